@@ -1,0 +1,5 @@
+"""`python -m fairgame`."""
+
+from fairgame.cli.main import main
+
+raise SystemExit(main())

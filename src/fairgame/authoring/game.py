@@ -1,0 +1,166 @@
+"""A game, and the decorators that add its parts."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from pathlib import Path
+from typing import Any, TypeVar, overload
+
+from fairgame.authoring import values
+from fairgame.authoring.errors import InputError, RuleFileError, suggest
+from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Strategy, Variant, snake_case
+from fairgame.authoring.rules import Rules
+from fairgame.authoring.state import State
+
+F = TypeVar("F", bound=Callable[..., Any])
+E = TypeVar("E", bound=IntEnum)
+BUILT_IN_PLAYERS = ("random", "search", "best")
+
+
+class Game:
+    """A game's rules, its state, and the functions that play it."""
+
+    def __init__(
+        self,
+        name: str,
+        rules: type[Rules],
+        state: type[State],
+        *,
+        max_turns: int = 10_000,
+        cooperative: bool = False,
+        plays_for: str = "win",
+    ) -> None:
+        for given, base in ((rules, Rules), (state, State)):
+            if not (isinstance(given, type) and issubclass(given, base)):
+                raise RuleFileError("Write fg.Game(name, Rules, State), with classes made from fg.Rules and fg.State.")
+        if plays_for not in ("win", "score"):
+            raise RuleFileError(f'plays_for is "win" or "score", not {plays_for!r}.')
+        self.max_turns: int = values.read(int, max_turns, "max_turns")
+        if self.max_turns < 1:
+            raise RuleFileError(f"max_turns must be at least 1, not {max_turns}.")
+        self.name, self.rules, self.state = str(name), rules, state
+        self.cooperative, self.plays_for = bool(cooperative), plays_for
+        self.functions: dict[str, Callable[..., Any]] = {}
+        self.decisions: list[Decision] = []
+        self.events: list[Event] = []
+        self.variants: dict[str, Variant] = {}
+        self.strategies: dict[str, Strategy] = {}
+        self.formulas: list[Formula] = []
+        self.doc = ""
+        self.path: Path | None = None
+        self.typed_as = "GAME.py"  # how a command names this game
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"
+
+    def step(self, function: F) -> F:
+        """Mark the function that is called until the game ends."""
+        return self._add_function("step", function, "s, rules, table")
+
+    def setup(self, function: F) -> F:
+        """Mark the function that is called once, before the first step."""
+        return self._add_function("setup", function, "s, rules, table")
+
+    def redeal(self, function: F) -> F:
+        """Mark the function that fills in at random what a seat cannot see."""
+        return self._add_function("redeal", function, "s, rules, table, seat")
+
+    @overload
+    def decision(self, name: type[E]) -> type[E]: ...
+    @overload
+    def decision(self, name: str, options: Any = None, *, labels: Any = None) -> Decision: ...
+    def decision(self, name: Any, options: Any = None, *, labels: Any = None) -> Any:
+        """Declare a kind of choice: on an IntEnum, or by name with a number of `options` or with `labels`."""
+        if isinstance(name, str):
+            if options is None and labels is None:
+                raise RuleFileError(f'The decision "{name}" needs options= or labels=.')
+            return _put(self.decisions, Decision(len(self.decisions), name, options, labels))
+        if not (isinstance(name, type) and issubclass(name, IntEnum)) or sorted(name) != list(range(len(name))):
+            raise RuleFileError("@game.decision goes on an IntEnum whose members are 0, 1, 2 and so on.")
+        _put(self.decisions, Decision(len(self.decisions), name.__name__, enum=name))
+        return name
+
+    def event(self, name: str, doc: str = "", labels: Any = None) -> Event:
+        """Declare something to count. `labels` are names, an IntEnum, or a function of the rules."""
+        return _put(self.events, Event(len(self.events), name, doc, labels))
+
+    def variant(self, name: str, doc: str = "", /, **changes: object) -> None:
+        """Name a set of rule changes."""
+        known = self.rules.__rules__
+        for key, value in changes.items():
+            rule = key.partition("[")[0]
+            if rule not in known:
+                raise RuleFileError(f'The variant "{name}" sets "{rule}", which is no rule.{suggest(rule, known)}')
+            if rule == key:
+                known[rule].read(value)
+        if name in self.variants:
+            raise RuleFileError(f'There are two variants called "{name}".')
+        self.variants[name] = Variant(name, doc, changes)
+
+    def strategy(self, function: F) -> F:
+        """Add a way to play. The first one is the default."""
+        name = function.__name__
+        _needs(function, "s, rules, ask")
+        if name in BUILT_IN_PLAYERS:
+            raise RuleFileError(f'"{name}" is a built-in player. Give the strategy another name.')
+        self._refuse_twin(self.strategies[name].function if name in self.strategies else None, f"strategy {name}")
+        extra = list(inspect.signature(function).parameters.values())[3:]
+        parameters = [Parameter(one.name, values.kind_of(one.annotation, one.default), one.default) for one in extra]
+        self.strategies[name] = Strategy(name, function, tuple(parameters))
+        return function
+
+    @overload
+    def formula(self, play: F) -> F: ...
+    @overload
+    def formula(self, play: str | Sequence[str] | None = None) -> Callable[[F], F]: ...
+    def formula(self, play: Any = None) -> Any:
+        """Add metrics worked out without `step`, which every report checks. `play` names the play they hold for."""
+        if callable(play):
+            return self.formula()(play)
+
+        def add(function: F) -> F:
+            _needs(function, "rules")
+            self.formulas.append(Formula(function, tuple(play) if isinstance(play, list) else play))
+            return function
+
+        return add
+
+    def find_variant(self, name: str) -> Variant:
+        """Return the variant of that name."""
+        if name not in self.variants:
+            raise InputError(f'{self.name} has no variant "{name}".{suggest(name, self.variants)}')
+        return self.variants[name]
+
+    def _add_function(self, part: str, function: F, arguments: str) -> F:
+        _needs(function, arguments)
+        self._refuse_twin(self.functions.get(part), f"@game.{part}")
+        self.functions[part] = function
+        return function
+
+    def _refuse_twin(self, earlier: Callable[..., Any] | None, what: str) -> None:
+        # In a file a second definition is a slip. In a notebook it is a cell that was run again.
+        if earlier and Path(earlier.__code__.co_filename).is_file():
+            raise RuleFileError(f"There is a {what} already, on line {earlier.__code__.co_firstlineno}.")
+
+
+def _needs(function: Callable[..., Any], arguments: str) -> None:
+    name = getattr(function, "__name__", "The function")
+    try:
+        inspect.signature(function).bind(*arguments.split(", "))
+    except TypeError:
+        raise RuleFileError(f"{name} must take ({arguments}), and any further argument needs a default.") from None
+    if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
+        raise RuleFileError(f"{name} must be an ordinary function, with no yield or async.")
+
+
+Part = TypeVar("Part", Decision, Event)
+
+
+def _put(parts: list[Part], part: Part) -> Part:
+    noun = type(part).__name__.lower()
+    if not isinstance(part.name, str) or not snake_case(part.name):
+        raise RuleFileError(f"Each {noun} needs a name, not {part.name!r}.")
+    if any(snake_case(other.name) == snake_case(part.name) for other in parts):
+        raise RuleFileError(f'There are two {noun}s called "{part.name}".')
+    parts.append(part)
+    return part

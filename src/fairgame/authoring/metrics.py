@@ -1,0 +1,113 @@
+"""The metrics that a game has under one set of rules, and their keys."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from fairgame.authoring.errors import InputError, suggest
+from fairgame.authoring.game import Game
+from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
+from fairgame.authoring.rules import Rules
+
+SPREADS = ("median", "p95", "sd", "min", "max")
+SHARES = ("win_seat", "win_player", "win", "draw", "unfinished", "seat_gap", "ever")
+_SPREAD = re.compile(r"(.+?)\.(median|sd|min|max|p(?:100|\d{1,2}(?:\.\d+)?))")
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One counter: an event as a whole, or one label of it."""
+
+    event: Event
+    key: str
+    label: str | None = None
+
+
+@dataclass(frozen=True)
+class Metric:
+    """What a key means. `index` is a seat, a player or a slot; `spread` is `median`, `p95`, `sd`, `min` or `max`."""
+
+    key: str
+    kind: str
+    index: int = 0
+    spread: str | None = None
+
+    @property
+    def is_share(self) -> bool:
+        return self.kind in SHARES
+
+    @property
+    def quantile(self) -> float | None:
+        """The share of games at or below this metric, if it is a percentile."""
+        if self.spread == "median":
+            return 0.5
+        return float(self.spread[1:]) / 100 if self.spread and self.spread[0] == "p" else None
+
+
+class Catalogue:
+    """Every metric of a game under one set of rules."""
+
+    def __init__(self, game: Game, rules: Rules, rotate: bool = False) -> None:
+        self.game, self.players, self.rotate = game, rules.players, rotate
+        self.draw_key = "loss" if game.cooperative or rules.players == 1 else "draw"
+        self.labels: list[Labels] = [read_labels(event.labels, rules, event.name) for event in game.events]
+        self.slots: list[Slot] = []
+        for event, labels in zip(game.events, self.labels, strict=True):
+            key = f"event.{snake_case(event.name)}"
+            self.slots.append(Slot(event, key))
+            self.slots += [Slot(event, f"{key}[{k}]", name) for k, name in zip(labels.keys, labels.names, strict=True)]
+
+    @cached_property
+    def _known(self) -> dict[str, Metric]:
+        seats = range(self.players)
+        metrics = [
+            *(Metric(f"win.seat{seat + 1}", "win_seat", seat) for seat in seats),
+            *(Metric(f"win.player{seat + 1}", "win_player", seat) for seat in seats if self.rotate),
+            Metric("win", "win"),
+            Metric(self.draw_key, "draw"),
+            Metric("unfinished", "unfinished"),
+            Metric("seat_gap", "seat_gap"),
+            Metric("turns", "turns"),
+            *(Metric(f"score.seat{seat + 1}", "score", seat) for seat in seats),
+            *(Metric(f"score.player{seat + 1}", "score_player", seat) for seat in seats if self.rotate),
+        ]
+        for index, slot in enumerate(self.slots):
+            metrics += [Metric(f"{slot.key}.{kind}", kind, index) for kind in ("per_game", "ever", "rate")]
+        return {metric.key: metric for metric in metrics}
+
+    def usual(self, scored: bool) -> list[Metric]:
+        """Return the metrics that are given when none is asked for."""
+        metrics = []
+        for metric in self._known.values():
+            if scored or not metric.kind.startswith("score"):
+                metrics.append(metric)
+                if metric.kind in ("turns", "score"):
+                    metrics += [self.find(f"{metric.key}.{spread}") for spread in SPREADS]
+        return metrics
+
+    def find(self, key: str) -> Metric:
+        """Return the metric of a key, in any letter case."""
+        key = re.sub(r"\[([^]*]+)\]", lambda label: f"[{snake_case(label[1])}]", str(key).strip().lower())
+        if key in self._known:
+            return self._known[key]
+        spread = _SPREAD.fullmatch(key)
+        base = self._known.get(spread[1]) if spread else None
+        if spread and base and base.kind in ("turns", "score", "per_game"):
+            return replace(base, key=key, spread=spread[2])
+        hint = suggest(key, [metric.key for metric in self.usual(scored=True)])
+        if key in ("draw", "loss"):
+            hint = f' Here a game with no winner is a "{self.draw_key}".'
+        raise InputError(f'{self.game.name} has no metric "{key}".{hint}')
+
+    def expand(self, key: str) -> list[Metric]:
+        """Return the metrics of a key in which `[*]` stands for every label."""
+        head, star, tail = key.strip().lower().partition("[*]")
+        if not star:
+            return [self.find(key)]
+        starts = dict.fromkeys(
+            known[: known.index("]", len(head)) + 1] for known in self._known if known.startswith(f"{head}[")
+        )
+        if not starts:
+            labelled = {known.partition("[")[0] for known in self._known if "[" in known}
+            raise InputError(f'"{head}" has no labels for [*] to stand for.{suggest(head, sorted(labelled))}')
+        return [metric for start in starts for metric in self.expand(start + tail)]

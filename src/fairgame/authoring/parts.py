@@ -1,0 +1,140 @@
+"""The named parts of a game: decisions, events, roles, variants, strategies and formulas."""
+
+import inspect
+import numbers
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.errors import RuleFileError
+from fairgame.authoring.rules import Rules
+
+MOST_OPTIONS = 100_000
+
+
+def snake_case(text: str) -> str:
+    """Return a name as it stands in a metric's key: `Fire Drake` is `fire_drake`."""
+    text = unicodedata.normalize("NFC", text)
+    words = re.findall(r"[^\W_]+", re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", text).lower())
+    return "_".join(words or " ".join(unicodedata.name(sign, "") for sign in text.strip()).lower().split())
+
+
+def first_line(function: object) -> str:
+    """Return the first line of a docstring."""
+    return (inspect.getdoc(function) or "").partition("\n")[0]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Names for the numbers from `first` up, as shown and as they stand in keys."""
+
+    names: tuple[str, ...] = ()
+    first: int = 0
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(map(snake_case, self.names))
+
+
+def read_labels(labels: Any, rules: Rules, owner: str) -> Labels:
+    """Return the labels given as names, as an IntEnum, or as a function of the rules."""
+    if callable(labels) and not isinstance(labels, type):
+        labels = labels(rules)
+    if labels is None:
+        return Labels()
+    if not isinstance(labels, Iterable):
+        raise RuleFileError(f'The labels of "{owner}" must be names, an IntEnum, or a function that returns names.')
+    found = Labels(tuple(str(values.plain(label)) for label in labels))
+    if isinstance(labels, type) and issubclass(labels, IntEnum):
+        members = sorted(labels)
+        if members and members[-1] - members[0] != len(members) - 1:
+            raise RuleFileError(f'{labels.__name__} labels "{owner}", so its members must count up without gaps.')
+        found = Labels(tuple(member.name.lower() for member in members), int(min(members, default=0)))
+    seen: dict[str, str] = {}
+    for name, key in zip(found.names, found.keys, strict=True):
+        if not key:
+            raise RuleFileError(f'One of the labels of "{owner}" is empty.')
+        if key in seen:
+            raise RuleFileError(f'The labels "{seen[key]}" and "{name}" of "{owner}" would share the key "{key}".')
+        seen[key] = name
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """A kind of choice that players make."""
+
+    index: int
+    name: str
+    options: Any = None
+    labels: Any = None
+    enum: type[IntEnum] | None = None
+
+    def option_names(self, rules: Rules) -> tuple[str, ...]:
+        """Return a name for each option, from option 0."""
+        labels = read_labels(self.enum or self.labels, rules, self.name)
+        count = self.options(rules) if callable(self.options) else self.options
+        count = len(labels.names) if count is None else count
+        if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MOST_OPTIONS:
+            raise RuleFileError(f'The decision "{self.name}" needs from 1 to {MOST_OPTIONS:,} options, not {count!r}.')
+        if labels.names and (len(labels.names) != count or labels.first):
+            raise RuleFileError(f'The decision "{self.name}" needs one label for each option, counted from 0.')
+        return labels.names or tuple(map(str, range(count)))
+
+
+@dataclass(frozen=True, eq=False)
+class Event:
+    """Something to count."""
+
+    index: int
+    name: str
+    doc: str = ""
+    labels: Any = None
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A named set of rule changes."""
+
+    name: str
+    doc: str
+    changes: Mapping[str, object]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """A number that tunes a strategy. One with no `kind` keeps its default."""
+
+    name: str
+    kind: type | None
+    default: Any
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A scripted way to play."""
+
+    name: str
+    function: Callable[..., Any]
+    parameters: tuple[Parameter, ...]
+
+    @property
+    def doc(self) -> str:
+        return first_line(self.function)
+
+    @property
+    def tunable(self) -> dict[str, Parameter]:
+        """The parameters that `--play` can set."""
+        return {parameter.name: parameter for parameter in self.parameters if parameter.kind}
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Metrics that the designer worked out without `step`. `play` is the play they hold for, or None for any."""
+
+    function: Callable[[Any], Mapping[str, Any]]
+    play: str | tuple[str, ...] | None

@@ -1,0 +1,127 @@
+"""What is on the table."""
+
+import math
+import numbers
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.authoring import values
+from fairgame.authoring.errors import RuleFileError
+from fairgame.authoring.rules import Rules, declared
+
+MOST_CELLS = 1_000_000
+
+
+class Ints(Protocol):
+    """An array of whole numbers in the state. It behaves like a small NumPy array."""
+
+    def __getitem__(self, index: Any) -> Any: ...
+    def __setitem__(self, index: Any, value: Any) -> None: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def sum(self) -> int: ...
+    def min(self) -> int: ...
+    def max(self) -> int: ...
+
+
+class Floats(Protocol):
+    """An array of fractions in the state."""
+
+    def __getitem__(self, index: Any) -> Any: ...
+    def __setitem__(self, index: Any, value: Any) -> None: ...
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def sum(self) -> float: ...
+    def min(self) -> float: ...
+    def max(self) -> float: ...
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of the state as declared. `kind` is that of its cells if it `is_array`."""
+
+    start: Any
+    size: Any = ()
+    is_array: bool = False
+    per_seat: bool = False
+    hidden: bool = False
+    private: bool = False
+    scratch: bool = False
+    name: str = ""
+    kind: type = int
+
+    def first_value(self, rules: Rules) -> NDArray[Any]:
+        """Return what the field holds when a game begins. Its shape is the field's shape."""
+        start = self.start(rules) if callable(self.start) else self.start
+        dtype = np.float64 if self.kind is float else np.int64
+        if not self.is_array:
+            return np.array(values.read(self.kind, start, f'The field "{self.name}"'), dtype)
+        shape = self._shape(rules)
+        try:
+            given = np.asarray(start)
+            cells = np.broadcast_to(given.astype(dtype), shape)
+        except (ValueError, TypeError, OverflowError):
+            size = " by ".join(map(str, shape))
+            raise RuleFileError(f'"{self.name}" has {size} cells, so it cannot start as {start!r}.') from None
+        if self.kind is int and np.any(cells != given):
+            raise RuleFileError(f'"{self.name}" holds whole numbers, so it cannot start as {start!r}. Use fg.Floats.')
+        return cells
+
+    def _shape(self, rules: Rules) -> tuple[int, ...]:
+        size = self.size(rules) if callable(self.size) else self.size
+        sizes = [one(rules) if callable(one) else one for one in (size if isinstance(size, tuple | list) else [size])]
+        shape = (*[rules.players] * self.per_seat, *sizes)
+        if not shape or not all(isinstance(one, numbers.Integral) and int(one) >= 0 for one in shape):
+            raise RuleFileError(f'The size of "{self.name}" must be a whole number from 0 up, not {size!r}.')
+        if math.prod(shape) > MOST_CELLS:
+            raise RuleFileError(f'"{self.name}" has {math.prod(shape):,} cells. The most is {MOST_CELLS:,}.')
+        if self.private and shape[0] != rules.players:
+            raise RuleFileError(f'"{self.name}" is private, so it needs a row for each seat. Use fg.per_seat.')
+        return tuple(map(int, shape))
+
+
+def array(size: Any, *, start: Any = 0, hidden: bool = False, private: bool = False, scratch: bool = False) -> Any:
+    """Declare an array. `size` is a number or a tuple, and it or `start` may be a function of the rules."""
+    return Field(start, size, True, False, hidden, private and not hidden, scratch)
+
+
+def per_seat(
+    size: Any = (), *, start: Any = 0, hidden: bool = False, private: bool = False, scratch: bool = False
+) -> Any:
+    """Declare a number for each seat, or a row of `size` numbers. A seat sees only its own part of a private one."""
+    return replace(array(size, start=start, hidden=hidden, private=private, scratch=scratch), per_seat=True)
+
+
+def hidden(start: Any = 0) -> Any:
+    """Declare a single value that no seat sees."""
+    return Field(start, hidden=True)
+
+
+class State:
+    """The base of a game's state."""
+
+    __slots__ = ()
+    __fields__: ClassVar[dict[str, Field]] = {}
+
+    def __init_subclass__(cls) -> None:
+        own = {name: _declare(name, *declaration) for name, declaration in declared(cls).items()}
+        cls.__fields__ = cls.__fields__ | own
+
+
+def _declare(name: str, annotation: object, value: Any) -> Field:
+    field = value if isinstance(value, Field) else Field(value)
+    if field.is_array:
+        return replace(field, name=name, kind=float if "float" in str(annotation).lower() else int)
+    kind = values.kind_of(annotation, 0 if callable(field.start) else field.start)
+    if kind is None:
+        raise RuleFileError(
+            f'The field "{name}" must be an int, a float, a bool or an IntEnum, not {value!r}.'
+            " For several numbers use fg.array or fg.per_seat; for nobody, -1."
+        )
+    if kind is int and isinstance(field.start, float) and not field.start.is_integer():
+        raise RuleFileError(f'The field "{name}" is an int, so it cannot start as {field.start}. Make it a float.')
+    return replace(field, name=name, kind=kind)

@@ -1,0 +1,1 @@
+"""Charts, sentences, HTML and Markdown. Computes nothing."""

@@ -1,0 +1,1 @@
+"""Plays many games, and sums up what happened."""

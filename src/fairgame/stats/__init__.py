@@ -1,0 +1,1 @@
+"""Intervals, tests and power. Knows nothing of games."""
