@@ -13,29 +13,37 @@ LIBRARIES = tuple({str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib
 loaded_files: set[str] = set()
 
 
+class Blamed(RuleFileError):
+    """A mistake whose message already names its file."""
+
+
 def is_designers(file: str) -> bool:
     """Say whether a file is a designer's own, as opposed to a library's or ours."""
     return file in loaded_files or not file.startswith(LIBRARIES)
 
 
-def blamed(error: BaseException, file: str | None = None) -> RuleFileError:
-    """Return the error to show for an exception, at the last line of the designer's that it passed through."""
+def blamed(error: BaseException, file: str | None = None, line: int = 0) -> RuleFileError:
+    """Return the error to show for an exception: at the designer's last line on its way, or else at the one given."""
+    if isinstance(error, Blamed):
+        return error
     if isinstance(error, SyntaxError) and error.filename:
-        return RuleFileError(at_line(error.filename, error.lineno or 1, f"Python cannot read this: {error.msg}."))
+        return Blamed(at_line(error.filename, error.lineno or 1, f"Python cannot read this: {error.msg}."))
     lines = [line for line in traceback.extract_tb(error.__traceback__) if is_designers(line.filename)]
     if lines:
-        return RuleFileError(at_line(lines[-1].filename, lines[-1].lineno or 1, _plainly(error)))
-    return RuleFileError(f"{Path(file).name}: {_plainly(error)}" if file else _plainly(error))
+        return Blamed(at_line(lines[-1].filename, lines[-1].lineno or 1, _plainly(error)))
+    if file and line:
+        return Blamed(at_line(file, line, _plainly(error)))
+    return Blamed(f"{Path(file).name}: {_plainly(error)}" if file else _plainly(error))
 
 
 @contextmanager
-def blaming(file: Path | None = None) -> Iterator[None]:
+def blaming(file: Path | None = None, passing: type[Exception] = RuleError) -> Iterator[None]:
     """Run a designer's plain Python, such as a formula or `check`. A refusal of rule values passes unchanged."""
     try:
         yield
-    except RuleError:
-        raise
     except Exception as error:
+        if isinstance(error, passing) and not isinstance(error, RuleFileError):
+            raise
         raise blamed(error, str(file) if file else None) from error
 
 

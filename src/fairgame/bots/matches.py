@@ -1,0 +1,83 @@
+"""A match: a game, one set of rules, and who plays in each seat."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.blame import blaming
+from fairgame.authoring.errors import InputError
+from fairgame.authoring.metrics import Catalogue
+from fairgame.authoring.rules import changed, rule_values
+from fairgame.bots.players import Play, read_play
+from fairgame.native.engine import Engine, Program
+from fairgame.native.layout import Layout
+
+Changes = Mapping[str, object] | Iterable[tuple[str, object]]
+
+
+class Match:
+    """All that decides what a game's metrics are. `variants` apply first and `changes` after them, each in order."""
+
+    def __init__(
+        self, program: Program, variants: Sequence[str] = (), changes: Changes = (), play: Play = None, rotate: bool = False
+    ) -> None:
+        self.program, self.game, self.rotate, self.play = program, program.game, rotate, play
+        self.variants = tuple(variants)
+        self.changes = tuple(changes.items() if isinstance(changes, Mapping) else changes)
+        steps = [*(pair for name in variants for pair in self.game.find_variant(name).changes.items()), *self.changes]
+        try:
+            with blaming(self.game.path, passing=InputError):
+                self.rules = changed(self.game.rules, steps)
+        except InputError as error:
+            name = self.game.path.name if self.game.path else self.game.name
+            raise type(error)(str(error).replace("The game has no rule", f"{name} has no rule")) from error.__cause__
+        self.seats = self.rules.players
+        self.players = read_play(self.game, play, self.seats)
+        self.layout = Layout(self.game, self.rules)
+        self.catalogue = Catalogue(self.game, self.rules, rotate)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return Engine(self.program, self.layout, [player.occupant(self.game) for player in self.players])
+
+    @property
+    def alike(self) -> bool:
+        """Whether every seat plays the same way."""
+        return all(player.plays_like(self.players[0]) for player in self.players)
+
+    def but(self, variant: str | None = None, changes: Changes = (), play: Play = None, rotate: bool | None = None) -> "Match":
+        """Return this match with further changes. A variant goes on top of the rules that are set already."""
+        later = list(changes.items() if isinstance(changes, Mapping) else changes)
+        variants = self.variants
+        if variant is not None and self.changes:
+            later[:0] = self.game.find_variant(variant).changes.items()
+        elif variant is not None:
+            variants = (*variants, variant)
+        play = play or (str(self.players[0]) if self.alike and self.play else self.play)
+        return Match(self.program, variants, [*self.changes, *later], play, self.rotate if rotate is None else rotate)
+
+    def rule_values(self) -> dict[str, Any]:
+        """Return each rule's value, as JSON holds it."""
+        return {name: values.plain(value) for name, value in rule_values(self.rules).items()}
+
+    def command(self, name: str, *options: object) -> str:
+        """Return the command line that asks a question about this match."""
+        words = ["fairgame", name, self.game.typed_as]
+        for variant in self.variants:
+            words += ["--variant", variant]
+        for key, value in self.changes:
+            words += ["--set", f"{key}={values.typed(tuple(value) if isinstance(value, list) else value)}"]
+        for player in (self.players[:1] if self.alike else self.players) if self.play else ():
+            words += ["--play", str(player)]
+        return " ".join(map(quoted, [*words, *["--rotate"] * self.rotate, *map(str, options)]))
+
+
+def quoted(word: str) -> str:
+    """Return a word of a command as this system's shell must be given it."""
+    if os.name != "nt":
+        return shlex.quote(word)
+    return word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"'

@@ -1,0 +1,1 @@
+"""Turns translated functions into LLVM code with Numba. Imported only when the cache has no answer."""

@@ -1,0 +1,124 @@
+"""The Numba types of a frame, of its faces (state, rules, table), and of the functions that we compile ourselves."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from numba import types
+from numba.core import datamodel
+from numba.core.datamodel import models
+from numba.core.imputils import lower_cast
+from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
+
+from fairgame.native.layout import Place
+from fairgame.native.runtime.frame import Reals, Words
+
+NUMBERS = {int: types.int64, float: types.float64, bool: types.boolean}
+POINTERS: dict[type, Any] = {Words: types.CPointer(types.int64), Reals: types.CPointer(types.float64)}
+WHOLE = (types.Integer, types.Boolean)
+
+
+class Value(NamedTuple):
+    """An LLVM value and its Numba type."""
+
+    kind: Any
+    value: Any
+
+
+class Target:
+    """Something that compiled code can call, with typing and code of our own."""
+
+    def returns(self, given: Sequence[Any], named: dict[str, Any]) -> Any:
+        """Return the type of the result for arguments of these types, or None if they do not fit."""
+        raise NotImplementedError
+
+    def emit(self, lower: Any, given: list[Value], named: dict[str, Value]) -> Any:
+        """Write the call, and return the LLVM value of its result."""
+        raise NotImplementedError
+
+
+class Face(types.Type):
+    """A frame's three addresses, seen as the frame itself or as `state`, `view`, `rules`, `table` or `ask`."""
+
+    def __init__(self, face: str, places: tuple[Place, ...] = ()) -> None:
+        self.face, self.places = face, places
+        super().__init__(face)
+
+    @property
+    def key(self) -> object:
+        return self.face, self.places
+
+    def place(self, name: str) -> Place | None:
+        return next((place for place in self.places if place.name == name), None)
+
+
+class Callee(types.Callable):
+    """A `Target` as a value. A call of the table carries the frame with it."""
+
+    def __init__(self, target: Target, name: str) -> None:
+        self.target = target
+        super().__init__(name)
+
+    @property
+    def key(self) -> object:
+        return self.target
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        result = self.target.returns([types.unliteral(one) for one in args], _unliteral(dict(kws)))
+        return None if result is None else signature(result, *args, *dict(kws).values())
+
+    def get_call_signatures(self) -> tuple[tuple[()], bool]:
+        return (), True
+
+    def get_impl_key(self, sig: Any) -> object:
+        return self.target
+
+
+class Method(Callee):
+    """A call of `table` or `ask`."""
+
+
+class Items(types.Array):
+    """A tuple of numbers that is held as an array."""
+
+    def __init__(self, dtype: Any, ndim: int = 1) -> None:
+        super().__init__(dtype, ndim, "C", readonly=True, name=f"tuple of {dtype}")
+
+
+class Typed:
+    """Gives a global of compiled code the Numba type that we choose."""
+
+    def __init__(self, kind: Any, value: object = None) -> None:
+        self._numba_type_, self.value = kind, value
+
+
+FRAME = Face("frame")
+
+
+def _unliteral(kinds: dict[str, Any]) -> dict[str, Any]:
+    return {name: types.unliteral(kind) for name, kind in kinds.items()}
+
+
+@datamodel.register_default(Face)
+@datamodel.register_default(Method)
+class FrameModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [(block, POINTERS[Words]) for block in ("core", "plan", "area")])
+
+
+datamodel.register_default(Callee)(models.OpaqueModel)
+datamodel.register_default(Items)(models.ArrayModel)
+
+
+@lower_cast(Items, types.Array)
+def _as_array(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    return value
+
+
+@infer_getattr
+class MemberValue(AttributeTemplate):
+    """Members of an IntEnum are plain numbers in machine code, so a number answers to `.value`."""
+
+    key = types.Integer
+
+    def resolve_value(self, kind: Any) -> Any:
+        return types.unliteral(kind)

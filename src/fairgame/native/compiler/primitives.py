@@ -1,0 +1,133 @@
+"""The LLVM code of each primitive, and of the names that rewriting brings into a function."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+
+from fairgame.native.compiler.arrays import WORD, stack_array
+from fairgame.native.compiler.kinds import FRAME, WHOLE, Callee, Face, Target, Typed, Value
+from fairgame.native.layout import Schema
+from fairgame.native.linking import host_features
+from fairgame.native.status import Guard
+
+WIDE = ir.IntType(128)
+INT = types.int64
+
+
+class Primitive(Target):
+    """A call that is a few instructions. `result` is a type, or a function of the arguments' types."""
+
+    def __init__(self, result: Any, code: Callable[..., Any]) -> None:
+        self.result, self.code = result, code
+
+    def returns(self, given: Sequence[Any], named: dict[str, Any]) -> Any:
+        return self.result if isinstance(self.result, types.Type) else self.result(*given)
+
+    def emit(self, lower: Any, given: list[Value], named: dict[str, Value]) -> Any:
+        return self.code(lower, *given)
+
+
+def _on_words(result: Any, code: Callable[..., Any]) -> Primitive:
+    return Primitive(result, lambda lower, *given: code(lower.builder, *(lower.cast(one, INT) for one in given)))
+
+
+def _wide_product(builder: Any, a: Any, b: Any) -> Any:
+    product = builder.mul(builder.zext(a, WIDE), builder.zext(b, WIDE))
+    return cgutils.pack_array(builder, [builder.trunc(half, WORD) for half in (builder.lshr(product, WIDE(64)), product)])
+
+
+def _nth_bit(builder: Any, word: Any, n: Any) -> Any:
+    # The deposit instruction is microcoded, and slow, on AMD's processors before Zen 3.
+    if "+bmi2" in host_features() and binding.get_host_cpu_name() not in ("znver1", "znver2", "bdver4"):
+        deposit = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [WORD] * 2), "llvm.x86.bmi.pdep.64")
+        return builder.cttz(builder.call(deposit, [builder.shl(WORD(1), n), word]), cgutils.false_bit)
+    left = cgutils.alloca_once_value(builder, word)
+    with cgutils.for_range(builder, n):
+        bits = builder.load(left)
+        builder.store(builder.and_(bits, builder.sub(bits, WORD(1))), left)
+    return builder.cttz(builder.load(left), cgutils.false_bit)
+
+
+def _at_address(lower: Any, address: Value, frame: Value) -> tuple[Any, Any]:
+    convention = lower.context.call_conv
+    callee = lower.builder.inttoptr(address.value, convention.get_function_type(INT, [FRAME]).as_pointer())
+    return convention.call_function(lower.builder, callee, INT, [FRAME], [frame.value])
+
+
+def _attempt(lower: Any, address: Value, frame: Value) -> Any:
+    status, _ = _at_address(lower, address, frame)
+    return lower.builder.select(status.is_error, lower.builder.sext(status.code, WORD), WORD(0))
+
+
+def _call(lower: Any, address: Value, frame: Value) -> Any:
+    status, result = _at_address(lower, address, frame)
+    lower.pass_on(status)
+    return result
+
+
+def _of_the_game(symbol: str, result: Any, *arguments: Any) -> Primitive:
+    def code(lower: Any, *given: Value) -> Any:
+        return lower.call_symbol(symbol, (FRAME, *arguments), result, [one.value for one in given])
+
+    return Primitive(result, code)
+
+
+def _require(lower: Any, holds: Value) -> None:
+    lower.stop_if(lower.builder.not_(lower.cast(holds, types.boolean)), Guard.VALUE)
+
+
+def _option(lower: Any, answer: Value) -> Any:
+    if isinstance(answer.kind.type if isinstance(answer.kind, types.Optional) else answer.kind, WHOLE):
+        return lower.cast(answer, INT)
+    lower.stop_if(cgutils.true_bit, Guard.VALUE)
+    return WORD(0)
+
+
+def _cells_type(items: Any) -> Any:
+    return types.NumpyFlatType(items) if getattr(items, "ndim", 1) > 1 else items
+
+
+def _cells(lower: Any, items: Value) -> Any:
+    if _cells_type(items.kind) == items.kind:
+        lower.incref(*items)
+        return items.value
+    return lower.context.get_getattr(items.kind, "flat")(lower.context, lower.builder, *items, "flat")
+
+
+PRIMITIVES = {
+    "wrapping_add": _on_words(INT, lambda builder, a, b: builder.add(a, b)),
+    "wide_product": _on_words(types.UniTuple(INT, 2), _wide_product),
+    "shifted_down": _on_words(INT, lambda builder, word, places: builder.lshr(word, places)),
+    "is_below": _on_words(types.boolean, lambda builder, a, b: builder.icmp_unsigned("<", a, b)),
+    "remainder": _on_words(INT, lambda builder, a, b: builder.urem(a, b)),
+    "bit_count": _on_words(INT, lambda builder, word: builder.ctpop(word)),
+    "nth_bit": _on_words(INT, _nth_bit),
+    "as_float": _on_words(types.float64, lambda builder, word: builder.bitcast(word, ir.DoubleType())),
+    "as_word": Primitive(INT, lambda lower, number: lower.builder.bitcast(lower.cast(number, types.float64), WORD)),
+    "spare": Primitive(
+        lambda like, size: types.Array(like.dtype, 1, "C"),
+        lambda lower, like, size: stack_array(lower, like.kind.dtype, size.value).value,
+    ),
+    "attempt": Primitive(INT, _attempt),
+    "call": Primitive(INT, _call),
+    "run_setup": _of_the_game("game.setup", types.none),
+    "run_step": _of_the_game("game.step", types.none),
+    "run_strategy": _of_the_game("game.answer", INT, INT),
+}
+
+
+class Stop(Exception):
+    """What every `raise` becomes. The interpreter finds the real error."""
+
+
+def supplied_names(schema: Schema) -> dict[str, object]:
+    """Return the globals that rewritten functions expect."""
+    faces = {"state": schema.state, "view": schema.state, "rules": schema.rules, "table": (), "ask": ()}
+    targets = {f"_{face}": Primitive(Face(face, places), lambda lower, t: t.value) for face, places in faces.items()}
+    targets["_require"] = Primitive(types.none, _require)
+    targets["_option"] = Primitive(INT, _option)
+    targets["_cells"] = Primitive(_cells_type, _cells)
+    return {"_Stop": Stop, **{name: Typed(Callee(target, name)) for name, target in targets.items()}}

@@ -1,0 +1,107 @@
+"""Decides how a game is run: as machine code where it can be, and else in the interpreter."""
+
+import warnings
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from fairgame.authoring.errors import SlowGameWarning, at_line
+from fairgame.authoring.game import Game
+from fairgame.native import status
+from fairgame.native.builds import Build
+from fairgame.native.interpreter.instrumenting import Instrumented
+from fairgame.native.interpreter.interpreting import Interpreter
+from fairgame.native.interpreter.tables import Watcher
+from fairgame.native.kernels import compiled
+from fairgame.native.layout import Layout, Occupant, Schema
+from fairgame.native.linking import Code
+from fairgame.native.runtime.frame import Frame, Seat
+from fairgame.native.translation.entries import rules_unit, strategy_unit
+from fairgame.native.translation.source import Uncompilable
+from fairgame.native.translation.survey import survey
+from fairgame.native.translation.unit import Unit
+
+RULES = -1  # in place of a strategy's index
+
+
+class Program:
+    """A game's functions as they are now, with all that has been compiled from them."""
+
+    def __init__(self, game: Game, interpret: bool = False) -> None:
+        self.game, self.interpret = game, interpret
+        self.instrumented = Instrumented(game)
+        self.warned: set[str] = set()
+        self.files: list[str] = []
+        self._codes: dict[tuple[Schema, int], Code | Uncompilable] = {}
+        self._builds: dict[tuple[Schema, tuple[int, ...]], Build] = {}
+        self._surveyed: set[int] = set()
+        for function in game.functions.values():
+            survey(game, function, "state", "rules", "table")
+
+    def survey(self, strategies: Sequence[int]) -> None:
+        for index in sorted(set(strategies) - self._surveyed):
+            survey(self.game, list(self.game.strategies.values())[index].function, "view", "rules", "ask")
+            self._surveyed.add(index)
+
+    def build(self, schema: Schema, strategies: tuple[int, ...]) -> Build:
+        """Return machine code for the rules and these strategies, or raise `Uncompilable`."""
+        if (schema, strategies) not in self._builds:
+            rules, *others = (self._code(schema, index) for index in (RULES, *strategies))
+            self._builds[schema, strategies] = Build(rules, dict(zip(strategies, others, strict=True)))
+        return self._builds[schema, strategies]
+
+    def _code(self, schema: Schema, index: int) -> Code:
+        if (schema, index) not in self._codes:
+            try:
+                self._codes[schema, index] = compiled(self._unit(index), schema, {}, level=1)
+            except Uncompilable as reason:
+                self._codes[schema, index] = reason
+        code = self._codes[schema, index]
+        if isinstance(code, Uncompilable):
+            raise code
+        return code
+
+    def _unit(self, index: int) -> Unit:
+        unit = Unit(self.game, self.files)
+        if index == RULES:
+            return rules_unit(unit, self.game)
+        return strategy_unit(unit, list(self.game.strategies.values())[index], index)
+
+
+class Engine:
+    """Runs a game under one set of rules, with one set of players."""
+
+    def __init__(self, program: Program, layout: Layout, occupants: Sequence[Occupant]) -> None:
+        self.program, self.layout, self.occupants = program, layout, occupants
+        self._strategies = tuple(sorted({one.strategy for one in occupants if one.seat == Seat.STRATEGY}))
+        self.obstacle: Uncompilable | None = None  # why the interpreter has to play
+        program.survey(self._strategies)
+
+    @cached_property
+    def build(self) -> Build | None:
+        """The machine code, or None if the interpreter plays."""
+        try:
+            return None if self.program.interpret else self.program.build(self.layout.schema, self._strategies)
+        except Uncompilable as obstacle:
+            self.obstacle = obstacle
+            return None
+
+    def interpreter(self, frame: Frame, watcher: Watcher | None = None) -> Interpreter:
+        """Attach the interpreter to a frame."""
+        return Interpreter(self.program.instrumented, self.layout, self.occupants, frame, watcher)
+
+    def give_up(self, stopped_with: int) -> None:
+        """Go on in the interpreter, which has played what machine code could not."""
+        guard, file, line = status.unpack(stopped_with)
+        self.build = None
+        self.obstacle = Uncompilable(self.program.files[file], line, status.REASONS[guard])
+
+    def warn_if_slow(self) -> None:
+        """Say once which line keeps the game in the interpreter."""
+        if self.build is None and (obstacle := self.obstacle):
+            step: Any = self.program.game.functions["step"].__code__
+            text = f"This runs in the interpreter, about 1,000 times slower, because {obstacle.reason}."
+            text = at_line(obstacle.file or step.co_filename, obstacle.line or step.co_firstlineno + 1, text)
+            if text not in self.program.warned:
+                self.program.warned.add(text)
+                warnings.warn(text, SlowGameWarning, stacklevel=2)

@@ -1,0 +1,1 @@
+"""Runs a game's functions as plain Python, on the memory that machine code uses."""

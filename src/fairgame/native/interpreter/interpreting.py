@@ -1,0 +1,95 @@
+"""Plays a frame in plain Python."""
+
+import ctypes
+import numbers
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fairgame.authoring.blame import Blamed, blamed
+from fairgame.authoring.errors import RuleFileError, at_line
+from fairgame.native.interpreter.instrumenting import Instrumented
+from fairgame.native.interpreter.states import state_of
+from fairgame.native.interpreter.tables import Caller, Watcher
+from fairgame.native.layout import Layout, Occupant
+from fairgame.native.runtime import choices, games
+from fairgame.native.runtime.frame import Frame
+from fairgame.native.runtime.primitives import FRAME_FUNCTION
+from fairgame.native.runtime.scripts import Halted
+from fairgame.native.status import Guard
+
+
+class Interpreter:
+    """Runs the game's own functions for a frame. The runtime's functions call back here."""
+
+    def __init__(
+        self, code: Instrumented, layout: Layout, occupants: Sequence[Occupant], frame: Frame, watcher: Watcher | None
+    ) -> None:
+        self.code, self.layout, self.occupants, self.frame = code, layout, occupants, frame
+        self.game, self.rules = layout.game, layout.rules
+        self.functions = {part: code.copy(function) for part, function in self.game.functions.items()}
+        self.state = state_of(layout, frame)
+        self.views = [state_of(layout, frame, seat) for seat in range(self.rules.players)]
+        self.table, self.ask = Caller("table", self.game, frame, watcher), Caller("ask", self.game, frame)
+        self.error: BaseException | None = None  # from a call by a kernel, which cannot raise it
+        frame.code = self
+
+    def setup(self) -> None:
+        if "setup" in self.functions:
+            self.functions["setup"](self.state, self.rules, self.table)
+
+    def step(self) -> None:
+        self.functions["step"](self.state, self.rules, self.table)
+
+    def answer(self, which: int) -> int:
+        frame, strategy = self.frame, list(self.game.strategies.values())[which]
+        arguments = dict(zip(strategy.tunable, self.occupants[frame.player].arguments, strict=True))
+        option = self.code.copy(strategy.function)(self.views[frame.asked], self.rules, self.ask, **arguments)
+        if isinstance(option, numbers.Integral | np.bool_) and choices.legal(frame, int(option)):
+            return int(option)
+        names = self.layout.option_names[frame.decision]
+        legal = [name for index, name in enumerate(names) if choices.legal(frame, index)]
+        said = "nothing" if option is None else f"{getattr(option, 'name', repr(option))}, which is not a legal option"
+        code = strategy.function.__code__
+        line = self.code.returned_at if option is not None and self.code.returned_at else code.co_firstlineno + 1
+        message = (
+            f'The strategy "{strategy.name}" returned {said}. For {self.game.decisions[frame.decision].name} it could'
+            f" return {', '.join(legal[:20])}{', ...' * (len(legal) > 20)}. Test with ask.legal(option), or return"
+            " ask.random()."
+        )
+        raise Blamed(at_line(code.co_filename, line, message))
+
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        """Turn an exception into an error with the designer's line, the turn and the state."""
+        try:
+            yield
+        except (Exception, SystemExit) as error:
+            frame, step = self.frame, self.game.functions["step"].__code__
+            call = "offer" if frame.offered else "score" if frame.scored else ""
+            place = self.table._last_lines.get(call, (step.co_filename, step.co_firstlineno + 1))
+            when = f"turn {frame.turns + 1:,}, at seat {frame.seat + 1}" if frame.begun else "the setup"
+            state = repr(self.state)
+            state = f", with {state[:600]}{'...' * (len(state) > 600)}" if state else ""
+            raise RuleFileError(f"{blamed(error, *place)}\nThis was in {when}{state}.") from error
+
+    @cached_property
+    def advance_at(self) -> int:
+        """An address at which kernels can call `advance`, as they would machine code."""
+
+        def advance(*_addresses: int) -> int:
+            try:
+                with self.explaining():
+                    games.advance(self.frame)
+            except Halted:
+                return Guard.RAISED
+            except BaseException as error:
+                self.error = error
+                return Guard.OTHER
+            return 0
+
+        self._callback = FRAME_FUNCTION(advance)
+        return int(ctypes.cast(self._callback, ctypes.c_void_p).value or 0)

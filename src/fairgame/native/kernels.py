@@ -1,0 +1,92 @@
+"""Compiles fairgame's own loops the way a game is compiled, and calls them without the GIL."""
+
+import ctypes
+import functools
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from fairgame.native.cache import cached
+from fairgame.native.layout import Schema
+from fairgame.native.linking import Code, Loaded, finished
+from fairgame.native.runtime.frame import Frame
+from fairgame.native.runtime.primitives import RETURNED, Failed
+from fairgame.native.translation.entries import own_unit
+from fairgame.native.translation.unit import Unit
+
+P = ParamSpec("P")
+R = TypeVar("R")
+RESULTS: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+
+
+def compiled(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
+    """Return a unit's code, from the cache or from Numba."""
+    key = f"{unit.fingerprint()} {schema} {_described(tuple(signatures.values()))} {level}"
+    return cached(key, lambda: compile_now(unit, schema, signatures, level))
+
+
+def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
+    from fairgame.native.compiler.units import compile_unit
+
+    return finished(compile_unit(unit, schema, signatures), unit.exports, level)
+
+
+def call_at(address: int, result: object, *arguments: Any) -> Any:
+    """Call compiled code in Numba's convention: a status comes back, and the result goes where the first word says."""
+    words = [word for argument in arguments for word in _words(argument)]
+    kinds = [ctypes.c_double if isinstance(word, float) else ctypes.c_int64 for word in words]
+    function = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *kinds)(address)
+    returned = (ctypes.c_int64 * 2)()
+    status = function(returned, ctypes.byref(returned, 8), *words)
+    if status not in RETURNED:
+        raise Failed(status)
+    return RESULTS[result].from_buffer(returned).value if result in RESULTS else None
+
+
+class Kernel(Generic[P, R]):
+    """A function of numbers, frames, C-ordered arrays and named tuples of those. It has no guards."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+        self._loaded: dict[object, Loaded] = {}
+        functools.update_wrapper(self, function)
+
+    def address(self, *arguments: Any) -> int:
+        """Return where the code for arguments like these is."""
+        kinds = tuple(map(kind_of, arguments))
+        if kinds not in self._loaded:
+            code = compiled(own_unit({"kernel": self.function}), Schema(), {"kernel": kinds}, level=3)
+            self._loaded.setdefault(kinds, Loaded([code]))
+        return self._loaded[kinds].address("kernel")
+
+    def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
+        return call_at(self.address(*arguments), self.function.__annotations__["return"], *arguments)
+
+
+def kind_of(value: Any) -> Any:
+    """Describe the type of an argument, without Numba."""
+    if isinstance(value, np.ndarray):
+        assert value.flags.c_contiguous
+        return value.dtype, value.ndim
+    if isinstance(value, tuple):
+        return type(value), *map(kind_of, value)
+    return Frame if isinstance(value, Frame) else float if isinstance(value, float) else int
+
+
+def _described(kind: Any) -> str:
+    if isinstance(kind, tuple):
+        return f"({', '.join(map(_described, kind))})"
+    return f"{kind}{getattr(kind, '_fields', '')}"
+
+
+def _words(value: Any) -> Iterator[int | float]:
+    if isinstance(value, np.ndarray):
+        yield from (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
+    elif isinstance(value, Frame):
+        yield from value.addresses
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _words(item)
+    else:
+        yield value if isinstance(value, float) else int(value)

@@ -1,0 +1,169 @@
+"""Lays a game out in a frame's memory, for one set of rules and one set of players."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.authoring.blame import blaming
+from fairgame.authoring.game import Game
+from fairgame.authoring.metrics import Catalogue
+from fairgame.authoring.rules import Rules, rule_values
+from fairgame.native.runtime.frame import CORE, PLAN, Frame, Mode, Seat
+from fairgame.native.runtime.games import Row
+from fairgame.native.runtime.scripts import MOST_CALLS
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where compiled code finds a field or a rule.
+
+    A single field is word `index` of the core, and a single rule that word of the plan. For an array the plan has its
+    offset at `index`, and then its shape.
+    """
+
+    name: str
+    index: int
+    kind: type  # int, float or bool
+    ndim: int = 0
+    secret: bool = False
+    members: tuple[int, ...] = ()  # the values that an IntEnum or a flag may hold
+
+
+@dataclass(frozen=True)
+class Schema:
+    """All that compiled code knows of a layout. No size is part of it."""
+
+    state: tuple[Place, ...] = ()
+    rules: tuple[Place, ...] = ()
+
+
+@dataclass(frozen=True)
+class Occupant:
+    """Who answers for a player: for a strategy, its index in the game and the values of its parameters."""
+
+    seat: Seat = Seat.RANDOM
+    strategy: int = -1
+    arguments: tuple[Any, ...] = ()
+
+
+class Layout:
+    """The places of a game's fields, rules, options and events under one set of rules."""
+
+    def __init__(self, game: Game, rules: Rules) -> None:
+        self.game, self.rules, self.fields = game, rules, game.state.__fields__
+        with blaming(game.path):
+            self.first_values = {name: field.first_value(rules) for name, field in self.fields.items()}
+            self.option_names = [decision.option_names(rules) for decision in game.decisions]
+            self.catalogue = Catalogue(game, rules)
+        self.scalars = [name for name, field in self.fields.items() if not field.is_array]
+        arrays = sorted(self.fields.keys() - self.scalars, key=lambda name: (self.fields[name].scratch, name))
+        self.offsets: dict[str, int] = {}
+        self.cell_count = self.kept_cells = 0
+        for name in arrays:
+            self.offsets[name] = self.cell_count
+            self.cell_count += self.first_values[name].size
+            self.kept_cells = self.kept_cells if self.fields[name].scratch else self.cell_count
+        self.has_secrets = any(field.hidden or field.private for field in self.fields.values())
+        self.record_size = rules.players + 3 * len(self.catalogue.slots)
+        self.row_width = Row.RECORD + self.record_size
+        self.position_size = len(CORE) - CORE["begun"] + len(self.scalars) + self.kept_cells
+        self._head = [0] * len(PLAN)
+        self.schema = Schema(tuple(map(self._place_field, self.fields)), self._place_rules())
+
+    def frame(self, occupants: Sequence[Occupant], mode: Mode, rotate: bool = False, max_turns: int = 0) -> Frame:
+        """Return fresh memory for these players."""
+        words = list(self._head)
+        offsets, area_size = self._area(mode)
+        numbers = self._numbers() | offsets | {"mode": mode, "max_turns": max_turns or self.game.max_turns}
+        numbers |= {"rotate": rotate, "alike": len(set(occupants)) == 1}
+        for name, number in numbers.items():
+            words[PLAN[name]] = int(number)
+        lists = [(PLAN[name], items) for name, items in (self._lists() | _seating(occupants)).items()]
+        lists += [(place.index, getattr(self.rules, place.name)) for place in self.schema.rules if place.ndim]
+        for index, items in lists:
+            words[index] = len(words)
+            words += _words(items)
+        return Frame(np.array([*words, 0], np.int64), area_size)
+
+    def cells(self, block: NDArray[np.int64], name: str) -> NDArray[Any]:
+        """Return an array field, in a block that is laid out like the start of the area."""
+        first = self.first_values[name]
+        return block[self.offsets[name] : self.offsets[name] + first.size].view(first.dtype).reshape(first.shape)
+
+    def _reserve(self, *words: int) -> int:
+        self._head += words
+        return len(self._head) - len(words)
+
+    def _place_field(self, name: str) -> Place:
+        field, shape = self.fields[name], self.first_values[name].shape
+        secret = field.hidden or field.private
+        if field.is_array:
+            return Place(name, self._reserve(self.offsets[name], *shape), field.kind, len(shape), secret)
+        members = tuple(map(int, field.kind)) if issubclass(field.kind, IntEnum) else (0, 1) * (field.kind is bool)
+        return Place(name, len(CORE) + self.scalars.index(name), _stored(field.kind), 0, secret, members)
+
+    def _place_rules(self) -> tuple[Place, ...]:
+        places = [Place("players", PLAN["players"], int)]
+        for name, value in rule_values(self.rules).items():
+            rule = self.rules.__rules__[name]
+            if name != "players":
+                index = self._reserve(0, len(value)) if rule.many else self._reserve(*_words([value]))
+                places.append(Place(name, index, _stored(rule.kind), int(rule.many)))
+        return tuple(places)
+
+    def _numbers(self) -> dict[str, int]:
+        return {
+            "players": self.rules.players,
+            "cooperative": self.game.cooperative,
+            "scalar_count": len(self.scalars),
+            "kept_cells": self.kept_cells,
+            "cell_count": self.cell_count,
+            "position_size": self.position_size,
+            "private_count": sum(field.private for field in self.fields.values()),
+            "decision_count": len(self.option_names),
+            "most_options": max(map(len, self.option_names), default=0),
+            "event_count": len(self.game.events),
+            "slot_count": len(self.catalogue.slots),
+            "record_size": self.record_size,
+        }
+
+    def _lists(self) -> dict[str, list[Any]]:
+        private = [name for name in self.offsets if self.fields[name].private]
+        return {
+            "start": [cell for name in [*self.scalars, *self.offsets] for cell in self.first_values[name].flat],
+            "privates": [word for name in private for word in (self.offsets[name], self.first_values[name][0].size)],
+            "options": [len(names) for names in self.option_names],
+            "first_slot": [index for index, slot in enumerate(self.catalogue.slots) if slot.label is None],
+            "first_label": [labels.first for labels in self.catalogue.labels],
+            "label_count": [len(labels.names) for labels in self.catalogue.labels],
+        }
+
+    def _area(self, mode: Mode) -> tuple[dict[str, int], int]:
+        players, slots = self.rules.players, len(self.catalogue.slots)
+        sizes = {"cells": self.cell_count, "views": self.cell_count * players * self.has_secrets}
+        sizes |= {"offers": max(map(len, self.option_names), default=0) // 32 + 1, "record": 0, "scores": players}
+        sizes |= dict.fromkeys(("sums", "counts", "hits"), slots)
+        sizes |= dict.fromkeys(("script", "following", "sources", "shares", "totals"), MOST_CALLS * (mode != Mode.PLAIN))
+        starts = np.cumsum([0, *sizes.values()]).tolist()
+        return dict(zip(sizes, starts, strict=False)), starts[-1]
+
+
+def _stored(kind: type) -> type:
+    return kind if kind in (float, bool) else int
+
+
+def _words(items: Sequence[Any]) -> list[int]:
+    return [int(np.float64(item).view(np.int64) if isinstance(item, float) else item) for item in items]
+
+
+def _seating(occupants: Sequence[Occupant]) -> dict[str, list[Any]]:
+    return {
+        "seating": [occupant.seat for occupant in occupants],
+        "strategies": [occupant.strategy for occupant in occupants],
+        "first_argument": np.cumsum([0, *(len(occupant.arguments) for occupant in occupants)]).tolist(),
+        "arguments": [argument for occupant in occupants for argument in occupant.arguments],
+    }

@@ -1,0 +1,85 @@
+"""Optimises LLVM modules, turns them into machine code, and loads it. Needs llvmlite, but not Numba."""
+
+import functools
+import sys
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from llvmlite import binding
+
+OURS = ("llvm.", "runtime.", "game.")
+
+
+class Code(NamedTuple):
+    """A compiled module: as bitcode to link and optimise further, and as machine code to load."""
+
+    bitcode: bytes
+    machine_code: bytes
+    needs_numba: bool  # it calls Numba's C library, as code that allocates does
+
+
+@functools.cache
+def host_features() -> str:
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    try:
+        return str(binding.get_host_cpu_features().flatten())
+    except RuntimeError:
+        return ""
+
+
+def host() -> str:
+    """Describe the processor that machine code is made for."""
+    return f"{binding.get_process_triple()} {binding.get_host_cpu_name()} {host_features()}"
+
+
+def target_machine(level: int) -> Any:
+    features = host_features()
+    target = binding.Target.from_triple(binding.get_process_triple())
+    relocation = "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
+    return target.create_target_machine(
+        binding.get_host_cpu_name(), features, opt=level, reloc=relocation, codemodel="jitdefault", jit=True
+    )
+
+
+def joined(text: str, codes: Sequence[Code] = ()) -> Any:
+    """Return the module of some LLVM assembly, with compiled modules linked into it."""
+    module = binding.parse_assembly(text)
+    module.triple, module.data_layout = binding.get_process_triple(), str(target_machine(0).target_data)
+    for code in codes:
+        module.link_in(binding.parse_bitcode(code.bitcode))
+    return module
+
+
+def finished(module: Any, exports: Collection[str], level: int, inlining: int | None = None) -> Code:
+    """Optimise a module, of which only `exports` can be seen from outside."""
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name not in exports:
+            value.linkage = "internal"
+    machine = target_machine(level)
+    options = binding.create_pipeline_tuning_options(speed_level=level)
+    options.loop_vectorization = options.loop_unrolling = level > 1
+    if inlining:
+        options.inlining_threshold = inlining
+    builder = binding.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
+    wanted = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
+    needs_numba = sys.platform == "win32" or not all(name.startswith(OURS) for name in wanted)
+    return Code(module.as_bitcode(), machine.emit_object(module), needs_numba)
+
+
+class Loaded:
+    """Machine code in memory. Each has symbols of its own, so two builds never call each other's functions."""
+
+    def __init__(self, codes: Sequence[Code]) -> None:
+        if any(code.needs_numba for code in codes):
+            from numba.core.registry import cpu_target
+
+            cpu_target.target_context.refresh()  # tells LLVM where Numba's C functions are
+        self._engine = binding.create_mcjit_compiler(joined(""), target_machine(0))
+        for code in codes:
+            self._engine.add_object_file(binding.ObjectFileRef.from_data(code.machine_code))
+        self._engine.finalize_object()
+
+    def address(self, symbol: str) -> int:
+        return int(self._engine.get_function_address(symbol))

@@ -1,0 +1,184 @@
+"""The memory of a game in progress: three blocks of 64-bit words, and the names of their parts.
+
+The core holds single numbers, the area holds arrays, and the plan holds what never changes during a run: rule values,
+sizes, offsets and who plays. Sizes are data, so one compilation serves every set of rules. For a long run the plan is
+made a constant, and LLVM folds it away.
+"""
+
+from enum import IntEnum
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNSET = -(2**63)  # an argument that was left out
+DECISIONS, EVENTS = 1 << 40, 2 << 40  # in machine code a part is its index plus one of these
+
+
+class Mode(IntEnum):
+    """What chance and choices do."""
+
+    PLAIN = 0  # draw from the streams
+    RECORDED = 1  # the same, and keep the step's script
+    EXPLORED = 2  # follow the script, then take each first outcome
+
+
+class Seat(IntEnum):
+    """Who answers for a seat."""
+
+    RANDOM = 0
+    STRATEGY = 1
+    OPEN = 2  # nobody yet: the solver tries every option
+    HOOK = 3  # the function at `hook_at`
+
+
+class Source(IntEnum):
+    """Where an entry of a script came from."""
+
+    TABLE = 0
+    PLAYER = 1  # a strategy's own chance
+    CHOICE = 2
+
+
+class Halt(IntEnum):
+    """Why the solver stopped a step before its end."""
+
+    NONE = 0
+    CHOICE = 1
+    NEGLIGIBLE = 2
+
+
+class Words(Protocol):
+    """Whole numbers in a block."""
+
+    def __getitem__(self, index: int) -> int: ...
+    def __setitem__(self, index: int, value: int) -> None: ...
+
+
+class Reals(Protocol):
+    """Fractions in a block."""
+
+    def __getitem__(self, index: int) -> float: ...
+    def __setitem__(self, index: int, value: float) -> None: ...
+
+
+class Core:
+    """The single numbers. The state's own follow `out`, and the area follows them."""
+
+    table_stream: int
+    player_stream: int
+    shift: int  # how many seats the players have moved on
+    turns: int
+    turn_ended: int
+    won: int
+    ended: int
+    winners: int  # a bit for each seat
+    scored: int
+    offered: int
+    asked: int  # the seat that is deciding, its player, its decision, and how many options are legal
+    player: int
+    decision: int
+    choices: int
+    calls: int  # entries of the script that this step has passed
+    scripted: int  # entries that it must follow
+    settled: int  # open choices before this entry are part of the node that is being explored
+    halt: int
+    odds: float
+    advance_at: int
+    hook_at: int
+    begun: int  # a position starts here
+    seat: int
+    out: int  # a bit for each eliminated seat
+
+
+class Plan:
+    """What never changes during a run. The places of the game's own rules and arrays follow."""
+
+    mode: int
+    players: int
+    cooperative: int
+    max_turns: int
+    rotate: int
+    alike: int  # every seat plays the same way
+    scalar_count: int
+    kept_cells: int  # the area starts with this many cells of a position, and then the scratch fields
+    cell_count: int
+    position_size: int
+    private_count: int
+    decision_count: int
+    most_options: int
+    event_count: int
+    slot_count: int
+    record_size: int
+    start: Words  # the scalars, then the cells
+    privates: Words  # offset and row length of each private field
+    options: Words
+    first_slot: Words
+    first_label: Words
+    label_count: Words
+    seating: Words  # by player
+    strategies: Words
+    first_argument: Words
+    arguments: Words
+
+
+class Area:
+    """The arrays. The plan holds their offsets."""
+
+    cells: Words
+    views: Words  # the cells as each seat sees its secret fields
+    offers: Words  # 32 options a word
+    record: Words  # the next four together: the tail of a game's row
+    scores: Reals
+    sums: Reals
+    counts: Reals
+    hits: Words  # the seats for which a value other than 0 was noted
+    script: Words
+    following: Words  # the next outcome to try at each entry, or -1
+    sources: Words
+    shares: Reals  # an entry's chance is its share over its total
+    totals: Reals
+
+
+CORE = {name: index for index, name in enumerate(Core.__annotations__)}
+PLAN = {name: index for index, name in enumerate([*Plan.__annotations__, *Area.__annotations__])}
+KINDS: dict[str, type] = Core.__annotations__ | Plan.__annotations__ | Area.__annotations__
+IN_CORE = {"position": CORE["begun"], "scalars": len(CORE)}
+
+
+class Frame(Core, Plan, Area):
+    """One game's memory, for Python to read and write. Compiled functions take it as three addresses."""
+
+    position: Words
+    scalars: Words
+    code: Any = None  # the interpreter's functions, when it is the one that plays
+
+    def __init__(self, plan: NDArray[np.int64], area_size: int) -> None:
+        self.plan = plan
+        self.core_size = len(CORE) + int(plan[PLAN["scalar_count"]])
+        self.memory = np.zeros(self.core_size + area_size + 16, np.int64)  # the margin keeps threads' lines apart
+        self.area = self.memory[self.core_size :]
+        self.as_int, self.as_float = _cast(self.memory, int), _cast(self.memory, float)
+        for name, index in PLAN.items():
+            block = self.area if name in Area.__annotations__ else plan
+            kind = KINDS[name]
+            setattr(self, name, int(plan[index]) if kind is int else _cast(block[plan[index] :], kind))
+        for name, index in IN_CORE.items():
+            setattr(self, name, self.as_int[index:])
+        self.addresses = (self.memory.ctypes.data, plan.ctypes.data, self.area.ctypes.data)
+
+
+def _cast(words: NDArray[np.int64], kind: type) -> Any:
+    # A memoryview hands out Python's own numbers, which never wrap as NumPy's do.
+    return memoryview(words.view(np.float64) if kind in (float, Reals) else words)
+
+
+def _word(index: int, view: str) -> property:
+    def write(frame: Frame, value: Any) -> None:
+        vars(frame)[view][index] = value
+
+    return property(lambda frame: vars(frame)[view][index], write)
+
+
+for _name, _index in CORE.items():
+    setattr(Frame, _name, _word(_index, f"as_{KINDS[_name].__name__}"))

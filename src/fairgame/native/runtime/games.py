@@ -1,0 +1,141 @@
+"""Plays steps, and whole games."""
+
+from enum import IntEnum
+
+from fairgame.authoring.errors import RuleFileError
+from fairgame.native.runtime.choices import clear_offers
+from fairgame.native.runtime.frame import Frame, Mode, Words
+from fairgame.native.runtime.notes import total_labels
+from fairgame.native.runtime.primitives import run_setup, run_step
+from fairgame.native.runtime.streams import start_streams
+from fairgame.native.runtime.turns import everyone, pass_on
+
+MOST_STEPS = 100_000  # in one turn
+
+
+class Row(IntEnum):
+    """The words of a game's row. The frame's record follows them."""
+
+    FINISHED = 0
+    TURNS = 1
+    WINNERS = 2
+    SCORED = 3
+    SHIFT = 4
+    RECORD = 5
+
+
+def reset(t: Frame) -> None:
+    """Put the frame before the setup of a game."""
+    t.begun = t.seat = t.out = t.turns = 0
+    for scalar in range(t.scalar_count):
+        t.scalars[scalar] = t.start[scalar]
+    _restore_cells(t, 0)
+    forget(t)
+
+
+def begin(t: Frame, seed: int, game: int) -> None:
+    """Put the frame before the setup of a numbered game."""
+    start_streams(t, seed, game)
+    t.shift = game % t.players if t.rotate else 0
+    reset(t)
+
+
+def forget(t: Frame) -> None:
+    """Clear all that was noted, offered and decided about the game's end."""
+    t.won = t.ended = t.winners = t.scored = 0
+    clear_offers(t)
+    for word in range(t.record_size):
+        t.record[word] = 0
+
+
+def clear_scratch(t: Frame) -> None:
+    _restore_cells(t, t.kept_cells)
+
+
+def is_over(t: Frame) -> bool:
+    return t.won | t.ended != 0
+
+
+def advance(t: Frame) -> None:
+    """Run the setup or one step. Afterwards `turn_ended` says whether that completed a turn."""
+    if t.begun:
+        _step(t)
+    else:
+        _setup(t)
+
+
+def play_game(t: Frame, seed: int, game: int) -> None:
+    """Play a game to its end, or until it has had all the turns that it may."""
+    begin(t, seed, game)
+    _setup(t)
+    play_on(t)
+
+
+def play_on(t: Frame) -> None:
+    steps = 0
+    while goes_on(t):
+        _step(t)
+        steps = counted(t, steps)
+
+
+def goes_on(t: Frame) -> bool:
+    return not is_over(t) and t.turns < t.max_turns
+
+
+def counted(t: Frame, steps: int) -> int:
+    """Count the step that has just run, and return how many steps the turn has had."""
+    t.turns += t.turn_ended
+    if steps == MOST_STEPS:
+        raise RuleFileError(f"A turn is still going after {MOST_STEPS:,} steps. Is table.end_turn() missing?")
+    return 0 if t.turn_ended else steps + 1
+
+
+def play_games(t: Frame, seed: int, first: int, count: int, rows: Words) -> None:
+    """Write a row for each game."""
+    width = Row.RECORD + t.record_size
+    for index in range(count):
+        play_game(t, seed, first + index)
+        total_labels(t)
+        row = index * width
+        rows[row + Row.FINISHED], rows[row + Row.TURNS] = int(is_over(t)), t.turns
+        rows[row + Row.WINNERS], rows[row + Row.SCORED], rows[row + Row.SHIFT] = t.winners, t.scored, t.shift
+        for word in range(t.record_size):
+            rows[row + Row.RECORD + word] = t.record[word]
+
+
+def _restore_cells(t: Frame, first: int) -> None:
+    for cell in range(first, t.cell_count):
+        t.cells[cell] = t.start[t.scalar_count + cell]
+
+
+def _setup(t: Frame) -> None:
+    _open(t)
+    run_setup(t)
+    _close(t)
+    t.begun, t.turn_ended = 1, 0
+
+
+def _step(t: Frame) -> None:
+    _open(t)
+    run_step(t)
+    _close(t)
+    t.turn_ended |= t.won | t.ended
+
+
+def _open(t: Frame) -> None:
+    t.turn_ended = 0
+    if t.mode != Mode.PLAIN:
+        t.calls = 0
+
+
+def _close(t: Frame) -> None:
+    if t.offered:
+        raise RuleFileError("An option was offered, but no table.choose_offered followed in that step.")
+    if not is_over(t):
+        if t.scored:
+            raise RuleFileError("table.score records a final score, so table.win or table.end must be in that step.")
+        if t.out == everyone(t):
+            raise RuleFileError("Every seat is eliminated, but the game goes on. Call table.win or table.end.")
+        if t.out and t.turn_ended and (t.out >> t.seat) & 1:
+            pass_on(t)
+    clear_scratch(t)

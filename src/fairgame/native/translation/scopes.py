@@ -1,0 +1,144 @@
+"""Tells a function's own names from those that it takes from outside, and finds the values of the latter."""
+
+import ast
+import builtins
+import enum
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from fairgame.authoring.game import Game
+from fairgame.native.translation.source import designers_function, expression, parsed
+
+UNKNOWN: Any = object()
+MOST_LAPS = 1_000_000
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+SCOPES = (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)
+PLAIN_VALUES = (int, float, str, list, dict, set, frozenset, range, np.ndarray, np.generic, FunctionType)
+
+
+def own_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """Yield the nodes under one that belong to its scope, and the heads of the scopes inside it."""
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, SCOPES):
+            yield from own_nodes(child)
+
+
+def bound_names(scope: ast.AST) -> set[str]:
+    """Return the names that a function, a lambda, a comprehension or a statement assigns."""
+    names = set()
+    for node in own_nodes(scope):
+        match node:
+            case ast.Name(ctx=ast.Store() | ast.Del()):
+                names.add(node.id)
+            case ast.arg(arg=name) | ast.FunctionDef(name=name) | ast.ClassDef(name=name):
+                names.add(name)
+            case ast.alias():
+                names.add((node.asname or node.name).partition(".")[0])
+            case ast.MatchAs(name=str(name)) | ast.MatchStar(name=str(name)) | ast.ExceptHandler(name=str(name)):
+                names.add(name)
+            case ast.MatchMapping(rest=str(name)):
+                names.add(name)
+    return names | {node.target.id for node in ast.walk(scope) if isinstance(node, ast.NamedExpr)}
+
+
+def outer_values(function: FunctionType) -> dict[str, Any]:
+    """Return all that a function can see from outside."""
+    values = vars(builtins) | function.__globals__
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # an empty cell
+            values[name] = cell.cell_contents
+    return values
+
+
+class Resolver(ast.NodeTransformer):
+    """Hands each use of an outside value, such as `Move.HOLD` or `helpers.COSTS`, to `outside`."""
+
+    def __init__(self, function: FunctionType, game: Game | None) -> None:
+        self.function, self.game = function, game
+        self.file = function.__code__.co_filename
+        self.outer = outer_values(function)
+        self.own: set[str] = set()
+
+    def outside(self, value: Any, node: ast.expr) -> ast.expr:
+        """Return what is to stand in place of `node`, whose value is known."""
+        return node
+
+    def static(self, node: ast.AST) -> Any:
+        """Return the value of a name from outside, or of a chain of attributes on one. Otherwise UNKNOWN."""
+        if isinstance(node, ast.Name):
+            return UNKNOWN if node.id in self.own else self.outer.get(node.id, UNKNOWN)
+        if not isinstance(node, ast.Attribute) or (owner := self.static(node.value)) is UNKNOWN:
+            return UNKNOWN
+        if isinstance(owner, PLAIN_VALUES) and not isinstance(owner, enum.Enum):
+            return UNKNOWN
+        try:
+            value = getattr(owner, node.attr)
+        except Exception:  # the interpreter meets it again, with its line
+            return UNKNOWN
+        return value if isinstance(owner, ModuleType) or not hasattr(value, "__self__") else UNKNOWN
+
+    @contextmanager
+    def inside(self, scope: ast.AST) -> Iterator[None]:
+        before, self.own = self.own, self.own | bound_names(scope)
+        try:
+            yield
+        finally:
+            self.own = before
+
+    def visit(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Name | ast.Attribute) and isinstance(node.ctx, ast.Load):
+            value = self.static(node)
+            if value is not UNKNOWN:
+                return self.outside(value, node)
+        if call := self._as_function_call(node):
+            return self.visit(call)
+        if not isinstance(node, SCOPES):
+            return super().visit(node)
+        with self.inside(node):
+            return super().visit(node)
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> Any:
+        plain = ast.Assign([node.target], node.value) if node.value else ast.Pass()
+        return self.visit(ast.copy_location(plain, node))
+
+    def name_for(self, value: object, node: ast.AST) -> ast.expr:
+        """Return a name that stands for a value from outside."""
+        self.outer[name := f"_outer{len(self.outer)}"] = value
+        return expression(name, node)
+
+    def _as_function_call(self, node: ast.AST) -> ast.expr | None:
+        """Turn a use of a method or a property of the state or the rules into a call of its function."""
+        use = node.func if isinstance(node, ast.Call) else node
+        if not (self.game and isinstance(use, ast.Attribute) and isinstance(use.value, ast.Name)):
+            return None
+        found = [getattr(cls, use.attr) for cls in (self.game.state, self.game.rules) if hasattr(cls, use.attr)]
+        if len(found) != 1 or use.value.id not in self.own or hasattr(np.ndarray, use.attr) or hasattr([], use.attr):
+            return None
+        if isinstance(node, ast.Call) and designers_function(found[0]):
+            return ast.copy_location(ast.Call(self.name_for(found[0], node), [use.value, *node.args], node.keywords), node)
+        if node is use and isinstance(use.ctx, ast.Load) and isinstance(found[0], property):
+            return expression("GET(OWNER)", node, GET=self.name_for(found[0].fget, node), OWNER=use.value)
+        return None
+
+
+def counting_laps(loop: ast.While | ast.For, fail: str) -> list[ast.stmt]:
+    """Return statements that run a loop, and `fail` once it has gone round too often."""
+    laps = f"_laps{loop.lineno}_{loop.col_offset}"
+    loop.body[:0] = parsed(f"{laps} += 1\nif {laps} > {MOST_LAPS}: {fail}", loop)
+    return [*parsed(f"{laps} = 0", loop), loop]
+
+
+def may_run_on(loop: ast.For) -> bool:
+    """Say whether a `for` loop might have no end: one over a list that grows, an endless iterator or a huge range."""
+    grows = any(isinstance(node, ast.Attribute) and node.attr in ("append", "extend", "insert") for node in ast.walk(loop))
+    return grows or any(
+        isinstance(node, ast.Pow)
+        or (isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value > MOST_LAPS)
+        or (isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("count", "cycle", "repeat", "iter")))
+        for node in ast.walk(loop.iter)
+    )

@@ -1,0 +1,66 @@
+"""Plays numbered games into rows, and explains a game that goes wrong."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.authoring.errors import RuleFileError
+from fairgame.bots.matches import Match
+from fairgame.native.interpreter.interpreting import Interpreter
+from fairgame.native.interpreter.tables import Watcher
+from fairgame.native.kernels import call_at
+from fairgame.native.runtime import games
+from fairgame.native.runtime.frame import Mode
+from fairgame.native.runtime.primitives import Failed, signed
+
+Rows = NDArray[np.int64]
+
+
+class NeedsInterpreter(Exception):
+    """Machine code stopped in a game that the interpreter can play. The work must start again there."""
+
+
+class Dealer:
+    """Plays games on one frame, so each thread has its own. `address` is its machine code, or 0 for the interpreter."""
+
+    def __init__(self, match: Match, seed: int, interpret: bool = False, max_turns: int = 0) -> None:
+        self.match, self.seed, self.max_turns = match, seed, max_turns
+        self.frame = match.layout.frame(match.engine.occupants, Mode.PLAIN, match.rotate, max_turns)
+        build = None if interpret else match.engine.build
+        self.address = build.general("play_games") if build else 0
+
+    def play(self, first: int, rows: Rows) -> None:
+        """Fill the rows with the games from number `first`."""
+        if not self.address:
+            for index, row in enumerate(rows):
+                with self.interpreting(first + index):
+                    games.play_games(self.frame, signed(self.seed), first + index, 1, memoryview(row))
+            return
+        try:
+            call_at(self.address, None, self.frame, signed(self.seed), first, len(rows), rows.ctypes.data)
+        except Failed as failure:
+            for part in (slice(0, len(rows) // 2), slice(len(rows) // 2, None)) if len(rows) > 1 else ():
+                self.play(first + part.start, rows[part])
+            Dealer(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
+            self.match.engine.give_up(failure.status)
+            raise NeedsInterpreter from failure
+
+    def rows(self, first: int, count: int) -> Rows:
+        """Return the rows of some games."""
+        rows = np.empty((count, self.match.layout.row_width), np.int64)
+        self.play(first, rows)
+        return rows
+
+    @contextmanager
+    def interpreting(self, game: int, watcher: Watcher | None = None) -> Iterator[Interpreter]:
+        """Lend the frame to the interpreter for one game. An error in it says how to see that game again."""
+        interpreter = self.frame.code if self.frame.code and not watcher else None
+        interpreter = interpreter or self.match.engine.interpreter(self.frame, watcher)
+        try:
+            with interpreter.explaining():
+                yield interpreter
+        except RuleFileError as error:
+            command = self.match.command("replay", "--seed", self.seed, "--game", game)
+            raise RuleFileError(f"{error}\nTo watch that game: {command}") from error.__cause__

@@ -1,0 +1,120 @@
+"""Plays a run of games in chunks, on all cores. Neither threads nor timing change its result."""
+
+import threading
+import time
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+from fairgame.authoring.metrics import Metric
+from fairgame.bots.matches import Match
+from fairgame.simulation.dealers import Dealer, NeedsInterpreter, Rows
+from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
+from fairgame.simulation.progress import progress
+from fairgame.simulation.samples import Sample
+from fairgame.simulation.tallies import Plan, Tally, plan_for
+from fairgame.simulation.threads import cores, in_order
+
+T = TypeVar("T")
+USUAL_GAMES = 1_000_000
+CHUNK_WORDS, ROW_CHUNK_WORDS, BLOCK_WORDS = 4_000_000, 500_000, 60_000  # a block of rows stays in a core's cache
+BLOCK_SECONDS = 0.02
+GENERAL_SLOWDOWN = 4  # of code that serves any rules, against code for one plan
+
+
+class Run(NamedTuple):
+    """Which games to play: numbers `first` to `first + n - 1` of a seed."""
+
+    match: Match
+    n: int
+    seed: int = 0
+    threads: int | None = None
+    first: int = 0
+
+
+class Chunk(NamedTuple):
+    """What some games in a row came to."""
+
+    first: int
+    tally: Tally | None
+    rows: Rows | None
+
+
+def usual_games(match: Match) -> int:
+    """Return a million, or fewer where that would take more than half a minute."""
+    return affordable(match, 40 * WORK_A_SECOND, USUAL_GAMES, least=20)
+
+
+def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows], None] | None = None) -> Sample:
+    """Play a run and sum it up. `sink` gets each chunk's first game number and its rows, in order."""
+    watched = sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread})
+    game_cost(run.match)
+    plan = plan_for(run.match.seats, run.match.rotate, watched, Dealer(run.match, run.seed).rows(0, 1)[0])
+    tally = Tally(plan)
+    with closing(chunks(run, plan, keep_rows=sink is not None)) as played:
+        for chunk in played:
+            assert chunk.tally is not None
+            tally.merge(chunk.tally)
+            if sink and chunk.rows is not None:
+                sink(chunk.first, chunk.rows)
+    return Sample(tally)
+
+
+def sampled(run: Run, metrics: Sequence[Metric] = ()) -> Sample:
+    """Return the sample of a run, from the interpreter if it must be."""
+    return retrying(lambda: sample(run, metrics))
+
+
+def retrying(work: Callable[[], T]) -> T:
+    """Do some work, and again if machine code has to hand the game over to the interpreter on the way."""
+    while True:
+        try:
+            return work()
+        except NeedsInterpreter:
+            continue
+
+
+def chunks(run: Run, plan: Plan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
+    """Yield the chunks of a run in order: with a tally if there is a plan for one, and with rows if asked."""
+    match = run.match
+    cost = game_cost(match)
+    match.engine.warn_if_slow()
+    size = max(1, min(max(run.n // 32, 4), (ROW_CHUNK_WORDS if keep_rows else CHUNK_WORDS) // match.layout.row_width))
+    starts = range(run.first, run.first + run.n, size)
+    threads = min(run.threads or cores(), len(starts)) if match.engine.build else 1
+    workers = [Worker(run, plan, keep_rows, size) for _ in range(threads)]
+    if build := match.engine.build:
+        seconds = cost * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
+        special = build.special("play_games", workers[0].dealer.frame, only_if_ready=seconds < build.seconds_to_specialise)
+        for worker in workers:
+            worker.dealer.address = special or worker.dealer.address
+    with progress(f"Playing {match.game.name}", run.n) as update:
+        yield from in_order(starts, workers, lambda: update(sum(worker.played for worker in workers)))
+
+
+class Worker:
+    """One thread's share of a run. It plays in short blocks, so that it can be stopped."""
+
+    def __init__(self, run: Run, plan: Plan | None, keep_rows: bool, size: int) -> None:
+        self.run, self.plan, self.keep_rows, self.size = run, plan, keep_rows, size
+        self.dealer, self.played, self.block = Dealer(run.match, run.seed), 0, 1
+        self.width = run.match.layout.row_width
+        self.buffer = np.empty((max(BLOCK_WORDS // self.width, 1), self.width), np.int64)
+
+    def __call__(self, first: int, stop: threading.Event) -> Chunk:
+        count = min(self.size, self.run.first + self.run.n - first)
+        tally = Tally(self.plan) if self.plan else None
+        kept = np.empty((count, self.width), np.int64) if self.keep_rows else None
+        done = 0
+        while done < count and not stop.is_set():
+            rows = (self.buffer if kept is None else kept[done:])[: min(self.block, count - done)]
+            begun = time.perf_counter()
+            self.dealer.play(first + done, rows)
+            quick = time.perf_counter() - begun < BLOCK_SECONDS
+            self.block = min(2 * self.block, len(self.buffer)) if quick else max(self.block // 2, 1)
+            if tally:
+                tally.add(rows)
+            done, self.played = done + len(rows), self.played + len(rows)
+        return Chunk(first, tally, kept)
