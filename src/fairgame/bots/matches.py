@@ -23,7 +23,12 @@ class Match:
     """All that decides what a game's metrics are. `variants` apply first and `changes` after them, each in order."""
 
     def __init__(
-        self, program: Program, variants: Sequence[str] = (), changes: Changes = (), play: Play = None, rotate: bool = False
+        self,
+        program: Program,
+        variants: Sequence[str] = (),
+        changes: Changes = (),
+        play: Play = None,
+        rotate: bool = False,
     ) -> None:
         self.program, self.game, self.rotate, self.play = program, program.game, rotate, play
         self.variants = tuple(variants)
@@ -49,7 +54,9 @@ class Match:
         """Whether every seat plays the same way."""
         return all(player.plays_like(self.players[0]) for player in self.players)
 
-    def but(self, variant: str | None = None, changes: Changes = (), play: Play = None, rotate: bool | None = None) -> "Match":
+    def but(
+        self, variant: str | None = None, changes: Changes = (), play: Play = None, rotate: bool | None = None
+    ) -> "Match":
         """Return this match with further changes. A variant goes on top of the rules that are set already."""
         later = list(changes.items() if isinstance(changes, Mapping) else changes)
         variants = self.variants

@@ -42,7 +42,9 @@ def read_play(game: Game, play: Play, seats: int) -> tuple[Player, ...]:
     texts = [play] if isinstance(play, str) else list(play or [next(iter(game.strategies), "random")])
     players = [read_player(game, text) for text in texts]
     if len(players) not in (1, seats):
-        raise InputError(f"{len(players)} plays were given for {seats} seat{'s' * (seats > 1)}. Give one for all, or one a seat.")
+        raise InputError(
+            f"{len(players)} plays were given for {seats} seat{'s' * (seats > 1)}. Give one for all, or one a seat."
+        )
     return tuple(players * (seats // len(players)))
 
 

@@ -32,7 +32,12 @@ class Build:
 
     def __init__(self, rules: Code, strategies: Mapping[int, Code]) -> None:
         switch = _switch(list(strategies))
-        self.codes = [runtime(), rules, *strategies.values(), cached(switch, lambda: finished(joined(switch), ["game.answer"], 1))]
+        self.codes = [
+            runtime(),
+            rules,
+            *strategies.values(),
+            cached(switch, lambda: finished(joined(switch), ["game.answer"], 1)),
+        ]
         self._general = Loaded(self.codes)
         self._special: dict[str, Loaded] = {}
         self._digest = hashlib.sha256(b"".join(code.machine_code for code in self.codes)).hexdigest()
@@ -63,14 +68,21 @@ def _switch(strategies: list[int]) -> str:
     lines = [f"declare i32 @game.strategy{index}(ptr, ptr, ptr, ptr, ptr)" for index in strategies]
     lines += [f"define i32 @game.answer({FRAME}, i64 %which) {{", f"switch i64 %which, label %none [{cases}]"]
     for index in strategies:
-        lines += [f"case{index}:", f"%status{index} = call i32 @game.strategy{index}({FRAME})", f"ret i32 %status{index}"]
+        lines += [
+            f"case{index}:",
+            f"%status{index} = call i32 @game.strategy{index}({FRAME})",
+            f"ret i32 %status{index}",
+        ]
     return "\n".join([*lines, "none:", "ret i32 1", "}"])
 
 
 def _with_constant_plan(entry: str, frame: Frame) -> str:
     rest = ENTRIES[entry]
     words = ", ".join(f"i64 {word}" for word in frame.plan.tolist())
-    lines = [f"@plan = private constant [{len(frame.plan)} x i64] [{words}]", f"declare i32 @runtime.{entry}({FRAME}{rest})"]
+    lines = [
+        f"@plan = private constant [{len(frame.plan)} x i64] [{words}]",
+        f"declare i32 @runtime.{entry}({FRAME}{rest})",
+    ]
     lines.append(f"define i32 @special({FRAME}{rest}) {{")
     blocks = {"core": "%core", "area": "%area"}
     if entry == "play_games" and frame.mode == Mode.PLAIN and len(frame.memory) <= STACK_WORDS:

@@ -147,7 +147,9 @@ class Layout:
         sizes = {"cells": self.cell_count, "views": self.cell_count * players * self.has_secrets}
         sizes |= {"offers": max(map(len, self.option_names), default=0) // 32 + 1, "record": 0, "scores": players}
         sizes |= dict.fromkeys(("sums", "counts", "hits"), slots)
-        sizes |= dict.fromkeys(("script", "following", "sources", "shares", "totals"), MOST_CALLS * (mode != Mode.PLAIN))
+        sizes |= dict.fromkeys(
+            ("script", "following", "sources", "shares", "totals"), MOST_CALLS * (mode != Mode.PLAIN)
+        )
         starts = np.cumsum([0, *sizes.values()]).tolist()
         return dict(zip(sizes, starts, strict=False)), starts[-1]
 

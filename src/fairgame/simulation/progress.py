@@ -18,7 +18,9 @@ def progress(what: str, total: float | None, unit: str = "games") -> Iterator[Ca
     bars: list[Any] = []
 
     def update(done: float) -> None:
-        wanted = not bars and time.monotonic() - begun > PATIENCE and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        wanted = (
+            not bars and time.monotonic() - begun > PATIENCE and (sys.stderr.isatty() or "ipykernel" in sys.modules)
+        )
         if wanted and _showing.acquire(blocking=False):
             stack.callback(_showing.release)
             bars.append(stack.enter_context(_bar(unit)))
@@ -35,4 +37,6 @@ def _bar(unit: str) -> Any:
     from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn(f"{{task.completed:,.0f}} {unit}")
-    return Progress(*columns, TimeRemainingColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False)
+    return Progress(
+        *columns, TimeRemainingColumn(), console=Console(stderr=True), transient=True, redirect_stdout=False
+    )

@@ -65,7 +65,9 @@ class RowWriter:
             if self.writer:
                 raise ScoresAppeared
             self.scores = True
-        arrays = {name: pa.array(one, from_pandas=True) for name, one in columns(self.match, first, rows, self.scores).items()}
+        arrays = {
+            name: pa.array(one, from_pandas=True) for name, one in columns(self.match, first, rows, self.scores).items()
+        }
         table = pa.table(arrays | {"winner": arrays["winner"].cast(pa.int64())}, metadata=FORMAT)
         self.writer = self.writer or self.stack.enter_context(self._open(table.schema))
         self.writer.write_table(table)

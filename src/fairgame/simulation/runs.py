@@ -87,7 +87,9 @@ def chunks(run: Run, plan: Plan | None, keep_rows: bool) -> Generator[Chunk, Non
     workers = [Worker(run, plan, keep_rows, size) for _ in range(threads)]
     if build := match.engine.build:
         seconds = cost * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
-        special = build.special("play_games", workers[0].dealer.frame, only_if_ready=seconds < build.seconds_to_specialise)
+        special = build.special(
+            "play_games", workers[0].dealer.frame, only_if_ready=seconds < build.seconds_to_specialise
+        )
         for worker in workers:
             worker.dealer.address = special or worker.dealer.address
     with progress(f"Playing {match.game.name}", run.n) as update:

@@ -38,7 +38,9 @@ class Sample:
         if metric.kind == "seat_gap":
             means, covariance = self._wins(Column.WINNERS)
             return intervals.largest_gap(self.n, means.tolist(), covariance, alpha)
-        method = intervals.ratio if metric.kind == "rate" else intervals.bounded_mean if metric.is_share else intervals.mean
+        method = (
+            intervals.ratio if metric.kind == "rate" else intervals.bounded_mean if metric.is_share else intervals.mean
+        )
         return method(self.moments(metric), alpha)
 
     def moments(self, metric: Metric) -> Moments:
@@ -47,7 +49,9 @@ class Sample:
         match metric.kind:
             case "win_seat" | "win_player":
                 means, covariance = self._wins(Column.WINNERS if metric.kind == "win_seat" else Column.WINNING_PLAYERS)
-                return Moments(self.n, float(means[metric.index]), float(covariance[metric.index, metric.index]), 0.0, 1.0)
+                return Moments(
+                    self.n, float(means[metric.index]), float(covariance[metric.index, metric.index]), 0.0, 1.0
+                )
             case "win" | "draw" | "unfinished":
                 drawn = float(self.winners.weights[self.winners.values == 0].sum())
                 counts = {"win": self.finished - drawn, "draw": drawn, "unfinished": self.n - self.finished}

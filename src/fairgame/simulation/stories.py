@@ -69,7 +69,9 @@ def story(match: Match, seed: int, game: int) -> Story:
                 before = _cells(interpreter)
                 games.advance(frame)
                 steps = games.counted(frame, steps)
-                step.changes = {name: (before[name], now) for name, now in _cells(interpreter).items() if now != before[name]}
+                step.changes = {
+                    name: (before[name], now) for name, now in _cells(interpreter).items() if now != before[name]
+                }
     except RuleFileError as error:
         told.error = error
     told.finished, told.turns = games.is_over(frame) and not told.error, frame.turns

@@ -110,7 +110,9 @@ class Tally:
     def histogram(self, column: int) -> Histogram:
         counts = self.sums.dense[column]
         seen = np.flatnonzero(counts)
-        return Histogram(seen + float(LOWEST), counts[seen].astype(float)).plus(self.histograms[column], may_round=False)
+        return Histogram(seen + float(LOWEST), counts[seen].astype(float)).plus(
+            self.histograms[column], may_round=False
+        )
 
     def _extend(self, column: int, more: Histogram) -> None:
         self.histograms[column] = self.histograms[column].plus(more, may_round=column >= Column.SCORES)

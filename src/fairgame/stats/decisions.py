@@ -14,7 +14,9 @@ def standing(estimate: Estimate, least: float | None, most: float | None) -> Sta
     value, low, high = estimate
     if value is None:
         return "undecided"
-    if (least is not None and high is not None and high < least) or (most is not None and low is not None and low > most):
+    if (least is not None and high is not None and high < least) or (
+        most is not None and low is not None and low > most
+    ):
         return "outside"
     above = least is None or (low is not None and low >= least)
     below = most is None or (high is not None and high <= most)

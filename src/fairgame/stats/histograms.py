@@ -25,7 +25,9 @@ class Histogram:
     coarse: bool = False
 
     @staticmethod
-    def of(values: NDArray[np.float64], weights: NDArray[np.float64] | None = None, coarse: bool = False) -> "Histogram":
+    def of(
+        values: NDArray[np.float64], weights: NDArray[np.float64] | None = None, coarse: bool = False
+    ) -> "Histogram":
         if coarse:
             fractions, exponents = np.frexp(values)
             values = np.ldexp(np.round(fractions * 2**COARSE_BITS), exponents - COARSE_BITS)
@@ -76,7 +78,9 @@ class Histogram:
         kurtosis = math.fsum((self.values - mean) ** 4 * self.weights) / n / variance**2
         scale = n / (n - z)
         half = z * scale * math.sqrt((kurtosis - (n - 3) / n) / (n - 1)) / 2
-        return Estimate(value, value * min(math.sqrt(scale) / math.exp(half), 1), value * math.sqrt(scale) * math.exp(half))
+        return Estimate(
+            value, value * min(math.sqrt(scale) / math.exp(half), 1), value * math.sqrt(scale) * math.exp(half)
+        )
 
 
 def _binomial_quantile(chance: float, n: int, p: float) -> int:

@@ -13,7 +13,11 @@ from fairgame.native.status import Guard
 from fairgame.native.translation import sequences
 
 CHECKED = {operator.add: "sadd_with_overflow", operator.sub: "ssub_with_overflow", operator.mul: "smul_with_overflow"}
-EACH = {operator.add: sequences.add_to_each, operator.sub: sequences.take_from_each, operator.mul: sequences.multiply_each}
+EACH = {
+    operator.add: sequences.add_to_each,
+    operator.sub: sequences.take_from_each,
+    operator.mul: sequences.multiply_each,
+}
 NUMBERS = (*WHOLE, types.Float)
 
 

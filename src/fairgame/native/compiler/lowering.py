@@ -102,7 +102,9 @@ class GuardedLower(lowering.Lower):
         if isinstance(callee, Method):
             given.insert(0, self.value(expr.func))
         result = callee.target.emit(self, given, {name: self.value(argument) for name, argument in expr.kws})
-        return Value(self.fndesc.calltypes[expr].return_type, self.context.get_dummy_value() if result is None else result)
+        return Value(
+            self.fndesc.calltypes[expr].return_type, self.context.get_dummy_value() if result is None else result
+        )
 
     def _get_attribute(self, expr: Any) -> Value | None:
         owner = self.typeof(expr.value.name)
@@ -130,7 +132,9 @@ class GuardedLower(lowering.Lower):
                 place = self.cast(Value(axis, number), types.int64)
                 literal = isinstance(axis, types.IntegerLiteral)
                 if isinstance(items.kind, types.List) or (literal and type(items.kind) is not types.Array):
-                    place = self.builder.select(cgutils.is_neg_int(self.builder, place), self.builder.add(place, length), place)
+                    place = self.builder.select(
+                        cgutils.is_neg_int(self.builder, place), self.builder.add(place, length), place
+                    )
                 if not self.owner.trusted:  # with no sign, a negative index is a huge one: one test serves both ends
                     self.stop_if(self.builder.icmp_unsigned(">=", place, length), Guard.INDEX)
                 places.append(place)
@@ -143,7 +147,9 @@ class GuardedLower(lowering.Lower):
         items = self.value(expr.value)
         if (places := self._places(items, index)) is None:
             return None
-        return Value(items.kind.dtype, load_item(self.context, self.builder, items.kind, cell_address(self, items, places)))
+        return Value(
+            items.kind.dtype, load_item(self.context, self.builder, items.kind, cell_address(self, items, places))
+        )
 
     def _set_item(self, inst: Any, index: Any) -> bool:
         """Guard a store into a sequence, and say whether it is done."""
@@ -161,7 +167,9 @@ class GuardedLower(lowering.Lower):
             return False
         reading = self.context.typing_context.resolve_function_type(operator.getitem, (items.kind, index_kind), {})
         at = self.cast(self.value(index), reading.args[1])
-        part = Value(reading.return_type, self.context.get_function(operator.getitem, reading)(self.builder, (items.value, at)))
+        part = Value(
+            reading.return_type, self.context.get_function(operator.getitem, reading)(self.builder, (items.value, at))
+        )
         done = self._store_all(part, inst.value)
         self.decref(*part)
         return done
@@ -173,7 +181,9 @@ class GuardedLower(lowering.Lower):
             self.stop_if(cgutils.true_bit, Guard.READ_ONLY)
         elif len(made_by) == 1 and getattr(made_by[0], "op", None) == "inplace_binop" and given.kind == target.kind:
             pass  # `a[1:] += 1` has changed the cells already
-        elif not isinstance(given.kind, (*SEQUENCES, types.RangeType)) or target.kind.ndim > getattr(given.kind, "ndim", 1):
+        elif not isinstance(given.kind, (*SEQUENCES, types.RangeType)) or target.kind.ndim > getattr(
+            given.kind, "ndim", 1
+        ):
             self.call_own(sequences.fill, target, given)
         elif target.kind.ndim == 1:
             self.call_own(sequences.copy_into, target, given)

@@ -61,7 +61,10 @@ class Pipeline(compiler.CompilerBase):
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         stages = [stage for stage, _ in pipeline.passes]
         before = pipeline.passes[: stages.index(typed_passes.NativeLowering)]
-        pipeline.passes = [*(one for one in before if one[0] not in LEFT_OUT), (GuardedLowering, "lowering with guards")]
+        pipeline.passes = [
+            *(one for one in before if one[0] not in LEFT_OUT),
+            (GuardedLowering, "lowering with guards"),
+        ]
         pipeline.finalize()
         return [pipeline]
 

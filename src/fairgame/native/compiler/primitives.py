@@ -36,13 +36,17 @@ def _on_words(result: Any, code: Callable[..., Any]) -> Primitive:
 
 def _wide_product(builder: Any, a: Any, b: Any) -> Any:
     product = builder.mul(builder.zext(a, WIDE), builder.zext(b, WIDE))
-    return cgutils.pack_array(builder, [builder.trunc(half, WORD) for half in (builder.lshr(product, WIDE(64)), product)])
+    return cgutils.pack_array(
+        builder, [builder.trunc(half, WORD) for half in (builder.lshr(product, WIDE(64)), product)]
+    )
 
 
 def _nth_bit(builder: Any, word: Any, n: Any) -> Any:
     # The deposit instruction is microcoded, and slow, on AMD's processors before Zen 3.
     if "+bmi2" in host_features() and binding.get_host_cpu_name() not in ("znver1", "znver2", "bdver4"):
-        deposit = cgutils.get_or_insert_function(builder.module, ir.FunctionType(WORD, [WORD] * 2), "llvm.x86.bmi.pdep.64")
+        deposit = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(WORD, [WORD] * 2), "llvm.x86.bmi.pdep.64"
+        )
         return builder.cttz(builder.call(deposit, [builder.shl(WORD(1), n), word]), cgutils.false_bit)
     left = cgutils.alloca_once_value(builder, word)
     with cgutils.for_range(builder, n):

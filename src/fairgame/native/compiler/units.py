@@ -165,7 +165,9 @@ def _reason(error: Exception) -> str:
 def _held(value: Any) -> Any:
     if isinstance(value, Frozen):
         dtype, ndim = from_dtype(value.array.dtype), value.array.ndim
-        return Typed(Items(dtype, ndim) if value.is_tuple else types.Array(dtype, ndim, "C", readonly=True), value.array)
+        return Typed(
+            Items(dtype, ndim) if value.is_tuple else types.Array(dtype, ndim, "C", readonly=True), value.array
+        )
     if isinstance(value, tuple):
         items = [item.array if isinstance(item, Frozen) else _held(item) for item in value]
         return value._make(items) if hasattr(value, "_make") else tuple(items)

@@ -18,7 +18,9 @@ def checked_index(items: Any, index: Any, name: str) -> Any:
         return index
     for place, (axis, length) in enumerate(zip(axes, getattr(items, "shape", (len(items),)), strict=False)):
         if isinstance(axis, float | np.floating):
-            raise RuleFileError(f"The index {axis} of {name} is a float. For a whole number, divide with // or use int().")
+            raise RuleFileError(
+                f"The index {axis} of {name} is a float. For a whole number, divide with // or use int()."
+            )
         if isinstance(axis, numbers.Integral | np.bool_):
             axes[place] = int(axis)
             if not 0 <= axes[place] < length:

@@ -26,7 +26,9 @@ def state_of(layout: Layout, frame: Frame, seat: int | None = None) -> Any:
 
     members: dict[str, Any] = {"__getattr__": missing, "__setattr__": assign}
     members["__repr__"] = lambda state: ", ".join(f"{name}={shown(getattr(state, name))}" for name in fields)
-    members |= {name: (_array if field.is_array else _single)(layout, frame, field, seat) for name, field in fields.items()}
+    members |= {
+        name: (_array if field.is_array else _single)(layout, frame, field, seat) for name, field in fields.items()
+    }
     cls: Any = type("State", (), members)
     for name in dir(layout.game.state):  # its methods and properties
         if name not in members and not name.startswith("__"):
@@ -51,7 +53,9 @@ def _array(layout: Layout, frame: Frame, field: Field, seat: int | None) -> prop
 def _single(layout: Layout, frame: Frame, field: Field, seat: int | None) -> property:
     words, index = frame.as_float if field.kind is float else frame.as_int, len(CORE) + layout.scalars.index(field.name)
     kind, name = field.kind, f'"{field.name}"'
-    members = {int(one): one for one in kind} if issubclass(kind, IntEnum) else {0: False, 1: True} if kind is bool else {}
+    members = (
+        {int(one): one for one in kind} if issubclass(kind, IntEnum) else {0: False, 1: True} if kind is bool else {}
+    )
     if seat is not None and field.hidden:
         return property(lambda _state: members.get(0, 0) if members else kind(0))
 

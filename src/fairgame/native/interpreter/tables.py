@@ -60,12 +60,16 @@ class Caller:
                         self._watcher(name, bound, result)
                     return result
             typed = ", ".join([*map(_short, given), *(f"{key}={_short(value)}" for key, value in named.items())])
-            raise RuleFileError(f"{self._face}.{name} cannot take ({typed}). It takes {' or '.join(_usage(p) for _, p in forms)}.")
+            raise RuleFileError(
+                f"{self._face}.{name} cannot take ({typed}). It takes {' or '.join(_usage(p) for _, p in forms)}."
+            )
 
         return call
 
     def _fitted(self, parameters: dict[str, inspect.Parameter], bound: dict[str, Any]) -> dict[str, Any] | None:
-        if bound.keys() - parameters.keys() or any(p.default is p.empty and p.name not in bound for p in parameters.values()):
+        if bound.keys() - parameters.keys() or any(
+            p.default is p.empty and p.name not in bound for p in parameters.values()
+        ):
             return None
         fitted = {name: self._fit(parameters[name], value) for name, value in bound.items()}
         return None if any(value is MISFIT for value in fitted.values()) else fitted
@@ -90,7 +94,9 @@ class Caller:
         return items if kind is not Deck else value.view(Cells) if isinstance(value, np.ndarray) else value
 
     def _as_member(self, name: str, result: Any) -> Any:
-        enum = self._game.decisions[self._frame.decision].enum if name in ("choose", "choose_offered", "random") else None
+        enum = (
+            self._game.decisions[self._frame.decision].enum if name in ("choose", "choose_offered", "random") else None
+        )
         return enum(result) if enum and 0 <= result < len(enum) else result
 
 

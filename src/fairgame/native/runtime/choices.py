@@ -38,7 +38,9 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
         beyond |= t.offers[word] >> min(max(options - 32 * word, 0), 32)
     t.choices = choices
     if beyond:
-        raise RuleFileError(f"Option {nth_legal(t, choices - 1)} was offered, but this decision has 0 to {options - 1}.")
+        raise RuleFileError(
+            f"Option {nth_legal(t, choices - 1)} was offered, but this decision has 0 to {options - 1}."
+        )
     option = _decide(t) if choices > 1 else nth_legal(t, 0)
     clear_offers(t)
     return option

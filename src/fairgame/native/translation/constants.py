@@ -43,7 +43,11 @@ def constant(value: Any, game: Game | None) -> Any:
         value = value.item() if isinstance(value, np.generic) else value.value if isinstance(value, int) else value
     if isinstance(value, Decision | Event | type) and (number := handle(value, game)):
         return number
-    if value is None or isinstance(value, bool | float) or (isinstance(value, int) and -LARGEST - 1 <= value <= LARGEST):
+    if (
+        value is None
+        or isinstance(value, bool | float)
+        or (isinstance(value, int) and -LARGEST - 1 <= value <= LARGEST)
+    ):
         return value
     if isinstance(value, np.ndarray):
         return _frozen(value, is_tuple=False)

@@ -133,7 +133,9 @@ class Idioms(Resolver):
         return self.calling(METHODS[name], node, owner, *node.args) if name in METHODS and len(node.args) == 1 else None
 
     def _stable_order(self, items: ast.expr, node: ast.Call) -> Any:
-        return expression("SORT(ITEMS, kind='mergesort')", node, SORT=self.outside(np.argsort, node), ITEMS=self.visit(items))
+        return expression(
+            "SORT(ITEMS, kind='mergesort')", node, SORT=self.outside(np.argsort, node), ITEMS=self.visit(items)
+        )
 
     def _one_of_several(self, node: ast.Call, choice: ast.Subscript) -> Any:
         """Turn `EFFECTS[card](...)`, on a constant tuple or dict of functions, into a chain of tests."""
@@ -176,7 +178,9 @@ class Idioms(Resolver):
         if constants.is_ragged(items) or len(items[0]) > constants.SHORT:
             starts = self.held(constants.as_array(np.cumsum([0, *map(len, items)]).tolist()), node)
             row_of = self.outside(sequences.row_of, node)
-            return expression("ROW(CELLS, STARTS, AT)", node, ROW=row_of, CELLS=cells, STARTS=starts, AT=self.visit(index))
+            return expression(
+                "ROW(CELLS, STARTS, AT)", node, ROW=row_of, CELLS=cells, STARTS=starts, AT=self.visit(index)
+            )
         width = len(items[0])
         row = "".join(f"ITEMS[_given0 * {width} + {place}], " for place in range(width))
         flat = self.name_for([item for row in items for item in row], node)

@@ -112,7 +112,9 @@ class Rewriter(Idioms):
             return self.held(constant(value, self.game), node)
         except TypeError:
             hint = "use numbers, tuples, arrays, IntEnums and plain functions"
-            self.refuse(node, TEXT if isinstance(value, str) else f"machine code cannot use `{ast.unparse(node)}`; {hint}")
+            self.refuse(
+                node, TEXT if isinstance(value, str) else f"machine code cannot use `{ast.unparse(node)}`; {hint}"
+            )
 
     def held(self, value: Any, node: ast.expr) -> ast.expr:
         if value is None or isinstance(value, int | float):

@@ -120,7 +120,9 @@ class Resolver(ast.NodeTransformer):
         if len(found) != 1 or use.value.id not in self.own or hasattr(np.ndarray, use.attr) or hasattr([], use.attr):
             return None
         if isinstance(node, ast.Call) and designers_function(found[0]):
-            return ast.copy_location(ast.Call(self.name_for(found[0], node), [use.value, *node.args], node.keywords), node)
+            return ast.copy_location(
+                ast.Call(self.name_for(found[0], node), [use.value, *node.args], node.keywords), node
+            )
         if node is use and isinstance(use.ctx, ast.Load) and isinstance(found[0], property):
             return expression("GET(OWNER)", node, GET=self.name_for(found[0].fget, node), OWNER=use.value)
         return None
@@ -135,7 +137,9 @@ def counting_laps(loop: ast.While | ast.For, fail: str) -> list[ast.stmt]:
 
 def may_run_on(loop: ast.For) -> bool:
     """Say whether a `for` loop might have no end: one over a list that grows, an endless iterator or a huge range."""
-    grows = any(isinstance(node, ast.Attribute) and node.attr in ("append", "extend", "insert") for node in ast.walk(loop))
+    grows = any(
+        isinstance(node, ast.Attribute) and node.attr in ("append", "extend", "insert") for node in ast.walk(loop)
+    )
     return grows or any(
         isinstance(node, ast.Pow)
         or (isinstance(node, ast.Constant) and isinstance(node.value, int) and node.value > MOST_LAPS)

@@ -117,6 +117,8 @@ def _definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.
 
 def _made_from(code: CodeType, text: str) -> bool:
     try:
-        return code in codes(compile(text, code.co_filename, "exec", flags=code.co_flags & 0x1000000, dont_inherit=True))
+        return code in codes(
+            compile(text, code.co_filename, "exec", flags=code.co_flags & 0x1000000, dont_inherit=True)
+        )
     except SyntaxError:
         return False

@@ -160,7 +160,9 @@ class Surveyor(Resolver):
                 self.refuse(node, GLOBAL_WRITE.format(f'the global "{ast.unparse(root)}"'))
             match self._part(root):
                 case "rules":
-                    self.refuse(node, "The rules are read-only. To change a value in a game, make it a field of the state.")
+                    self.refuse(
+                        node, "The rules are read-only. To change a value in a game, make it a field of the state."
+                    )
                 case "view":
                     self.refuse(node, "The state is read-only for a strategy. It can only return its choice.")
                 case "table" | "ask":

@@ -1,0 +1,11 @@
+"""Tests share a compile cache of their own, and Hypothesis always draws the same examples."""
+
+import os
+from pathlib import Path
+
+from hypothesis import settings
+
+os.environ.setdefault("FAIRGAME_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "compiled"))
+os.environ["MPLBACKEND"] = "Agg"
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")

@@ -1,0 +1,42 @@
+"""Small rule files for tests, written as text or kept in `rule_files/`."""
+
+import itertools
+import tempfile
+import textwrap
+from pathlib import Path
+
+import fairgame as fg
+from fairgame.bots.matches import Match
+from fairgame.native.engine import Program
+
+RULE_FILES = Path(__file__).parent / "rule_files"
+HEAD = "from enum import IntEnum\n\nimport numpy as np\n\nimport fairgame as fg\n\n"
+_folder = tempfile.TemporaryDirectory(prefix="fairgame-tests-")
+_numbers = itertools.count()
+
+
+def written(text, name="game.py"):
+    """Return the path of a new rule file: the usual imports, then this text."""
+    path = Path(_folder.name) / str(next(_numbers)) / name
+    path.parent.mkdir()
+    path.write_text(HEAD + textwrap.dedent(text), encoding="utf-8")
+    return path
+
+
+def small(step, *, state="pass", players=2, rules="", options="", parts="", name="Small"):
+    """Return the path of a rule file with this body for its step. `parts` goes between the game and the step."""
+
+    def body(text):
+        return textwrap.indent(textwrap.dedent(text).strip("\n"), "    ")
+
+    return written(
+        f"class Rules(fg.Rules):\n    players: int = fg.rule({players}, 'Seats')\n{body(rules)}\n"
+        f"class State(fg.State):\n{body(state)}\n"
+        f"game = fg.Game({name!r}, Rules, State, {options})\n{textwrap.dedent(parts)}\n"
+        f"@game.step\ndef step(s, rules, table):\n{body(step)}\n"
+    )
+
+
+def match(game, *variants, play=None, rotate=False, interpret=False, **rules):
+    """Return a match of a bundled game or a rule file."""
+    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate)
