@@ -28,12 +28,12 @@ class Rule:
     def read(self, value: object) -> Any:
         """Return a value of this rule's kind that lies within its bounds."""
         what = f'the rule "{self.name}"'
-        held = values.read_items(self.kind, value, what) if self.many else values.read(self.kind, value, f"T{what[1:]}")
-        for item in held if self.many else [held]:
+        subject = f"Each item of {what}" if self.many else f"T{what[1:]}"
+        items = values.read_items(self.kind, value, what) if self.many else (values.read(self.kind, value, subject),)
+        for item in items:
             if (self.min is not None and item < self.min) or (self.max is not None and item > self.max):
-                subject = f"Each item of {what}" if self.many else f"T{what[1:]}"
                 raise RuleError(f"{subject} must be {self.bounds}, not {values.typed(item)}.")
-        return held
+        return items if self.many else items[0]
 
     @property
     def bounds(self) -> str:
@@ -143,8 +143,8 @@ def _declare(name: str, annotation: object, value: Any) -> Rule:
     kind = float if kinds == {int, float} else kinds.pop()
     if kind is None or kinds - {int, float} or name == "check":
         raise RuleFileError(
-            f'The rule "{name}" must be an int, a float, a bool, an IntEnum or a tuple of numbers, not {spec.default!r}.'
-            " For a choice among names, use an IntEnum."
+            f'The rule "{name}" must be an int, a float, a bool, an IntEnum or a tuple of numbers,'
+            f" not {spec.default!r}. For a choice among names, use an IntEnum."
         )
     if name == "players" and (kind is not int or many):
         raise RuleFileError('The rule "players" is the number of seats, so it must be an int.')

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 from collections.abc import Mapping
+from typing import Any
 
 from fairgame.native.cache import cached, stored
 from fairgame.native.kernels import compile_now
@@ -23,7 +24,8 @@ INLINING = 1200
 def runtime() -> Code:
     """Return the table's calls and the loop of a game, which are the same for every game."""
     calls = [function for face in CALLS.values() for functions in face.values() for function in functions]
-    exports = {symbol_of(function): function for function in [*calls, games.advance, games.play_games]}
+    exports: dict[str, Any] = {symbol_of(function): function for function in calls}
+    exports |= {symbol_of(games.advance): games.advance, symbol_of(games.play_games): games.play_games}
     return cached("runtime", lambda: compile_now(own_unit(exports), Schema(), exports, level=1))
 
 

@@ -96,7 +96,7 @@ class Tally:
         counts = np.zeros(len(self.histograms), np.int64)
         _add(rows, rows.view(np.float64), self.plan, self.sums, aside, counts, np.empty(self.plan.score_count))
         self.n += len(rows)
-        for column in np.flatnonzero(counts):
+        for column in np.flatnonzero(counts).tolist():
             self._extend(column, Histogram.of(aside[column, : counts[column]]))
 
     def merge(self, other: "Tally") -> None:
@@ -110,7 +110,7 @@ class Tally:
     def histogram(self, column: int) -> Histogram:
         counts = self.sums.dense[column]
         seen = np.flatnonzero(counts)
-        return Histogram(seen + float(LOWEST), counts[seen].astype(float)).plus(
+        return Histogram((seen + LOWEST).astype(float), counts[seen].astype(float)).plus(
             self.histograms[column], may_round=False
         )
 

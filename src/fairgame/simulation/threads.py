@@ -31,7 +31,7 @@ def in_order(
         nonlocal taken
         while True:
             with changed:
-                changed.wait_for(lambda: stop.is_set() or taken < given + 2 * len(workers))
+                changed.wait_for(lambda: stop.is_set() or taken < given + 2 * len(workers))  # noqa: B023
                 if stop.is_set() or taken == len(jobs):
                     return
                 index, taken = taken, taken + 1

@@ -26,7 +26,8 @@ def arithmetic(lower: Any, expr: Any) -> Value | None:
     if lower.owner.trusted:
         return None
     if expr.op == "unary":
-        return _unary(lower, expr.fn, lower.value(expr.value))
+        _check_unary(lower, expr.fn, lower.value(expr.value))
+        return None
     operation = expr.immutable_fn if expr.op == "inplace_binop" else expr.fn
     left, right = lower.value(expr.lhs), lower.value(expr.rhs)
     if operation is not operator.contains and any(isinstance(one.kind, Items) for one in (left, right)):
@@ -43,7 +44,7 @@ def arithmetic(lower: Any, expr: Any) -> Value | None:
     return _float_power(lower, left, right) if operation is operator.pow else None
 
 
-def _unary(lower: Any, operation: Any, given: Value) -> None:
+def _check_unary(lower: Any, operation: Any, given: Value) -> None:
     if isinstance(given.kind, Items) or (isinstance(given.kind, types.Boolean) and operation is operator.invert):
         lower.refuse("this operator would mean something else in machine code; use `not` or a comparison")
 

@@ -54,7 +54,7 @@ def _number(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-class Cells(np.ndarray):  # type: ignore[type-arg]
+class Cells(np.ndarray):
     """An array field, or a part of one. Arithmetic on it gives ordinary arrays."""
 
     name = "the array"
@@ -92,7 +92,7 @@ class Cells(np.ndarray):  # type: ignore[type-arg]
 
     __str__ = __repr__
 
-    def sum(self, *given: Any, **options: Any) -> Any:  # type: ignore[override]
+    def sum(self, *given: Any, **options: Any) -> Any:
         return _number(_plain(self).sum(*given, **options)) if given or options else in_order_sum(self.ravel().tolist())
 
     def fill(self, value: Any) -> None:

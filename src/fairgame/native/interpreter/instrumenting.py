@@ -105,7 +105,7 @@ class Instrumenter(Resolver):
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         counted = isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If)
-        size = sum(map(_size, node.body)) if counted else 0  # type: ignore[attr-defined]
+        size = sum(_size(line) for line in getattr(node, "body", ())) if counted else 0
         super().generic_visit(node)
         if counted:
             node.body[:0] = parsed(f"_work({size})", node)  # type: ignore[attr-defined]
@@ -162,7 +162,8 @@ def _size(node: ast.AST) -> int:
 
 
 def _at(items: Any, index: Any, name: str) -> Any:
-    if isinstance(items, Cells) or not isinstance(items, tuple | np.ndarray | READ_ONLY[list]):
+    guarded = isinstance(items, (tuple, np.ndarray, READ_ONLY[list])) and not isinstance(items, Cells)
+    if not guarded:
         return items[index]
     item = items[checked_index(items, index, name)]
     return item.item() if isinstance(item, np.generic) else item
@@ -175,7 +176,8 @@ def _same(a: Any, b: Any) -> bool:
 
 
 def _stable_order(items: Any, **options: Any) -> Any:
-    return np.argsort(items, **{"kind": "stable"} | options)
+    options.setdefault("kind", "stable")
+    return np.argsort(items, **options)
 
 
 def _endless() -> NoReturn:

@@ -1,4 +1,4 @@
-"""`table` and `ask` in the interpreter: each call checks the kinds of its arguments, and runs the runtime's function."""
+"""`table` and `ask` in the interpreter: each call checks its arguments, and runs the runtime's function."""
 
 import inspect
 import numbers

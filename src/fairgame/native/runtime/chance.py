@@ -33,10 +33,7 @@ def evenly(t: Frame, source: int, n: int) -> int:
         raise RuleFileError(f"pick({n}) has nothing to pick from.")
     if t.mode == Mode.PLAIN:
         return below(t, source, n)
-    if is_scripted(t):
-        outcome = t.script[t.calls]
-    else:
-        outcome = 0 if t.mode == Mode.EXPLORED else below(t, source, n)
+    outcome = t.script[t.calls] if is_scripted(t) else 0 if t.mode == Mode.EXPLORED else below(t, source, n)
     return enter(t, source, outcome, outcome + 1 if outcome + 1 < n else -1, 1.0, float(n))
 
 

@@ -170,7 +170,7 @@ class Frame(Core, Plan, Area):
 
 def _cast(words: NDArray[np.int64], kind: type) -> Any:
     # A memoryview hands out Python's own numbers, which never wrap as NumPy's do.
-    return memoryview(words.view(np.float64) if kind in (float, Reals) else words)
+    return (words.view(np.float64) if kind in (float, Reals) else words).data
 
 
 def _word(index: int, view: str) -> property:

@@ -60,7 +60,7 @@ def constant(value: Any, game: Game | None) -> Any:
         short = 0 < len(items) <= SHORT and len(set(map(type, items))) == 1
         return tuple(items) if short else as_array(items)
     if is_ragged(value):
-        return tuple(as_array([constant(item, game) for item in row]) for row in value)
+        return tuple(as_array([constant(item, game) for item in row]) for row in list[Any](value))
     return tuple(items)
 
 

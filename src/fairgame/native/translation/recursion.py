@@ -25,7 +25,8 @@ def limit_depth(unit: Unit) -> None:
 
 
 def _reached(start: str, uses: dict[str, set[str]]) -> set[str]:
-    reached, waiting = set(), [start]
+    reached: set[str] = set()
+    waiting = [start]
     while waiting:
         new = uses[waiting.pop()] - reached
         reached |= new

@@ -49,7 +49,9 @@ def definition(function: FunctionType) -> ast.FunctionDef:
     if len(found) != 1:
         raise Uncompilable(code.co_filename, code.co_firstlineno, "its source is not available; put it in a file")
     node = copy.deepcopy(found[0])
-    body = [ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body
+    body: list[ast.stmt] = (
+        [ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body
+    )
     if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is not None:
         body[0] = ast.copy_location(ast.Pass(), body[0])
     for argument in ast.walk(node.args):
@@ -109,7 +111,8 @@ def _definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.
         return found
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef):
-            found.setdefault((node.name, min(part.lineno for part in [node, *node.decorator_list])), []).append(node)
+            first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
+            found.setdefault((node.name, first), []).append(node)
         elif isinstance(node, ast.Lambda):
             found.setdefault(("<lambda>", node.lineno), []).append(node)
     return found

@@ -9,6 +9,8 @@ from typing import Any
 from fairgame.authoring.blame import is_designers
 from fairgame.authoring.game import Game
 
+UNWRITTEN: Any = ast.parse("def unwritten(): pass").body[0]  # holds a name while its function is being translated
+
 
 @dataclass
 class Translated:
@@ -32,7 +34,7 @@ class Unit:
 
     def fresh_name(self, stem: str) -> str:
         name = f"{stem.strip('<>')}__{len(self.functions)}"
-        self.functions[name] = Translated(ast.FunctionDef(), "", True)  # type: ignore[call-overload]
+        self.functions[name] = Translated(UNWRITTEN, "", True)
         return name
 
     def add(self, name: str, tree: ast.FunctionDef, file: str, trusted: bool) -> None:
