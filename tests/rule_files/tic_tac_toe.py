@@ -24,7 +24,7 @@ def step(s, rules, table):
     for square in range(9):
         table.offer(square, s.board[square] == EMPTY)
     s.board[table.choose_offered(SQUARE)] = me
-    if any(all(s.board[square] == me for square in line) for line in LINES):
+    if any(s.board[a] == s.board[b] == s.board[c] == me for a, b, c in LINES):
         table.win(me)
     elif s.board.min() != EMPTY:
         table.end()
