@@ -1,12 +1,16 @@
 """Writes a file whole or not at all."""
 
 import os
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fairgame.authoring.errors import InputError
+
+_drafts: set[Path] = set()
+_drafting = threading.RLock()
 
 
 @contextmanager
@@ -17,7 +21,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if path.is_dir():
             raise InputError(f'Cannot write "{path}": it is a folder.')
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft.touch()
+        with _drafting:
+            _drafts.add(draft)
+            draft.touch()
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())
@@ -26,6 +32,15 @@ def replacing(path: Path) -> Iterator[Path]:
         cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror or str(error)
         raise InputError(f'Cannot write "{path}": {cause}.') from error
     finally:
+        with suppress(OSError):
+            draft.unlink()
+        _drafts.discard(draft)
+
+
+def abandon_drafts() -> None:
+    """Remove the files that are being written, and let no other thread start one. The process must end after this."""
+    _drafting.acquire()
+    for draft in list(_drafts):
         with suppress(OSError):
             draft.unlink()
 

@@ -1,6 +1,6 @@
 """A row a game, under the column names that people see: as arrays, as a DataFrame, or streamed to a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from fairgame.authoring.files import replacing
 from fairgame.bots.matches import Match
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Rows
+from fairgame.simulation.runs import Chunk
 from fairgame.simulation.samples import win_shares
 
 FORMAT = {b"fairgame.rows": b"1"}
@@ -44,11 +45,12 @@ def columns(match: Match, first: int, rows: Rows, scores: bool, labels: bool = F
     return table
 
 
-def data_frame(match: Match, rows: Rows, scores: bool) -> Any:
-    """Return the games from number 0 as a DataFrame."""
+def data_frame(match: Match, chunks: Iterable[Chunk], scores: bool) -> Any:
+    """Return the games of some chunks as a DataFrame."""
     import pandas as pd
 
-    return pd.DataFrame(columns(match, 0, rows, scores)).astype({"winner": "Int64"})
+    parts = [pd.DataFrame(columns(match, first, rows, scores)) for first, _, rows in chunks if rows is not None]
+    return pd.concat(parts, ignore_index=True).astype({"winner": "Int64"})
 
 
 class RowWriter:

@@ -44,6 +44,7 @@ class Story:
     game: int
     seed: int
     steps: list[Step] = field(default_factory=list)
+    seating: list[int] = field(default_factory=list)  # the player in each seat
     finished: bool = False
     turns: int = 0
     winners: list[int] = field(default_factory=list)
@@ -75,6 +76,7 @@ def story(match: Match, seed: int, game: int) -> Story:
     except RuleFileError as error:
         told.error = error
     told.finished, told.turns = games.is_over(frame) and not told.error, frame.turns
+    told.seating = [(seat - frame.shift) % match.seats for seat in range(match.seats)]
     told.winners = [seat for seat in range(match.seats) if frame.winners >> seat & 1]
     told.scores = [frame.scores[seat] for seat in range(match.seats)] if frame.scored else None
     return told

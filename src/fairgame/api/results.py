@@ -1,0 +1,98 @@
+"""What every result can do: be JSON, text, a table in a notebook, and a chart."""
+
+import io
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fairgame.authoring.errors import FairgameError, InputError
+from fairgame.reporting.document import Document
+from fairgame.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from fairgame.bots.matches import Match
+
+FORMAT = 1
+
+
+class Result(ABC):
+    """The answer to a question. A subclass says what it holds as data and as a document, and gets the rest."""
+
+    @abstractmethod
+    def data(self) -> dict[str, Any]:
+        """Return the keys of the JSON, apart from `format`."""
+
+    @abstractmethod
+    def document(self) -> Document:
+        """Return the answer as a person reads it."""
+
+    @property
+    def status(self) -> int:
+        """The exit status of the command that gives this result."""
+        return self.error.status if self.error else 0
+
+    @property
+    def error(self) -> FairgameError | None:
+        """What went wrong, if the result is worth showing all the same."""
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints, as plain Python values."""
+        return strict({"format": FORMAT, **self.data()})
+
+    def to_json(self) -> str:
+        """Return what `--json` prints."""
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+
+    def plot(self) -> "Figure":
+        """Return the main chart."""
+        from fairgame.reporting.figures import figure
+
+        if not (charts := self.document().charts):
+            raise InputError("This result has no numbers to draw.")
+        return figure(charts[0])
+
+    def __repr__(self) -> str:
+        from fairgame.reporting.terminal import show
+
+        show(self.document(), text := io.StringIO())
+        return text.getvalue().rstrip()
+
+    def _repr_html_(self) -> str:
+        from fairgame.reporting.pages import fragment
+
+        return fragment(self.document())
+
+
+def described(match: "Match") -> dict[str, Any]:
+    """Return the keys of the JSON that say what was analysed."""
+    return {"game": match.game.name, "rules": match.rule_values(), "play": [str(player) for player in match.players]}
+
+
+def strict(value: Any) -> Any:
+    """Return a value as strict JSON holds it: an estimate as an object, and no NaN or infinity."""
+    if isinstance(value, Estimate):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {str(key): strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict(item) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def metric_frame(estimates: Mapping[str, Estimate]) -> "pd.DataFrame":
+    """Return metrics as a table by key. A number that does not exist is NaN."""
+    import pandas as pd
+
+    return pd.DataFrame(
+        list(estimates.values()), pd.Index(list(estimates), name="metric"), list(Estimate._fields), dtype=float
+    )

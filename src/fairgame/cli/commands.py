@@ -1,0 +1,104 @@
+"""The commands and their options. Each calls the public function of its name, with the options that were typed."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+class Argument:
+    """The arguments of `add_argument`. An option's `dest` is the keyword of the public function."""
+
+    def __init__(self, *flags: str, **settings: Any) -> None:
+        self.flags, self.settings = flags, settings
+
+
+@dataclass(frozen=True)
+class Command:
+    """What a command answers, what it is asked about, its options, and lines to try."""
+
+    name: str
+    answers: str
+    subject: Argument
+    options: tuple[Argument, ...]
+    examples: tuple[str, ...]
+
+
+def value(flag: str, metavar: str, help: str, **settings: Any) -> Argument:
+    return Argument(flag, metavar=metavar, help=help, **settings)
+
+
+def repeated(flag: str, metavar: str, help: str, **settings: Any) -> Argument:
+    return value(flag, metavar, f"{help}; may repeat", action="append", **settings)
+
+
+def switch(flag: str, help: str) -> Argument:
+    return Argument(flag, action="store_true", help=help)
+
+
+def subject(metavar: str, help: str, **settings: Any) -> Argument:
+    return Argument("subject", metavar=metavar, help=help, **settings)
+
+
+GAME = subject("GAME", "a bundled name, or the path of a rule file")
+RULES = (
+    repeated("--variant", "NAME", "a named set of rule changes"),
+    repeated("--set", "RULE=VALUE", "change a rule, after the variants", dest="rules"),
+    value("--play", "PLAY", "a strategy, or random: once for all seats, or once for each", action="append"),
+)
+MATCH = (*RULES, switch("--rotate", "let the plays take each seat in turn"))
+THREADS = value("--threads", "N", "the most threads to use (default: one a core)")
+SEED = value("--seed", "N", "the same seed gives the same games (default: 0)")
+GAMES = value("-n", "GAMES", "how many games, like 50000, 1e6 or 10M (default: 1M, or fewer in a slow game)")
+RUN = (GAMES, SEED, THREADS)
+METRIC = repeated("--metric", "KEY", "give only this metric, where [*] stands for every label")
+JSON = switch("--json", "print one JSON object")
+
+COMMANDS = (
+    Command(
+        "list",
+        "Which games are there? Which rules, variants, strategies and events does one have?",
+        subject("GAME", "a bundled name, or the path of a rule file; leave it out to list the games", nargs="?"),
+        RULES,
+        ("list", "list my_game.py"),
+    ),
+    Command(
+        "report",
+        "Is it fair? Writes a page of findings and charts.",
+        subject("GAME|STUDY", "a bundled name, a rule file or a study; several get a folder each", nargs="+"),
+        (
+            value("--out", "DIR", "where to write (default: reports/NAME, or reports for several)"),
+            *MATCH,
+            *RUN,
+            value("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5%% of it)"),
+            value("--effort", "TIMES", "multiply the budget of work (default: 1)"),
+            switch("--summary", "also write a Markdown summary and its chart"),
+        ),
+        ("report my_game.py", "report my_game.py --set players=3 --out reports/three"),
+    ),
+    Command(
+        "simulate",
+        "What happens in many games? Gives metrics with 95% intervals.",
+        GAME,
+        (*MATCH, *RUN, METRIC, value("--out", "FILE", "write a row a game, as .parquet or .csv")),
+        ("simulate my_game.py -n 10M --set players=3", "simulate my_game.py --metric turns.p99 --out games.csv"),
+    ),
+    Command(
+        "solve",
+        "What are the exact odds? Gives the same metrics as simulate.",
+        GAME,
+        (*MATCH, METRIC, THREADS, value("--states", "N", "the most states to explore, for a large game")),
+        ("solve my_game.py", "solve my_game.py --play random --metric win.seat1"),
+    ),
+    Command(
+        "replay",
+        "What happened in one game?",
+        GAME,
+        (
+            value("--game", "K", "the game's number, from 0 (default: 0)"),
+            value("--where", "CONDITION", 'find the first game that meets this, like "turns > 80 and winner == 1"'),
+            switch("--shortest", "find the game with the fewest turns"),
+            *MATCH,
+            *RUN,
+        ),
+        ("replay my_game.py --game 48113", 'replay my_game.py --where "winner == 2" --shortest'),
+    ),
+)

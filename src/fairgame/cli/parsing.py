@@ -1,0 +1,86 @@
+"""Reads a command line, and says what was probably meant when it cannot."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from fairgame.authoring.errors import InputError, suggest
+from fairgame.cli.commands import COMMANDS, JSON, Command
+
+ABOUT = "Is this game fair? Write the rules once, then simulate them, solve them and read the report."
+
+
+@dataclass(frozen=True)
+class Request:
+    """A call of a public function."""
+
+    name: str
+    subject: Any
+    options: dict[str, Any]
+    json: bool
+
+
+class Parser(argparse.ArgumentParser):
+    """Raises our own error, and takes no abbreviation that a later option could make ambiguous."""
+
+    def __init__(self, prog: str, description: str, examples: Sequence[str], **settings: Any) -> None:
+        super().__init__(
+            prog,
+            description=description,
+            epilog="examples:\n" + "\n".join(f"  fairgame {example}" for example in examples),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+            **settings,
+        )
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+
+
+def parse(words: Sequence[str]) -> Request:
+    """Return what a command line asks. Help and the version are printed here, and end in `SystemExit`."""
+    commands = {command.name: command for command in COMMANDS}
+    name, *rest = words or ["--help"]
+    if name == "help":
+        name, rest = (rest[0], ["--help"]) if rest else ("--help", [])
+    if name in commands:
+        return _request(commands[name], rest)
+    if name in ("-h", "--help", "--version"):
+        _overview(name == "--version")
+        raise SystemExit(0)
+    if name.startswith("-"):
+        raise InputError(f'The command comes first, before "{name}". Choose from: {", ".join(commands)}.')
+    raise InputError(f'There is no command "{name}".{suggest(name, commands)}')
+
+
+def _overview(version: bool) -> None:
+    if version:
+        from importlib import metadata
+
+        print("fairgame", metadata.version("fairgame"))
+        return
+    width = max(len(command.name) for command in COMMANDS)
+    lines = "\n".join(f"  {command.name:{width}}  {command.answers}" for command in COMMANDS)
+    examples = ("list", "report my_game.py", "simulate --help")
+    parser = Parser("fairgame", f"{ABOUT}\n\ncommands:\n{lines}", examples, usage="fairgame COMMAND [GAME] [options]")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.print_help()
+
+
+def _request(command: Command, words: Sequence[str]) -> Request:
+    parser = Parser(f"fairgame {command.name}", command.answers, command.examples)
+    parser.add_argument(*command.subject.flags, **command.subject.settings)
+    options = (*command.options, JSON)
+    for option in options:
+        parser.add_argument(*option.flags, default=argparse.SUPPRESS, **option.settings)
+    known, unknown = parser.parse_known_intermixed_args(words)
+    if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
+        hint = suggest(flags[0], [flag for option in options for flag in option.flags])
+        raise InputError(f'{command.name} has no option "{flags[0]}".{hint}')
+    if unknown:
+        hint = f"To change a rule, write --set {unknown[0]}." if "=" in unknown[0] else "An option takes one value."
+        raise InputError(f'{command.name} cannot use "{unknown[0]}". {hint} See `{parser.prog} --help`.')
+    given = vars(known)
+    subject, as_json = given.pop("subject"), given.pop("json", False)
+    return Request(command.name, subject, given, as_json)

@@ -1,0 +1,108 @@
+"""The documents of `simulate` and `solve`: tables of metrics under their keys."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from fairgame.authoring import values
+from fairgame.authoring.metrics import Metric
+from fairgame.authoring.rules import rule_values
+from fairgame.bots.matches import Match
+from fairgame.reporting import numbers
+from fairgame.reporting.charts import bar, bar_chart, seat_chart
+from fairgame.reporting.document import Bars, Block, Cell, Chart, Document, Link, Paragraph, Section, Table
+from fairgame.simulation.runs import Run
+from fairgame.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from fairgame.exact.solutions import Solution
+
+Estimates = Mapping[Metric, Estimate]
+Wording = Callable[[Metric], Cell]
+EVENT_KINDS = ("per_game", "ever", "rate")
+TITLES = {"turns": "Length of finished games", "score": "Scores", "score_player": "Scores"}
+MOST_BARS = 40
+
+
+def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path | None) -> Document:
+    """Return simulated metrics: in groups, or in one table if they were `asked` for by key."""
+
+    def word(metric: Metric) -> Cell:
+        figure = numbers.simulated(estimates[metric], metric.is_share)
+        return Cell(figure.value, figure.range)
+
+    match, notes = run.match, list[Block]()
+    if unfinished := estimates.get(match.catalogue.find("unfinished"), Estimate()).value:
+        text = f"{numbers.count(unfinished * run.n, 'game')} had not ended after {match.game.max_turns:,} turns."
+        command = match.command("replay", "-n", run.n, "--seed", run.seed, "--where", "unfinished")
+        notes.append(Paragraph(text, "warning", command))
+    if out:
+        notes.append(Link("A row a game", str(out)))
+    how = f"{numbers.count(run.n, 'game')} of seed {run.seed}, with 95% intervals."
+    sections = _sections(match, estimates, word, asked, exact=False)
+    return Document(match.game.name, [*sections, Section("", notes)], f"{setting(match)} {how}")
+
+
+def solution_document(solution: "Solution", estimates: Estimates, asked: bool, left_out: Sequence[str]) -> Document:
+    """Return exact metrics, with fractions and impossibilities where they are proved."""
+
+    def word(metric: Metric) -> Cell:
+        if solution.impossible(metric):
+            return Cell("0", "impossible")
+        return Cell(numbers.exact(estimates[metric], metric.is_share, solution.fraction(metric)))
+
+    match = solution.match
+    notes = [Paragraph(f"Out of the solver's reach: {', '.join(left_out)}. Simulate them.", "quiet")] * bool(left_out)
+    how = f"Solved exactly, over {numbers.count(solution.states, 'state')}."
+    sections = _sections(match, estimates, word, asked, exact=True)
+    return Document(match.game.name, [*sections, Section("", notes)], f"{setting(match)} {how}")
+
+
+def setting(match: Match) -> str:
+    """Say in a sentence or two who played, and which rules differ from the file's."""
+    declared = match.game.rules.__rules__
+    changes = [
+        f"{name}={values.typed(value)}"
+        for name, value in rule_values(match.rules).items()
+        if value != declared[name].default and name != "players"
+    ]
+    plays = ", ".join(map(str, match.players[:1] if match.alike else match.players))
+    playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.game.decisions else ""
+    return f"{numbers.count(match.seats, 'seat')}{playing}." + f" With {' '.join(changes)}." * bool(changes)
+
+
+def _sections(match: Match, estimates: Estimates, word: Wording, asked: bool, exact: bool) -> list[Section]:
+    chart = _chart(match, estimates, asked, exact)
+    if asked:
+        return [Section("", [_list(list(estimates), word), chart])]
+    groups: dict[str, list[Metric]] = {}
+    for metric in estimates:
+        if metric.kind not in EVENT_KINDS:
+            groups.setdefault(TITLES.get(metric.kind, "Results"), []).append(metric)
+    sections = [
+        Section(title, [_list(metrics, word), *[chart] * (title == "Results")]) for title, metrics in groups.items()
+    ]
+    cells = {(metric.index, metric.kind): word(metric) for metric in estimates if metric.kind in EVENT_KINDS}
+    rows = [
+        [Cell(slot.key), *(cells.get((index, kind), Cell(numbers.NOTHING)) for kind in EVENT_KINDS)]
+        for index, slot in enumerate(match.catalogue.slots)
+    ]
+    events = Table(("Event", *(f".{kind}" for kind in EVENT_KINDS)), rows, align="llll")
+    return [*sections, Section("Events", [events] if rows else [])]
+
+
+def _list(metrics: Sequence[Metric], word: Wording) -> Table:
+    return Table(("Metric", "Value"), [(metric.key, word(metric)) for metric in metrics], align="ll")
+
+
+def _chart(match: Match, estimates: Estimates, asked: bool, exact: bool) -> Chart:
+    if not asked:
+        by_key = {metric.key: estimate for metric, estimate in estimates.items()}
+        return seat_chart(f"How games of {match.game.name} end", {} if exact else by_key, by_key if exact else {})
+    share = next(iter(estimates)).is_share  # shares and amounts cannot have one axis
+    bars = [
+        bar(metric.key, None if exact else estimate, estimate if exact else None, share)
+        for metric, estimate in estimates.items()
+        if metric.is_share == share
+    ]
+    return bar_chart(match.game.name, Bars(bars[:MOST_BARS], share=share))
