@@ -17,17 +17,26 @@ WORK_A_SECOND = 4e9  # on one core of today, roughly
 INTERPRETED = 600  # times slower
 TURN_WORK = 20
 CHECKED_TURNS, CHECKED_WORK, CHECKED_GAMES = 40, 15_000, 4
-_costs: "weakref.WeakKeyDictionary[Match, float]" = weakref.WeakKeyDictionary()
+_costs: "weakref.WeakKeyDictionary[Match, tuple[float, float]]" = weakref.WeakKeyDictionary()
 
 
 def game_cost(match: Match) -> float:
     """Return the work of one game. It is taken from the first games of seed 0, so that no seed changes it."""
+    return _costs_of(match)[1] * (1 if match.engine.build else INTERPRETED)
+
+
+def turn_cost(match: Match) -> float:
+    """Return the work of one turn in machine code."""
+    return _costs_of(match)[0]
+
+
+def _costs_of(match: Match) -> tuple[float, float]:
     if match not in _costs:
         try:
             _costs[match] = _measured(match)
         except NeedsInterpreter:
             _costs[match] = _measured(match)
-    return _costs[match] * (1 if match.engine.build else INTERPRETED)
+    return _costs[match]
 
 
 def affordable(match: Match, work: float, most: int, least: int = 100) -> int:
@@ -37,7 +46,7 @@ def affordable(match: Match, work: float, most: int, least: int = 100) -> int:
     return int(min(max(max(step * power for step in (1, 2, 5) if step == 1 or step * power <= games), least), most))
 
 
-def _measured(match: Match) -> float:
+def _measured(match: Match) -> tuple[float, float]:
     code, turns = match.program.instrumented, min(CHECKED_TURNS, match.game.max_turns)
     plain, fast = (Dealer(match, 0, interpret, turns) for interpret in (True, False))
     before, played = code.work, 0
@@ -54,4 +63,4 @@ def _measured(match: Match) -> float:
     with contextlib.redirect_stdout(io.StringIO()):
         count = int(np.clip(1e8 / turn / match.game.max_turns, 4, 200)) if fast.address else 1
         lengths = Dealer(match, 0).rows(0, count)[:, Row.TURNS]
-    return turn * max(float(lengths.mean()), 1) + 2 * match.layout.row_width + match.layout.cell_count
+    return turn, turn * max(float(lengths.mean()), 1) + 2 * match.layout.row_width + match.layout.cell_count

@@ -15,7 +15,7 @@ from fairgame.native.interpreter.states import state_of
 from fairgame.native.interpreter.tables import Caller, Watcher
 from fairgame.native.layout import Layout, Occupant
 from fairgame.native.runtime import choices, games
-from fairgame.native.runtime.frame import Frame
+from fairgame.native.runtime.frame import Frame, Mode
 from fairgame.native.runtime.primitives import FRAME_FUNCTION
 from fairgame.native.runtime.scripts import Halted
 from fairgame.native.status import Guard
@@ -70,7 +70,8 @@ class Interpreter:
             frame, step = self.frame, self.game.functions["step"].__code__
             call = "offer" if frame.offered else "score" if frame.scored else ""
             place = self.table._last_lines.get(call, (step.co_filename, step.co_firstlineno + 1))
-            when = f"turn {frame.turns + 1:,}, at seat {frame.seat + 1}" if frame.begun else "the setup"
+            turn = "a turn that the solver reached" if frame.mode == Mode.EXPLORED else f"turn {frame.turns + 1:,}"
+            when = f"{turn}, at seat {frame.seat + 1}" if frame.begun else "the setup"
             state = repr(self.state)
             state = f", with {state[:600]}{'...' * (len(state) > 600)}" if state else ""
             raise RuleFileError(f"{blamed(error, *place)}\nThis was in {when}{state}.") from error

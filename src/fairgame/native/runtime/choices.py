@@ -2,7 +2,7 @@
 
 from fairgame.authoring.errors import RuleFileError
 from fairgame.native.runtime.chance import evenly
-from fairgame.native.runtime.frame import DECISIONS, UNSET, Frame, Halt, Mode, Seat, Source
+from fairgame.native.runtime.frame import DECISIONS, SEATS, UNSET, Frame, Halt, Mode, Seat, Source
 from fairgame.native.runtime.primitives import bit_count, call, is_below, nth_bit, run_strategy
 from fairgame.native.runtime.scripts import enter, halt, is_scripted
 from fairgame.native.runtime.turns import checked_seat
@@ -123,6 +123,8 @@ def _try_each(t: Frame) -> int:
     """An open choice is explored at the first entry after the settled ones. A later one is a node of its own."""
     if t.calls > t.settled:
         halt(t, Halt.CHOICE)
+    if t.calls == t.settled:
+        t.opened = 1 + t.asked + SEATS * t.decision
     option = t.script[t.calls] if is_scripted(t) else nth_legal(t, 0)
     following = option + 1
     while following < t.options[t.decision] and not legal(t, following):

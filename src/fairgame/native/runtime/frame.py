@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 UNSET = -(2**63)  # an argument that was left out
+SEATS = 64
 DECISIONS, EVENTS = 1 << 40, 2 << 40  # in machine code a part is its index plus one of these
 
 
@@ -83,6 +84,7 @@ class Core:
     scripted: int  # entries that it must follow
     settled: int  # open choices before this entry are part of the node that is being explored
     halt: int
+    opened: int  # 0, or 1 + the seat + SEATS * the decision of the open choice that is being explored
     odds: float
     advance_at: int
     hook_at: int

@@ -1,0 +1,85 @@
+"""How much the solver may explore, and what it says when that is not enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgame.authoring.errors import BeyondSolver
+from fairgame.bots.matches import Match
+from fairgame.exact.graphs import START
+from fairgame.exact.pools import Pool
+from fairgame.exact.positions import read_positions
+from fairgame.native.runtime.frame import CORE, Mode
+from fairgame.simulation.pilots import INTERPRETED, turn_cost
+
+BRANCH_WORK = 400  # of one branch of a small game's step
+USUAL_STATES, BRANCHES_A_STATE, WORDS_A_STATE = 5_000_000, 30, 24
+MOST_ENTRIES = 2**31 - 2**24  # edges and words are numbered in 32 bits
+SAMPLED_STATES = 2000
+
+
+@dataclass(frozen=True)
+class Budget:
+    """A game whose state is large or whose step is slow gets fewer states or branches than these."""
+
+    states: int = USUAL_STATES
+    branches: int = 0  # 0 for so many a state
+
+    @staticmethod
+    def of_work(_match: Match, work: float) -> "Budget":
+        branches = max(int(work / BRANCH_WORK), 1)
+        return Budget(min(max(branches // 5, 1), USUAL_STATES), branches)
+
+    @property
+    def work(self) -> float:
+        return float(self.branches or BRANCHES_A_STATE * max(self.states, USUAL_STATES)) * BRANCH_WORK
+
+    @property
+    def words(self) -> int:
+        return min(WORDS_A_STATE * max(self.states, USUAL_STATES), MOST_ENTRIES)
+
+
+def branch_work(match: Match) -> float:
+    """Return the work of running one branch and filing what it led to."""
+    sizes = 12 * match.layout.position_size + 6 * match.layout.record_size
+    turn = turn_cost(match)
+    return 200 + sizes + turn if match.engine.build else INTERPRETED * (200 + turn)
+
+
+def too_many_states(match: Match, nodes: Pool) -> BeyondSolver:
+    """Return the refusal of a game that has more states than those found."""
+    found = int(nodes.size[0])
+    fields = ", ".join(f"{name} ({count})" for name, count in _varied_fields(match, nodes)[:4])
+    culprits = f" The fields that vary most, with the values that each took in a sample of states: {fields}." * bool(
+        fields
+    )
+    return BeyondSolver(
+        f"{match.game.name} is too large to solve exactly: it has more than {found - 2:,} states.{culprits}"
+        " Try smaller rules, bound or drop any field that only counts, or raise --states."
+        f" Simulation has no such limit: {match.command('simulate')}"
+    )
+
+
+def too_many_branches(match: Match, branches: int, endless: bool) -> BeyondSolver:
+    """Return the refusal of a game in which a single step can go too many ways."""
+    return BeyondSolver(
+        f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways."
+        + " If it has a loop of chance, such as rolling again on a tie, make each try a step." * endless
+        + " Spread many dice over several steps, and in place of a shuffle take cards with table.draw as they are needed."
+        f" Simulation has no such limit: {match.command('simulate')}"
+    )
+
+
+def _varied_fields(match: Match, nodes: Pool) -> list[tuple[str, str]]:
+    layout = match.layout
+    chosen = np.unique(np.linspace(START + 1, nodes.size[0] - 1, SAMPLED_STATES).astype(np.int64))
+    positions = np.empty((len(chosen), layout.position_size), np.int64)
+    read_positions(layout.frame(match.engine.occupants, Mode.EXPLORED), nodes, chosen, positions)
+    values = positions[:, len(CORE) - CORE["begun"] :]
+    places = {name: (index, 1) for index, name in enumerate(layout.scalars)}
+    for name, offset in layout.offsets.items():
+        if not layout.fields[name].scratch:
+            places[name] = (len(layout.scalars) + offset, layout.first_values[name].size)
+    counts = {name: len({row.tobytes() for row in values[:, at : at + size]}) for name, (at, size) in places.items()}
+    ranked = sorted((name for name in counts if counts[name] > 1), key=lambda name: -counts[name])
+    return [(name, "always new" if counts[name] == len(chosen) else f"{counts[name]:,}") for name in ranked]

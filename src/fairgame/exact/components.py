@@ -1,0 +1,91 @@
+"""Splits a graph into strongly connected components, by Tarjan's method."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fairgame.exact.graphs import Edges, Flags
+from fairgame.exact.pools import Numbers
+from fairgame.native.kernels import Kernel
+
+
+class Components(NamedTuple):
+    """Component `k` is `order[first[k]:first[k + 1]]`. No edge leads to a later component.
+
+    Within one, nodes stand in the order in which a depth-first search left them, so most edges lead to earlier ones.
+    """
+
+    order: Numbers
+    first: Numbers
+    of_node: Numbers
+    closed: Flags  # no edge leaves it
+
+    @property
+    def closed_nodes(self) -> Flags:
+        return self.closed[self.of_node]
+
+
+def components(edges: Edges, followed: Flags | None = None) -> Components:
+    """Return the components of the edges whose labels are followed."""
+    size = len(edges.first) - 1
+    followed = np.ones(len(edges.chance), bool) if followed is None else followed
+    numbers = (np.zeros(length, np.int32) for length in (size, size + 1, size))
+    found = Components(*numbers, np.zeros(size, bool))  # type: ignore[call-arg, arg-type]
+    count = _search(edges, followed, found, np.zeros(size, np.int32), np.empty((3, size + 1), np.int32))
+    return found._replace(first=found.first[: count + 1].copy(), closed=found.closed[:count].copy())
+
+
+@Kernel
+def _search(edges: Edges, followed: Flags, found: Components, low: Numbers, path: Numbers) -> int:
+    """`path` has the nodes being searched, their next edges and their ranks. Nodes that wait fill `order` from its end."""
+    size = len(low)
+    done, waiting, rank, count = size + 1, size, 0, 0
+    for root in range(size):
+        depth, node = 0, root
+        while low[root] != done:
+            if not low[node]:
+                rank += 1
+                low[node], path[0, depth], path[1, depth], path[2, depth] = rank, node, edges.first[node], rank
+            edge = _next_unseen(edges, followed, low, node, path[1, depth])
+            if edge < edges.first[node + 1]:
+                path[1, depth] = edge
+                depth, node = depth + 1, edges.target[edge]
+                continue
+            waiting -= 1
+            found.order[waiting] = node
+            if low[node] == path[2, depth]:
+                waiting = _close(edges, followed, found, low, waiting, count)
+                count += 1
+            depth -= 1
+            node = path[0, max(depth, 0)]
+    return count
+
+
+def _next_unseen(edges: Edges, followed: Flags, low: Numbers, node: int, edge: int) -> int:
+    while edge < edges.first[node + 1]:
+        if followed[edges.label[edge]]:
+            if not low[edges.target[edge]]:
+                break
+            low[node] = min(low[node], low[edges.target[edge]])
+        edge += 1
+    return edge
+
+
+def _close(edges: Edges, followed: Flags, found: Components, low: Numbers, waiting: int, count: int) -> int:
+    """Move the component of the node that was left last out of those that wait, and return where the rest begin."""
+    size, order, rank = len(low), found.order, low[found.order[waiting]]
+    end = waiting
+    while end < size and low[order[end]] >= rank:
+        low[order[end]], found.of_node[order[end]] = size + 1, count
+        end += 1
+    members, first, closed = end - waiting, found.first[count], True
+    for index in range(members // 2):
+        order[waiting + index], order[end - 1 - index] = order[end - 1 - index], order[waiting + index]
+    for index in range(members):
+        node = order[first + index] = order[waiting + index]
+        for edge in range(edges.first[node], edges.first[node + 1]):
+            closed &= not followed[edges.label[edge]] or found.of_node[edges.target[edge]] == count
+            if not closed:
+                break
+    found.first[count + 1], found.closed[count] = first + members, closed
+    return end

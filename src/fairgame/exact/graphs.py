@@ -1,0 +1,119 @@
+"""All that can happen in a game: nodes, the actions open at each, and the edges that chance takes from an action."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.exact.pools import Numbers, Pool, Words
+from fairgame.simulation.samples import win_shares
+
+Reals = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+END, START = 0, 1  # two nodes that are no positions
+
+
+class Effect(IntEnum):
+    """The words of what a step did, apart from where it led. The frame's record follows them."""
+
+    TURN = 0
+    OVER = 1
+    CUT = 2  # the branch was too unlikely to follow
+    WINNERS = 3
+    SCORED = 4
+    SHIFT = 5
+    RECORD = 6
+
+
+class Edges(NamedTuple):
+    """The edges of node or action `k` run from `first[k]` up to `first[k + 1]`. Few differ, so each has a label."""
+
+    first: Numbers
+    target: Numbers
+    label: Numbers
+    chance: Reals  # by label
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What each label of an edge stands for. A chance is `above / below`, which are whole where it is `rational`."""
+
+    above: Reals
+    below: Reals
+    rational: Flags
+    effect: Words
+    effects: Words  # a row each
+    seats: int
+
+    def __len__(self) -> int:
+        return len(self.effect)
+
+    def where(self, chosen: Words) -> "Labels":
+        return Labels(
+            *(one[chosen] for one in (self.above, self.below, self.rational, self.effect)), self.effects, self.seats
+        )
+
+    def word(self, index: int) -> Words:
+        return self.effects[self.effect, index]
+
+    def flag(self, index: int) -> Flags:
+        return self.word(index) != 0
+
+    @cached_property
+    def turns(self) -> Reals:
+        return self.word(Effect.TURN).astype(float)
+
+    def wins(self, index: int, by_player: bool = False) -> Reals:
+        """Return a seat's share of the win, or a player's."""
+        return self._shares[self.effect, self._seat(index, by_player)]
+
+    def scores(self, index: int, by_player: bool = False) -> Reals:
+        return self.effects.view(np.float64)[self.effect, Effect.RECORD + self._seat(index, by_player)]
+
+    def sums(self, slot: int) -> Reals:
+        return self._noted(0, slot).view(np.float64)
+
+    def counts(self, slot: int) -> Reals:
+        return self._noted(1, slot).view(np.float64)
+
+    def hits(self, slot: int) -> Flags:
+        return self._noted(2, slot) != 0
+
+    @cached_property
+    def _shares(self) -> Reals:
+        return win_shares(self.effects[:, Effect.WINNERS], self.seats)
+
+    def _seat(self, index: int, by_player: bool) -> Words:
+        return (index + self.word(Effect.SHIFT) * by_player) % self.seats
+
+    def _noted(self, part: int, slot: int) -> Words:
+        first = Effect.RECORD + self.seats
+        return self.word(first + part * ((self.effects.shape[1] - first) // 3) + slot)
+
+
+@dataclass(frozen=True)
+class Graph:
+    """A node with no open choice has one action. `asked` is what the frame's `opened` was there."""
+
+    nodes: Pool
+    first_action: Numbers
+    asked: Numbers
+    option: Numbers  # by action
+    edges: Edges  # by action
+    labels: Labels
+    work: float
+
+    @property
+    def size(self) -> int:
+        return len(self.first_action) - 1
+
+    @property
+    def states(self) -> int:
+        return self.size - 2
+
+    def edges_by_node(self) -> Edges:
+        """Return the edges of all a node's actions together."""
+        return self.edges._replace(first=self.edges.first[self.first_action])

@@ -1,0 +1,235 @@
+"""Solves a Markov chain's equations, one component at a time.
+
+Gauss and Seidel's sweeps settle most components, and SciPy the slow ones. Nothing rests on their having settled: the
+error bounds come from the residuals.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from fairgame.authoring.errors import BeyondSolver
+from fairgame.exact.components import Components
+from fairgame.exact.graphs import START, Edges, Flags, Reals
+from fairgame.exact.pools import Numbers
+from fairgame.native.kernels import Kernel
+
+ROUNDING = 2.0**-52
+SWEEPS = 200
+BATCH_NODES = 50_000  # between two looks at Ctrl-C
+ALWAYS_FACTORED, MOST_FACTORED = 3000, 300_000
+
+
+def backward(edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags) -> float:
+    """Solve `value = gain + the mean value of the targets of followed edges`, given those in closed components.
+
+    Return the largest residual, with an allowance for rounding.
+    """
+    part = 0
+    while part < len(parts.closed):
+        last = _batch_end(parts, part)
+        part = _sweep_back(edges, parts, gains, values, followed, part, last)
+        if part < last:
+            nodes = parts.order[parts.first[part] : parts.first[part + 1]]
+            solver = _solver(edges, parts, nodes, followed, transposed=False)
+            for _ in range(2):
+                left = np.empty(len(nodes))
+                _residuals(edges, nodes, gains, values, followed, left)
+                values[nodes] += solver(left)
+            part += 1
+    open_nodes = np.flatnonzero(~parts.closed_nodes).astype(np.int32)
+    return _residuals(edges, open_nodes, gains, values, followed, np.empty(len(open_nodes)))
+
+
+def forward(edges: Edges, parts: Components) -> tuple[Reals, float]:
+    """Return the mean number of visits to each node, or of entries if it is in a closed component.
+
+    With them comes the chance that they leave unaccounted for, with an allowance for rounding.
+    """
+    visits, mass = np.zeros(len(parts.order)), np.zeros(len(parts.order))
+    mass[START] = 1.0
+    part, followed = len(parts.closed) - 1, np.ones(len(edges.chance), bool)
+    while part >= 0:
+        last = int(np.searchsorted(parts.first, parts.first[part] - BATCH_NODES))
+        part = _sweep_forth(edges, parts, mass, visits, part, last)
+        if part >= last:
+            nodes = parts.order[parts.first[part] : parts.first[part + 1]]
+            solver = _solver(edges, parts, nodes, followed, transposed=True)
+            for _ in range(2):
+                _pass_on(edges, nodes, solver(mass[nodes]), mass, visits)
+            part -= 1
+    return np.maximum(visits, 0), _unaccounted(edges, parts, visits, np.zeros(len(visits)))
+
+
+@Kernel
+def means(edges: Edges, by_label: Reals, by_target: Reals, out: Reals) -> None:
+    """Set each node's mean, over its edges, of a number for the label times a number for the target."""
+    for node in range(len(out)):
+        total = 0.0
+        for edge in range(edges.first[node], edges.first[node + 1]):
+            label = edges.label[edge]
+            total += edges.chance[label] * by_label[label] * by_target[edges.target[edge]]
+        out[node] = total
+
+
+@Kernel
+def flows(edges: Edges, visits: Reals, out: Reals, lost: Reals) -> None:
+    """Add up how often each label's edges are left from, with Kahan's compensation."""
+    for node in range(len(visits)):
+        for edge in range(edges.first[node], edges.first[node + 1]):
+            label = edges.label[edge]
+            more = visits[node] - lost[label]
+            total = out[label] + more
+            out[label], lost[label] = total, (total - out[label]) - more
+
+
+def _batch_end(parts: Components, part: int) -> int:
+    return min(int(np.searchsorted(parts.first, parts.first[part] + BATCH_NODES)), len(parts.closed))
+
+
+@Kernel
+def _sweep_back(
+    edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags, first: int, last: int
+) -> int:
+    """Return the first component that does not settle, or `last`."""
+    for part in range(first, last):
+        start, end, sweeps = parts.first[part], parts.first[part + 1], 0
+        moving = not parts.closed[part]
+        while moving:
+            moving, sweeps = False, sweeps + 1
+            if sweeps > SWEEPS:
+                return part
+            for place in range(start, end):
+                node = parts.order[place]
+                total, leaving, size = gains[node], 0.0, abs(gains[node])
+                for edge in range(edges.first[node], edges.first[node + 1]):
+                    label, target = edges.label[edge], edges.target[edge]
+                    if target != node or not followed[label]:
+                        more = edges.chance[label] * values[target] if followed[label] else 0.0
+                        total, leaving, size = total + more, leaving + edges.chance[label], size + abs(more)
+                value = total / leaving
+                moving |= end - start > 1 and abs(value - values[node]) * leaving > 2 * ROUNDING * size
+                values[node] = value
+    return last
+
+
+@Kernel
+def _residuals(edges: Edges, nodes: Numbers, gains: Reals, values: Reals, followed: Flags, out: Reals) -> float:
+    """Differences of values are summed, so that chances which add up to a hair under 1 leak nothing."""
+    worst = 0.0
+    for place in range(len(nodes)):
+        node = nodes[place]
+        total, size = gains[node], abs(gains[node])
+        for edge in range(edges.first[node], edges.first[node + 1]):
+            label = edges.label[edge]
+            more = edges.chance[label] * ((values[edges.target[edge]] if followed[label] else 0.0) - values[node])
+            total, size = total + more, size + abs(more)
+        out[place] = total
+        worst = max(worst, abs(total) + 8 * ROUNDING * size)
+    return worst
+
+
+@Kernel
+def _sweep_forth(edges: Edges, parts: Components, mass: Reals, visits: Reals, first: int, last: int) -> int:
+    """Push the mass on from component `first` down to `last`. Return the first that does not empty, or `last - 1`."""
+    for part in range(first, last - 1, -1):
+        start, end, entered = parts.first[part], parts.first[part + 1], 0.0
+        for sweep in range(SWEEPS + 1):
+            moved = 0.0
+            for place in range(end - 1, start - 1, -1):
+                node = parts.order[place]
+                here, mass[node] = mass[node], 0.0
+                moved += here
+                if parts.closed[part]:
+                    visits[node] += here
+                elif here:
+                    visits[node] += _push(edges, node, here, mass)
+            entered = max(entered, moved)
+            if end - start == 1 or moved <= entered * ROUNDING / 16:
+                break
+            if sweep == SWEEPS:
+                return part
+    return last - 1
+
+
+def _push(edges: Edges, node: int, here: float, mass: Reals) -> float:
+    leaving = 0.0
+    for edge in range(edges.first[node], edges.first[node + 1]):
+        leaving += edges.chance[edges.label[edge]] if edges.target[edge] != node else 0.0
+    times = here / leaving
+    for edge in range(edges.first[node], edges.first[node + 1]):
+        if edges.target[edge] != node:
+            mass[edges.target[edge]] += times * edges.chance[edges.label[edge]]
+    return times
+
+
+def _send(edges: Edges, node: int, times: float, mass: Reals) -> float:
+    sent = 0.0
+    for edge in range(edges.first[node], edges.first[node + 1]):
+        if edges.target[edge] != node:
+            mass[edges.target[edge]] += times * edges.chance[edges.label[edge]]
+            sent += times * edges.chance[edges.label[edge]]
+    mass[node] -= sent
+    return sent
+
+
+@Kernel
+def _pass_on(edges: Edges, nodes: Numbers, times: Reals, mass: Reals, visits: Reals) -> None:
+    for place in range(len(nodes)):
+        visits[nodes[place]] += times[place]
+        _send(edges, nodes[place], times[place], mass)
+
+
+@Kernel
+def _unaccounted(edges: Edges, parts: Components, visits: Reals, mass: Reals) -> float:
+    mass[START], sent, left = 1.0, 0.0, 0.0
+    for node in range(len(visits)):
+        if parts.closed[parts.of_node[node]]:
+            mass[node] -= visits[node]
+        else:
+            sent += _send(edges, node, visits[node], mass)
+    for node in range(len(visits)):
+        left += abs(mass[node])
+    return left + 4 * ROUNDING * sent
+
+
+def _solver(
+    edges: Edges, parts: Components, nodes: Numbers, followed: Flags, transposed: bool
+) -> Callable[[Reals], Reals]:
+    from scipy.sparse import linalg
+
+    matrix = _matrix(edges, parts, nodes, followed)
+    matrix = (matrix.T if transposed else matrix).tocsc()
+    factors: list[Any] = []
+
+    def solved(right: Reals) -> Reals:
+        if len(nodes) > ALWAYS_FACTORED and not factors:
+            scale = np.abs(right).max() or 1.0
+            answer, failed = linalg.bicgstab(matrix, right / scale, rtol=1e-10, maxiter=2000)
+            if not failed:
+                return answer * scale
+        try:
+            if len(nodes) <= MOST_FACTORED:
+                factors[:] = factors or [linalg.splu(matrix)]
+                return factors[0].solve(right)
+        except (RuntimeError, MemoryError):
+            pass
+        raise BeyondSolver(f"Play circles among {len(nodes):,} states for too long to be solved exactly. Simulate it.")
+
+    return solved
+
+
+def _matrix(edges: Edges, parts: Components, nodes: Numbers, followed: Flags) -> Any:
+    from scipy import sparse
+
+    size, counts = len(nodes), edges.first[nodes + 1] - edges.first[nodes]
+    rows = np.repeat(np.arange(size), counts)
+    chosen = np.arange(len(rows)) + np.repeat(edges.first[nodes] - (np.cumsum(counts) - counts), counts)
+    target, label = edges.target[chosen], edges.label[chosen]
+    leaves = (target != nodes[rows]) | ~followed[label]
+    inside = leaves & followed[label] & (parts.of_node[target] == parts.of_node[nodes[0]])
+    by_number = np.argsort(nodes)
+    columns = by_number[np.searchsorted(nodes, target[inside], sorter=by_number)]
+    between = sparse.csr_array((edges.chance[label[inside]], (rows[inside], columns)), (size, size))
+    return sparse.diags_array(np.bincount(rows, edges.chance[label] * leaves, size)) - between

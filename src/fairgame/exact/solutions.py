@@ -1,0 +1,149 @@
+"""The exact metrics of a match."""
+
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from fairgame.authoring.errors import BeyondSolver, RuleFileError, at_line
+from fairgame.authoring.metrics import Metric
+from fairgame.bots.matches import Match
+from fairgame.exact.budgets import Budget
+from fairgame.exact.chains import Chain, Near
+from fairgame.exact.exploring import explore
+from fairgame.exact.graphs import Effect, Graph
+from fairgame.exact.rational import Rational, TooLong
+from fairgame.exact.readings import ENDINGS, Reading, StoppedReading, by_label
+from fairgame.stats.histograms import Histogram
+from fairgame.stats.intervals import Estimate
+
+LARGEST_DENOMINATOR = 10**9
+NEGLIGIBLE_TAIL = 1e-10
+
+
+def solve(match: Match, budget: Budget | None = None) -> "Solution":
+    """Return the solution of a match, or raise `BeyondSolver`."""
+    graph = explore(match, budget or Budget())
+    chain = Chain(graph.edges_by_node(), graph.labels)
+    _refuse_endless_turns(match, chain)
+    return Solution(match, graph, chain)
+
+
+class Solution:
+    """Each metric is worked out when it is first asked for."""
+
+    def __init__(self, match: Match, graph: Graph, chain: Chain) -> None:
+        self.match, self.chain, self.states, self.work = match, chain, graph.states, graph.work
+        self.scored = bool(chain.labels.flag(Effect.SCORED).any())
+        self._whole, self._stopped = Reading(chain), StoppedReading(chain, match.game.max_turns)
+        self._values: dict[Metric, Near | None] = {}
+
+    def estimate(self, metric: Metric) -> Estimate:
+        """Return a metric with bounds on its error. One that is out of reach raises `BeyondSolver`."""
+        return _bounded(metric, self._value(metric))
+
+    def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
+        """Return those of the metrics that are within reach, by key."""
+        found = {}
+        for metric in metrics:
+            with suppress(BeyondSolver):
+                found[metric.key] = self.estimate(metric)
+        return found
+
+    def as_simulated(self, metric: Metric) -> Estimate:
+        """Return a metric of games that are stopped at `max_turns`."""
+        endless = False
+        if metric.kind in ("ever", "per_game", "rate"):
+            labels = self.chain.labels
+            noted = labels.counts(metric.index) if metric.kind == "rate" else by_label(labels, metric)
+            endless = bool(noted[self.chain.endless_labels].any())
+        if endless or self._outlasting > NEGLIGIBLE_TAIL:
+            return _bounded(metric, self._stopped.value(metric))
+        return self.estimate(metric)
+
+    def lengths(self) -> Histogram:
+        """Return the chance of finishing in each number of turns, up to `max_turns`."""
+        found = self._whole.levels(Metric("turns", "turns")).run(below=self.match.game.max_turns + 1).histogram()
+        kept = found.values <= self.match.game.max_turns
+        return Histogram(found.values[kept], found.weights[kept])
+
+    def impossible(self, metric: Metric) -> bool:
+        """Say whether the graph proves that a share or an event is never above 0."""
+        if self.chain.was_cut or metric.spread:
+            return False
+        if metric.kind == "unfinished":
+            return not self.chain.locks_up
+        if metric.kind in ("ever", "per_game", "rate"):
+            return not self.chain.labels.hits(metric.index).any()
+        return metric.kind in ENDINGS and not by_label(self.chain.labels, metric).any()
+
+    def fraction(self, metric: Metric) -> Fraction | None:
+        """Return a metric as a fraction, if rational arithmetic gives it quickly and it is short enough to read."""
+        with suppress(TooLong, BeyondSolver):
+            if self._rational and not metric.spread and self._value(metric):
+                exact = self._exactly(self._rational, metric)
+                return exact if exact.denominator <= LARGEST_DENOMINATOR else None
+        return None
+
+    def _value(self, metric: Metric) -> Near | None:
+        if metric not in self._values:
+            self._values[metric] = self._whole.value(metric)
+        return self._values[metric]
+
+    @cached_property
+    def _outlasting(self) -> float:
+        """A bound on the chance that a game is neither over nor locked up at `max_turns`.
+
+        From any node it outlasts `e` times the longest mean wait with a chance of `1 / e` at most, by Markov's inequality.
+        """
+        chain, limit = self.chain, self.match.game.max_turns
+        waits, error = chain.to_come(chain.means(chain.labels.turns, chain.everywhere))
+        return math.exp(-(limit // (math.e * (float(waits.max()) + error) + 2)))
+
+    @cached_property
+    def _rational(self) -> Rational | None:
+        with suppress(TooLong):
+            return Rational(self.chain)
+        return None
+
+    def _exactly(self, rational: Rational, metric: Metric) -> Fraction:
+        labels = self.chain.labels
+        finished = rational.total(labels.flag(Effect.OVER).astype(float))
+        if metric.kind == "unfinished":
+            return 1 - finished
+        if metric.kind == "seat_gap":
+            wins = [rational.total(labels.wins(seat)) for seat in range(labels.seats)]
+            return max(wins) - min(wins)
+        numbers = by_label(labels, metric)
+        if metric.kind == "ever":
+            return rational.ever(numbers != 0)
+        if metric.kind == "turns" and self.chain.locks_up:
+            raise TooLong
+        if metric.kind == "rate":
+            return rational.total(numbers) / rational.total(labels.counts(metric.index))
+        return rational.total(numbers) / (finished if metric.kind.startswith("score") else 1)
+
+
+def _bounded(metric: Metric, near: Near | None) -> Estimate:
+    if near is None:
+        return Estimate()
+    if not math.isfinite(near.value + near.error):
+        raise BeyondSolver(f"{metric.key} cannot be worked out within the precision of a computer's numbers.")
+    value, low, high = near.value, near.value - near.error, near.value + near.error
+    if metric.kind in ("seat_gap", "score", "score_player") and abs(value) <= near.error:
+        value = 0.0
+    if metric.is_share:
+        return Estimate(*(min(max(one, 0.0), 1.0) for one in (value, low, high)))
+    return Estimate(value, low, high)
+
+
+def _refuse_endless_turns(match: Match, chain: Chain) -> None:
+    if chain.locks_up:
+        turning = np.bincount(chain.parts.of_node, chain.means(chain.labels.turns, chain.everywhere)) > 0
+        if not turning[chain.parts.of_node[chain.stuck]].all():
+            step = match.game.functions["step"].__code__
+            message = "A turn can go on for ever, step after step. Is table.end_turn() missing?"
+            raise RuleFileError(at_line(step.co_filename, step.co_firstlineno + 1, message))
