@@ -65,13 +65,18 @@ class Draft(NamedTuple):
 
 
 def empty_draft(position_size: int, record_size: int) -> Draft:
-    reals, numbers = (np.zeros(MERGED) for _ in range(2)), (np.zeros(size, np.int32) for size in (MERGED, 4 * MERGED))
+    def numbers(size: int = 16) -> Numbers:
+        return np.zeros(size, np.int32)
+
+    pending = Pending(
+        np.zeros(MERGED, np.int64), np.zeros(MERGED), np.zeros(MERGED), numbers(MERGED), numbers(4 * MERGED)
+    )
     return Draft(
-        *(empty_pool() for _ in range(3)),  # type: ignore[arg-type]
-        *(np.zeros(16, np.int32) for _ in range(6)),  # type: ignore[call-arg]
+        *(empty_pool(), empty_pool(), empty_pool()),
+        *(numbers(), numbers(), numbers(), numbers(), numbers(), numbers()),
         counts=np.zeros(len(Count), np.int64),
         covered=np.zeros(1),
-        pending=Pending(np.zeros(MERGED, np.int64), *reals, *numbers),  # type: ignore[call-arg, arg-type]
+        pending=pending,
         origin=np.zeros(position_size, np.int64),
         key=empty_key(position_size),
         effect=np.zeros(Effect.RECORD + record_size, np.int64),

@@ -65,7 +65,7 @@ def too_many_branches(match: Match, branches: int, endless: bool) -> BeyondSolve
     return BeyondSolver(
         f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways."
         + " If it has a loop of chance, such as rolling again on a tie, make each try a step." * endless
-        + " Spread many dice over several steps, and in place of a shuffle take cards with table.draw as they are needed."
+        + " Spread many dice over several steps. In place of a shuffle, take cards one by one with table.draw."
         f" Simulation has no such limit: {match.command('simulate')}"
     )
 

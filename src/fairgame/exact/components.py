@@ -37,7 +37,7 @@ def components(edges: Edges, followed: Flags | None = None) -> Components:
 
 @Kernel
 def _search(edges: Edges, followed: Flags, found: Components, low: Numbers, path: Numbers) -> int:
-    """`path` has the nodes being searched, their next edges and their ranks. Nodes that wait fill `order` from its end."""
+    """`path` has the nodes being searched, their next edges and their ranks. Those that wait fill `order`'s end."""
     size = len(low)
     done, waiting, rank, count = size + 1, size, 0, 0
     for root in range(size):

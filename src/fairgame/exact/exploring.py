@@ -1,11 +1,12 @@
 """Finds every state that a match can reach, within a budget."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
 from fairgame.bots.matches import Match
-from fairgame.exact.branches import MERGED, Count, Draft, empty_draft, plant, run_branches
+from fairgame.exact.branches import MERGED, Count, empty_draft, plant, run_branches
 from fairgame.exact.budgets import MOST_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
 from fairgame.exact.graphs import Edges, Graph, Labels
 from fairgame.exact.pools import at_least, with_room
@@ -83,11 +84,12 @@ class Explorer:
         nodes, actions, edges = (int(counts[count]) + room for count in (Count.NODE, Count.ACTIONS, Count.EDGES))
         sizes = {"first_action": nodes, "asked": nodes, "first_edge": actions, "option": actions}
         sizes |= {"target": edges, "label": edges}
-        self.draft: Draft = draft._replace(
+        longer: dict[str, Any] = {name: at_least(getattr(draft, name), size) for name, size in sizes.items()}
+        self.draft = draft._replace(
             nodes=with_room(draft.nodes, room, 8 * len(draft.key.words)),
             effects=with_room(draft.effects, 256, 256 * len(draft.effect)),
             labels=with_room(draft.labels, 2 * MERGED, 6 * MERGED),
-            **{name: at_least(getattr(draft, name), size) for name, size in sizes.items()},
+            **longer,
         )
 
     def _check_budget(self) -> None:

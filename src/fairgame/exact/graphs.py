@@ -52,9 +52,8 @@ class Labels:
         return len(self.effect)
 
     def where(self, chosen: Words) -> "Labels":
-        return Labels(
-            *(one[chosen] for one in (self.above, self.below, self.rational, self.effect)), self.effects, self.seats
-        )
+        chances = self.above[chosen], self.below[chosen], self.rational[chosen]
+        return Labels(*chances, self.effect[chosen], self.effects, self.seats)
 
     def word(self, index: int) -> Words:
         return self.effects[self.effect, index]

@@ -31,13 +31,15 @@ class Rational:
 
     def total(self, by_label: Reals) -> Fraction:
         """Return the mean sum over a game's edges, before any lock-up."""
-        return sum((self.flows[label] * _simple(by_label[label]) for label in np.flatnonzero(by_label)), Fraction())
+        return sum(
+            (self.flows[label] * _simple(by_label[label]) for label in np.flatnonzero(by_label).tolist()), Fraction()
+        )
 
     def ever(self, marked: Flags) -> Fraction:
         if marked[self.chain.endless_labels].any():
             raise TooLong
         flows = self._flows(marked)
-        return sum((flows[label] for label in np.flatnonzero(marked)), Fraction())
+        return sum((flows[label] for label in np.flatnonzero(marked).tolist()), Fraction())
 
     def _flows(self, stopping: Flags) -> Row:
         parts, stops = self.chain.parts, stopping.tolist()

@@ -97,7 +97,7 @@ class Solution:
     def _outlasting(self) -> float:
         """A bound on the chance that a game is neither over nor locked up at `max_turns`.
 
-        From any node it outlasts `e` times the longest mean wait with a chance of `1 / e` at most, by Markov's inequality.
+        By Markov's inequality it outlasts `e` times the longest mean wait, from any node, at most once in `e` times.
         """
         chain, limit = self.chain, self.match.game.max_turns
         waits, error = chain.to_come(chain.means(chain.labels.turns, chain.everywhere))

@@ -1,0 +1,62 @@
+import pytest
+from brute import Brute
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fairgame.exact.solutions import solve
+from family import PLAYS, rule_files
+from kit import match, written
+
+games = st.tuples(rule_files(), st.lists(st.sampled_from(PLAYS), min_size=3, max_size=3))
+
+
+def solved(text, plays, interpret):
+    path = written(text)
+    game = match(path, play=plays[: match(path).seats], interpret=interpret)
+    return game, solve(game), Brute(game)
+
+
+def check(text, plays, interpret):
+    game, solution, brute = solved(text, plays, interpret)
+    for metric in game.catalogue.usual(solution.scored):
+        if not metric.spread:
+            expected, (value, low, high) = brute.value(metric), solution.estimate(metric)
+            assert value == (None if expected is None else pytest.approx(expected, abs=1e-9)), metric.key
+            if value is not None:
+                assert low <= value <= high and high - low < 1e-7
+                assert solution.fraction(metric) in (None, pytest.approx(expected, abs=1e-9)), metric.key
+            if metric.is_share and metric.kind != "seat_gap":
+                assert solution.impossible(metric) == (abs(expected) < 1e-12), metric.key
+
+
+@settings(max_examples=40)
+@given(games)
+def test_every_metric_matches_in_the_interpreter(game):
+    check(*game, interpret=True)
+
+
+@settings(max_examples=8)
+@given(games)
+def test_every_metric_matches_in_machine_code(game):
+    check(*game, interpret=False)
+
+
+@settings(max_examples=20)
+@given(games)
+def test_games_that_are_stopped_early_match(game):
+    text, plays = game
+    game, solution, brute = solved(text.replace("max_turns=60", "max_turns=4"), plays, interpret=True)
+    find, hit = game.catalogue.find, game.catalogue.find("event.hit.ever")
+    played = brute.played(game.game.max_turns, lambda leaf: sum(brute.noted(leaf, hit)))
+    finished = sum(chance for (over, _, _), chance in played.items() if over)
+    turns = sum(chance * turns for (over, turns, _), chance in played.items() if over)
+    expected = {
+        "unfinished": 1 - finished,
+        "turns": turns / finished if finished else None,
+        "event.hit.per_game": sum(chance * hits for (_, _, hits), chance in played.items()),
+        "event.hit.ever": sum(chance for (_, _, hits), chance in played.items() if hits),
+    }
+    assert {key: solution.as_simulated(find(key)).value for key in expected} == pytest.approx(expected, abs=1e-9)
+    lengths = solution.lengths()
+    assert lengths.total == pytest.approx(finished, abs=1e-9)
+    assert lengths.values @ lengths.weights == pytest.approx(turns, abs=1e-9)
