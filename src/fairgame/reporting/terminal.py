@@ -1,5 +1,6 @@
 """Shows a document in a terminal. Rich gets only `Text`, so nothing in it is read as markup."""
 
+import os
 import re
 from collections.abc import Iterator
 from typing import IO
@@ -18,7 +19,9 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def show(document: Document, file: IO[str] | None = None) -> None:
     """Print a document, without its charts and folded details."""
-    console = Console(file=file, highlight=False, force_jupyter=False)
+    console = Console(
+        file=file, highlight=False, force_jupyter=False, color_system=None if os.environ.get("NO_COLOR") else "auto"
+    )
     if not console.is_terminal:
         console.width = UNWRAPPED
     for part in _parts(document):

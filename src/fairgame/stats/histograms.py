@@ -69,18 +69,23 @@ class Histogram:
 
     def deviation(self, alpha: float = USUAL) -> Estimate:
         """The standard deviation of a sample, with Bonett's interval, which allows for long tails."""
-        n, mean, variance, _, _ = self.moments()
+        n, _, variance, _, _ = self.moments()
         if n < 2:
             return Estimate()
         value, z = math.sqrt(variance * n / (n - 1)), float(-special.ndtri(alpha / 2))
         if variance == 0 or n <= z + 1:
             return Estimate(value, 0.0, None)
-        kurtosis = math.fsum((self.values - mean) ** 4 * self.weights) / n / variance**2
+        centre = self._trimmed_mean(0.5 / math.sqrt(max(n - 4, 2)))
+        kurtosis = math.fsum((self.values - centre) ** 4 * self.weights) / n / variance**2
         scale = n / (n - z)
         half = z * scale * math.sqrt((kurtosis - (n - 3) / n) / (n - 1)) / 2
         return Estimate(
             value, value * min(math.sqrt(scale) / math.exp(half), 1), value * math.sqrt(scale) * math.exp(half)
         )
+
+    def _trimmed_mean(self, share: float) -> float:
+        kept = np.diff(np.clip(np.cumsum([0.0, *self.weights]) / self.total, share, 1 - share))
+        return float(kept @ self.values / kept.sum())
 
 
 def _binomial_quantile(chance: float, n: int, p: float) -> int:
