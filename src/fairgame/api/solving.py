@@ -1,7 +1,7 @@
 """`solve`: the same metrics as a simulation gives, exactly."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -82,7 +82,9 @@ def solve(
     `states` is the most to explore before giving up. The solver uses one thread, so it keeps within any `threads`.
     """
     options.read_threads(threads)
-    budget = _budget(states)
+    budget = (
+        Budget() if states is None else Budget(options.read_count(states, "The number of states", most=MOST_STATES))
+    )
     match = options.read_match(game, variant, rules, play, rotate)
     asked = options.read_metrics(match, metric)
     solution = solutions.solve(match, budget)
@@ -92,11 +94,3 @@ def solve(
     found = solution.estimates(usual)
     left_out = tuple(one.key for one in usual if one.key not in found)
     return Solved(solution, {one: found[one.key] for one in usual if one.key in found}, False, left_out)
-
-
-def _budget(states: Count | None) -> Budget:
-    usual = Budget()
-    if states is None:
-        return usual
-    most = options.read_count(states, "The number of states", most=MOST_STATES)
-    return replace(usual, states=most, branches=max(usual.branches, usual.branches * most // usual.states))

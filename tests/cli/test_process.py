@@ -1,0 +1,95 @@
+"""The command as a process of its own: signals, pipes, terminals, and what it imports."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from kit import small
+
+FAIRGAME = [sys.executable, "-m", "fairgame"]
+PATIENCE = 120  # seconds, after which a test gives up; no test measures speed
+posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
+
+
+def started(*words, **settings):
+    def hear_ctrl_c():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": hear_ctrl_c}
+    return subprocess.Popen([*FAIRGAME, *map(str, words)], **pipes | settings)
+
+
+def interrupted(process):
+    process.send_signal(signal.SIGINT)
+    try:
+        return process.communicate(timeout=PATIENCE)[1], process.returncode
+    finally:
+        process.kill()
+
+
+@pytest.mark.parametrize(
+    ("words", "unwanted"),
+    [
+        (["simulate", "--help"], {"numba", "llvmlite", "pandas", "scipy", "matplotlib"}),
+        (["simulate", "pig", "-n", "100"], {"matplotlib", "pandas"}),
+    ],
+)
+def test_heavy_libraries_are_loaded_only_when_needed(words, unwanted):
+    code = "import sys; from fairgame.cli.main import main; assert main() == 0; print(*sys.modules, file=sys.stderr)"
+    loaded = subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True, check=True).stderr
+    assert "fairgame.cli.main" in loaded and not unwanted & set(loaded.split())
+
+
+@posix
+def test_ctrl_c_leaves_no_part_of_a_file(tmp_path):
+    process = started("simulate", "pig", "-n", "1e12", "--out", tmp_path / "games.csv")
+    deadline = time.monotonic() + PATIENCE
+    while not any(path.stat().st_size for path in tmp_path.iterdir()) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert len(list(tmp_path.iterdir())) == 1
+    assert interrupted(process) == (b"Stopped.\n", 130)
+    assert not list(tmp_path.iterdir())
+
+
+@posix
+def test_ctrl_c_does_not_wait_for_c_code_to_return():
+    hours_in_c = "import hashlib\nprint('begun', flush=True)\nhashlib.pbkdf2_hmac('sha512', b'', b'', 2**31 - 1, 640)"
+    process = started("solve", small("table.win(0)", parts=hours_in_c))
+    assert process.stdout.readline() == b"begun\n"
+    time.sleep(0.2)
+    assert interrupted(process) == (b"Stopped.\n", 130)
+
+
+@posix
+@pytest.mark.parametrize("words", [["list"], ["list", "--json"], ["--help"]])
+def test_a_closed_pipe_is_no_error(words):
+    reading, writing = os.pipe()
+    os.close(reading)
+    process = started(*words, stdout=writing)
+    os.close(writing)
+    assert (process.communicate(timeout=PATIENCE)[1], process.returncode) == (b"", 0)
+
+
+def test_a_terminal_without_unicode_gets_escapes():
+    game = small("table.win(0)", name="Caf\u00e9 \u9f8d")
+    done = subprocess.run(
+        [*FAIRGAME, "list", game], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
+    assert done.returncode == 0 and rb"Caf\xe9 \u9f8d" in done.stdout and rb"\u2500" not in done.stdout
+
+
+@posix
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_a_terminal_gets_colour_unless_no_color_is_set(no_color):
+    ours, theirs = os.openpty()
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
+    process = started("list", stdout=theirs, env=environment)
+    shown = os.read(ours, 200)
+    process.communicate(timeout=PATIENCE)
+    for end in (ours, theirs):
+        os.close(end)
+    assert b"Bundled games" in shown and (b"\x1b[" in shown) == (not no_color)
