@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BENCH := .venv-bench/$(notdir $(BIN))
 
-.PHONY: report test
+.PHONY: report test bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports
@@ -13,6 +14,14 @@ test: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+
+bench: .venv-bench/.peers
+	$(BENCH)/python -m benchmarks $(ONLY)
+
+.venv-bench/.peers: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-bench
+	$(BENCH)/python -m pip install --quiet --disable-pip-version-check -e . -r benchmarks/requirements.txt
+	@touch $@
 
 $(VENV)/pyvenv.cfg:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fairgame needs Python 3.11 or later. Name one: make PYTHON=python3.12")'

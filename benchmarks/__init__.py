@@ -1,0 +1,1 @@
+"""Ratios against peers, each measured within one run."""
