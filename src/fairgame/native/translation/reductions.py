@@ -7,8 +7,10 @@ from fairgame.native.translation.source import expression, parsed
 EXTREME = """
 _item = ITEM
 _key = KEY
-if not _seen or _key {} _best:
+if not _seen:
     _seen, _best, _result = True, _key, _item
+elif _key {} _best:
+    _best, _result = _key, _item
 """
 OR_DEFAULT = "if not _seen:\n    OTHERWISE\nreturn _result"
 FORMS: dict[object, tuple[str, str, str]] = {  # before the loops, inside them, and after them

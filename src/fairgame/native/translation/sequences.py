@@ -15,8 +15,10 @@ def total(items: Any) -> Any:
 def largest(items: Any) -> Any:
     seen = False
     for item in items:
-        if not seen or item > result:  # type: ignore[has-type]  # noqa: F821
+        if not seen:
             seen, result = True, item
+        elif item > result:
+            result = item
     assert seen
     return result
 
@@ -24,8 +26,10 @@ def largest(items: Any) -> Any:
 def smallest(items: Any) -> Any:
     seen = False
     for item in items:
-        if not seen or item < result:  # type: ignore[has-type]  # noqa: F821
+        if not seen:
             seen, result = True, item
+        elif item < result:
+            result = item
     assert seen
     return result
 
