@@ -50,7 +50,7 @@ def length_chart(title: str, simulated: Histogram | None, exact: Histogram | Non
     first, median, p95, last = (best.at(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, SHOWN))
     step = math.ceil((last - first + 1) / MOST_COLUMNS)
     edges = np.arange(max(first - 2 * step, 0), last + 3 * step + 1, step) - 0.5
-    shares = [
+    shares: list[list[float]] = [
         (np.histogram(one.values, edges, weights=one.weights)[0] / one.total).tolist() if one else [] for one in given
     ]
     marks = [(f"Median {numbers.count(median)}", median), (f"95% by {numbers.count(p95)}", p95)][: 1 + (p95 > median)]

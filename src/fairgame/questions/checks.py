@@ -1,0 +1,172 @@
+"""Do the designer's formulas, the solver and the simulation agree?
+
+Every comparison with simulated games in a report is one family, tested by Holm's method.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from scipy import special
+
+from fairgame.authoring.errors import InputError
+from fairgame.authoring.metrics import Metric
+from fairgame.bots.matches import Match
+from fairgame.questions.evidence import Evidence
+from fairgame.questions.findings import Finding
+from fairgame.questions.formulas import Stated, stated_by
+from fairgame.questions.inquiries import Inquiry
+from fairgame.stats.decisions import holm
+from fairgame.stats.intervals import Estimate
+
+FALSE_ALARMS = 0.001  # of reports
+ROUNDING = 1e-6  # how far, in proportion, a formula may be from the exact value
+TINY = 1e-9
+SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One metric of one match, found in two or three ways. `expected` is the exact value of games cut at max_turns."""
+
+    evidence: Evidence
+    metric: Metric
+    stated: Stated | None
+    expected: Estimate | None
+    formula_differs: bool = False
+    simulation_differs: bool = False
+    undecided: bool = False  # games were cut short, and that may be why they differ from the formula
+
+
+@dataclass(frozen=True)
+class Checks:
+    """All comparisons of a report, and the errors of formulas under other rules than those analysed."""
+
+    comparisons: tuple[Comparison, ...]
+    problems: tuple[tuple[Match, str], ...]
+    left_out: tuple[Match, ...]
+    findings: tuple[Finding, ...]
+
+
+def statements(match: Match) -> list[tuple[Match, list[Stated]]]:
+    """Return what each formula says of a match's rules. A formula that fails is an error in the rule file."""
+    return [pair for formula in match.game.formulas if (pair := stated_by(formula, match))[1]]
+
+
+def check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> Checks:
+    """Compare all the evidence so far with itself and with the formulas. `own` are those of the rules analysed."""
+    others = {one.match.rules: one.match for one in reversed(inquiry.gathered) if one.match.rules != inquiry.match.rules}
+    inquiry.grant(SECONDS)
+    stated = [(inquiry.evidence(match, len(own) + 1, [one.metric for one in said]), said) for match, said in own]
+    problems, left_out, elsewhere = [], [], []
+    for match in reversed(others.values()):
+        try:
+            elsewhere += statements(match)
+        except InputError as error:
+            problems.append((match, str(error)))
+    makers = [("", partial(_itself, match)) for match, _ in elsewhere]
+    for (match, said), found in zip(elsewhere, inquiry.alternatives(makers), strict=True):
+        if found.evidence:
+            stated.append((found.evidence, said))
+        elif found.problem:
+            problems.append((match, found.problem))
+        else:
+            left_out.append(match)
+    comparisons = compare(inquiry.gathered, stated, inquiry.match)
+    ours = [one for one in comparisons if one.evidence.match.rules == inquiry.match.rules]
+    wrong = {
+        "exact_mismatch": [one for one in ours if one.simulation_differs],
+        "formula_mismatch": [one for one in ours if one.formula_differs],
+    }
+    findings = [Finding(code, tuple(one.metric.key for one in found)) for code, found in wrong.items() if found]
+    return Checks(tuple(comparisons), tuple(problems), tuple(left_out), tuple(findings))
+
+
+def compare(
+    gathered: Sequence[Evidence], stated: Sequence[tuple[Evidence, list[Stated]]], analysed: Match
+) -> list[Comparison]:
+    """Compare each formula's values, and each solved match's usual metrics, with the games that were played."""
+    rows = [_row(evidence, one.metric, one) for evidence, said in stated for one in said]
+    covered = {(row.evidence, row.metric.key) for row in rows}
+    for evidence in gathered:
+        metrics = [one for one in evidence.usual if _is_checked(one, fully=evidence.match is analysed)]
+        unstated = [_row(evidence, metric, None) for metric in metrics if (evidence, metric.key) not in covered]
+        rows += [row for row in unstated if row.expected is not None]
+    tests: dict[tuple[int, str], Callable[[float], bool]] = {}
+    for place, row in enumerate(rows):
+        if row.expected is not None:
+            tests[place, "simulation"] = partial(_simulation_differs, row)
+        if row.stated and row.evidence.exact(row.metric) is None:
+            tests[place, "formula"] = partial(_games_refute, row)
+    for place, which in holm(tests, FALSE_ALARMS):
+        row = rows[place]
+        if which == "simulation":
+            rows[place] = replace(row, simulation_differs=True)
+        else:
+            rows[place] = replace(row, undecided=True) if _cut_may_explain(row) else replace(row, formula_differs=True)
+    return rows
+
+
+def _itself(match: Match) -> Match:
+    return match
+
+
+def _is_checked(metric: Metric, fully: bool) -> bool:
+    return not metric.spread and (fully or not metric.key.startswith("event."))
+
+
+def _row(evidence: Evidence, metric: Metric, stated: Stated | None) -> Comparison:
+    exact = evidence.exact(metric)
+    expected = None if exact is None else evidence.solved(lambda solution: solution.as_simulated(metric))
+    if stated is None or exact is None:
+        return Comparison(evidence, metric, stated, expected)
+    if stated.value is None or exact.value is None:
+        return Comparison(evidence, metric, stated, expected, formula_differs=stated.value != exact.value)
+    return Comparison(evidence, metric, stated, expected, formula_differs=_gap(_rounded(stated.value), exact) > 0)
+
+
+def _simulation_differs(row: Comparison, alpha: float) -> bool:
+    assert row.expected is not None
+    evidence, metric = row.evidence, row.metric
+    simulated = evidence.simulated(metric, alpha)
+    if simulated.value is None or row.expected.value is None:
+        return False
+    if _gap(simulated, row.expected) <= TINY * max(abs(row.expected.value), 1):
+        return False
+    if metric.is_share or metric.spread or metric.kind == "rate":
+        return True
+    # A jackpot too rare to have been seen moves the mean, and only the exact deviation knows of it.
+    base = f"score.seat{metric.index + 1}" if metric.kind == "score_player" else metric.key
+    deviation = (evidence.exact(f"{base}.sd") or Estimate()).value or 0.0
+    reach = -special.ndtri(alpha / 2) * deviation / math.sqrt(evidence.sample.moments(metric).n)
+    return bool(abs(simulated.value - row.expected.value) > reach)
+
+
+def _games_refute(row: Comparison, alpha: float) -> bool:
+    assert row.stated is not None
+    simulated = row.evidence.simulated(row.metric, alpha)
+    return simulated.value is not None and row.stated.value is not None and _gap(simulated, _rounded(row.stated.value)) > 0
+
+
+def _cut_may_explain(row: Comparison) -> bool:
+    """A formula speaks of games that are played out, and the simulation stops them at max_turns."""
+    assert row.stated is not None and row.stated.value is not None
+    if not row.evidence.seen("unfinished") or row.metric.kind == "rate":
+        return False
+    if not row.metric.is_share:
+        return True
+    alpha = FALSE_ALARMS / 1000
+    cut = row.evidence.simulated("unfinished", alpha).high or 0.0
+    return _gap(row.evidence.simulated(row.metric, alpha), _rounded(row.stated.value)) <= cut
+
+
+def _rounded(value: float) -> Estimate:
+    slack = ROUNDING * abs(value) + TINY
+    return Estimate(value, value - slack, value + slack)
+
+
+def _gap(one: Estimate, other: Estimate) -> float:
+    """Return the distance between two intervals, which is 0 or less if they meet."""
+    pairs = (one.low, other.high), (other.low, one.high)
+    return max((low - high for low, high in pairs if low is not None and high is not None), default=0.0)

@@ -1,0 +1,108 @@
+"""All that is known about one match: games that were played and, if it was within reach, its solution."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeVar
+
+from fairgame.authoring.errors import BeyondSolver
+from fairgame.authoring.metrics import Metric
+from fairgame.exact.solutions import Solution
+from fairgame.simulation.runs import Run, sampled
+from fairgame.stats.decisions import Standing, standing
+from fairgame.stats.intervals import USUAL, Estimate
+
+T = TypeVar("T")
+SLACK = 1e-9  # an exact value this near to a limit is on it
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The best estimate of a metric: exact if it can be, and else simulated."""
+
+    metric: Metric
+    estimate: Estimate
+    exact: bool
+    fraction: Fraction | None = None
+
+    @property
+    def value(self) -> float:
+        """The value, or 0 if there is none."""
+        return self.estimate.value or 0.0
+
+    def standing(self, least: float | None, most: float | None) -> Standing:
+        """Say whether the metric lies in a range. An exact value on an end of it is inside."""
+        return exact_standing(self.estimate, least, most) if self.exact else standing(self.estimate, least, most)
+
+
+def exact_standing(estimate: Estimate, least: float | None, most: float | None) -> Standing:
+    """Say whether a solved value lies in a range, where rounding must not decide."""
+    value, low, high = estimate
+    if value is not None and low is not None and high is not None and high - low <= 2 * SLACK * max(abs(value), 1):
+        slack = high - low + SLACK * abs(value)
+        ends = (None if least is None else least - slack), (None if most is None else most + slack)
+        return standing(Estimate(value, value, value), *ends)
+    return standing(estimate, least, most)
+
+
+class Evidence:
+    """A sample of a match and perhaps its solution. `unsolved` says why there is none."""
+
+    def __init__(
+        self, run: Run, solution: Solution | None = None, unsolved: str = "", wanted: Sequence[Metric] = ()
+    ) -> None:
+        self.run, self.match, self.solution, self.unsolved = run, run.match, solution, unsolved
+        self.sample = sampled(run, wanted)
+        self.scored = self.sample.scored or bool(solution and solution.scored)
+        self.usual = self.match.catalogue.usual(self.scored)
+        self._watching = dict.fromkeys(self.sample.tally.plan.watched.tolist(), self.sample)
+        self._exact: dict[str, Estimate | None] = {}
+
+    def metric(self, key: Metric | str) -> Metric:
+        return self.match.catalogue.find(key) if isinstance(key, str) else key
+
+    def simulated(self, key: Metric | str, alpha: float = USUAL) -> Estimate:
+        """Return a metric from the games that were played."""
+        metric = self.metric(key)
+        if metric.kind.startswith("score") and not self.scored:
+            return Estimate()
+        if metric.kind != "per_game" or not metric.spread:
+            return self.sample.estimate(metric, alpha)
+        if metric.index not in self._watching:  # its spread was not counted, so the same games are played again
+            self._watching[metric.index] = sampled(self.run, [metric])
+        return self._watching[metric.index].estimate(metric, alpha)
+
+    def exact(self, key: Metric | str) -> Estimate | None:
+        """Return a metric from the solution, or None if that is out of reach."""
+        metric = self.metric(key)
+        if metric.key not in self._exact:
+            unscored = metric.kind.startswith("score") and not self.scored
+            self._exact[metric.key] = self.solved(lambda solution: Estimate() if unscored else solution.estimate(metric))
+        return self._exact[metric.key]
+
+    def solved(self, ask: Callable[[Solution], T]) -> T | None:
+        """Ask the solution something. Return None if there is none, or if this question is beyond it."""
+        try:
+            return ask(self.solution) if self.solution else None
+        except BeyondSolver:
+            return None
+
+    def reading(self, key: Metric | str, alpha: float = USUAL) -> Reading:
+        """Return the best estimate of a metric."""
+        metric = self.metric(key)
+        if (exact := self.exact(metric)) is None:
+            return Reading(metric, self.simulated(metric, alpha), exact=False)
+        fraction = None if exact.value is None else self.solved(lambda solution: solution.fraction(metric))
+        return Reading(metric, exact, True, fraction)
+
+    def seen(self, key: Metric | str) -> bool:
+        """Say whether a simulated game counted toward a share."""
+        return self.sample.moments(self.metric(key)).mean > 0
+
+    def impossible(self, key: Metric | str) -> bool:
+        """Say whether it is proved that no game counts toward a share."""
+        return not self.seen(key) and bool(self.solved(lambda solution: solution.impossible(self.metric(key))))
+
+    def happens(self, key: Metric | str) -> bool:
+        """Say whether some game is known to count toward a share."""
+        return self.seen(key) or (not self.impossible(key) and ((self.exact(key) or Estimate()).value or 0) > 0)

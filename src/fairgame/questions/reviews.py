@@ -1,0 +1,60 @@
+"""Asks every question of a report about one match."""
+
+from dataclasses import dataclass, fields
+
+from fairgame.bots.matches import Match
+from fairgame.questions.alternatives import Alternatives, by_player_count, by_variant
+from fairgame.questions.checks import Checks, check, statements
+from fairgame.questions.claims import Judged, asked_by, judge_claims
+from fairgame.questions.convergence import Convergence, converge
+from fairgame.questions.events import Events, count_events
+from fairgame.questions.evidence import Evidence
+from fairgame.questions.findings import CODES, Finding
+from fairgame.questions.inquiries import Inquiry, Settings, same_play
+from fairgame.questions.lengths import Lengths, measure_lengths
+from fairgame.questions.seats import Seats, judge_seats
+from fairgame.questions.studies import Study
+
+SECONDS = 5.0  # for the match itself; each other question states its own
+
+
+@dataclass(frozen=True)
+class Review:
+    """The answers of a report. Any answer that has `findings` adds them to the report's."""
+
+    settings: Settings
+    evidence: Evidence
+    seats: Seats
+    lengths: Lengths
+    events: Events
+    claims: tuple[Judged, ...]
+    counts: Alternatives
+    variants: Alternatives
+    checks: Checks
+    convergence: Convergence | None
+    forbidden: tuple[str, ...]
+
+    @property
+    def findings(self) -> list[Finding]:
+        """All that was found about the rules analysed, worst first."""
+        found = [one for field in fields(self) for one in getattr(getattr(self, field.name), "findings", ())]
+        return sorted(found, key=lambda finding: CODES.index(finding.code))
+
+
+def review(match: Match, settings: Settings, study: Study | None = None, file: str = "") -> Review:
+    """Review a match, with the claims and targets of a study if there is one. `file` names it in errors."""
+    asked, stated = asked_by(study, match, file) if study else [], statements(match)
+    named = [(case.match, case.metrics) for one in asked for case in one.cases]
+    named += [(played, tuple(one.metric for one in said)) for played, said in stated]
+    wanted = [metric for other, metrics in named if other.rules == match.rules and same_play(other, match) for metric in metrics]
+    inquiry = Inquiry(match, settings)
+    inquiry.grant(SECONDS)
+    evidence = inquiry.evidence(match, wanted=wanted, main=True)
+    seats = judge_seats(evidence, settings.fair_within)
+    claims = judge_claims(inquiry, asked)
+    counts = by_player_count(inquiry, evidence, seats)
+    variants = by_variant(inquiry, evidence, seats)
+    checks = check(inquiry, stated)  # last, since it checks all the evidence that the others gathered
+    convergence = converge([one for one in checks.comparisons if one.evidence is evidence])
+    lengths, events, forbidden = measure_lengths(evidence), count_events(evidence), study.forbid if study else ()
+    return Review(settings, evidence, seats, lengths, events, claims, counts, variants, checks, convergence, forbidden)
