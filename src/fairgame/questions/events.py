@@ -7,7 +7,7 @@ from fairgame.authoring.metrics import Slot
 from fairgame.authoring.parts import Event
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
-from fairgame.simulation.tallies import Sum
+from fairgame.stats.intervals import USUAL
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Counted:
     labels: tuple[Slot, ...]
     kind: str
     never: tuple[Slot, ...]  # the whole, or else the labels, that no game is known to have
+    differ: bool  # whether some labels are known to be commoner than others
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ def count_events(evidence: Evidence) -> Events:
     for event, slots in groupby(evidence.match.catalogue.slots, lambda slot: slot.event):
         whole, *labels = slots
         never = [slot for slot in (labels if happens(evidence, whole) else [whole]) if not happens(evidence, slot)]
-        counted.append(Counted(event, whole, tuple(labels), _kind(evidence, whole, labels), tuple(never)))
+        kind = _kind(evidence, whole, labels)
+        counted.append(Counted(event, whole, tuple(labels), kind, tuple(never), _differ(evidence, labels, kind)))
         if keys := tuple(f"{slot.key}.ever" for slot in never):
             proved = all(map(evidence.impossible, keys))
             findings.append(Finding("event_never_happens", keys, proved, f"{never[0].key} == 0"))
@@ -50,19 +52,18 @@ def happens(evidence: Evidence, slot: Slot) -> bool:
     return evidence.happens(f"{slot.key}.ever")
 
 
-def is_a_try(evidence: Evidence, slot: Slot) -> bool:
-    """Say whether a slot's notes look like hits and misses, so that its rate is a chance."""
-    metric = evidence.metric(f"{slot.key}.rate")
-    n, rate, _, least, most = evidence.sample.moments(metric)
-    total = float(evidence.sample.tally.sums.slots[Sum.X, metric.index])
-    return n > 0 and (least, most) == (0, 1) and rate < 1 and total == round(total)
-
-
 def _kind(evidence: Evidence, whole: Slot, labels: list[Slot]) -> str:
-    if is_a_try(evidence, whole):
+    if evidence.is_a_try(evidence.metric(f"{whole.key}.rate").index):
         return "rate"
     for slot in labels or [whole]:
         total, ever = (evidence.sample.moments(evidence.metric(f"{slot.key}.{kind}")) for kind in ("per_game", "ever"))
         if total.least < 0 or total.most > 1 or abs(total.mean - ever.mean) > 1e-12:
             return "per_game"
     return "ever"
+
+
+def _differ(evidence: Evidence, labels: list[Slot], kind: str) -> bool:
+    # Of many equal labels one always comes out highest, so their intervals must hold all at once.
+    estimates = [evidence.reading(f"{slot.key}.{kind}", USUAL / len(labels)).estimate for slot in labels]
+    lows, highs = ([end for end in ends if end is not None] for ends in ([one.low for one in estimates], [one.high for one in estimates]))
+    return bool(lows and highs) and max(lows) > min(highs)

@@ -9,6 +9,7 @@ from fairgame.authoring.errors import BeyondSolver
 from fairgame.authoring.metrics import Metric
 from fairgame.exact.solutions import Solution
 from fairgame.simulation.runs import Run, sampled
+from fairgame.simulation.tallies import Sum
 from fairgame.stats.decisions import Standing, standing
 from fairgame.stats.intervals import USUAL, Estimate
 
@@ -23,7 +24,6 @@ class Reading:
     metric: Metric
     estimate: Estimate
     exact: bool
-    fraction: Fraction | None = None
 
     @property
     def value(self) -> float:
@@ -92,8 +92,20 @@ class Evidence:
         metric = self.metric(key)
         if (exact := self.exact(metric)) is None:
             return Reading(metric, self.simulated(metric, alpha), exact=False)
-        fraction = None if exact.value is None else self.solved(lambda solution: solution.fraction(metric))
-        return Reading(metric, exact, True, fraction)
+        return Reading(metric, exact, exact=True)
+
+    def fraction(self, key: Metric | str) -> Fraction | None:
+        """Return a metric as a fraction, if rational arithmetic gives one."""
+        return self.solved(lambda solution: solution.fraction(self.metric(key))) if self.exact(key) else None
+
+    def is_a_try(self, slot: int) -> bool:
+        """Say whether a slot's notes look like hits and misses, so that its rate is a chance."""
+        n, rate, _, least, most = self.sample.moments(self.metric(f"{self.match.catalogue.slots[slot].key}.rate"))
+        total, notes = self.sample.tally.sums.slots[[Sum.X, Sum.N], slot].tolist()
+        whole = next(index for index in range(slot, -1, -1) if self.match.catalogue.slots[index].label is None)
+        if whole != slot and (not notes or rate == 1):
+            return self.is_a_try(whole)
+        return n > 0 and (least, most) == (0, 1) and rate < 1 and total == round(total)
 
     def seen(self, key: Metric | str) -> bool:
         """Say whether a simulated game counted toward a share."""

@@ -33,6 +33,7 @@ class Review:
     checks: Checks
     convergence: Convergence | None
     forbidden: tuple[str, ...]
+    command: str = ""  # that repeats it
 
     @property
     def findings(self) -> list[Finding]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairgame.questions.evidence import Evidence, Reading, exact_standing
 from fairgame.questions.findings import Finding
@@ -25,6 +26,7 @@ class Seat:
     standing: Standing = "undecided"
     never_wins: bool = False
     proved: bool = False
+    least_bias: float = 0.0  # how far its interval is from fair, as a part of what the tolerance is a part of
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
     if not (readings[0].estimate.value is not None if by_score else evidence.happens("win")):
         return Seats("winnerless", unjudged, by_score)
     fair = math.fsum(reading.value for reading in readings) / count
-    tolerance = within * (max(abs(fair), _score_deviation(evidence)) if by_score else fair)
+    scale = max(abs(fair), _score_deviation(evidence)) if by_score else fair
+    tolerance = within * scale
     seats = []
     for seat, reading in enumerate(readings):
         if all(one.exact for one in readings):
@@ -83,7 +86,9 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
             stands = _standing(intervals.bounded_mean, _among_wins(evidence, reading), *even, count)
         proved = not by_score and evidence.impossible(reading.metric)
         never = proved or (not by_score and stands == "outside" and not evidence.happens(reading.metric))
-        seats.append(Seat(seat + 1, reading, stands, never, proved))
+        _, low, high = reading.estimate
+        bias = max((fair if low is None else low) - fair, fair - (fair if high is None else high), 0.0) / (scale or 1)
+        seats.append(Seat(seat + 1, reading, stands, never, proved, bias))
     standings = {seat.standing for seat in seats}
     verdict: Verdict = "unfair" if "outside" in standings else "undecided" if "undecided" in standings else "fair"
     answer = Seats(verdict, tuple(seats), by_score, fair, tolerance)
@@ -108,7 +113,7 @@ def _among_wins(evidence: Evidence, reading: Reading) -> Moments:
     return Moments(n * won, min(mean / won, 1.0), max((variance + mean**2) / won - (mean / won) ** 2, 0.0), 0.0, 1.0)
 
 
-def _against_the_table(evidence: Evidence, seat: int) -> np.typing.NDArray[np.float64]:
+def _against_the_table(evidence: Evidence, seat: int) -> NDArray[np.float64]:
     weights = np.zeros(evidence.sample.tally.plan.score_count)
     weights[: evidence.match.seats] = -1 / evidence.match.seats
     weights[seat] += 1

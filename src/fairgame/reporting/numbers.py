@@ -1,6 +1,7 @@
 """Words every number that a person reads, with only the digits that are known."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -50,8 +51,13 @@ def exact(estimate: Estimate, share: bool = False, fraction: Fraction | None = N
             return str(simulated(estimate, share))
         digits = min(digits, known + 1)
     text = number(value, share, digits)
-    short = fraction is not None and fraction.denominator > 1 and len(str(fraction)) <= LONGEST_FRACTION
-    return f"{text} = {fraction}" if short else text
+    return f"{text} = {fraction}" if ratio(fraction) else text
+
+
+def ratio(fraction: Fraction | None) -> str:
+    """Word a fraction, or return nothing for one that is whole or too long to read."""
+    short = fraction is not None and max(abs(fraction.numerator), fraction.denominator) < 10**LONGEST_FRACTION
+    return str(fraction) if fraction and short and fraction.denominator > 1 and len(str(fraction)) <= LONGEST_FRACTION else ""
 
 
 def number(value: float | None, share: bool = False, digits: int = 3) -> str:
@@ -65,6 +71,15 @@ def brief(estimate: Estimate, share: bool = False) -> str:
     """Word a value for a sentence: three digits, or fewer if its interval supports no more."""
     full, short = simulated(estimate, share).value, number(estimate.value, share)
     return short if len(short) < len(full) or estimate.low == estimate.high else full
+
+
+def margin(estimates: Sequence[Estimate], share: bool = False) -> str:
+    """Word the furthest that any of some intervals reaches from its value, rounded up."""
+    if any(None in estimate for estimate in estimates):
+        return "too few games to tell"
+    reach = max(abs((end or 0) - (one.value or 0)) for one in estimates for end in one[1:]) * (100 if share else 1)
+    step = 10.0 ** math.floor(math.log10(reach or 1))
+    return f"\N{PLUS-MINUS SIGN}{number(math.ceil(reach / step) * step)}" + " points" * share
 
 
 def points(difference: float) -> str:

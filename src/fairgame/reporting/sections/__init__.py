@@ -1,0 +1,1 @@
+"""One module a section of the report. Each has `section(review)`, and `remarks(review)` for the verdict."""

@@ -1,0 +1,150 @@
+"""Words whether formulas, exact values and simulated games agree."""
+
+from collections.abc import Sequence
+
+from fairgame.questions.checks import Comparison
+from fairgame.questions.convergence import Convergence
+from fairgame.questions.evidence import Evidence
+from fairgame.questions.reviews import Review
+from fairgame.reporting import numbers, phrases
+from fairgame.reporting.document import Block, Cell, Chart, Details, Lines, Paragraph, Section, Series, Table, Tone
+from fairgame.reporting.phrases import Remark, differences, is_chance, listed
+from fairgame.stats.intervals import Estimate
+
+MOST_ROWS = 30  # in view, for one match
+
+
+def remarks(review: Review) -> list[Remark]:
+    main, said = review.evidence, []
+    ours = [one for one in review.checks.comparisons if one.evidence.match.rules == main.match.rules]
+    for finding in review.checks.findings:
+        formula = finding.code == "formula_mismatch"
+        wrong = [one for one in ours if (one.formula_differs if formula else one.simulation_differs)]
+        said.append(Remark(_mismatch(review, wrong, formula), "bad", _command(wrong[0]), finding))
+    elsewhere = [one for one in review.checks.comparisons if one.evidence.match.rules != main.match.rules]
+    for formula in (False, True):
+        if wrong := [one for one in elsewhere if (one.formula_differs if formula else one.simulation_differs)]:
+            said.append(Remark(_mismatch(review, wrong, formula), "warning", _command(wrong[0]), rank=2))
+    if problems := review.checks.problems:
+        where = listed([differences(match, main.match) for match, _ in problems], most=3)
+        said.append(Remark(f"A formula could not be checked with {where}. {problems[0][1]}", "warning", rank=2))
+    return said or [Remark(*_agreement(review), rank=8)]
+
+
+def section(review: Review) -> Section:
+    main, groups = review.evidence, dict[Evidence, list[Comparison]]()
+    for one in review.checks.comparisons:
+        groups.setdefault(one.evidence, []).append(one)
+    if not groups and not review.checks.problems:
+        return Section("", [])
+    blocks: list[Block] = [remark.paragraph for remark in remarks(review)]
+    blocks += [_chart(review.convergence)] if review.convergence else []
+    folded: list[Block] = []
+    for evidence, rows in groups.items():
+        where = differences(evidence.match, main.match)
+        caption = f"With {where}" if where else "The rules analysed"
+        own = evidence.match.rules == main.match.rules
+        stated = [row for row in rows if row.stated and own]
+        usual = [row for row in rows if evidence is main and not stated and not row.metric.key.startswith("event.")]
+        shown = list(dict.fromkeys([*filter(_differs, rows), *stated, *usual]))[:MOST_ROWS]
+        blocks += [_table([row for row in rows if row in shown], caption, fractions=True)] if shown else []
+        rest = [row for row in rows if row not in shown]
+        folded += [_table(rest, caption, fractions=False)] if rest else []
+    count = sum(len(table.rows) for table in folded if isinstance(table, Table))
+    blocks += [Details(numbers.count(count, "more comparison"), folded)] * bool(folded)
+    note = (
+        "One 95% interval in twenty misses its true value by chance, so a near miss still agrees. "
+        "The test allows for all comparisons at once, and raises a false alarm in at most 1 report in 1,000."
+    )
+    return Section("Exact against simulated" if main.solution else "Formulas against simulated", [*blocks, Paragraph(note, "quiet")])
+
+
+def _differs(row: Comparison) -> bool:
+    return row.formula_differs or row.simulation_differs or row.undecided
+
+
+def _agreement(review: Review) -> tuple[str, Tone]:
+    rows = review.checks.comparisons
+    if not rows:
+        return "Nothing checks these figures but their intervals: there is no exact solution, and no formula.", "quiet"
+    if undecided := [row.metric.key for row in rows if row.undecided]:
+        text = f"The formula for {listed(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
+        return f"{text}, but some were cut short at max_turns, which may be why.", "warning"
+    ways = ["your formulas"] * any(row.stated for row in rows) + ["the exact solution"] * any(row.expected for row in rows)
+    where = "" if any(row.evidence.match.rules == review.evidence.match.rules for row in rows) else " Only other rules than those analysed could be checked."
+    return f"{phrases.capital(listed([*ways, 'the simulated games']))} agree, in {numbers.count(len(rows), 'comparison')}.{where}", "good"
+
+
+def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str:
+    row = wrong[0]
+    evidence, key, share = row.evidence, row.metric.key, is_chance(row.evidence, row.metric)
+    where = f" with {where}" if (where := differences(evidence.match, review.evidence.match)) else ""
+    others = [name for name in dict.fromkeys(one.metric.key for one in wrong) if name != key]
+    also = f" So {'does' if len(others) == 1 else 'do'} {listed(others, most=4)}." * bool(others)
+    simulated = numbers.simulated(evidence.simulated(row.metric), share)
+    if not formula:
+        exact = numbers.exact(row.expected or Estimate(), share)
+        return (
+            f"The simulation and the exact solution disagree{where}, so trust neither yet. {key} differs: it is {exact} "
+            f"exactly, and {simulated} in the games played.{also} Look for anything in the rule file that is "
+            "remembered outside the state; if there is none, this is a fault in fairgame."
+        )
+    assert row.stated is not None
+    solved = evidence.exact(row.metric)
+    found = f"exactly {numbers.exact(solved, share, digits=8)}" if solved else str(simulated)
+    found = "no such number" if solved and solved.value is None else found
+    return (
+        f'The formula "{row.stated.formula}" and the rules disagree{where}, so one of them has a mistake. {key} differs: '
+        f"the formula gives {numbers.number(row.stated.value, share, 8 if solved else 4)}, and the rules give {found}.{also}"
+    )
+
+
+def _command(row: Comparison) -> str:
+    evidence = row.evidence
+    if row.formula_differs and evidence.exact(row.metric):
+        return evidence.match.command("solve", "--metric", row.metric.key)
+    return phrases.command(evidence, "simulate", "--metric", row.metric.key, "-n", evidence.run.n)
+
+
+def _table(rows: Sequence[Comparison], caption: str, fractions: bool) -> Table:
+    evidence = rows[0].evidence
+    stated, solved = any(row.stated for row in rows), any(evidence.exact(row.metric) for row in rows)
+    body = []
+    for row in rows:
+        share, exact = is_chance(evidence, row.metric), evidence.exact(row.metric)
+        formula = Cell(numbers.number(row.stated.value, share, 6), numbers.ratio(row.stated.fraction)) if row.stated else Cell("")
+        note = numbers.ratio(evidence.fraction(row.metric)) if fractions else ""
+        if exact and row.expected and numbers.exact(row.expected, share) != numbers.exact(exact, share):
+            note = f"{numbers.exact(row.expected, share)} by max_turns"
+        body.append([
+            Cell(row.metric.key),
+            *[formula] * stated,
+            *[Cell(numbers.exact(exact, share) if exact else "", note)] * solved,
+            phrases.simulated_cell(evidence.simulated(row.metric), share),
+            _outcome(row),
+        ])
+    columns = ["Metric", *["Formula"] * stated, *["Exact"] * solved, "Simulated", "Agree?"]
+    return Table(columns, body, f"{caption} ({numbers.count(evidence.sample.n, 'game')})")
+
+
+def _outcome(row: Comparison) -> Cell:
+    if row.formula_differs or row.simulation_differs:
+        culprits = ["formula"] * row.formula_differs + ["simulation"] * row.simulation_differs
+        return Cell("no", f"the {' and '.join(culprits)} differ{'s' * (len(culprits) == 1)}", "bad")
+    if row.undecided:
+        return Cell("undecided", "games were cut short", "warning")
+    if row.evidence.simulated(row.metric).value is None and not (row.stated and row.evidence.exact(row.metric)):
+        return Cell("untested", tone="quiet")
+    return Cell("yes", tone="good")
+
+
+def _chart(found: Convergence) -> Chart:
+    row = found.comparison
+    share = is_chance(row.evidence, row.metric)
+    level = "Formula" if row.stated and (row.formula_differs or row.expected is None) else "Exact"
+    target = f"the {'formula' if level == 'Formula' else 'exact value'}, {numbers.number(found.target, share, 4)}"
+    title = f"As games mount up, {row.metric.key} {'stays clear of' if _differs(row) else 'closes in on'} {target}"
+    steps = zip(found.games, found.estimates, strict=True)
+    description = "; ".join(f"after {numbers.count(n, 'game')}: {numbers.simulated(one, share)}" for n, one in steps)
+    series = Series("Simulated, with 95% interval", found.games, found.estimates)
+    return Chart(title, phrases.capital(description) + ".", Lines([series], "Games played", "", share, True, found.target, level))

@@ -1,0 +1,93 @@
+"""Says what was analysed, what was left out, and how to repeat it."""
+
+from fairgame.authoring import values
+from fairgame.authoring.rules import rule_values
+from fairgame.bots.matches import Match
+from fairgame.bots.players import Player
+from fairgame.questions.alternatives import other_counts
+from fairgame.questions.reviews import Review
+from fairgame.reporting import numbers, phrases
+from fairgame.reporting.document import Block, Cell, Command, Details, Paragraph, Section, Table
+from fairgame.reporting.phrases import Remark, listed
+
+MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
+MOST_ITEMS = 40  # of one rule
+
+
+def remarks(review: Review) -> list[Remark]:
+    match = review.evidence.match
+    if not match.game.decisions or any(player.name != "random" for player in match.players):
+        return []
+    text = "Every choice was made at random, and people play better than that. "
+    advice = "Try one of the game's strategies with --play." if match.game.strategies else "Add a @game.strategy to see more."
+    return [Remark(text + advice, "quiet", rank=7)]
+
+
+def section(review: Review) -> Section:
+    evidence, match = review.evidence, review.evidence.match
+    solved = f", and solved the game exactly ({numbers.count(evidence.solution.states, 'state')})" if evidence.solution else ""
+    variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}." * bool(match.variants)
+    text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
+    blocks: list[Block] = [Paragraph(f"{text}{variants} {_who_played(match)}"), *_rules(match)]
+    blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in left_out(review)]
+    key = "A number with a range is simulated, and the range is its 95% interval."
+    blocks += [Paragraph(key + " Any other is exact, but for rounding." * bool(evidence.solution) + " To repeat this report:", "quiet")]
+    return Section("What was analysed", [*blocks, Command(review.command)])
+
+
+def left_out(review: Review) -> list[str]:
+    """Say what the budget of work did not cover, and which option brings it in."""
+    evidence, gaps = review.evidence, []
+    more = f"--effort {numbers.number(max(review.settings.effort, 0.25) * 4)}"
+    if not evidence.solution:
+        solve = evidence.match.command("solve")
+        gaps += [f"exact values, since the game is too large to solve within this report's budget. Try {more}, or: {solve}"]
+    elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
+        gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
+    if counts := review.counts.left_out:
+        gaps += [f"{listed(counts)} players, to keep within the budget. {more} brings in more."]
+    if other_counts(evidence.match) and not evidence.match.alike:
+        gaps += ["other numbers of players, since each seat has a play of its own. Give one --play for all."]
+    if names := review.variants.left_out:
+        gaps += [f"the variant{'s' * (len(names) > 1)} {listed(names)}, to keep within the budget. {more} brings in more."]
+    if matches := review.checks.left_out:
+        where = listed([f"({phrases.differences(match, evidence.match)})" for match in matches], most=4)
+        gaps += [f"formulas for {where}, to keep within the budget. {more} brings in more."]
+    return gaps
+
+
+def _who_played(match: Match) -> str:
+    def described(player: Player) -> str:
+        strategy = match.game.strategies.get(player.name)
+        settings = ", ".join(f"{name}={values.typed(value)}" for name, value in player.arguments)
+        doc = (strategy.doc.replace("`", "") if strategy else "") or "Any legal option, evenly" * (player.name == "random")
+        return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
+
+    if not match.game.decisions:
+        return "The players have no choices to make."
+    if match.alike:
+        return f"{'Every seat' if match.seats > 1 else 'The player'} plays {described(match.players[0])}."
+    noun = "Player" if match.rotate else "Seat"
+    plays = " ".join(f"{noun} {place} plays {described(player)}." for place, player in enumerate(match.players, 1))
+    return plays + " They take each seat in turn." * match.rotate
+
+
+def _rules(match: Match) -> list[Block]:
+    declared, rows, notable = match.game.rules.__rules__, [], []
+    for name, value in rule_values(match.rules).items():
+        rule = declared[name]
+        changed = f"the file has {_typed(rule.default)}" if value != rule.default else ""
+        assumed = f"Assumed: {rule.assumed}" if rule.assumed else ""
+        rows.append([Cell(name), Cell(_typed(value), changed), Cell(rule.doc, assumed)])
+        notable += rows[-1:] * bool(changed or assumed)
+    columns = ["Rule", "Value", "Meaning"]
+    if len(rows) <= MOST_RULES:
+        return [Table(columns, rows, align="lll")] if rows else []
+    shown: list[Block] = [Table(columns, notable, "Rules that were changed or assumed", "lll")] if notable else []
+    return [*shown, Details(f"All {len(rows)} rules", [Table(columns, rows, align="lll")])]
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return ", ".join(map(values.typed, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (len(value) > MOST_ITEMS)
+    return values.typed(value)
