@@ -65,7 +65,7 @@ COMMANDS = (
         "Is it fair? Writes a page of findings and charts.",
         subject("GAME|STUDY", "a bundled name, a rule file or a study; several get a folder each", nargs="+"),
         (
-            value("--out", "DIR", "where to write (default: reports/NAME, or reports for several)"),
+            value("--out", "DIR", "where to write (default: reports/NAME, or reports for several)", default=True),
             *MATCH,
             *RUN,
             value("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5%% of it)"),

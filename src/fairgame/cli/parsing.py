@@ -73,7 +73,7 @@ def _request(command: Command, words: Sequence[str]) -> Request:
     parser.add_argument(*command.subject.flags, **command.subject.settings)
     options = (*command.options, JSON)
     for option in options:
-        parser.add_argument(*option.flags, default=argparse.SUPPRESS, **option.settings)
+        parser.add_argument(*option.flags, **{"default": argparse.SUPPRESS, **option.settings})
     known, unknown = parser.parse_known_intermixed_args(words)
     if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
         hint = suggest(flags[0], [flag for option in options for flag in option.flags])

@@ -56,7 +56,9 @@ def statements(match: Match) -> list[tuple[Match, list[Stated]]]:
 
 def check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> Checks:
     """Compare all the evidence so far with itself and with the formulas. `own` are those of the rules analysed."""
-    others = {one.match.rules: one.match for one in reversed(inquiry.gathered) if one.match.rules != inquiry.match.rules}
+    others = {
+        one.match.rules: one.match for one in reversed(inquiry.gathered) if one.match.rules != inquiry.match.rules
+    }
     inquiry.grant(SECONDS)
     stated = [(inquiry.evidence(match, len(own) + 1, [one.metric for one in said]), said) for match, said in own]
     problems, left_out, elsewhere = [], [], []
@@ -146,7 +148,9 @@ def _simulation_differs(row: Comparison, alpha: float) -> bool:
 def _games_refute(row: Comparison, alpha: float) -> bool:
     assert row.stated is not None
     simulated = row.evidence.simulated(row.metric, alpha)
-    return simulated.value is not None and row.stated.value is not None and _gap(simulated, _rounded(row.stated.value)) > 0
+    return (
+        simulated.value is not None and row.stated.value is not None and _gap(simulated, _rounded(row.stated.value)) > 0
+    )
 
 
 def _cut_may_explain(row: Comparison) -> bool:

@@ -83,7 +83,9 @@ def judge_claims(inquiry: Inquiry, asked: Sequence[Asked]) -> tuple[Judged, ...]
     for one in asked:
         trials, count = [], sum(len(case.metrics) for case in one.cases)
         for case in one.cases:
-            evidence = inquiry.evidence(case.match, inquiry.unknown([other.match for other in cases]), case.metrics, True)
+            evidence = inquiry.evidence(
+                case.match, inquiry.unknown([other.match for other in cases]), case.metrics, True
+            )
             trials += [_trial(one.statement, case, evidence, metric, count) for metric in case.metrics]
         judged.append(Judged(one.kind, one.statement, tuple(trials)))
     return tuple(judged)

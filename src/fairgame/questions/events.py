@@ -65,5 +65,8 @@ def _kind(evidence: Evidence, whole: Slot, labels: list[Slot]) -> str:
 def _differ(evidence: Evidence, labels: list[Slot], kind: str) -> bool:
     # Of many equal labels one always comes out highest, so their intervals must hold all at once.
     estimates = [evidence.reading(f"{slot.key}.{kind}", USUAL / len(labels)).estimate for slot in labels]
-    lows, highs = ([end for end in ends if end is not None] for ends in ([one.low for one in estimates], [one.high for one in estimates]))
+    lows, highs = (
+        [end for end in ends if end is not None]
+        for ends in ([one.low for one in estimates], [one.high for one in estimates])
+    )
     return bool(lows and highs) and max(lows) > min(highs)

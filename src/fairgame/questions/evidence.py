@@ -77,7 +77,9 @@ class Evidence:
         metric = self.metric(key)
         if metric.key not in self._exact:
             unscored = metric.kind.startswith("score") and not self.scored
-            self._exact[metric.key] = self.solved(lambda solution: Estimate() if unscored else solution.estimate(metric))
+            self._exact[metric.key] = self.solved(
+                lambda solution: Estimate() if unscored else solution.estimate(metric)
+            )
         return self._exact[metric.key]
 
     def solved(self, ask: Callable[[Solution], T]) -> T | None:

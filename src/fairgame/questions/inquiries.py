@@ -75,7 +75,9 @@ class Inquiry:
         for place, (name, make) in enumerate(makers):
             try:
                 match = make()
-                within = _identity(match) in self._gathered or (self.left > 0 and _seconds(match, FEWEST_GAMES) < self.left)
+                within = _identity(match) in self._gathered or (
+                    self.left > 0 and _seconds(match, FEWEST_GAMES) < self.left
+                )
                 found.append(Alternative(name, self.evidence(match, len(makers) - place) if within else None))
             except (InputError, BeyondSolver) as error:
                 found.append(Alternative(name, problem=str(error)))

@@ -1,11 +1,12 @@
 """Asks every question of a report about one match."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
 from fairgame.bots.matches import Match
 from fairgame.questions.alternatives import Alternatives, by_player_count, by_variant
 from fairgame.questions.checks import Checks, check, statements
-from fairgame.questions.claims import Judged, asked_by, judge_claims
+from fairgame.questions.claims import Asked, Judged, judge_claims
 from fairgame.questions.convergence import Convergence, converge
 from fairgame.questions.events import Events, count_events
 from fairgame.questions.evidence import Evidence
@@ -13,7 +14,6 @@ from fairgame.questions.findings import CODES, Finding
 from fairgame.questions.inquiries import Inquiry, Settings, same_play
 from fairgame.questions.lengths import Lengths, measure_lengths
 from fairgame.questions.seats import Seats, judge_seats
-from fairgame.questions.studies import Study
 
 SECONDS = 5.0  # for the match itself; each other question states its own
 
@@ -32,7 +32,7 @@ class Review:
     variants: Alternatives
     checks: Checks
     convergence: Convergence | None
-    forbidden: tuple[str, ...]
+    forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
 
     @property
@@ -42,12 +42,17 @@ class Review:
         return sorted(found, key=lambda finding: CODES.index(finding.code))
 
 
-def review(match: Match, settings: Settings, study: Study | None = None, file: str = "") -> Review:
-    """Review a match, with the claims and targets of a study if there is one. `file` names it in errors."""
-    asked, stated = asked_by(study, match, file) if study else [], statements(match)
+def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Review:
+    """Review a match, and the claims and targets that are `asked` about it."""
+    stated = statements(match)
     named = [(case.match, case.metrics) for one in asked for case in one.cases]
     named += [(played, tuple(one.metric for one in said)) for played, said in stated]
-    wanted = [metric for other, metrics in named if other.rules == match.rules and same_play(other, match) for metric in metrics]
+    wanted = [
+        metric
+        for other, metrics in named
+        if other.rules == match.rules and same_play(other, match)
+        for metric in metrics
+    ]
     inquiry = Inquiry(match, settings)
     inquiry.grant(SECONDS)
     evidence = inquiry.evidence(match, wanted=wanted, main=True)
@@ -57,5 +62,5 @@ def review(match: Match, settings: Settings, study: Study | None = None, file: s
     variants = by_variant(inquiry, evidence, seats)
     checks = check(inquiry, stated)  # last, since it checks all the evidence that the others gathered
     convergence = converge([one for one in checks.comparisons if one.evidence is evidence])
-    lengths, events, forbidden = measure_lengths(evidence), count_events(evidence), study.forbid if study else ()
-    return Review(settings, evidence, seats, lengths, events, claims, counts, variants, checks, convergence, forbidden)
+    lengths, events = measure_lengths(evidence), count_events(evidence)
+    return Review(settings, evidence, seats, lengths, events, claims, counts, variants, checks, convergence)

@@ -98,7 +98,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
 def _standing(
     method: Callable[[Moments, float], Estimate], sample: Moments, least: float, most: float, seats: int
 ) -> Standing:
-    # Any one seat can make a game unfair, so those tests share an error rate. To be fair all must pass, so these need not.
+    # Any one seat can make a game unfair, so those tests share an error rate. To be fair, all must pass.
     if standing(method(sample, USUAL / seats), least, most) == "outside":
         return "outside"
     return "inside" if standing(method(sample, USUAL), least, most) == "inside" else "undecided"

@@ -83,7 +83,9 @@ class Study(Setting):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if (self.game is None) == (self.log is None):
-            raise InputError('A study names either a game, as in game = "my_game.py", or a log, as in log = "plays.csv".')
+            raise InputError(
+                'A study names either a game, as in game = "my_game.py", or a log, as in log = "plays.csv".'
+            )
         for code in self.forbid:
             if code not in CODES:
                 raise InputError(f'"forbid" names "{code}", which is no finding.{suggest(code, CODES)}')
@@ -105,11 +107,15 @@ def read_study(path: Path) -> Study:
         hint = "Text goes in straight quotes, and a path is best written with / and not \\."
         raise InputError(f"{path.name} cannot be read as TOML: {error}. {hint}") from None
     if keys.get("format", FORMAT) != FORMAT:
-        raise InputError(f"{path.name} has format {keys['format']}, and this fairgame reads format {FORMAT}. Upgrade it.")
+        raise InputError(
+            f"{path.name} has format {keys['format']}, and this fairgame reads format {FORMAT}. Upgrade it."
+        )
     try:
         study = Study.model_validate(keys)
     except ValidationError as error:
-        first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")  # a typo also leaves a key missing
+        first = min(
+            error.errors(), key=lambda one: one["type"] != "extra_forbidden"
+        )  # a typo also leaves a key missing
         raise InputError(_explained(path.name, first)) from None
     named = {"game": None if study.game in bundled_names() else study.game, "log": study.log}
     return study.model_copy(update={key: _beside(path, name) for key, name in named.items() if name is not None})
@@ -148,7 +154,7 @@ def _explained(file: str, error: Any) -> str:
     if error["type"] == "extra_forbidden":
         if inner and key in Study.model_fields:
             return f'{where}: "{key}" belongs at the top of the file, above the first [[{place[0]}]].'
-        return f'{where}: there is no key "{key}".{suggest(key, (Statement if inner else Study).model_fields)}'
+        return f'{where}: there is no key "{key}".{suggest(str(key), (Statement if inner else Study).model_fields)}'
     if error["type"] == "missing":
         return f'{where}: the key "{key}" is missing.'
     if key in ("claim", "target"):

@@ -26,18 +26,17 @@ def refuse_others(paths: list[Path]) -> None:
             raise InputError(f'"{path}" exists, and fairgame did not write it. Choose another --out, or move it.')
 
 
-def write_summary(path: Path, document: Document) -> list[Path]:
+def write_summary(path: Path, picture: Path, document: Document) -> None:
     """Write a Markdown summary and its headline chart, but leave alone what has not changed."""
     from fairgame.reporting import svg
 
-    picture, charts = path.with_suffix(".svg"), document.charts
+    charts = document.charts
     if charts and not _text(picture).startswith(svg.stamp(charts[0])):
         write_text(picture, svg.standalone(charts[0]))
     old, part = _text(path), f"{BEGIN}\n\n{markdown(document, picture.name)}\n{END}"
     new = GENERATED.sub(lambda _: part, old, count=1) if old.strip() else part + "\n"
     if new != old:
         write_text(path, new)
-    return [path, *[picture] * bool(charts)]
 
 
 def _is_ours(suffix: str, text: str) -> bool:
@@ -59,6 +58,8 @@ def _text(path: Path) -> str:
     except FileNotFoundError:
         return ""
     except UnicodeDecodeError:
-        raise InputError(f'"{path}" is in the way, and is not in UTF-8. Save it as UTF-8, or choose another --out.') from None
+        raise InputError(
+            f'"{path}" is in the way, and is not in UTF-8. Save it as UTF-8, or choose another --out.'
+        ) from None
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from fairgame.reporting.document import Block, Cell, Chart, Command, Document, Heading, Link, Paragraph, Table
+from fairgame.reporting.document import Bars, Block, Cell, Chart, Command, Document, Heading, Link, Paragraph, Table
 
 # An underscore inside a word is no emphasis, and rules' names are full of them.
 SPECIAL = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\w+:)")
@@ -12,7 +12,7 @@ LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= )")
 
 
 def markdown(document: Document, picture: str | None = None) -> str:
-    """Return a document without its folded details. Its headline chart is shown if `picture` is the path of it."""
+    """Return a document without its folded details. Its headline chart is the file `picture`, and others are words."""
     parts = [f"# {escaped(document.title)}"] * bool(document.title) + [escaped(document.subtitle)]
     headline = next(iter(document.charts), None) if picture else None
     for section in document.filled:
@@ -39,6 +39,10 @@ def _block(block: Block, picture: str | None) -> Iterator[str]:
             yield f"[{escaped(block.text)}]({quote(block.path)})"
         case Chart() if picture:
             yield f"![{escaped(block.title)}]({quote(picture)})"
+        case Chart(drawing=Bars()):
+            yield escaped(f"{block.title}. {block.description}")
+        case Chart():
+            yield escaped(f"{block.title}.")
         case Table():
             yield escaped(block.caption)
             rule = ["---" if side == "l" else "---:" for side in block.sides]

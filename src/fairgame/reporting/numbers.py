@@ -57,7 +57,11 @@ def exact(estimate: Estimate, share: bool = False, fraction: Fraction | None = N
 def ratio(fraction: Fraction | None) -> str:
     """Word a fraction, or return nothing for one that is whole or too long to read."""
     short = fraction is not None and max(abs(fraction.numerator), fraction.denominator) < 10**LONGEST_FRACTION
-    return str(fraction) if fraction and short and fraction.denominator > 1 and len(str(fraction)) <= LONGEST_FRACTION else ""
+    return (
+        str(fraction)
+        if fraction and short and fraction.denominator > 1 and len(str(fraction)) <= LONGEST_FRACTION
+        else ""
+    )
 
 
 def number(value: float | None, share: bool = False, digits: int = 3) -> str:

@@ -34,7 +34,9 @@ def side_by_side(heading: str, rows: list[tuple[Cell, Evidence, Seats]]) -> Tabl
     for title, key in (("Drawn", "draw"), ("Unfinished", "unfinished")):
         has = [key == "unfinished" or evidence.match.catalogue.draw_key == key for _, evidence, _ in rows]
         if any(own and row[1].happens(key) for own, row in zip(has, rows, strict=True)):
-            columns[title] = [phrases.cell(row[1], key) if own else Cell("") for own, row in zip(has, rows, strict=True)]
+            columns[title] = [
+                phrases.cell(row[1], key) if own else Cell("") for own, row in zip(has, rows, strict=True)
+            ]
     columns["Turns"] = [phrases.cell(evidence, "turns") for _, evidence, _ in rows]
     align = "".join("l" if title in (heading, "Seats", "By seat") else "r" for title in columns)
     return Table(list(columns), list(zip(*columns.values(), strict=True)), align=align)
@@ -49,10 +51,15 @@ def _by_seat(seats: Seats) -> Cell:
     share, shown = not seats.by_score, seats.seats if len(seats.seats) <= 4 else (seats.best, seats.worst)
     if not seats.judged and share:
         return Cell("")
-    words = [numbers.exact(one.reading.estimate, share, digits=3) if seats.exact else numbers.brief(one.reading.estimate, share) for one in shown]
+    words = [
+        numbers.exact(one.reading.estimate, share, digits=3)
+        if seats.exact
+        else numbers.brief(one.reading.estimate, share)
+        for one in shown
+    ]
     if len(shown) < len(seats.seats):
         words = [f"seat {seat.number}: {word}" for seat, word in zip(shown, words, strict=True)]
-    notes = ["mean scores"] * seats.by_score + [numbers.margin([one.reading.estimate for one in shown], share)] * (not seats.exact)
+    notes = ["mean scores"] * seats.by_score + [numbers.margin([one.reading.estimate for one in shown], share)] * (
+        not seats.exact
+    )
     return Cell(" / ".join(words), ", ".join(notes))
-
-

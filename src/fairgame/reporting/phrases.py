@@ -64,7 +64,9 @@ def differences(match: Match, analysed: Match) -> str:
     """Say how a match differs from the one analysed: in variants, rules and play."""
     added = [name for name in match.variants if name not in analysed.variants]
     ours = rule_values(analysed.rules)
-    implied = {key.partition("[")[0]: value for name in added for key, value in match.game.variants[name].changes.items()}
+    implied = {
+        key.partition("[")[0]: value for name in added for key, value in match.game.variants[name].changes.items()
+    }
     set_later = {key.partition("[")[0].strip() for key, _ in match.changes}
     changes = [
         f"{name}={values.typed(value)}"
@@ -94,7 +96,9 @@ def value(reading: Reading, share: bool | None = None) -> str:
     return figure.value if reading.estimate.low == reading.estimate.high else str(figure)
 
 
-def cell(evidence: Evidence, key: Metric | str, share: bool | None = None, digits: int = 3, tone: Tone = "plain") -> Cell:
+def cell(
+    evidence: Evidence, key: Metric | str, share: bool | None = None, digits: int = 3, tone: Tone = "plain"
+) -> Cell:
     """Word the best estimate of a metric for a table. Only a simulated one has a range under it."""
     reading = evidence.reading(key)
     share = is_chance(evidence, reading.metric) if share is None else share

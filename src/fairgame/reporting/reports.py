@@ -1,15 +1,17 @@
 """Puts the sections of a report in order, under its verdict."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from fairgame.questions.findings import CODES
 from fairgame.questions.reviews import Review
 from fairgame.reporting.document import Block, Details, Document, Link, Section
-from fairgame.reporting.phrases import Remark
+from fairgame.reporting.phrases import Remark, capital
 from fairgame.reporting.sections import checks, claims, events, lengths, seats, setting, variants
 
 SECTIONS = (setting, seats, lengths, events, checks, variants, claims)
 MOST_REMARKS = 6
+FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
 
 
 def remarks(review: Review) -> list[Remark]:
@@ -33,15 +35,26 @@ def report_document(review: Review) -> Document:
     """Return a whole report."""
     game = review.evidence.match.game
     sections = [Section("The verdict", verdict(review)), *(module.section(review) for module in SECTIONS)]
-    return Document(game.name, sections, game.doc)
+    return Document(game.name, sections, capital(game.doc.removeprefix(f"{game.name}: ")))
 
 
-def index_document(reviews: Mapping[str, Review]) -> Document:
-    """Return the way into several reports, which are given by the names of their folders."""
-    sections = []
-    for name, review in reviews.items():
-        title = review.evidence.match.game.name
-        twins = sum(other.evidence.match.game.name == title for other in reviews.values()) > 1
-        link = Link("Read the report", f"{name}/index.html")
-        sections.append(Section(f"{title} ({name})" if twins else title, [*verdict(review)[:3], link]))
-    return Document("Reports", sections)
+def brief_document(review: Review, paths: Sequence[Path]) -> Document:
+    """Return a report's verdict, and where the rest of it is."""
+    links = [Link(FILES[path.suffix], str(path)) for path in paths]
+    unfolded = [
+        inner for block in verdict(review) for inner in (block.blocks if isinstance(block, Details) else [block])
+    ]
+    return Document(review.evidence.match.game.name, [Section("", unfolded), Section("", links)])
+
+
+def index_document(reports: Mapping[str, tuple[Review, str]], index: str = "") -> Document:
+    """Return the way into several reports. Each comes by name, with the path of its page if it has one."""
+    titles = [review.evidence.match.game.name for review, _ in reports.values()]
+    sections = [
+        Section(
+            title + f" ({name})" * (titles.count(title) > 1),
+            [*verdict(review)[:3], *[Link("The report", path)] * bool(path)],
+        )
+        for title, (name, (review, path)) in zip(titles, reports.items(), strict=True)
+    ]
+    return Document("Reports", [*sections, Section("", [Link("All reports", index)] * bool(index))])

@@ -56,7 +56,10 @@ def section(review: Review) -> Section:
         "One 95% interval in twenty misses its true value by chance, so a near miss still agrees. "
         "The test allows for all comparisons at once, and raises a false alarm in at most 1 report in 1,000."
     )
-    return Section("Exact against simulated" if main.solution else "Formulas against simulated", [*blocks, Paragraph(note, "quiet")])
+    return Section(
+        "Exact against simulated" if main.solution else "Formulas against simulated",
+        [*blocks, Paragraph(note, "quiet")],
+    )
 
 
 def _differs(row: Comparison) -> bool:
@@ -70,9 +73,16 @@ def _agreement(review: Review) -> tuple[str, Tone]:
     if undecided := [row.metric.key for row in rows if row.undecided]:
         text = f"The formula for {listed(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
         return f"{text}, but some were cut short at max_turns, which may be why.", "warning"
-    ways = ["your formulas"] * any(row.stated for row in rows) + ["the exact solution"] * any(row.expected for row in rows)
-    where = "" if any(row.evidence.match.rules == review.evidence.match.rules for row in rows) else " Only other rules than those analysed could be checked."
-    return f"{phrases.capital(listed([*ways, 'the simulated games']))} agree, in {numbers.count(len(rows), 'comparison')}.{where}", "good"
+    ways = ["your formulas"] * any(row.stated for row in rows) + ["the exact solution"] * any(
+        row.expected for row in rows
+    )
+    where = (
+        ""
+        if any(row.evidence.match.rules == review.evidence.match.rules for row in rows)
+        else " Only other rules than those analysed could be checked."
+    )
+    subjects = phrases.capital(listed([*ways, "the simulated games"]))
+    return f"{subjects} agree, in {numbers.count(len(rows), 'comparison')}.{where}", "good"
 
 
 def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str:
@@ -85,17 +95,18 @@ def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str
     if not formula:
         exact = numbers.exact(row.expected or Estimate(), share)
         return (
-            f"The simulation and the exact solution disagree{where}, so trust neither yet. {key} differs: it is {exact} "
-            f"exactly, and {simulated} in the games played.{also} Look for anything in the rule file that is "
+            f"The simulation and the exact solution disagree{where}, so trust neither yet. {key} differs: it is "
+            f"{exact} exactly, and {simulated} in the games played.{also} Look for anything in the rule file that is "
             "remembered outside the state; if there is none, this is a fault in fairgame."
         )
     assert row.stated is not None
     solved = evidence.exact(row.metric)
     found = f"exactly {numbers.exact(solved, share, digits=8)}" if solved else str(simulated)
+    said = numbers.number(row.stated.value, share, 8 if solved else 4)
     found = "no such number" if solved and solved.value is None else found
     return (
-        f'The formula "{row.stated.formula}" and the rules disagree{where}, so one of them has a mistake. {key} differs: '
-        f"the formula gives {numbers.number(row.stated.value, share, 8 if solved else 4)}, and the rules give {found}.{also}"
+        f'The formula "{row.stated.formula}" and the rules disagree{where}, so one of them has a mistake. '
+        f"{key} differs: the formula gives {said}, and the rules give {found}.{also}"
     )
 
 
@@ -112,17 +123,23 @@ def _table(rows: Sequence[Comparison], caption: str, fractions: bool) -> Table:
     body = []
     for row in rows:
         share, exact = is_chance(evidence, row.metric), evidence.exact(row.metric)
-        formula = Cell(numbers.number(row.stated.value, share, 6), numbers.ratio(row.stated.fraction)) if row.stated else Cell("")
+        formula = (
+            Cell(numbers.number(row.stated.value, share, 6), numbers.ratio(row.stated.fraction))
+            if row.stated
+            else Cell("")
+        )
         note = numbers.ratio(evidence.fraction(row.metric)) if fractions else ""
         if exact and row.expected and numbers.exact(row.expected, share) != numbers.exact(exact, share):
             note = f"{numbers.exact(row.expected, share)} by max_turns"
-        body.append([
-            Cell(row.metric.key),
-            *[formula] * stated,
-            *[Cell(numbers.exact(exact, share) if exact else "", note)] * solved,
-            phrases.simulated_cell(evidence.simulated(row.metric), share),
-            _outcome(row),
-        ])
+        body.append(
+            [
+                Cell(row.metric.key),
+                *[formula] * stated,
+                *[Cell(numbers.exact(exact, share) if exact else "", note)] * solved,
+                phrases.simulated_cell(evidence.simulated(row.metric), share),
+                _outcome(row),
+            ]
+        )
     columns = ["Metric", *["Formula"] * stated, *["Exact"] * solved, "Simulated", "Agree?"]
     return Table(columns, body, f"{caption} ({numbers.count(evidence.sample.n, 'game')})")
 
@@ -147,4 +164,6 @@ def _chart(found: Convergence) -> Chart:
     steps = zip(found.games, found.estimates, strict=True)
     description = "; ".join(f"after {numbers.count(n, 'game')}: {numbers.simulated(one, share)}" for n, one in steps)
     series = Series("Simulated, with 95% interval", found.games, found.estimates)
-    return Chart(title, phrases.capital(description) + ".", Lines([series], "Games played", "", share, True, found.target, level))
+    return Chart(
+        title, phrases.capital(description) + ".", Lines([series], "Games played", "", share, True, found.target, level)
+    )

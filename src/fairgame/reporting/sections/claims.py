@@ -28,8 +28,8 @@ def section(review: Review) -> Section:
             blocks += [Table([kind.capitalize(), "Found", "Verdict"], rows, _tally(kind, judged), "lrr")]
             blocks += [_trials(one) for one in judged if len(one.trials) > 1]
     if any(one.verdict == "undecided" for one in review.claims):
-        text = "Undecided means that the interval lies across a limit, or that there is no such number. More games (-n) may settle it."
-        blocks += [Paragraph(text, "quiet")]
+        text = "Undecided means that the interval lies across a limit, or that there is no such number."
+        blocks += [Paragraph(f"{text} More games (-n) may settle it.", "quiet")]
     found = {finding.code for finding in review.findings}
     if broken := [code for code in review.forbidden if code in found]:
         blocks += [Paragraph(f"The study forbids {listed(broken)}, which this report found.", "bad")]
@@ -43,7 +43,11 @@ def _tally(kind: str, judged: list[Judged]) -> str:
     verbs = {"holds": ("holds", "hold"), "fails": ("fails", "fail"), "undecided": ("is undecided", "are undecided")}
     if len(counts) == 1:
         verb = verbs[judged[0].verdict][len(judged) > 1]
-        return f"The {kind} {verb}." if len(judged) == 1 else f"{'Both' if len(judged) == 2 else f'All {len(judged)}'} {kind}s {verb}."
+        return (
+            f"The {kind} {verb}."
+            if len(judged) == 1
+            else f"{'Both' if len(judged) == 2 else f'All {len(judged)}'} {kind}s {verb}."
+        )
     parts = [f"{counts[verdict]} {verbs[verdict][counts[verdict] > 1]}" for verdict in verbs if verdict in counts]
     return f"Of {len(judged)} {kind}s, {listed(parts)}." if judged else ""
 
@@ -55,7 +59,11 @@ def _row(review: Review, judged: Judged) -> list[Cell]:
     over = [f"for {rule} = {_typed(given)}" for rule, given in statement.over.items()]
     asked = f"{statement.metric} {_limits(judged, is_chance(trial.evidence, trial.reading.metric))}"
     conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])
-    name = Cell(statement.says, ", ".join(filter(None, [asked, conditions]))) if statement.says else Cell(asked, conditions)
+    name = (
+        Cell(statement.says, ", ".join(filter(None, [asked, conditions])))
+        if statement.says
+        else Cell(asked, conditions)
+    )
     found, note = _found(trial), ""
     if len(trials) > 1:
         count = sum(one.verdict == judged.verdict for one in trials)
@@ -90,8 +98,12 @@ def _case(trial: Trial) -> str:
 
 
 def _trials(judged: Judged) -> Details:
-    rows = [[Cell(_case(trial)), _found(trial), Cell(trial.verdict, tone=TONES[trial.verdict])] for trial in judged.trials]
-    return Details(f"Each case of: {judged.statement.says or judged.statement.metric}", [Table(["Case", "Found", "Verdict"], rows)])
+    rows = [
+        [Cell(_case(trial)), _found(trial), Cell(trial.verdict, tone=TONES[trial.verdict])] for trial in judged.trials
+    ]
+    return Details(
+        f"Each case of: {judged.statement.says or judged.statement.metric}", [Table(["Case", "Found", "Verdict"], rows)]
+    )
 
 
 def _typed(given: object) -> str:

@@ -35,7 +35,9 @@ def section(review: Review) -> Section:
         return Section("Events", [])
     names = [Cell(one.event.name, one.event.doc) for one in counted]
     blocks: list[Block] = [_table(evidence, "Event", names, [one.whole for one in counted])]
-    blocks += [Paragraph(_never(review, one.never), "quiet") for one in counted if one.never == (one.whole,)][:MOST_ROWS]
+    blocks += [Paragraph(_never(review, one.never), "quiet") for one in counted if one.never == (one.whole,)][
+        :MOST_ROWS
+    ]
     for place, one in enumerate(one for one in counted if one.labels and one.never != (one.whole,)):
         table = _table(evidence, "Label", [Cell(slot.label or "") for slot in one.labels], one.labels)
         blocks += [Heading(f"{one.event.name}: {one.event.doc}" if one.event.doc else one.event.name)]
@@ -53,7 +55,8 @@ def _never(review: Review, slots: Sequence[Slot]) -> str:
     if proved:
         sentences += [f"{_events(proved)} can never happen{play} (proved)."]
     if unseen:
-        sentences += [f"{_events(unseen)} {'was' if len(unseen) == 1 else 'were'} never seen{play} ({'not once ' + phrases.rarer_than(evidence)})."]
+        verb = "was" if len(unseen) == 1 else "were"
+        sentences += [f"{_events(unseen)} {verb} never seen {phrases.rarer_than(evidence)}{',' * bool(play)}{play}."]
     woken = {one.name: [slot for slot in one.woken if slot in slots] for one in review.variants.outlines}
     if names := [name for name in woken if woken[name]]:
         subject = "It does" if len(slots) == 1 else "Some do"
@@ -90,7 +93,9 @@ def _chart(evidence: Evidence, counted: Counted) -> Chart:
         shown = ranked if len(ranked) <= MOST_BARS else ranked[: MOST_BARS // 2] + ranked[-MOST_BARS // 2 :]
         axis += f": the highest and lowest of {len(counted.labels):,} labels"
     top, bottom = readings[ranked[0]], readings[ranked[-1]]
-    high, low = (phrases.value(one, share) if one.exact else numbers.brief(one.estimate, share) for one in (top, bottom))
+    high, low = (
+        phrases.value(one, share) if one.exact else numbers.brief(one.estimate, share) for one in (top, bottom)
+    )
     if len(ranked) == 1 or (top.exact and bottom.exact and high == low):
         title = f"{TITLES[counted.kind]}: {high} for {'every label' if len(ranked) > 1 else ranked[0].label}"
     elif counted.differ:

@@ -7,12 +7,21 @@ from fairgame.reporting.charts import length_chart
 from fairgame.reporting.document import Block, Cell, Paragraph, Section, Table
 from fairgame.reporting.phrases import Remark, under_play, value
 
-COLUMNS = {"Shortest": "turns.min", "Median": "turns.median", "Mean": "turns", "95% are over by": "turns.p95", "Longest": "turns.max"}
+COLUMNS = {
+    "Shortest": "turns.min",
+    "Median": "turns.median",
+    "Mean": "turns",
+    "95% are over by": "turns.p95",
+    "Longest": "turns.max",
+}
 
 
 def remarks(review: Review) -> list[Remark]:
     evidence = review.evidence
-    said = [Remark(_unfinished(review), "bad", phrases.replay(evidence, one.example), one) for one in review.lengths.findings]
+    said = [
+        Remark(_unfinished(review), "bad", phrases.replay(evidence, one.example), one)
+        for one in review.lengths.findings
+    ]
     return said + [Remark(_typical(review) + ".", "plain", rank=6)] * (review.lengths.median.estimate.value is not None)
 
 
@@ -25,17 +34,23 @@ def section(review: Review) -> Section:
         else:
             blocks += [Paragraph(_typical(review) + ".")]
     if 0 < (lengths.short.value or 0) < 1 - 1e-9:
-        share = numbers.exact(lengths.short, True, digits=3) if lengths.exact else str(numbers.simulated(lengths.short, True))
+        share = (
+            numbers.exact(lengths.short, True, digits=3)
+            if lengths.exact
+            else str(numbers.simulated(lengths.short, True))
+        )
         odds = f", or {odds}," if (odds := numbers.odds(lengths.short)) else ""
-        text = f"{share} of finished games{odds} end in fewer than {evidence.match.seats} turns, before every seat has had one."
+        text = f"{share} of finished games{odds} end in fewer turns than there are seats."
         seen = bool((lengths.simulated.values < evidence.match.seats).any())
-        blocks += [Paragraph(text, command=phrases.replay(evidence, f"finished and turns < {evidence.match.seats}" * seen))]
+        blocks += [
+            Paragraph(text, command=phrases.replay(evidence, f"finished and turns < {evidence.match.seats}" * seen))
+        ]
     if lengths.findings:
         blocks += [remarks(review)[0].paragraph]
     elif lengths.ending == "always_ends":
         blocks += [Paragraph(f"The game cannot lock up{under_play(evidence.match)} (proved).")]
     else:
-        blocks += [Paragraph(f"No game was left unfinished ({'none ' + phrases.rarer_than(evidence)}).")]
+        blocks += [Paragraph(f"No game was left unfinished (none {phrases.rarer_than(evidence)}).")]
     return Section("Length", blocks)
 
 

@@ -1,5 +1,7 @@
 """Words the verdict on seats, for the rules analysed and for each number of players."""
 
+from dataclasses import replace
+
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.reviews import Review
@@ -8,7 +10,7 @@ from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table, Tone
 from fairgame.reporting.outlines import TONES, headline, side_by_side
-from fairgame.reporting.phrases import Remark, capital, seats_named, under_play, value
+from fairgame.reporting.phrases import Remark, capital, under_play, value
 
 SIZES = ((0.4, "a large"), (0.15, "a clear"), (0, "a small"))  # by a seat's `least_bias`
 STANDINGS = {"inside": Cell("fair", tone="good"), "undecided": Cell("undecided", tone="warning")}
@@ -20,6 +22,7 @@ def remarks(review: Review) -> list[Remark]:
         Remark(_worded(evidence, seats, finding), "bad", phrases.replay(evidence, finding.example), finding)
         for finding in seats.findings
     ]
+    said[1:] = [replace(remark, in_verdict=False) for remark in said[1:]]  # one who cannot win is behind, of course
     return said or [Remark(_outcome(review), TONES.get(seats.verdict, "plain"), rank=1)]
 
 
@@ -27,10 +30,11 @@ def section(review: Review) -> Section:
     evidence, seats = review.evidence, review.seats
     blocks: list[Block] = [chart(evidence, seats)]
     if seats.judged:
-        basis = "the larger of the mean score and its standard deviation" if seats.by_score else "an even share of the wins"
+        basis = "the mean of all seats" if seats.by_score else "an even share of the wins"
+        scale = "it or of a score's standard deviation, whichever is more" if seats.by_score else "it"
         within = numbers.number(review.settings.fair_within, share=True)
-        text = f"A seat counts as fair {_band(seats)}: that leaves it {within} of {basis}, either way. --fair-within sets this."
-        blocks += [Paragraph(text + " A shared win is split among its winners." * (not seats.by_score), "quiet")]
+        text = f"A seat counts as fair {_band(seats)}. That is {basis}, give or take {within} of {scale}"
+        blocks += [Paragraph(f"{text} (--fair-within sets this).", "quiet")]
     blocks += [Details("The figures", [_figures(evidence, seats)]), *_players(evidence, seats), *_counts(review)]
     return Section("Seats" if seats.judged else "Results", blocks)
 
@@ -44,8 +48,12 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
     if not seats.by_score:
         rows = [("Won", "win", "plain")] if seats.verdict in ("solo", "cooperative") else rows
         ends = {"draw": "Drawn", "loss": "Lost"}[key := evidence.match.catalogue.draw_key], "Unfinished"
-        rows += [(name, key, "quiet") for name, key in zip(ends, (key, "unfinished"), strict=True) if evidence.happens(key)]
-    bars = [bar(name, evidence.simulated(key), evidence.exact(key), not seats.by_score, tone) for name, key, tone in rows]
+        rows += [
+            (name, key, "quiet") for name, key in zip(ends, (key, "unfinished"), strict=True) if evidence.happens(key)
+        ]
+    bars = [
+        bar(name, evidence.simulated(key), evidence.exact(key), not seats.by_score, tone) for name, key, tone in rows
+    ]
     axis = "Mean score" if seats.by_score else "Share of all games"
     if not seats.judged:
         return bar_chart(_unjudged(evidence, seats), Bars(bars, axis, not seats.by_score))
@@ -80,7 +88,9 @@ def _size(seat: Seat) -> str:
 
 def _band(seats: Seats) -> str:
     ends = [seats.fair - seats.tolerance, seats.fair + seats.tolerance]
-    digits = next((digits for digits in range(3, 9) if len({numbers.number(end, digits=digits) for end in ends}) > 1), 3)
+    digits = next(
+        (digits for digits in range(3, 9) if len({numbers.number(end, digits=digits) for end in ends}) > 1), 3
+    )
     return "from " + " to ".join(numbers.number(end, not seats.by_score, digits) for end in ends)
 
 
@@ -96,7 +106,9 @@ def _outcome(review: Review) -> str:
     elif len(seats.seats) > 2:
         spread = spread.replace(f"seat {seats.best.number} ", f"the best, seat {seats.best.number}, ", 1)
         spread = spread.replace(f"and seat {seats.worst.number} ", f"and the worst, seat {seats.worst.number}, ", 1)
-    drawn = f" {value(evidence.reading('draw'))} of games are drawn." * (evidence.happens("draw") and not seats.by_score)
+    drawn = f" {value(evidence.reading('draw'))} of games are drawn." * (
+        evidence.happens("draw") and not seats.by_score
+    )
     if seats.verdict == "fair":
         return f"The seats are fair{under_play(evidence.match)}: {spread}.{drawn}"
     games = numbers.count(evidence.sample.n, "game")
@@ -106,12 +118,14 @@ def _outcome(review: Review) -> str:
 def _unjudged(evidence: Evidence, seats: Seats) -> str:
     play = under_play(evidence.match)
     if seats.by_score and seats.seats[0].reading.estimate.value is not None:
-        return f"{'The' if seats.verdict == 'solo' else 'For seat 1 the'} mean score is {value(seats.seats[0].reading)}{play}"
+        whose = "The" if seats.verdict == "solo" else "Seat 1's"
+        return f"{whose} mean score is {value(seats.seats[0].reading)}{play}"
     if evidence.impossible("win"):
         return f"Nobody can ever win{play} (proved)"
     if not evidence.happens("win"):
         return f"Nobody won{play} (no win {phrases.rarer_than(evidence)})"
-    return f"{'The player wins' if seats.verdict == 'solo' else 'The players win'} {value(evidence.reading('win'))} of games{play}"
+    winning = "The player wins" if seats.verdict == "solo" else "The players win"
+    return f"{winning} {value(evidence.reading('win'))} of games{play}"
 
 
 def _figures(evidence: Evidence, seats: Seats) -> Table:
@@ -121,7 +135,11 @@ def _figures(evidence: Evidence, seats: Seats) -> Table:
         return [name, *solved, phrases.simulated_cell(evidence.simulated(key), share), *[verdict] * seats.judged]
 
     rows = [
-        row(f"Seat {seat.number} {'scores' if seats.by_score else 'wins'}", seat.reading.metric.key, STANDINGS.get(seat.standing, Cell("unfair", tone="bad")))
+        row(
+            f"Seat {seat.number} {'scores' if seats.by_score else 'wins'}",
+            seat.reading.metric.key,
+            STANDINGS.get(seat.standing, Cell("unfair", tone="bad")),
+        )
         for seat in seats.seats
     ]
     other = "win" if seats.by_score else "score"
@@ -135,7 +153,7 @@ def _players(evidence: Evidence, seats: Seats) -> list[Block]:
     if not evidence.match.rotate or evidence.match.alike:
         return []
     kind = "score" if seats.by_score else "win"
-    rows = [
+    rows: list[list[Cell | str]] = [
         [f"Player {place}: {player}", phrases.cell(evidence, f"{kind}.player{place}")]
         for place, player in enumerate(evidence.match.players, 1)
     ]
@@ -144,21 +162,30 @@ def _players(evidence: Evidence, seats: Seats) -> list[Block]:
 
 def _counts(review: Review) -> list[Block]:
     found, main = review.counts, review.evidence
-    rows = sorted([(main, review.seats), *((one.evidence, one.seats) for one in found.outlines)], key=lambda row: row[0].match.seats)
+    rows = sorted(
+        [(main, review.seats), *((one.evidence, one.seats) for one in found.outlines)],
+        key=lambda row: row[0].match.seats,
+    )
     blocks: list[Block] = []
     if found.outlines:
         names = [f"{evidence.match.seats} players" + " (analysed)" * (evidence is main) for evidence, _ in rows]
         fair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "fair"]
         unfair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "unfair"]
-        parts = [f"{word} with {phrases.listed(counts, 'or')} players" for word, counts in (("fair", fair), ("unfair", unfair)) if counts]
+        parts = [
+            f"{word} with {phrases.listed(counts, 'or')} players"
+            for word, counts in (("fair", fair), ("unfair", unfair))
+            if counts
+        ]
         blocks += [Paragraph(f"The seats are {', and '.join(parts)}{under_play(main.match)}.")] * bool(parts)
         blocks += [side_by_side("Players", [(Cell(name), *row) for name, row in zip(names, rows, strict=True)])]
         charts = [
-            block for evidence, seats in rows if evidence is not main
+            block
+            for evidence, seats in rows
+            if evidence is not main
             for block in (Heading(f"{evidence.match.seats} players"), chart(evidence, seats))
         ]
         blocks += [Details("A chart for each number of players", charts)]
-    blocks += [Paragraph(f"With {one.name} players it could not be played. {one.problem}", "quiet") for one in found.refused]
+    blocks += [
+        Paragraph(f"With {one.name} players it could not be played. {one.problem}", "quiet") for one in found.refused
+    ]
     return [Heading("With other numbers of players"), *blocks] if blocks else []
-
-

@@ -19,19 +19,34 @@ def remarks(review: Review) -> list[Remark]:
     if not match.game.decisions or any(player.name != "random" for player in match.players):
         return []
     text = "Every choice was made at random, and people play better than that. "
-    advice = "Try one of the game's strategies with --play." if match.game.strategies else "Add a @game.strategy to see more."
+    advice = (
+        "Try one of the game's strategies with --play."
+        if match.game.strategies
+        else "Add a @game.strategy to see more."
+    )
     return [Remark(text + advice, "quiet", rank=7)]
 
 
 def section(review: Review) -> Section:
     evidence, match = review.evidence, review.evidence.match
-    solved = f", and solved the game exactly ({numbers.count(evidence.solution.states, 'state')})" if evidence.solution else ""
-    variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}." * bool(match.variants)
+    solved = (
+        f", and solved the game exactly ({numbers.count(evidence.solution.states, 'state')})"
+        if evidence.solution
+        else ""
+    )
+    variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}." * bool(
+        match.variants
+    )
     text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
     blocks: list[Block] = [Paragraph(f"{text}{variants} {_who_played(match)}"), *_rules(match)]
     blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in left_out(review)]
     key = "A number with a range is simulated, and the range is its 95% interval."
-    blocks += [Paragraph(key + " Any other is exact, but for rounding." * bool(evidence.solution) + " To repeat this report:", "quiet")]
+    blocks += [
+        Paragraph(
+            key + " Any other is exact, but for rounding." * bool(evidence.solution) + " To repeat this report:",
+            "quiet",
+        )
+    ]
     return Section("What was analysed", [*blocks, Command(review.command)])
 
 
@@ -41,7 +56,9 @@ def left_out(review: Review) -> list[str]:
     more = f"--effort {numbers.number(max(review.settings.effort, 0.25) * 4)}"
     if not evidence.solution:
         solve = evidence.match.command("solve")
-        gaps += [f"exact values, since the game is too large to solve within this report's budget. Try {more}, or: {solve}"]
+        gaps += [
+            f"exact values, since the game is too large to solve within this report's budget. Try {more}, or: {solve}"
+        ]
     elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
         gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
     if counts := review.counts.left_out:
@@ -49,7 +66,9 @@ def left_out(review: Review) -> list[str]:
     if other_counts(evidence.match) and not evidence.match.alike:
         gaps += ["other numbers of players, since each seat has a play of its own. Give one --play for all."]
     if names := review.variants.left_out:
-        gaps += [f"the variant{'s' * (len(names) > 1)} {listed(names)}, to keep within the budget. {more} brings in more."]
+        gaps += [
+            f"the variant{'s' * (len(names) > 1)} {listed(names)}, to keep within the budget. {more} brings in more."
+        ]
     if matches := review.checks.left_out:
         where = listed([f"({phrases.differences(match, evidence.match)})" for match in matches], most=4)
         gaps += [f"formulas for {where}, to keep within the budget. {more} brings in more."]
@@ -60,7 +79,9 @@ def _who_played(match: Match) -> str:
     def described(player: Player) -> str:
         strategy = match.game.strategies.get(player.name)
         settings = ", ".join(f"{name}={values.typed(value)}" for name, value in player.arguments)
-        doc = (strategy.doc.replace("`", "") if strategy else "") or "Any legal option, evenly" * (player.name == "random")
+        doc = (strategy.doc.replace("`", "") if strategy else "") or "Any legal option, evenly" * (
+            player.name == "random"
+        )
         return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
 
     if not match.game.decisions:
@@ -89,5 +110,7 @@ def _rules(match: Match) -> list[Block]:
 
 def _typed(value: object) -> str:
     if isinstance(value, tuple):
-        return ", ".join(map(values.typed, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (len(value) > MOST_ITEMS)
+        return ", ".join(map(values.typed, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (
+            len(value) > MOST_ITEMS
+        )
     return values.typed(value)

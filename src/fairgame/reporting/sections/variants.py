@@ -25,7 +25,9 @@ def remarks(review: Review) -> list[Remark]:
     names, verdict = listed([one.name for one in turned]), turned[0].seats.verdict
     subject = f"The variant {names} makes" if len(turned) == 1 else f"The variants {names} make"
     command = review.evidence.match.but(turned[0].name).command("report")
-    return [Remark(f"{subject} the seats {verdict}{play}.", "good" if verdict == "fair" else "warning", command, rank=3)]
+    return [
+        Remark(f"{subject} the seats {verdict}{play}.", "good" if verdict == "fair" else "warning", command, rank=3)
+    ]
 
 
 def section(review: Review) -> Section:
@@ -36,8 +38,13 @@ def section(review: Review) -> Section:
         rows = [(Cell(one.name, docs[one.name]), one.evidence, one.seats) for one in found.outlines]
         blocks += [Paragraph(f"Each variant is laid over the rules analysed{under_play(main.match)}.")]
         blocks += [side_by_side("Variant", [(Cell("As analysed"), main, review.seats), *rows])]
-    blocks += [Paragraph(f"The variant {one.name} could not be played. {one.problem}", "warning") for one in found.refused]
-    named = [*((one.name, one) for one in found.outlines), *((f"{one.name} players", one) for one in review.counts.outlines)]
+    blocks += [
+        Paragraph(f"The variant {one.name} could not be played. {one.problem}", "warning") for one in found.refused
+    ]
+    named = [
+        *((one.name, one) for one in found.outlines),
+        *((f"{one.name} players", one) for one in review.counts.outlines),
+    ]
     changes: dict[str, list[str]] = {}
     for name, outline in named:
         if words := _changes(outline):
@@ -53,7 +60,11 @@ def section(review: Review) -> Section:
 def _changes(outline: Outline) -> str:
     verdict = headline(outline.seats)
     verdict = verdict[0].lower() + verdict[1:]
-    words = [FLIPS.get(flip, verdict) + f" ({verdict})" * (flip in ("turns_unfair", "other_seat") and "cannot_win" not in outline.flips) for flip in outline.flips]
+    words = [
+        FLIPS.get(flip, verdict)
+        + f" ({verdict})" * (flip in ("turns_unfair", "other_seat") and "cannot_win" not in outline.flips)
+        for flip in outline.flips
+    ]
     if outline.woken:
         words += [f"{listed([slot_name(slot) for slot in outline.woken])} can happen"]
     if outline.silenced:

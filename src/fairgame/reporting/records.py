@@ -1,0 +1,90 @@
+"""The data of a report, as report.json holds it."""
+
+from typing import Any
+
+from fairgame.questions.alternatives import Alternatives
+from fairgame.questions.claims import Judged
+from fairgame.questions.evidence import Evidence
+from fairgame.questions.reviews import Review
+from fairgame.questions.seats import Seats
+from fairgame.reporting.reports import remarks
+from fairgame.reporting.sections.setting import left_out
+
+
+def record(review: Review) -> dict[str, Any]:
+    """Return the keys that are a report's own."""
+    evidence = review.evidence
+    said = {remark.finding: remark for remark in remarks(review)}
+    return {
+        "seed": evidence.run.seed,
+        **_metrics(evidence, events=True),
+        "seats": _seats(review.seats),
+        "findings": [
+            {
+                "code": one.code,
+                "text": said[one].text,
+                "metrics": one.keys,
+                "proved": one.proved,
+                "command": said[one].command or None,
+            }
+            for one in review.findings
+        ],
+        "formulas": [
+            {
+                "formula": row.stated.formula,
+                "play": [str(player) for player in row.evidence.match.players],
+                "metric": row.metric.key,
+                "value": row.stated.value,
+                "agrees": None if row.undecided else not row.formula_differs,
+            }
+            for row in review.checks.comparisons
+            if row.stated and row.evidence.match.rules == evidence.match.rules
+        ],
+        "player_counts": _alternatives(review.counts),
+        "variants": _alternatives(review.variants),
+        "targets": [_judged(one) for one in review.claims if one.kind == "target"],
+        "claims": [_judged(one) for one in review.claims if one.kind == "claim"],
+        "left_out": left_out(review),
+    }
+
+
+def _metrics(evidence: Evidence, events: bool) -> dict[str, Any]:
+    metrics = [one for one in evidence.usual if events or not (one.spread or one.key.startswith("event."))]
+    exact = {metric.key: found for metric in metrics if (found := evidence.exact(metric)) is not None}
+    return {
+        "n": evidence.sample.n,
+        "states": evidence.solution.states if evidence.solution else None,
+        "simulated": {metric.key: evidence.simulated(metric) for metric in metrics},
+        "exact": exact if evidence.solution else None,
+    }
+
+
+def _seats(seats: Seats) -> dict[str, Any]:
+    band = {"fair": seats.fair, "tolerance": seats.tolerance} if seats.judged else {"fair": None, "tolerance": None}
+    return {"verdict": seats.verdict, "judged_on": "score" if seats.by_score else "win", **band}
+
+
+def _alternatives(found: Alternatives) -> dict[str, Any]:
+    played = {
+        one.name: {"seats": _seats(one.seats), "flips": one.flips, **_metrics(one.evidence, events=False)}
+        for one in found.outlines
+    }
+    return played | {one.name: {"problem": one.problem} for one in found.refused}
+
+
+def _judged(judged: Judged) -> dict[str, Any]:
+    statement = judged.statement
+    cases = [
+        {"metric": one.reading.metric.key, "over": dict(one.case.over), **one.reading.estimate._asdict()}
+        | {"exact": one.reading.exact, "verdict": one.verdict}
+        for one in judged.trials
+    ]
+    least, most = statement.limits
+    return {
+        "says": statement.says,
+        "metric": statement.metric,
+        "min": least,
+        "max": most,
+        "verdict": judged.verdict,
+        "cases": cases,
+    }
