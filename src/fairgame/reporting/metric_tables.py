@@ -47,7 +47,7 @@ def solution_document(solution: "Solution", estimates: Estimates, asked: bool, l
     """Return exact metrics, with fractions and impossibilities where they are proved."""
 
     def word(metric: Metric) -> Cell:
-        if solution.impossible(metric):
+        if estimates[metric].value is not None and solution.impossible(metric):
             return Cell("0", "impossible")
         return Cell(numbers.exact(estimates[metric], metric.is_share, solution.fraction(metric)))
 
