@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -18,6 +19,7 @@ from fairgame.native.translation.unit import Unit
 P = ParamSpec("P")
 R = TypeVar("R")
 RESULTS: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+_loading = threading.RLock()  # workers reach a kernel together, and `ast.parse` is not safe on two threads
 
 
 def compiled(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
@@ -56,8 +58,10 @@ class Kernel(Generic[P, R]):
         """Return where the code for arguments like these is."""
         kinds = tuple(map(kind_of, arguments))
         if kinds not in self._loaded:
-            code = compiled(own_unit({"kernel": self.function}), Schema(), {"kernel": kinds}, level=3)
-            self._loaded.setdefault(kinds, Loaded([code]))
+            with _loading:
+                if kinds not in self._loaded:
+                    code = compiled(own_unit({"kernel": self.function}), Schema(), {"kernel": kinds}, level=3)
+                    self._loaded[kinds] = Loaded([code])
         return self._loaded[kinds].address("kernel")
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:

@@ -1,5 +1,6 @@
 """Plays numbered games into rows, and explains a game that goes wrong."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -16,6 +17,7 @@ from fairgame.native.runtime.frame import Mode
 from fairgame.native.runtime.primitives import Failed, signed
 
 Rows = NDArray[np.int64]
+_explaining = threading.Lock()  # a program's interpreters share their counts of laps and depth
 
 
 class NeedsInterpreter(Exception):
@@ -43,7 +45,8 @@ class Dealer:
         except Failed as failure:
             for part in (slice(0, len(rows) // 2), slice(len(rows) // 2, None)) if len(rows) > 1 else ():
                 self.play(first + part.start, rows[part])
-            Dealer(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
+            with _explaining:
+                Dealer(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
             self.match.engine.give_up(failure.status)
             raise NeedsInterpreter from failure
 
