@@ -4,21 +4,21 @@ import importlib
 import sys
 from typing import TYPE_CHECKING
 
-from fairgame.authoring.errors import BeyondSolver, FairgameError, InputError, RuleError, RuleFileError, SlowGameWarning
-from fairgame.authoring.game import Game
-from fairgame.authoring.loading import load
-from fairgame.authoring.rules import Rules, rule
-from fairgame.authoring.state import Floats, Ints, State, array, hidden, per_seat
-from fairgame.authoring.table import Ask, Table
-
-# The questions are imported when they are first used, so that a rule file or `--help` loads little.
-_QUESTIONS = {
-    "list": "listing",
-    "replay": "replaying",
-    "report": "reports",
-    "simulate": "simulating",
-    "solve": "solving",
+# Each name is imported when it is first used, so that a command starts, and hears Ctrl-C, before NumPy has loaded.
+_HOMES = {
+    "api.listing": "list",
+    "api.replaying": "replay",
+    "api.reports": "report",
+    "api.simulating": "simulate",
+    "api.solving": "solve",
+    "authoring.errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
+    "authoring.game": "Game",
+    "authoring.loading": "load",
+    "authoring.rules": "Rules rule",
+    "authoring.state": "Floats Ints State array hidden per_seat",
+    "authoring.table": "Ask Table",
 }
+_NAMES = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
     from fairgame.api.listing import list as list
@@ -26,15 +26,28 @@ if TYPE_CHECKING:
     from fairgame.api.reports import report
     from fairgame.api.simulating import simulate
     from fairgame.api.solving import solve
+    from fairgame.authoring.errors import (
+        BeyondSolver,
+        FairgameError,
+        InputError,
+        RuleError,
+        RuleFileError,
+        SlowGameWarning,
+    )
+    from fairgame.authoring.game import Game
+    from fairgame.authoring.loading import load
+    from fairgame.authoring.rules import Rules, rule
+    from fairgame.authoring.state import Floats, Ints, State, array, hidden, per_seat
+    from fairgame.authoring.table import Ask, Table
 else:
 
     def __getattr__(name):
-        if name not in _QUESTIONS:
+        if name not in _NAMES:
             raise AttributeError(f"module 'fairgame' has no attribute '{name}'", name=name, obj=sys.modules[__name__])
-        return getattr(importlib.import_module(f"fairgame.api.{_QUESTIONS[name]}"), name)
+        return getattr(importlib.import_module(f"fairgame.{_NAMES[name]}"), name)
 
     def __dir__():
-        return [*globals(), *_QUESTIONS]
+        return [*globals(), *_NAMES]
 
 
 # `list` is left out, so that `from fairgame import *` keeps Python's own.

@@ -1,6 +1,7 @@
 """`fg.simulate`: its metrics, its rows, and the faults that other tools have had."""
 
 import json
+import time
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,8 @@ import pytest
 from matplotlib.text import Text
 
 import fairgame as fg
+from fairgame.native import kernels
+from fairgame.simulation import tallies
 from kit import small
 
 ONE_ROLL = small(
@@ -143,3 +146,12 @@ def test_importing_everything_keeps_pythons_own_list():
     exec("from fairgame import *", scope)
     assert scope["simulate"] is fg.simulate and "list" not in scope
     assert "pig" in fg.list().games
+
+
+def test_threads_that_reach_a_new_kernel_together_load_it_once(monkeypatch):
+    loads = []
+    own_unit = kernels.own_unit
+    monkeypatch.setattr(kernels, "own_unit", lambda exports: loads.append(time.sleep(0.1)) or own_unit(exports))
+    monkeypatch.setattr(tallies._add, "_loaded", {})
+    fg.simulate(TIES, n=1000, threads=4)
+    assert len(loads) == 1

@@ -34,7 +34,7 @@ def interrupted(process):
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [
-        (["simulate", "--help"], {"numba", "llvmlite", "pandas", "scipy", "matplotlib"}),
+        (["simulate", "--help"], {"numba", "llvmlite", "numpy", "pandas", "scipy", "matplotlib"}),
         (["simulate", "pig", "-n", "100"], {"matplotlib", "pandas"}),
     ],
 )
