@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -126,3 +127,12 @@ def test_an_error_in_one_game_of_100000_gives_a_command_that_replays_it(run):
     status, out, again = run(command)
     assert (status, again) == (2, err)
     assert "rolls 1 (d100000)" in out
+
+
+def test_a_report_goes_to_a_folder_of_its_name_and_says_so(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    game = small("table.win(1)", name=ODD_NAME)
+    status, out, _ = run("report -n 100", game)
+    assert status == 0 and ODD_NAME in out and "Seat 1 can never win" in out
+    assert str(Path("reports/game/index.html")) in out
+    assert json.loads(run("report -n 100 --json", game)[1]) == json.loads(Path("reports/game/report.json").read_text())
