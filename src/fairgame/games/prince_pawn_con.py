@@ -62,7 +62,6 @@ CROWN_CHANGES = game.event("crown_changes", "The crown goes to a new Prince, the
 CROWNED_AGAIN = game.event("crowned_again", "The Prince rolls three Crowns again")
 ALL_THREE = game.event("all_three_roles", "One player is Prince, Pawn and Con")
 TWO_PAWNS = game.event("two_pawns", "A first roll shows exactly two Pawns")
-ODD_DIE = game.event("odd_die", "Under odd_die_reroll, the third die comes up a Pawn too")
 
 
 @game.decision
@@ -134,7 +133,6 @@ def reroll(s: State, rules: Rules, table: fg.Table) -> None:
     if choice == Reroll.ODD_DIE:
         s.showing[Face.CROWN] = s.showing[ending_face(rules)] = 0
         throw(s, rules, table, 1)
-        table.note(ODD_DIE, s.showing[face] == 3)
     elif choice != Reroll.NONE:
         dice = pawns if choice == Reroll.PAWNS else 1
         s.showing[face] -= dice

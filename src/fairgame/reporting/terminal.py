@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, JustifyMethod
 from rich.table import Table as Grid
 from rich.text import Text
 
@@ -14,6 +14,7 @@ from fairgame.reporting.document import Block, Cell, Command, Document, Heading,
 
 STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red", "quiet": "dim"}
 UNWRAPPED = 1000  # columns, where output goes to a file or a pipe
+KEY = re.compile(r"\S{0,32}")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -59,8 +60,10 @@ def _block(block: Block) -> Iterator[Text | Grid]:
 
 def _grid(table: Table) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(table.columns))
-    for column, side in zip(table.columns, table.sides, strict=True):
-        grid.add_column(_text(column), justify="left" if side == "l" else "right", overflow="fold")
+    keyed = all(KEY.fullmatch(row[0].text) and not row[0].note for row in table.cells)  # a broken key cannot be pasted
+    for place, (column, side) in enumerate(zip(table.columns, table.sides, strict=True)):
+        justify: JustifyMethod = "left" if side == "l" else "right"
+        grid.add_column(_text(column), justify=justify, overflow="fold", no_wrap=keyed and place == 0)
     for row in table.cells:
         grid.add_row(*map(_cell, row))
     return grid
