@@ -10,10 +10,11 @@ import numpy as np
 
 from fairgame.native.cache import cached
 from fairgame.native.layout import Schema
-from fairgame.native.linking import Code, Loaded, finished
+from fairgame.native.linking import Code, Loaded, finished, unresolved
 from fairgame.native.runtime.frame import Frame
 from fairgame.native.runtime.primitives import RETURNED, Failed
 from fairgame.native.translation.entries import own_unit
+from fairgame.native.translation.source import Uncompilable
 from fairgame.native.translation.unit import Unit
 
 P = ParamSpec("P")
@@ -31,7 +32,15 @@ def compiled(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: i
 def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
     from fairgame.native.compiler.units import compile_unit
 
-    return finished(compile_unit(unit, schema, signatures), unit.exports, level)
+    try:
+        code = finished(compile_unit(unit, schema, signatures), unit.exports, level)
+    except RuntimeError as error:  # LLVM refuses what Numba wrote
+        if not unit.files:
+            raise
+        raise Uncompilable("", 0, f"LLVM cannot compile the game ({str(error).strip()[:120]})") from error
+    if missing := unresolved(code):  # a call of one would crash the process
+        raise Uncompilable("", 0, f"it needs a function that machine code cannot reach ({missing[0]})")
+    return code
 
 
 def call_at(address: int, result: object, *arguments: Any) -> Any:

@@ -68,6 +68,13 @@ def finished(module: Any, exports: Collection[str], level: int, inlining: int | 
     return Code(module.as_bitcode(), machine.emit_object(module), needs_numba)
 
 
+def unresolved(code: Code) -> list[str]:
+    """Return the symbols that a module uses, and that neither fairgame nor this process has."""
+    module = binding.parse_bitcode(code.bitcode)
+    wanted = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
+    return [name for name in wanted if not name.startswith(OURS) and not binding.address_of_symbol(name)]
+
+
 class Loaded:
     """Machine code in memory. Each has symbols of its own, so two builds never call each other's functions."""
 

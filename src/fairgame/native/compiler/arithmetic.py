@@ -7,16 +7,17 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from fairgame.native.compiler.arrays import WORD
+from fairgame.native.compiler.arrays import WORD, as_row
 from fairgame.native.compiler.kinds import WHOLE, Items, Value
+from fairgame.native.compiler.mixtures import as_array_type, is_array, truth
 from fairgame.native.status import Guard
-from fairgame.native.translation import sequences
+from fairgame.native.translation import grids, numbers, sequences
 
 CHECKED = {operator.add: "sadd_with_overflow", operator.sub: "ssub_with_overflow", operator.mul: "smul_with_overflow"}
 EACH = {
-    operator.add: sequences.add_to_each,
-    operator.sub: sequences.take_from_each,
-    operator.mul: sequences.multiply_each,
+    operator.add: grids.add_to_each,
+    operator.sub: grids.take_from_each,
+    operator.mul: grids.multiply_each,
 }
 NUMBERS = (*WHOLE, types.Float)
 
@@ -26,16 +27,19 @@ def arithmetic(lower: Any, expr: Any) -> Value | None:
     if lower.owner.trusted:
         return None
     if expr.op == "unary":
-        _check_unary(lower, expr.fn, lower.value(expr.value))
-        return None
+        return _unary(lower, expr.fn, lower.value(expr.value))
     operation = expr.immutable_fn if expr.op == "inplace_binop" else expr.fn
-    left, right = lower.value(expr.lhs), lower.value(expr.rhs)
-    if operation is not operator.contains and any(isinstance(one.kind, Items) for one in (left, right)):
-        lower.refuse("a whole tuple is compared, added or repeated; go through its items")
+    left, right = (_unwrapped(lower, operation, lower.value(side)) for side in (expr.lhs, expr.rhs))
+    if is_array(left.kind) or is_array(right.kind):
+        if expr.op == "inplace_binop" and is_array(left.kind):
+            return _in_place(lower, operation, left, right)
+        return _on_cells(lower, operation, left, right)
+    if isinstance(left.kind, Items) or isinstance(right.kind, Items):
+        return _on_tuples(lower, expr, left, right)
+    if operation in (operator.eq, operator.ne) and isinstance(left.kind, types.Optional):
+        return _maybe_equal(lower, operation, left, right)
     if types.uint64 in (left.kind, right.kind):
         lower.refuse("it uses np.uint64; use plain whole numbers")
-    if expr.op == "inplace_binop" and isinstance(left.kind, types.Array):
-        return _in_place(lower, operation, left, right)
     if not (isinstance(left.kind, NUMBERS) and isinstance(right.kind, NUMBERS)):
         return None
     if isinstance(left.kind, WHOLE) and isinstance(right.kind, WHOLE):
@@ -44,9 +48,52 @@ def arithmetic(lower: Any, expr: Any) -> Value | None:
     return _float_power(lower, left, right) if operation is operator.pow else None
 
 
-def _check_unary(lower: Any, operation: Any, given: Value) -> None:
+def _unwrapped(lower: Any, operation: Any, given: Value) -> Value:
+    """Return the number in a value that may be None, so that it gets the guards. None stops machine code."""
+    if operation not in CHECKED and operation is not operator.pow:
+        return given
+    inner = given.kind.type if isinstance(given.kind, types.Optional) else None
+    return Value(inner, lower.cast(given, inner)) if isinstance(inner, NUMBERS) else given
+
+
+def _maybe_equal(lower: Any, operation: Any, maybe: Value, other: Value) -> Value | None:
+    """None is unequal to every number, where Numba would raise."""
+    if not (isinstance(maybe.kind.type, NUMBERS) and isinstance(other.kind, NUMBERS)):
+        return None
+    parts = lower.context.make_helper(lower.builder, *maybe)
+    result = lower.operate(operation, Value(maybe.kind.type, parts.data), other).value
+    held = cgutils.as_bool_bit(lower.builder, parts.valid)
+    return Value(types.boolean, lower.builder.select(held, result, result.type(int(operation is operator.ne))))
+
+
+def _unary(lower: Any, operation: Any, given: Value) -> Value | None:
+    if operation is operator.not_:
+        holds = truth(lower, given)
+        return holds and Value(types.boolean, lower.builder.not_(holds.value))
     if isinstance(given.kind, Items) or (isinstance(given.kind, types.Boolean) and operation is operator.invert):
         lower.refuse("this operator would mean something else in machine code; use `not` or a comparison")
+    return None
+
+
+def _on_cells(lower: Any, operation: Any, *given: Value) -> Value | None:
+    """Beside an array, a tuple or a list is one too."""
+    kinds = tuple(as_array_type(one.kind) for one in given)
+    if kinds == tuple(one.kind for one in given):
+        return None
+    rows = [
+        one if kind == one.kind else Value(kind, as_row(lower, one, kind.dtype, in_place=False))
+        for one, kind in zip(given, kinds, strict=True)
+    ]
+    return lower.operate(operation, *rows)
+
+
+def _on_tuples(lower: Any, expr: Any, left: Value, right: Value) -> Value | None:
+    if expr.fn in (operator.is_, operator.is_not):
+        return None
+    if expr.fn not in (operator.eq, operator.ne) or lower.fndesc.calltypes[expr].return_type != types.boolean:
+        lower.refuse("a whole tuple is compared, added or repeated; put list() round it")
+    same = lower.call_own(sequences.same_items, left, right)
+    return Value(types.boolean, same if expr.fn is operator.eq else lower.builder.not_(same))
 
 
 def _whole(lower: Any, operation: Any, a: Any, b: Any) -> Any:
@@ -56,7 +103,7 @@ def _whole(lower: Any, operation: Any, a: Any, b: Any) -> Any:
         lower.stop_if(overflowed, Guard.OVERFLOW)
         return result
     if operation is operator.pow:
-        return lower.call_own(sequences.power, Value(types.int64, a), Value(types.int64, b))
+        return lower.call_own(numbers.power, Value(types.int64, a), Value(types.int64, b))
     if operation not in (operator.lshift, operator.rshift):
         return None
     lower.stop_if(builder.icmp_unsigned(">", b, WORD(63)), Guard.OVERFLOW)
@@ -83,6 +130,6 @@ def _in_place(lower: Any, operation: Any, target: Value, given: Value) -> Value:
         lower.call_own(EACH[operation], target, given)
     else:
         function = Value(lower.context.typing_context.resolve_value_type(operation), lower.context.get_dummy_value())
-        lower.call_own(sequences.update_each, target, function, given)
+        lower.call_own(grids.update_each, target, function, given)
     lower.incref(*target)
     return target

@@ -26,13 +26,6 @@ def array_at(lower: Any, kind: Any, start: Any, shape: list[Any]) -> Any:
     return array._getvalue()
 
 
-def constant_array(lower: Any, kind: Any, array: Any) -> Any:
-    data = ir.Constant(ir.ArrayType(ir.IntType(8), array.nbytes), bytearray(array.tobytes()))
-    held = cgutils.global_constant(lower.module, "cells", data)
-    held.align = 8
-    return array_at(lower, kind, held, [WORD(length) for length in array.shape])
-
-
 def stack_array(lower: Any, dtype: Any, length: Any) -> Value:
     """Return an array that lasts until the function returns."""
     most = length.constant if isinstance(length, ir.Constant) else STACK_CELLS
@@ -53,6 +46,12 @@ def shape_of(lower: Any, items: Value) -> list[Any]:
 
 def cell_address(lower: Any, array: Value, places: list[Any]) -> Any:
     return cgutils.get_item_pointer(lower.context, lower.builder, array.kind, _parts(lower, array), places)
+
+
+def is_of_the_state(lower: Any, array: Value) -> Any:
+    """Say whether an array lies in a frame. Any other has an owner or a parent."""
+    parts = _parts(lower, array)
+    return lower.builder.and_(*(cgutils.is_null(lower.builder, one) for one in (parts.meminfo, parts.parent)))
 
 
 def as_row(lower: Any, items: Value, dtype: Any, in_place: bool) -> Any:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from llvmlite import ir
 from numba import types
-from numba.core import datamodel
+from numba.core import cgutils, datamodel
 from numba.core.datamodel import models
-from numba.core.imputils import lower_cast
+from numba.core.imputils import RefType, iternext_impl, lower_builtin, lower_cast
 from numba.core.typing.templates import AttributeTemplate, infer_getattr, signature
+from numba.np.arrayobj import load_item
 
 from fairgame.native.layout import Place
 from fairgame.native.runtime.frame import Reals, Words
@@ -78,10 +80,32 @@ class Method(Callee):
 
 
 class Items(types.Array):
-    """A tuple of numbers that is held as an array."""
+    """A tuple that is held as an array. Its items may be of any one type."""
 
-    def __init__(self, dtype: Any, ndim: int = 1) -> None:
-        super().__init__(dtype, ndim, "C", readonly=True, name=f"tuple of {dtype}")
+    def __init__(self, dtype: Any, layout: str = "C") -> None:
+        super().__init__(types.int64, 1, layout, readonly=True, name=f"tuple of {dtype}")
+        self.dtype = dtype
+
+    def copy(self, dtype: Any = None, ndim: Any = None, layout: Any = None, readonly: Any = None) -> Any:
+        """A slice of a tuple is a tuple."""
+        if readonly is False or ndim not in (None, 1):
+            return super().copy(dtype, ndim, layout, readonly)
+        return Items(dtype or self.dtype, layout or self.layout)
+
+    @property
+    def iterator_type(self) -> Any:
+        return ItemsIterator(self)
+
+    def unify(self, context: Any, other: Any) -> Any:
+        return Items(self.dtype, "A") if isinstance(other, Items) and other.dtype == self.dtype else None
+
+
+class ItemsIterator(types.ArrayIterator):
+    """Numba's own would take an item that is an array for a row of a grid."""
+
+
+class NameType(types.Type):
+    """A text, or a member of an enum that is no number, as its hash."""
 
 
 class Typed:
@@ -92,6 +116,7 @@ class Typed:
 
 
 FRAME = Face("frame")
+NAME = NameType("text")
 
 
 def _unliteral(kinds: dict[str, Any]) -> dict[str, Any]:
@@ -105,6 +130,13 @@ class FrameModel(models.StructModel):
         super().__init__(manager, kind, [(block, POINTERS[Words]) for block in ("core", "plan", "area")])
 
 
+@datamodel.register_default(NameType)
+class NameModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, ir.IntType(64))
+
+
+datamodel.register_default(ItemsIterator)(models.ArrayIterator)
 datamodel.register_default(Callee)(models.OpaqueModel)
 datamodel.register_default(Items)(models.ArrayModel)
 
@@ -112,6 +144,19 @@ datamodel.register_default(Items)(models.ArrayModel)
 @lower_cast(Items, types.Array)
 def _as_array(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
     return value
+
+
+@lower_builtin("iternext", ItemsIterator)
+@iternext_impl(RefType.BORROWED)
+def _next_item(context: Any, builder: Any, called: Any, given: Any, result: Any) -> None:
+    kind, iterator = called.args[0].array_type, context.make_helper(builder, called.args[0], given[0])
+    items, place = context.make_array(kind)(context, builder, iterator.array), builder.load(iterator.index)
+    more = builder.icmp_signed("<", place, builder.extract_value(items.shape, 0))
+    result.set_valid(more)
+    with builder.if_then(more):
+        address = cgutils.get_item_pointer(context, builder, kind, items, [place])
+        result.yield_(load_item(context, builder, kind, address))
+        builder.store(builder.add(place, place.type(1)), iterator.index)
 
 
 @infer_getattr

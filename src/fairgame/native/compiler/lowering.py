@@ -3,6 +3,7 @@
 By the time Numba lowers a function, each form of access is one of a few typed instructions, so the guards go there.
 """
 
+import math
 import operator
 from typing import Any, NoReturn
 
@@ -10,17 +11,19 @@ from llvmlite import ir as llvm
 from numba import types
 from numba.core import cgutils, imputils, ir, lowering
 from numba.core.typing import signature
-from numba.np.arrayobj import load_item, store_item
 
+from fairgame.authoring.blame import is_designers
+from fairgame.native.compiler import indexing
 from fairgame.native.compiler.arithmetic import arithmetic
-from fairgame.native.compiler.arrays import cell_address, constant_array, shape_of
-from fairgame.native.compiler.kinds import WHOLE, Callee, Face, Items, Method, Typed, Value
+from fairgame.native.compiler.constants import constant_value
+from fairgame.native.compiler.kinds import Callee, Face, Method, Typed, Value
 from fairgame.native.compiler.memory import Memory, attribute_type
+from fairgame.native.compiler.mixtures import truth
 from fairgame.native.status import Guard
-from fairgame.native.translation import sequences
 from fairgame.native.translation.source import Uncompilable
 
-SEQUENCES = (types.Array, types.List, types.BaseTuple)
+SET_ORDER = "it goes through a set, whose order in machine code is not Python's; put sorted() round the set"
+TO_WHOLE = (int, round, math.floor, math.ceil, math.trunc)
 
 
 class GuardedLower(lowering.Lower):
@@ -29,7 +32,9 @@ class GuardedLower(lowering.Lower):
     owner: Any
 
     def value(self, variable: Any) -> Value:
-        return Value(types.unliteral(self.typeof(variable.name)), self.loadvar(variable.name))
+        given = Value(self.typeof(variable.name), self.loadvar(variable.name))
+        kind = types.unliteral(given.kind)  # a tuple of literals is laid out otherwise than one of numbers
+        return Value(kind, self.cast(given, kind) if isinstance(kind, types.BaseTuple) else given.value)
 
     def cast(self, given: Value, kind: Any) -> Any:
         return self.context.cast(self.builder, given.value, given.kind, kind)
@@ -57,8 +62,14 @@ class GuardedLower(lowering.Lower):
         return imputils.fix_returning_optional(self.context, self.builder, signature(result), outcome, value)
 
     def call_own(self, function: Any, *given: Value) -> Any:
-        """Call one of the loops in `sequences`."""
+        """Call one of the stand-ins."""
         return self.owner.compiler.supporting(function).emit(self, list(given), {})
+
+    def operate(self, operation: Any, *given: Value) -> Value:
+        """Run Numba's own code for an operation."""
+        found = self.context.typing_context.resolve_function_type(operation, tuple(one.kind for one in given), {})
+        values = [self.cast(one, kind) for one, kind in zip(given, found.args, strict=True)]
+        return Value(found.return_type, self.context.get_function(operation, found)(self.builder, values))
 
     def lower_inst(self, inst: Any) -> None:
         match inst:
@@ -66,11 +77,11 @@ class GuardedLower(lowering.Lower):
                 self._stop(Guard.RAISED)
             case ir.SetAttr() if isinstance(self.typeof(inst.target.name), Face):
                 self._set_attribute(self.value(inst.target), inst.attr, inst.value)
-            case ir.SetItem(index=index) | ir.StaticSetItem(index_var=index) if self._set_item(inst, index):
+            case ir.SetItem(index=index) | ir.StaticSetItem(index_var=index) if indexing.set_item(self, inst, index):
                 pass
             case ir.Assign(value=ir.Global(value=Typed() as held)):
                 kind = held._numba_type_
-                made = self.context.get_dummy_value() if held.value is None else constant_array(self, kind, held.value)
+                made = self.context.get_dummy_value() if held.value is None else constant_value(self, kind, held.value)
                 self.storevar(self.cast(Value(kind, made), self.typeof(inst.target.name)), inst.target.name)
             case _:
                 super().lower_inst(inst)
@@ -82,9 +93,11 @@ class GuardedLower(lowering.Lower):
         elif expr.op == "getattr":
             found = self._get_attribute(expr)
         elif expr.op in ("getitem", "static_getitem"):
-            found = self._get_item(expr)
+            found = indexing.get_item(self, expr)
         elif expr.op in ("binop", "inplace_binop", "unary"):
             found = arithmetic(self, expr)
+        elif expr.op in ("getiter", "exhaust_iter") and is_designers(self.loc.filename):
+            self._refuse_set(self.typeof(expr.value.name))
         return super().lower_expr(resty, expr) if found is None else self.cast(found, resty)
 
     def _stop(self, guard: Guard) -> None:
@@ -94,9 +107,7 @@ class GuardedLower(lowering.Lower):
         callee = self.typeof(expr.func.name)
         given = [self.value(argument) for argument in expr.args]
         if not isinstance(callee, Callee):
-            if getattr(callee, "typing_key", None) is bool and given and isinstance(given[0].kind, Items):
-                self.refuse("a tuple is used as true or false; compare its len() with 0")
-            return None
+            return None if self.owner.trusted else self._library_call(expr, callee, given)
         if expr.vararg or expr.varkwarg:
             self.refuse("a call spreads its arguments with *; name them one by one")
         if isinstance(callee, Method):
@@ -105,6 +116,29 @@ class GuardedLower(lowering.Lower):
         return Value(
             self.fndesc.calltypes[expr].return_type, self.context.get_dummy_value() if result is None else result
         )
+
+    def _library_call(self, expr: Any, callee: Any, given: list[Value]) -> Value | None:
+        """Guard a call of Numba's own version of a function, which lets through what Python would raise for."""
+        function, real = getattr(callee, "typing_key", None), llvm.DoubleType()
+        if function is bool and given:
+            return truth(self, given[0])
+        if function == "set.pop":
+            self.refuse(SET_ORDER)
+        if function not in (len, set, operator.contains) and not str(function).startswith("set."):
+            self._refuse_set(*(one.kind for one in given))
+        if function in TO_WHOLE and len(given) == 1 and given[0].kind == types.float64:
+            size = self.operate(abs, given[0]).value
+            self.stop_if(self.builder.fcmp_unordered(">=", size, real(2.0**63)), Guard.OVERFLOW)
+        returned = self.fndesc.calltypes[expr].return_type
+        if getattr(function, "__module__", None) != "math" or returned != types.float64:
+            return None
+        result = super().lower_expr(returned, expr)
+        self.stop_if(self.builder.fcmp_unordered("!=", self.builder.fsub(result, result), real(0)), Guard.VALUE)
+        return Value(returned, result)
+
+    def _refuse_set(self, *kinds: Any) -> None:
+        if any(isinstance(kind, types.Set) for kind in kinds):
+            self.refuse(SET_ORDER)
 
     def _get_attribute(self, expr: Any) -> Value | None:
         owner = self.typeof(expr.value.name)
@@ -116,88 +150,5 @@ class GuardedLower(lowering.Lower):
         kind, memory = attribute_type(owner.kind, name), Memory(self, owner)
         if not isinstance(kind, types.Array):
             memory.write(name, self.value(variable))
-        elif not self._store_all(Value(kind, memory.read(name)), variable):
-            self.refuse(f"a whole grid is assigned; write {name}[:] = ...")
-
-    def _places(self, items: Value, index: Any) -> list[Any] | None:
-        """Guard an index. Return its numbers if it names one cell of an array."""
-        kind, given = self.typeof(index.name), self.loadvar(index.name)
-        several = isinstance(kind, types.BaseTuple)
-        axes = list(zip(kind, cgutils.unpack_tuple(self.builder, given), strict=True)) if several else [(kind, given)]
-        if any(axis in (types.none, types.ellipsis) for axis, _ in axes):
-            self.refuse("an index has None or ... in it; give each axis a number or a slice")
-        places = []
-        for (axis, number), length in zip(axes, shape_of(self, items), strict=False):
-            if isinstance(getattr(axis, "type", axis), WHOLE):
-                place = self.cast(Value(axis, number), types.int64)
-                literal = isinstance(axis, types.IntegerLiteral)
-                if isinstance(items.kind, types.List) or (literal and type(items.kind) is not types.Array):
-                    place = self.builder.select(
-                        cgutils.is_neg_int(self.builder, place), self.builder.add(place, length), place
-                    )
-                if not self.owner.trusted:  # with no sign, a negative index is a huge one: one test serves both ends
-                    self.stop_if(self.builder.icmp_unsigned(">=", place, length), Guard.INDEX)
-                places.append(place)
-        return places if isinstance(items.kind, types.Array) and len(places) == items.kind.ndim else None
-
-    def _get_item(self, expr: Any) -> Value | None:
-        index = expr.index if expr.op == "getitem" else expr.index_var
-        if index is None or not isinstance(self.typeof(expr.value.name), SEQUENCES):
-            return None
-        items = self.value(expr.value)
-        if (places := self._places(items, index)) is None:
-            return None
-        return Value(
-            items.kind.dtype, load_item(self.context, self.builder, items.kind, cell_address(self, items, places))
-        )
-
-    def _set_item(self, inst: Any, index: Any) -> bool:
-        """Guard a store into a sequence, and say whether it is done."""
-        if not isinstance(self.typeof(inst.target.name), types.Array | types.List):
-            return False
-        items, given, index_kind = self.value(inst.target), self.value(inst.value), self.value(index).kind
-        places = self._places(items, index)
-        self._guard_kind(items.kind.dtype, given)
-        if places is not None:
-            cell = self.cast(given, items.kind.dtype)
-            store_item(self.context, self.builder, items.kind, cell, cell_address(self, items, places))
-            return True
-        axes = index_kind if isinstance(index_kind, types.BaseTuple) else [index_kind]
-        if isinstance(items.kind, types.List) or any(isinstance(axis, SEQUENCES) for axis in axes):
-            return False
-        reading = self.context.typing_context.resolve_function_type(operator.getitem, (items.kind, index_kind), {})
-        at = self.cast(self.value(index), reading.args[1])
-        part = Value(
-            reading.return_type, self.context.get_function(operator.getitem, reading)(self.builder, (items.value, at))
-        )
-        done = self._store_all(part, inst.value)
-        self.decref(*part)
-        return done
-
-    def _store_all(self, target: Value, variable: Any) -> bool:
-        given = self.value(variable)
-        made_by = self.func_ir._definitions.get(variable.name, [])
-        if not target.kind.mutable:
-            self.stop_if(cgutils.true_bit, Guard.READ_ONLY)
-        elif len(made_by) == 1 and getattr(made_by[0], "op", None) == "inplace_binop" and given.kind == target.kind:
-            pass  # `a[1:] += 1` has changed the cells already
-        elif not isinstance(given.kind, (*SEQUENCES, types.RangeType)) or target.kind.ndim > getattr(
-            given.kind, "ndim", 1
-        ):
-            self.call_own(sequences.fill, target, given)
-        elif target.kind.ndim == 1:
-            self.call_own(sequences.copy_into, target, given)
         else:
-            return False
-        return True
-
-    def _guard_kind(self, cell: Any, given: Value) -> None:
-        kind = getattr(given.kind, "dtype", getattr(given.kind, "type", given.kind))
-        if self.owner.trusted or not isinstance(cell, types.Integer):
-            return
-        if isinstance(kind, types.Float):
-            self.stop_if(cgutils.true_bit, Guard.FRACTION)
-        elif cell != types.int64 and isinstance(given.kind, types.Integer):
-            wide = self.cast(given, types.int64)
-            kept = self.cast(Value(cell, self.cast(given, cell)), types.int64)
-            self.stop_if(self.builder.icmp_signed("!=", wide, kept), Guard.OVERFLOW)
+            indexing.store_all(self, Value(kind, memory.read(name)), variable)

@@ -6,9 +6,11 @@ from typing import Any
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
+from numba.core.registry import cpu_target
 
 from fairgame.native.compiler.arrays import WORD, stack_array
-from fairgame.native.compiler.kinds import FRAME, WHOLE, Callee, Face, Target, Typed, Value
+from fairgame.native.compiler.choosing import CHOICES, Chosen
+from fairgame.native.compiler.kinds import FRAME, WHOLE, Callee, Face, Items, Target, Typed, Value
 from fairgame.native.layout import Schema
 from fairgame.native.linking import host_features
 from fairgame.native.status import Guard
@@ -101,6 +103,30 @@ def _cells(lower: Any, items: Value) -> Any:
     return lower.context.get_getattr(items.kind, "flat")(lower.context, lower.builder, *items, "flat")
 
 
+def _alike_type(items: Any) -> Any:
+    """Return a tuple's type with one type for all its items, so that it can be indexed and gone through."""
+    if not isinstance(items, types.BaseTuple) or isinstance(items, types.BaseNamedTuple) or not len(items):
+        return Items(INT) if items == types.Tuple(()) else items
+    common = cpu_target.typing_context.unify_types(*items)
+    return items if common is None else types.UniTuple(common, len(items))
+
+
+def _alike(lower: Any, items: Value) -> Any:
+    if items.kind == types.Tuple(()):
+        return lower.context.get_constant_null(Items(INT))
+    lower.incref(*items)
+    return lower.cast(items, _alike_type(items.kind))
+
+
+def _same(lower: Any, given: Value) -> Any:
+    lower.incref(*given)
+    return given.value
+
+
+def _stack(lower: Any) -> Any:
+    return lower.builder.ptrtoint(cgutils.alloca_once(lower.builder, WORD), WORD)
+
+
 PRIMITIVES = {
     "wrapping_add": _on_words(INT, lambda builder, a, b: builder.add(a, b)),
     "wide_product": _on_words(types.UniTuple(INT, 2), _wide_product),
@@ -127,11 +153,17 @@ class Stop(Exception):
     """What every `raise` becomes. The interpreter finds the real error."""
 
 
-def supplied_names(schema: Schema) -> dict[str, object]:
+def supplied_names(schema: Schema, compiled: Callable[[Any], Target]) -> dict[str, object]:
     """Return the globals that rewritten functions expect."""
     faces = {"state": schema.state, "view": schema.state, "rules": schema.rules, "table": (), "ask": ()}
-    targets = {f"_{face}": Primitive(Face(face, places), lambda lower, t: t.value) for face, places in faces.items()}
+    targets: dict[str, Target] = {
+        f"_{face}": Primitive(Face(face, places), lambda lower, t: t.value) for face, places in faces.items()
+    }
     targets["_require"] = Primitive(types.none, _require)
     targets["_option"] = Primitive(INT, _option)
     targets["_cells"] = Primitive(_cells_type, _cells)
-    return {"_Stop": Stop, **{name: Typed(Callee(target, name)) for name, target in targets.items()}}
+    targets["_alike"] = Primitive(_alike_type, _alike)
+    targets["_tuple"] = Primitive(lambda array: Items(array.dtype) if array.ndim == 1 else None, _same)
+    targets["_stack"] = Primitive(INT, _stack)
+    targets |= {name: Chosen(choose, compiled) for name, choose in CHOICES.items()}
+    return {"_Stop": Stop, "_NEVER": False, **{name: Typed(Callee(target, name)) for name, target in targets.items()}}

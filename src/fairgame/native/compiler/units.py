@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import traceback
 import warnings
 from collections.abc import Mapping, Sequence
 from types import FunctionType
@@ -16,12 +17,13 @@ from numba.core.compiler_lock import global_compiler_lock
 from fairgame.authoring.blame import is_designers
 from fairgame.native import status
 from fairgame.native.compiler.calls import declared_types
-from fairgame.native.compiler.kinds import FRAME, NUMBERS, Callee, Items, Target, Typed, Value
+from fairgame.native.compiler.constants import constant_type
+from fairgame.native.compiler.kinds import FRAME, NUMBERS, Callee, Target, Typed, Value
 from fairgame.native.compiler.pipeline import Lowered, lower_function
 from fairgame.native.compiler.primitives import PRIMITIVES, supplied_names
 from fairgame.native.layout import Schema
 from fairgame.native.runtime.frame import Frame
-from fairgame.native.translation.constants import Frozen
+from fairgame.native.translation.constants import Frozen, Name, Rows, is_flat
 from fairgame.native.translation.rewriting import translate
 from fairgame.native.translation.source import Uncompilable, built
 from fairgame.native.translation.unit import Translated, Unit
@@ -64,7 +66,7 @@ class Compiler:
     """The functions of one unit, and each instance of them so far."""
 
     def __init__(self, unit: Unit, schema: Schema) -> None:
-        self.unit, self.namespace = unit, supplied_names(schema)
+        self.unit, self.namespace = unit, supplied_names(schema, self.supporting)
         self.functions: dict[str, Function] = {}
         self.instances: dict[tuple[Function, Any], Lowered] = {}
         self._take_in()
@@ -115,14 +117,14 @@ class Function(Target):
                 self.guessed.add(arguments)
             return instances[key]
         known, failure = len(instances), None
-        guesses = [types.int64, types.boolean, types.none]
+        guesses = [types.int64, types.boolean, types.none, types.float64, types.UniTuple(types.int64, 2)]
         for guess in guesses:
             lowered = instances[key] = Lowered(self, f"{self.source.tree.name}.{known}", guess)
             try:
                 self._lower(arguments, result, lowered)
                 if arguments not in self.guessed or lowered.result == guess:
                     return lowered
-                if lowered.result not in guesses and len(guesses) < 6:
+                if lowered.result not in guesses and len(guesses) < 8:
                     guesses.append(lowered.result)
             except Uncompilable as error:
                 failure = failure or error
@@ -138,7 +140,7 @@ class Function(Target):
         except Uncompilable as error:
             if is_designers(error.file) or not is_designers(self.source.file):
                 raise
-            raise Uncompilable(self.source.file, self.source.tree.lineno, error.reason) from error
+            raise Uncompilable(self.source.file, self._line_of(error), error.reason) from error
         except Exception as error:  # Numba refuses code with many kinds of exception
             if self.trusted:
                 raise
@@ -148,6 +150,11 @@ class Function(Target):
         place = getattr(error, "loc", None)
         if place is not None and place.filename == self.source.file:
             return int(place.line)
+        # Else it is where the innermost of Numba's steps was, be that a constraint on types or the lowering.
+        for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+            place = inspect.getattr_static(frame.f_locals.get("self"), "loc", None)
+            if getattr(place, "filename", None) == self.source.file and place is not None:
+                return int(place.line)
         named = re.search(re.escape(self.source.file) + r" \((\d+)\)", str(error))
         return int(named[1]) if named else self.source.tree.lineno
 
@@ -157,20 +164,16 @@ def _reason(error: Exception) -> str:
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
     if "unify" in text:
         return "a variable or a result holds values of different kinds; keep each to one kind"
+    if "undefined" in text or "imprecise" in text:
+        return "an empty list or set does not show what it will hold; start it with an item, or use an array"
     call = " " + lines[1].lstrip("> ") if len(lines) > 1 and lines[1].startswith(">>>") else ""
     said = re.sub(r"Function\(<.*?(\w+)'?( at \w+)?>\)", r"\1", lines[0]) + call if lines else type(error).__name__
     return f"Numba cannot compile it ({said[:160]}); use numbers, arrays and plain loops"
 
 
 def _held(value: Any) -> Any:
-    if isinstance(value, Frozen):
-        dtype, ndim = from_dtype(value.array.dtype), value.array.ndim
-        return Typed(
-            Items(dtype, ndim) if value.is_tuple else types.Array(dtype, ndim, "C", readonly=True), value.array
-        )
-    if isinstance(value, tuple):
-        items = [item.array if isinstance(item, Frozen) else _held(item) for item in value]
-        return value._make(items) if hasattr(value, "_make") else tuple(items)
+    if isinstance(value, Frozen | Rows | Name) or (isinstance(value, tuple) and not is_flat(value)):
+        return Typed(constant_type(value), value)
     return Typed(Callee(PRIMITIVES[value.__name__], value.__name__)) if hasattr(value, "is_primitive") else value
 
 

@@ -21,6 +21,9 @@ def checked_index(items: Any, index: Any, name: str) -> Any:
             raise RuleFileError(
                 f"The index {axis} of {name} is a float. For a whole number, divide with // or use int()."
             )
+        if isinstance(axis, list | np.ndarray) and np.asarray(axis).dtype.kind == "i" and np.size(axis):
+            for extreme in (np.min(axis), np.max(axis)):
+                checked_index(range(length), int(extreme), name)
         if isinstance(axis, numbers.Integral | np.bool_):
             axes[place] = int(axis)
             if not 0 <= axes[place] < length:
@@ -50,7 +53,7 @@ def _plain(value: Any) -> Any:
     return value.view(np.ndarray) if isinstance(value, Cells) else value
 
 
-def _number(value: Any) -> Any:
+def python_number(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
@@ -63,7 +66,9 @@ class Cells(np.ndarray):
         self.name = getattr(source, "name", Cells.name)
 
     def __getitem__(self, index: Any) -> Any:
-        return _number(super().__getitem__(checked_index(self, index, self.name)))
+        item = super().__getitem__(checked_index(self, index, self.name))
+        copied = isinstance(item, Cells) and isinstance(index, list | np.ndarray)
+        return _plain(item) if copied else python_number(item)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if self.dtype.kind == "i":
@@ -82,10 +87,12 @@ class Cells(np.ndarray):
         if isinstance(out, Cells) and method == "__call__":  # in Python's numbers, so that `a *= n` cannot wrap
             out[:] = ufunc(*(np.asarray(one, object) if np.ndim(one) else one for one in _plain(given)))
             return out
-        return _number(getattr(ufunc, method)(*_plain(given), **{name: _plain(one) for name, one in options.items()}))
+        return python_number(
+            getattr(ufunc, method)(*_plain(given), **{name: _plain(one) for name, one in options.items()})
+        )
 
     def __array_function__(self, function: Any, types: Any, given: Any, options: Any) -> Any:
-        return _number(function(*_plain(given), **{name: _plain(one) for name, one in options.items()}))
+        return python_number(function(*_plain(given), **{name: _plain(one) for name, one in options.items()}))
 
     def __repr__(self) -> str:
         return repr(self.tolist())
@@ -93,13 +100,23 @@ class Cells(np.ndarray):
     __str__ = __repr__
 
     def sum(self, *given: Any, **options: Any) -> Any:
-        return _number(_plain(self).sum(*given, **options)) if given or options else in_order_sum(self.ravel().tolist())
+        return (
+            python_number(_plain(self).sum(*given, **options))
+            if given or options
+            else in_order_sum(self.ravel().tolist())
+        )
 
     def fill(self, value: Any) -> None:
         self[:] = value
 
     def copy(self, order: Any = "C") -> Any:
         return _plain(self).copy(order)
+
+    def flatten(self, order: Any = "C") -> Any:
+        return _plain(self).flatten(order)
+
+    def astype(self, *given: Any, **options: Any) -> Any:
+        return _plain(self).astype(*given, **options)
 
     def count(self, wanted: Any) -> int:
         return int(self.tolist().count(wanted))
@@ -111,5 +128,5 @@ class Cells(np.ndarray):
 def in_order_sum(items: Any, start: Any = 0) -> Any:
     """Add from left to right, as machine code does. NumPy, and Python from 3.12, round a sum of floats otherwise."""
     for item in items:
-        start = start + _number(item)
+        start = start + python_number(item)
     return start

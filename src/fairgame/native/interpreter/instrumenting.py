@@ -4,17 +4,19 @@ Loops count their laps, an index is never negative by accident, and nothing outs
 """
 
 import ast
+import functools
+import inspect
 from collections.abc import Callable
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, NoReturn
 
 import numpy as np
 
 from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.game import Game
-from fairgame.native.interpreter.cells import Cells, checked_index, in_order_sum
-from fairgame.native.translation.idioms import places_from_end
-from fairgame.native.translation.scopes import COMPREHENSIONS, MOST_LAPS, Resolver, counting_laps, may_run_on
+from fairgame.native.interpreter.cells import Cells, checked_index, in_order_sum, python_number
+from fairgame.native.translation.constants import widened
+from fairgame.native.translation.scopes import COMPREHENSIONS, MOST_LAPS, Resolver, counting_laps, is_member, may_run_on
 from fairgame.native.translation.source import Uncompilable, built, definition, designers_function, expression, parsed
 from fairgame.native.translation.survey import GLOBAL_WRITE
 
@@ -58,7 +60,7 @@ class Instrumented:
 
     def _constant(self, value: Any) -> Any:
         if isinstance(value, np.ndarray):
-            value = value.view()
+            value = widened(value).view()
             value.flags.writeable = False
         elif type(value) is dict:
             return READ_ONLY[dict]({key: self.copy(item) for key, item in value.items()})
@@ -66,7 +68,7 @@ class Instrumented:
             return READ_ONLY.get(type(value), tuple)(map(self.copy, value))
         elif type(value) is set:
             return READ_ONLY[set](value)
-        return in_order_sum if value is sum else _stable_order if value is np.argsort else value
+        return next((ours for theirs, ours in STAND_INS if value is theirs), value)
 
     def _function(self, value: object, function: FunctionType) -> Callable[..., Any]:
         try:
@@ -74,6 +76,7 @@ class Instrumented:
         except Uncompilable:
             return function
         namespace = function.__globals__ | {"_at": _at, "_same": _same, "_endless": _endless}
+        namespace |= {"_number": python_number, "_member": self._member, "_changing": self._changing}
         namespace |= {"_return": self._return, "_work": self._work}
         instrumenter = Instrumenter(function, self.game)
         copy = built(instrumenter.visit(tree), function.__code__.co_filename, namespace)
@@ -81,6 +84,20 @@ class Instrumented:
         namespace.update({name: self.copy(used) for name, used in instrumenter.used.items()})
         copy.__defaults__, copy.__kwdefaults__ = self.copy(function.__defaults__), self.copy(function.__kwdefaults__)
         return copy
+
+    def _member(self, owner: Any, name: str) -> Any:
+        """Return an attribute, by way of the guarded copy if it is a method or a property of the designer's."""
+        if isinstance(owner, np.ndarray) and name in ARRAY_METHODS:
+            return functools.partial(ARRAY_METHODS[name], owner)
+        member = inspect.getattr_static(type(owner), name, None)
+        if not is_member(member):
+            return getattr(owner, name)
+        if isinstance(member, property):
+            return self.copy(member.fget)(owner)
+        return self.copy(member.__func__) if isinstance(member, staticmethod) else MethodType(self.copy(member), owner)
+
+    def _changing(self, owner: Any) -> Any:
+        return _refuse_change() if id(owner) in self.copies else owner
 
     def _return(self, value: Any, line: int) -> Any:
         self.returned_at = line
@@ -102,6 +119,29 @@ class Instrumenter(Resolver):
         name = node.id if isinstance(node, ast.Name) else f"_used{len(self.used)}"
         self.used[name] = value
         return expression(name, node)
+
+    def as_function_call(self, node: ast.AST) -> ast.expr | None:
+        return None  # here the owner itself says whose method it is
+
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        known = node.attr in ARRAY_METHODS or self.members(node)
+        self.generic_visit(node)
+        if not isinstance(node.ctx, ast.Load):
+            node.value = expression("_changing(OWNER)", node, OWNER=node.value)
+        elif known:
+            return expression(f"_member(OWNER, {node.attr!r})", node, OWNER=node.value)
+        return node
+
+    def visit_BinOp(self, node: ast.BinOp) -> Any:
+        """NumPy's own numbers wrap, and its True + True is True. Machine code has Python's."""
+        if isinstance(node.op, ast.MatMult):
+            return self.visit(expression("DOT(A, B)", node, DOT=self.name_for(np.dot, node), A=node.left, B=node.right))
+        self.generic_visit(node)
+        node.left, node.right = (
+            side if isinstance(side, ast.Constant | ast.BinOp) else expression("_number(N)", side, N=side)
+            for side in (node.left, node.right)
+        )
+        return node
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         counted = isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If)
@@ -131,14 +171,12 @@ class Instrumenter(Resolver):
         name = ast.unparse(node.value)
         self.generic_visit(node)
         sliced = any(isinstance(part, ast.Slice) for part in ast.walk(node.slice))
-        if sliced or not isinstance(node.ctx, ast.Load) or places_from_end(node.slice):
+        if sliced or not isinstance(node.ctx, ast.Load):
             return node
+        axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        if any(isinstance(axis, ast.UnaryOp) and isinstance(axis.operand, ast.Constant) for axis in axes):
+            return expression("_number(ITEM)", node, ITEM=node)  # `[-1]` is meant; the state's arrays still refuse it
         return expression(f"_at(ITEMS, INDEX, {name!r})", node, ITEMS=node.value, INDEX=node.slice)
-
-    def visit_Call(self, node: ast.Call) -> Any:
-        if isinstance(node.func, ast.Attribute) and node.func.attr == "argsort" and not (node.args or node.keywords):
-            node.keywords = [ast.keyword("kind", ast.Constant("stable"))]
-        return self.generic_visit(node)
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         self.generic_visit(node)
@@ -175,9 +213,33 @@ def _same(a: Any, b: Any) -> bool:
     return bool(a == b) if whole else a is b
 
 
-def _stable_order(items: Any, **options: Any) -> Any:
+def _stable_order(items: Any, *given: Any, **options: Any) -> Any:
     options.setdefault("kind", "stable")
-    return np.argsort(items, **options)
+    return np.argsort(np.asarray(items), *given, **options)
+
+
+def _sum(items: Any, *given: Any, **options: Any) -> Any:
+    array = np.asarray(items)
+    return python_number(array.sum(*given, **options)) if given or options else in_order_sum(array.ravel().tolist())
+
+
+def _mean(items: Any, *given: Any, **options: Any) -> Any:
+    array = np.asarray(items)
+    return python_number(array.mean(*given, **options)) if given or options else _sum(array + 0.0) / array.size
+
+
+def _dot(a: Any, b: Any) -> Any:
+    rows = np.ndim(a) == np.ndim(b) == 1 and len(a) == len(b)
+    return in_order_sum((np.asarray(a) * b).tolist()) if rows else np.dot(a, b)
+
+
+def _round(number: Any, *digits: Any, **options: Any) -> Any:
+    return round(python_number(number), *digits, **options)
+
+
+# Each of these orders ties, or rounds, as machine code does.
+ARRAY_METHODS: dict[str, Callable[..., Any]] = {"argsort": _stable_order, "sum": _sum, "mean": _mean, "dot": _dot}
+STAND_INS = [(sum, in_order_sum), (round, _round), *((getattr(np, name), one) for name, one in ARRAY_METHODS.items())]
 
 
 def _endless() -> NoReturn:

@@ -1,5 +1,6 @@
 """The state as the interpreter hands it to a step, and the view that it hands to a strategy."""
 
+import inspect
 from enum import IntEnum
 from typing import Any
 
@@ -32,7 +33,7 @@ def state_of(layout: Layout, frame: Frame, seat: int | None = None) -> Any:
     cls: Any = type("State", (), members)
     for name in dir(layout.game.state):  # its methods and properties
         if name not in members and not name.startswith("__"):
-            setattr(cls, name, getattr(layout.game.state, name))
+            setattr(cls, name, inspect.getattr_static(layout.game.state, name))
     return cls()
 
 

@@ -6,10 +6,11 @@ from fairgame.native.translation.source import expression, parsed
 from fairgame.native.translation.unit import Unit
 
 DEEPEST = 800  # below Python's own limit, so that the interpreter can go on from there
+MOST_STACK = 1 << 20  # bytes
 
 
 def limit_depth(unit: Unit) -> None:
-    """Give each function in a cycle of calls a first argument that says how deep it is."""
+    """Give each function in a cycle of calls two first arguments: how deep it is, and where its stack began."""
     uses = {
         name: {node.id for node in ast.walk(function.tree) if isinstance(node, ast.Name) and node.id in unit.functions}
         for name, function in unit.functions.items()
@@ -18,10 +19,13 @@ def limit_depth(unit: Unit) -> None:
     for name, function in unit.functions.items() if recursive else ():
         for node in ast.walk(function.tree):
             if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.func.id in recursive:
-                node.args.insert(0, expression("_depth + 1" if name in recursive else "0", node))
+                given = ("_depth + 1", "_base") if name in recursive else ("0", "_stack()")
+                node.args[:0] = [expression(text, node) for text in given]
         if name in recursive:
-            function.tree.args.args.insert(0, ast.arg("_depth"))
-            function.tree.body[:0] = parsed(f"if _depth > {DEEPEST}: raise _Stop", function.tree)
+            function.tree.args.args[:0] = [ast.arg("_depth"), ast.arg("_base")]
+            function.tree.body[:0] = parsed(
+                f"if _depth > {DEEPEST} or _base - _stack() > {MOST_STACK}: raise _Stop", function.tree
+            )
 
 
 def _reached(start: str, uses: dict[str, set[str]]) -> set[str]:

@@ -3,6 +3,9 @@
 import ast
 import builtins
 import enum
+import functools
+import inspect
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from types import FunctionType, ModuleType
@@ -10,7 +13,9 @@ from typing import Any
 
 import numpy as np
 
+from fairgame.authoring.blame import is_designers
 from fairgame.authoring.game import Game
+from fairgame.authoring.loading import SOURCE
 from fairgame.native.translation.source import designers_function, expression, parsed
 
 UNKNOWN: Any = object()
@@ -95,7 +100,7 @@ class Resolver(ast.NodeTransformer):
             value = self.static(node)
             if value is not UNKNOWN:
                 return self.outside(value, node)
-        if call := self._as_function_call(node):
+        if call := self.as_function_call(node):
             return self.visit(call)
         if not isinstance(node, SCOPES):
             return super().visit(node)
@@ -111,26 +116,60 @@ class Resolver(ast.NodeTransformer):
         self.outer[name := f"_outer{len(self.outer)}"] = value
         return expression(name, node)
 
-    def _as_function_call(self, node: ast.AST) -> ast.expr | None:
-        """Turn a use of a method or a property of the state or the rules into a call of its function."""
+    def as_function_call(self, node: ast.AST) -> ast.expr | None:
+        """Turn a use of a method or a property into a call of its function, if its name says whose it is."""
         use = node.func if isinstance(node, ast.Call) else node
-        if not (self.game and isinstance(use, ast.Attribute) and isinstance(use.value, ast.Name)):
+        if not (isinstance(use, ast.Attribute) and isinstance(use.ctx, ast.Load)):
             return None
-        found = [getattr(cls, use.attr) for cls in (self.game.state, self.game.rules) if hasattr(cls, use.attr)]
-        if len(found) != 1 or use.value.id not in self.own or hasattr(np.ndarray, use.attr) or hasattr([], use.attr):
+        found = self.members(use)
+        if len(found) != 1 or self.static(use) is not UNKNOWN:
             return None
-        if isinstance(node, ast.Call) and designers_function(found[0]):
-            return ast.copy_location(
-                ast.Call(self.name_for(found[0], node), [use.value, *node.args], node.keywords), node
-            )
-        if node is use and isinstance(use.ctx, ast.Load) and isinstance(found[0], property):
+        if isinstance(node, ast.Call) and not isinstance(found[0], property):
+            given = node.args if isinstance(found[0], staticmethod) else [use.value, *node.args]
+            function = self.name_for(getattr(found[0], "__func__", found[0]), node)
+            return ast.copy_location(ast.Call(function, given, node.keywords), node)
+        if node is use and isinstance(found[0], property):
             return expression("GET(OWNER)", node, GET=self.name_for(found[0].fget, node), OWNER=use.value)
         return None
+
+    def members(self, use: ast.Attribute) -> list[Any]:
+        """Return the methods and properties of the designer's classes that a name may mean, unless it may be data."""
+        if self.game is None or not is_designers(self.file):
+            return []
+        classes: list[type] = [self.game.state, self.game.rules]
+        name = use.value.id if isinstance(use.value, ast.Name) else ""
+        if name not in ("s", "state", "rules") or not any(hasattr(cls, use.attr) for cls in classes):
+            classes += [*self._classes, *([] if name == "self" else [np.ndarray, list, set, dict])]
+        found = []
+        for cls in classes:
+            member = inspect.getattr_static(cls, use.attr, UNKNOWN)
+            if is_member(member):
+                found.append(member)
+            elif member is not UNKNOWN or use.attr in getattr(cls, "__annotations__", ()):
+                return []
+        return list(dict.fromkeys(found))
+
+    @functools.cached_property
+    def _classes(self) -> list[type]:
+        """The classes in the designer's files that this function's file and the step's file can see."""
+        step = self.game.functions.get("step") if self.game else None
+        values = [*self.function.__globals__.values(), *getattr(step, "__globals__", {}).values()]
+        modules = [vars(one) for one in values if isinstance(one, ModuleType) and SOURCE in vars(one)]
+        values += [value for module in modules for value in module.values()]
+        values += [item for value in values if type(value) in (list, tuple) for item in value[:1]]
+        classes = dict.fromkeys(value if isinstance(value, type) else type(value) for value in values)
+        return [cls for cls in classes if is_designers(getattr(sys.modules.get(cls.__module__), "__file__", "<frozen"))]
+
+
+def is_member(value: object) -> bool:
+    """Say whether an attribute of a class is a method or a property that the designer wrote."""
+    inner = value.fget if isinstance(value, property) else value.__func__ if isinstance(value, staticmethod) else value
+    return designers_function(inner) is not None
 
 
 def counting_laps(loop: ast.While | ast.For, fail: str) -> list[ast.stmt]:
     """Return statements that run a loop, and `fail` once it has gone round too often."""
-    laps = f"_laps{loop.lineno}_{loop.col_offset}"
+    laps = f"_laps{len(list(ast.walk(loop)))}"  # a loop inside it is smaller, and so has another counter
     loop.body[:0] = parsed(f"{laps} += 1\nif {laps} > {MOST_LAPS}: {fail}", loop)
     return [*parsed(f"{laps} = 0", loop), loop]
 

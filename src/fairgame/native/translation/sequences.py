@@ -1,8 +1,7 @@
 """Small loops that stand in for built-in functions, where Numba's own are missing, unchecked or slow to compile."""
 
+import operator
 from typing import Any
-
-from fairgame.native.runtime.primitives import spare
 
 
 def total(items: Any) -> Any:
@@ -57,8 +56,8 @@ def count(items: Any, wanted: Any) -> int:
 
 def find(items: Any, wanted: Any) -> int:
     """Return the first place of an item, or -1."""
-    for place in range(len(items)):
-        if items[place] == wanted:
+    for place, item in enumerate(items):
+        if item == wanted:
             return place
     return -1
 
@@ -96,10 +95,6 @@ def backwards(start: int, stop: int, step: int) -> range:
     return range(start + (len(range(start, stop, step)) - 1) * step, start - step, -step)
 
 
-def from_end(items: Any, places: int) -> Any:
-    return items[len(items) - places]
-
-
 def member(value: int, members: Any) -> int:
     assert find(members, value) >= 0
     return value
@@ -115,50 +110,54 @@ def look_up(keys: Any, values: Any, key: Any, otherwise: Any) -> Any:
     return values[place] if place >= 0 else otherwise
 
 
-def row_of(cells: Any, starts: Any, row: int) -> Any:
-    return cells[starts[row] : starts[row + 1]]
+def holds(wanted: Any, items: Any) -> bool:
+    return find(items, wanted) >= 0
 
 
-def fill(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] = value
+def contained(wanted: Any, items: Any) -> bool:
+    return operator.contains(items, wanted)
 
 
-def copy_into(target: Any, values: Any) -> None:
-    assert len(values) == len(target)
-    held = spare(target, len(target))  # the two may overlap
-    for place in range(len(target)):
-        held[place] = values[place]
-    for place in range(len(target)):
-        target[place] = held[place]
+def same_items(a: Any, b: Any) -> bool:
+    return len(a) == len(b) and all(one == other for one, other in zip(a, b, strict=False))
 
 
-def add_to_each(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] += value
+def sorted_by(pairs: Any, reverse: bool = False) -> Any:
+    """Return the items of (key, item) pairs, in the order of their keys."""
+    for last in range(1, len(pairs)):
+        pair, place = pairs[last], last
+        while place > 0 and (pairs[place - 1][0] < pair[0] if reverse else pair[0] < pairs[place - 1][0]):
+            pairs[place] = pairs[place - 1]
+            place -= 1
+        pairs[place] = pair
+    return [pair[1] for pair in pairs]
 
 
-def take_from_each(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] -= value
+def refill(target: Any, items: Any) -> None:
+    target[:] = items
 
 
-def multiply_each(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] *= value
+def shuffle_items(table: Any, items: Any) -> None:
+    """Draw as `table.shuffle` does, for a list of things other than numbers."""
+    for last in range(len(items) - 1, 0, -1):
+        other = table.pick(last + 1)
+        items[last], items[other] = items[other], items[last]
 
 
-def update_each(target: Any, operation: Any, value: Any) -> None:
-    target[:] = operation(target, value)
+def shuffle_numbers(table: Any, items: Any) -> None:
+    table.shuffle(items)
 
 
-def power(base: int, exponent: int) -> int:
-    assert exponent >= 0
-    result = 1
-    while exponent:
-        if exponent & 1:
-            result *= base
-        exponent >>= 1
-        if exponent:
-            base *= base
-    return result
+def mean(items: Any) -> float:
+    result, count = 0.0, 0
+    for item in items:
+        result, count = result + item, count + 1
+    return result / count
+
+
+def length(items: Any) -> int:
+    return len(items)
+
+
+def listed(items: Any) -> Any:
+    return list(items)

@@ -46,6 +46,8 @@ def definition(function: FunctionType) -> ast.FunctionDef:
         if is_designers(code.co_filename) and Path(code.co_filename).is_file() and not _made_from(code, text):
             raise Uncompilable(code.co_filename, code.co_firstlineno, "the file has changed since it was imported")
     found = _definitions(text).get((code.co_name, code.co_firstlineno), [])
+    if len(found) > 1:
+        found = [node for node in found if _is_body_of(code, node)][-1:]
     if len(found) != 1:
         raise Uncompilable(code.co_filename, code.co_firstlineno, "its source is not available; put it in a file")
     node = copy.deepcopy(found[0])
@@ -116,6 +118,15 @@ def _definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.
         elif isinstance(node, ast.Lambda):
             found.setdefault(("<lambda>", node.lineno), []).append(node)
     return found
+
+
+def _is_body_of(code: CodeType, node: ast.FunctionDef | ast.Lambda) -> bool:
+    """Tell the lambdas of one line apart, by where their instructions stand."""
+    if not isinstance(node, ast.Lambda):
+        return False
+    start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
+    spans = [((line, left), (last, right)) for line, last, left, right in code.co_positions() if left or right]
+    return bool(spans) and all(start <= first and last <= end for first, last in spans)  # type: ignore[operator]
 
 
 def _made_from(code: CodeType, text: str) -> bool:

@@ -16,7 +16,9 @@ def guard_unassigned(function: ast.FunctionDef) -> None:
     if flow.doubtful:
         names = sorted({node.id for node in flow.doubtful})
         Flagger(flow.doubtful, set(names)).generic_visit(function)
-        function.body[:0] = parsed("\n".join(f"_has_{name} = False" for name in names), function)
+        # Numba wants to meet an assignment before any read. It drops this one before it looks at types.
+        lines = [f"_has_{name} = False\nif _NEVER: {name} = None" for name in names]
+        function.body[:0] = parsed("\n".join(lines), function)
 
 
 def _meet(*branches: Known) -> Known:
@@ -64,9 +66,6 @@ class Flow:
                 breaks, self.breaks = self.breaks, outer
                 endless = isinstance(node, ast.While) and isinstance(node.test, ast.Constant) and node.test.value
                 return _meet(None if endless else self.block(node.orelse, known), *breaks)
-            case ast.Match():
-                known = self.read(node.subject, known)
-                return _meet(known, *(self.block(case.body, known | _stored(case.pattern)) for case in node.cases))
             case ast.AugAssign(target=ast.Name() as target) if target.id not in known:
                 self.doubtful.add(target)
             case ast.AnnAssign(value=None):
