@@ -20,7 +20,7 @@ REASONS = {
     Guard.OTHER: "machine code cannot finish what it does",
     Guard.RAISED: "it passes a limit of machine code, such as a negative power of a whole number or very deep calls",
     Guard.INDEX: "an index is negative or out of range",
-    Guard.FRACTION: "a value that is sometimes a float is stored among whole numbers; use int(), or start a list with 0.0",
+    Guard.FRACTION: "a value that can be a float is stored among whole numbers; use int(), or start a list with 0.0",
     Guard.OVERFLOW: "a number needs more than 64 bits",
     Guard.READ_ONLY: "it writes to something read-only",
     Guard.VALUE: "a value is of another kind than machine code expects",

@@ -83,7 +83,7 @@ class Items(types.Array):
     """A tuple that is held as an array. Its items may be of any one type."""
 
     def __init__(self, dtype: Any, layout: str = "C") -> None:
-        super().__init__(types.int64, 1, layout, readonly=True, name=f"tuple of {dtype}")
+        super().__init__(types.int64, 1, layout, readonly=True, name=f"tuple({dtype}, {layout})")
         self.dtype = dtype
 
     def copy(self, dtype: Any = None, ndim: Any = None, layout: Any = None, readonly: Any = None) -> Any:

@@ -1,7 +1,4 @@
-"""Teaches Numba the mixtures that Python allows: an array with a tuple, a flag as an index, a list as a test.
-
-Numba tries these only where it has no rule of its own.
-"""
+"""Teaches Numba the mixtures that Python allows: an array with a tuple, a flag as an index, a list as a test."""
 
 import operator
 from typing import Any
@@ -9,6 +6,7 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 from numba.core.imputils import lower_builtin
+from numba.core.registry import cpu_target
 from numba.core.typing.templates import AbstractTemplate, infer_global, signature
 
 from fairgame.native.compiler.arrays import WORD, shape_of
@@ -58,12 +56,18 @@ def truth(lower: Any, given: Value) -> Value | None:
     return Value(types.boolean, builder.and_(cgutils.as_bool_bit(builder, parts.valid), holds))
 
 
-def _typing(operation: Any, rule: Any) -> None:
+def _typing(operation: Any, rule: Any, first: bool = False) -> None:
+    """Add a rule for an operation's type. It goes `first` where Numba's own would raise or be wrong."""
+
     def generic(template: Any, given: Any, named: Any) -> Any:
         result = None if named else rule(template.context, operation, *given)
         return result and signature(result, *given)
 
-    infer_global(operation)(type("Mixture", (AbstractTemplate,), {"generic": generic}))
+    ours = infer_global(operation)(type("Mixture", (AbstractTemplate,), {"generic": generic}))
+    if first:
+        cpu_target.typing_context.refresh()
+        known = cpu_target.typing_context.resolve_value_type(operation)
+        known.templates = tuple(sorted(known.templates, key=lambda template: not issubclass(template, ours)))
 
 
 def _binary(context: Any, operation: Any, left: Any, right: Any) -> Any:
@@ -91,6 +95,11 @@ def _item(context: Any, operation: Any, items: Any, index: Any) -> Any:
     return found and found.return_type
 
 
+def _masked(context: Any, operation: Any, items: Any, index: Any) -> Any:
+    fits = is_array(items) and is_array(index) and (items.ndim, index.ndim, index.dtype) == (2, 2, types.boolean)
+    return types.Array(items.dtype, 1, "C") if fits else None
+
+
 def _store(context: Any, operation: Any, items: Any, index: Any, value: Any) -> Any:
     if isinstance(items, types.List):
         return (_item(context, operator.getitem, items, index) and value == items.dtype and types.none) or None
@@ -98,8 +107,11 @@ def _store(context: Any, operation: Any, items: Any, index: Any, value: Any) -> 
     return types.none if isinstance(items, types.Array) and isinstance(value, numbers) else None
 
 
-for _operation in (*COMPARISONS, *(getattr(operator, i + name) for name in ARITHMETIC for i in ("", "i"))):
+for _operation in (*COMPARISONS, *(getattr(operator, name) for name in ARITHMETIC)):
     _typing(_operation, _binary)
+for _name in ARITHMETIC:
+    _typing(getattr(operator, f"i{_name}"), _binary, first=True)
+_typing(operator.getitem, _masked, first=True)
 _typing(bool, _test)
 _typing(operator.not_, _test)
 _typing(operator.getitem, _item)

@@ -196,7 +196,7 @@ class Calls(Idioms):
             case "astype", [kind]:
                 node.args[0] = self._numpy_kind(kind)
             case "get", [key, *otherwise] if table := self.as_table(self.static(owner)):
-                return self.calling(sequences.look_up, node, *table, key, *(otherwise or [None]))
+                return self.calling(sequences.look_up, node, *table, key, otherwise[0] if otherwise else None)
             case "argsort", []:
                 return self._stable_order(owner, node)
             case "tolist", []:

@@ -169,7 +169,7 @@ class Iterating(Resolver):
         separate_scopes(tree, self.numbers)
         guard_unassigned(tree)
         borrower = Resolver(function, self.game)
-        borrower.outside = self.name_for  # type: ignore[method-assign, assignment]
+        borrower.outside = self.name_for  # type: ignore[method-assign]
         borrower.name_for = self.name_for  # type: ignore[method-assign]
         borrower.visit(tree)
         rename(tree, bound_names(tree), suffix)

@@ -126,7 +126,7 @@ def _is_body_of(code: CodeType, node: ast.FunctionDef | ast.Lambda) -> bool:
         return False
     start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
     spans = [((line, left), (last, right)) for line, last, left, right in code.co_positions() if left or right]
-    return bool(spans) and all(start <= first and last <= end for first, last in spans)  # type: ignore[operator]
+    return bool(spans) and all(start <= first and last <= end for first, last in spans)
 
 
 def _made_from(code: CodeType, text: str) -> bool:

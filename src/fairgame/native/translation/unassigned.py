@@ -87,6 +87,12 @@ class Flagger(ast.NodeTransformer):
             return expression(f"(_require(_has_{node.id}), {node.id})[1]", node)
         return node
 
+    def visit_NamedExpr(self, node: ast.NamedExpr) -> Any:
+        self.generic_visit(node)
+        if node.target.id not in self.names:
+            return node
+        return expression(f"(VALUE, (_has_{node.target.id} := True))[0]", node, VALUE=node)
+
     def visit_For(self, node: ast.For) -> Any:
         self.generic_visit(node)
         node.body[:0] = self._raised(node.target)
