@@ -77,14 +77,14 @@ def _unary(lower: Any, operation: Any, given: Value) -> Value | None:
 
 def _on_cells(lower: Any, operation: Any, *given: Value) -> Value | None:
     """Beside an array, a tuple or a list is one too."""
-    kinds = tuple(as_array_type(one.kind) for one in given)
-    if kinds == tuple(one.kind for one in given):
+    if all(as_array_type(one.kind) == one.kind for one in given):
         return None
-    rows = [
-        one if kind == one.kind else Value(kind, as_row(lower, one, kind.dtype, in_place=False))
-        for one, kind in zip(given, kinds, strict=True)
-    ]
-    return lower.operate(operation, *rows)
+    return lower.operate(operation, *(_as_array(lower, one) for one in given))
+
+
+def _as_array(lower: Any, given: Value) -> Value:
+    kind = as_array_type(given.kind)
+    return given if kind == given.kind else Value(kind, as_row(lower, given, kind.dtype, in_place=False))
 
 
 def _on_tuples(lower: Any, expr: Any, left: Value, right: Value) -> Value | None:
@@ -130,6 +130,6 @@ def _in_place(lower: Any, operation: Any, target: Value, given: Value) -> Value:
         lower.call_own(EACH[operation], target, given)
     else:
         function = Value(lower.context.typing_context.resolve_value_type(operation), lower.context.get_dummy_value())
-        lower.call_own(grids.update_each, target, function, given)
+        lower.call_own(grids.update_each, target, function, _as_array(lower, given))
     lower.incref(*target)
     return target

@@ -164,6 +164,8 @@ def _reason(error: Exception) -> str:
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
     if "unify" in text:
         return "a variable or a result holds values of different kinds; keep each to one kind"
+    if re.search(r">>> [gs]etitem\((\w+ )?\w+\(.*?\)\S*, float64", text):
+        return "an index can be a float, as a variable that starts as infinity is; put int() round it"
     if "undefined" in text or "imprecise" in text:
         return "an empty list or set does not show what it will hold; start it with an item, or use an array"
     call = " " + lines[1].lstrip("> ") if len(lines) > 1 and lines[1].startswith(">>>") else ""
