@@ -60,8 +60,9 @@ class Match:
         """Return this match with further changes. A variant goes on top of the rules that are set already."""
         later = list(changes.items() if isinstance(changes, Mapping) else changes)
         variants = self.variants
-        if variant is not None and self.changes:
-            later[:0] = self.game.find_variant(variant).changes.items()
+        laid = self.game.find_variant(variant).changes if variant is not None else {}
+        if _rules_named(laid) & _rules_named(dict(self.changes)):  # only then does their order matter
+            later[:0] = laid.items()
         elif variant is not None:
             variants = (*variants, variant)
         play = play or (str(self.players[0]) if self.alike and self.play else self.play)
@@ -81,6 +82,10 @@ class Match:
         for player in (self.players[:1] if self.alike else self.players) if self.play else ():
             words += ["--play", str(player)]
         return " ".join(map(quoted, [*words, *["--rotate"] * self.rotate, *map(str, options)]))
+
+
+def _rules_named(changes: Mapping[str, object]) -> set[str]:
+    return {str(key).partition("[")[0].strip() for key in changes}
 
 
 def quoted(word: str) -> str:
