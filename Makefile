@@ -6,7 +6,7 @@ BENCH := .venv-bench/$(notdir $(BIN))
 .PHONY: report test bench
 
 report: $(VENV)/.product
-	$(BIN)/fairgame report analysis/*.toml --out reports
+	$(BIN)/fairgame report analysis/*.toml --out reports --summary
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -53,7 +53,12 @@ def happens(evidence: Evidence, slot: Slot) -> bool:
 
 
 def _kind(evidence: Evidence, whole: Slot, labels: list[Slot]) -> str:
-    if evidence.is_a_try(evidence.metric(f"{whole.key}.rate").index):
+    differing = any(
+        evidence.simulated(f"{slot.key}.rate").value != evidence.simulated(f"{slot.key}.ever").value for slot in labels
+    )
+    if differing and evidence.is_a_try(
+        evidence.metric(f"{whole.key}.rate").index
+    ):  # one try a game is a share of games
         return "rate"
     for slot in labels or [whole]:
         total, ever = (evidence.sample.moments(evidence.metric(f"{slot.key}.{kind}")) for kind in ("per_game", "ever"))

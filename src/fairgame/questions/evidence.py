@@ -1,5 +1,6 @@
 """All that is known about one match: games that were played and, if it was within reach, its solution."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -14,6 +15,7 @@ from fairgame.stats.decisions import Standing, standing
 from fairgame.stats.intervals import USUAL, Estimate
 
 T = TypeVar("T")
+PASS = 0.1  # the work of one pass over a solved game, as a part of the work of exploring it
 SLACK = 1e-9  # an exact value this near to a limit is on it
 
 
@@ -46,17 +48,20 @@ def exact_standing(estimate: Estimate, least: float | None, most: float | None) 
 
 
 class Evidence:
-    """A sample of a match and perhaps its solution. `unsolved` says why there is none."""
+    """A sample of a match and perhaps its solution. `work` is for exact values that each need a pass."""
 
     def __init__(
-        self, run: Run, solution: Solution | None = None, unsolved: str = "", wanted: Sequence[Metric] = ()
+        self, run: Run, solution: Solution | None = None, wanted: Sequence[Metric] = (), work: float = math.inf
     ) -> None:
-        self.run, self.match, self.solution, self.unsolved = run, run.match, solution, unsolved
+        self.run, self.match, self.solution = run, run.match, solution
         self.sample = sampled(run, wanted)
         self.scored = self.sample.scored or bool(solution and solution.scored)
         self.usual = self.match.catalogue.usual(self.scored)
         self._watching = dict.fromkeys(self.sample.tally.plan.watched.tolist(), self.sample)
         self._exact: dict[str, Estimate | None] = {}
+        labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
+        if solution and len(labelled) * solution.work * PASS > work:
+            self._exact = {metric.key: None for metric in labelled}
 
     def metric(self, key: Metric | str) -> Metric:
         return self.match.catalogue.find(key) if isinstance(key, str) else key
@@ -119,4 +124,10 @@ class Evidence:
 
     def happens(self, key: Metric | str) -> bool:
         """Say whether some game is known to count toward a share."""
-        return self.seen(key) or (not self.impossible(key) and ((self.exact(key) or Estimate()).value or 0) > 0)
+        if self.seen(key) or self.impossible(key):
+            return self.seen(key)
+        metric = self.metric(key)
+        exact = self.exact(metric) or (metric.kind == "ever" and self.exact(metric.key[: -len("ever")] + "per_game"))
+        if exact and metric.kind == "unfinished":  # it is what the endings leave over, so rounding gives it a value
+            return (exact.low or 0) > 0
+        return bool(exact and exact.value)

@@ -1,6 +1,7 @@
 """Gathers the evidence for one report, within a budget of work. No clock is read, so every machine gathers the same."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from fairgame.authoring.errors import BeyondSolver, InputError
@@ -17,6 +18,7 @@ CORES = 2  # on which a second of the budget is reckoned, whatever this machine 
 FEWEST_GAMES = 100
 CHECKING_GAMES = 20_000  # for a side question that has been solved, where games only check the solver
 SOLVING = 0.6  # the most of an allowance that the solver may take
+SOLVER_WORK = WORK_A_SECOND / 1.5  # in a second, since a large table of states does not fit a core's cache
 SETTING_UP = 0.03  # seconds that any match costs
 
 
@@ -84,24 +86,31 @@ class Inquiry:
         return found
 
     def _gather(self, match: Match, seconds: float, wanted: Sequence[Metric], main: bool) -> Evidence:
-        settings, solution, unsolved, solving = self.settings, None, "", seconds * SOLVING
+        settings, solution, solving = self.settings, None, seconds * SOLVING
         game_cost(match)  # a fault in the rules is met here, where it comes with a game to watch
-        try:
-            solution = solve(match, Budget.of_work(match, solving * WORK_A_SECOND))
-            solving = min(solution.work / WORK_A_SECOND, solving)
-        except BeyondSolver as error:
-            unsolved = str(error)
+        if any(not one.solution and _is_larger(match, one.match) for one in self.gathered):
+            solving = 0.0
+        else:
+            with suppress(BeyondSolver):
+                solution = solve(match, Budget.of_work(match, solving * SOLVER_WORK))
+                solving = min(solution.work / SOLVER_WORK, solving)
         most = int((CHECKING_GAMES if solution and match is not self.match else USUAL_GAMES) * max(settings.effort, 1))
         n = affordable(match, (seconds - solving) * CORES * WORK_A_SECOND, most, FEWEST_GAMES)
         if settings.n:
             n = settings.n if main else min(n, settings.n)
         self.left -= SETTING_UP + solving + min(_seconds(match, n), seconds - solving if main else float("inf"))
-        return Evidence(Run(match, n, settings.seed, settings.threads), solution, unsolved, wanted)
+        return Evidence(Run(match, n, settings.seed, settings.threads), solution, wanted, seconds * SOLVER_WORK)
 
 
 def same_play(one: Match, other: Match) -> bool:
     """Say whether two matches seat the same players in the same way."""
     return _identity(one)[1:] == _identity(other)[1:]
+
+
+def _is_larger(match: Match, other: Match) -> bool:
+    """Say whether a match is another with more players, and so no easier to solve."""
+    alike = match.alike and other.alike and match.players[0].plays_like(other.players[0])
+    return alike and match.seats > other.seats and match.rule_values() | {"players": other.seats} == other.rule_values()
 
 
 def _identity(match: Match) -> tuple[object, ...]:

@@ -49,7 +49,7 @@ def length_chart(title: str, simulated: Histogram | None, exact: Histogram | Non
         return Chart(title, "No game finished.", Columns([0.0, 1.0], axis="Turns"))
     first, median, p95, last = (best.at(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, SHOWN))
     step = math.ceil((last - first + 1) / MOST_COLUMNS)
-    edges = np.arange(max(first - 2 * step, 0), last + 3 * step + 1, step) - 0.5
+    edges = np.arange(first - min(2, first // step) * step, last + 3 * step + 1, step) - 0.5
     shares: list[list[float]] = [
         (np.histogram(one.values, edges, weights=one.weights)[0] / one.total).tolist() if one else [] for one in given
     ]

@@ -6,12 +6,12 @@ from typing import Literal
 
 from fairgame.stats.intervals import Estimate
 
-Tone = Literal["plain", "good", "warning", "bad", "quiet"]
+Tone = Literal["plain", "good", "warning", "bad", "note", "quiet"]
 
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Some sentences. One with a tone of good, warning or bad is a verdict, and may have a `command` that shows it."""
+    """Some sentences, and a `command` that shows an example. A tone of good, warning, bad or note makes a verdict."""
 
     text: str
     tone: Tone = "plain"

@@ -30,7 +30,7 @@ STYLE: dict[Any, Any] = {
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.spines.left": False, "svg.fonttype": "none"},
 }
 WIDE, NARROW = 520, 280  # in points, as are all lengths here
-LETTER, LINE, ROW, PLOT = 6.0, 15, 24, 170
+LETTER, LINE, ROW, PLOT = 6.0, 15, 26, 170
 Key = list[tuple[Any, str]]
 
 
@@ -71,7 +71,7 @@ def _bars(axes: Axes, drawing: Bars, width: int) -> tuple[Key, float, float]:
     values, lows, highs = _split([bar.estimate for bar in bars])
     exact = np.array([bar.exact for bar in bars], float)
     lengths = np.nan_to_num(np.where(np.isnan(values), exact, values))
-    axes.barh(rows, lengths, 0.62, color=[COLOURS[bar.tone] for bar in bars], zorder=2)
+    patches = axes.barh(rows, lengths, 0.62, color=[COLOURS.get(bar.tone, COLOURS["plain"]) for bar in bars], zorder=2)
     key: Key = []
     if np.isfinite(lows + highs).any():
         (line,) = axes.plot(*_strokes(lows, highs, rows, rows), color=INK, linewidth=1.4, zorder=4)
@@ -86,6 +86,8 @@ def _bars(axes: Axes, drawing: Bars, width: int) -> tuple[Key, float, float]:
         key.append((line, drawing.line_label))
     if drawing.band:
         key.append((axes.fill_betweenx(reach, *drawing.band, color=COLOURS["band"], linewidth=0), "Tolerance"))
+        unfair = [patch for patch, bar in zip(patches, bars, strict=True) if bar.tone == "bad"]
+        key += [(patch, "Outside it") for patch in unfair[:1]]
     texts = [bar.text for bar in bars]
     right = _length(texts) + 12
     labels = [_fitted(bar.label, (width - right) * 0.48) for bar in bars]

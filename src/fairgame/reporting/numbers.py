@@ -37,7 +37,9 @@ def simulated(estimate: Estimate, share: bool = False) -> Figure:
         places = 0
     step = 10.0**-places
     ends = math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step
-    return Figure(_fixed(value, places, share) + unit, " to ".join(_digits(end, places) + unit for end in ends))
+    words = [_fixed(value, places, share), *(_digits(end, places) for end in ends)]
+    words = [("100" if share and word.rstrip("0") == "100." else word) + unit for word in words]
+    return Figure(words[0], f"{words[1]} to {words[2]}")
 
 
 def exact(estimate: Estimate, share: bool = False, fraction: Fraction | None = None, digits: int = EXACT_DIGITS) -> str:
@@ -105,7 +107,7 @@ def odds(estimate: Estimate) -> str:
     value, low, high = estimate
     if not value or not 0 < value < 0.1 or low is None or high is None or high > 2 * low:
         return ""
-    return f"about {one_in(value)}"
+    return f"about 1 in {count(1 / value)}" if value > 1e-3 and high - low < value**2 / 2 else f"about {one_in(value)}"
 
 
 def count(n: float, noun: str = "", plural: str = "") -> str:

@@ -104,7 +104,8 @@ def cell(
     share = is_chance(evidence, reading.metric) if share is None else share
     if not reading.exact:
         return simulated_cell(reading.estimate, share, tone)
-    return Cell(numbers.exact(reading.estimate, share, digits=digits), numbers.odds(reading.estimate) * share, tone)
+    odds = numbers.odds(reading.estimate) if share and reading.metric.kind != "seat_gap" else ""
+    return Cell(numbers.exact(reading.estimate, share, digits=digits), odds, tone)
 
 
 def simulated_cell(estimate: Estimate, share: bool, tone: Tone = "plain") -> Cell:

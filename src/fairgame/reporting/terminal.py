@@ -12,7 +12,7 @@ from rich.text import Text
 
 from fairgame.reporting.document import Block, Cell, Command, Document, Heading, Link, Paragraph, Table
 
-STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red", "quiet": "dim"}
+STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red", "note": "", "quiet": "dim"}
 UNWRAPPED = 1000  # columns, where output goes to a file or a pipe
 KEY = re.compile(r"\S{0,32}")
 CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")

@@ -33,7 +33,7 @@ def remarks(review: Review) -> list[Remark]:
 
 def section(review: Review) -> Section:
     main, groups = review.evidence, dict[Evidence, list[Comparison]]()
-    for one in review.checks.comparisons:
+    for one in sorted(review.checks.comparisons, key=lambda one: one.evidence is not main):
         groups.setdefault(one.evidence, []).append(one)
     if not groups and not review.checks.problems:
         return Section("", [])
@@ -69,7 +69,7 @@ def _differs(row: Comparison) -> bool:
 def _agreement(review: Review) -> tuple[str, Tone]:
     rows = review.checks.comparisons
     if not rows:
-        return "Nothing checks these figures but their intervals: there is no exact solution, and no formula.", "quiet"
+        return "Nothing checks these figures but their intervals: there is no exact solution, and no formula.", "note"
     if undecided := [row.metric.key for row in rows if row.undecided]:
         text = f"The formula for {listed(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
         return f"{text}, but some were cut short at max_turns, which may be why.", "warning"

@@ -20,12 +20,12 @@ def remarks(review: Review) -> list[Remark]:
     evidence, findings = review.evidence, review.events.findings
     dead = [counted for counted in review.events.counted if counted.never]
     said = [
-        Remark(_never(review, counted.never), "warning", phrases.replay(evidence, one.example), one, 5, len(dead) == 1)
+        Remark(_never(review, counted.never), "warning", phrases.replay(evidence, one.example), one, 4, len(dead) == 1)
         for counted, one in zip(dead, findings, strict=True)
     ]
     if len(dead) > 1:
         slots = [slot for counted in dead for slot in counted.never]
-        said.append(Remark(_never(review, slots), "warning", said[0].command, rank=0))
+        said.append(Remark(_never(review, slots), "warning", said[0].command, rank=4))
     return said
 
 
@@ -69,7 +69,10 @@ def _events(slots: Sequence[Slot]) -> str:
 
 
 def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Sequence[Slot]) -> Table:
-    tries = [phrases.is_chance(evidence, evidence.metric(f"{slot.key}.rate")) for slot in slots]
+    pooled = {slot.event for slot in evidence.match.catalogue.slots if slot.label}  # a rate over all labels misleads
+    shown = [slot.label is not None or slot.event not in pooled for slot in slots]
+    rates = [evidence.metric(f"{slot.key}.rate") for slot in slots]
+    tries = [own and phrases.is_chance(evidence, rate) for own, rate in zip(shown, rates, strict=True)]
     kinds = ["ever", "per_game", *["rate"] * any(tries)]
     rows = [
         [name, *(_cell(evidence, slot, kind) if kind != "rate" or tried else Cell("") for kind in kinds)]

@@ -22,7 +22,7 @@ def remarks(review: Review) -> list[Remark]:
         Remark(_unfinished(review), "bad", phrases.replay(evidence, one.example), one)
         for one in review.lengths.findings
     ]
-    return said + [Remark(_typical(review) + ".", "plain", rank=6)] * (review.lengths.median.estimate.value is not None)
+    return said + [Remark(_typical(review) + ".", "note", rank=6)] * (review.lengths.median.estimate.value is not None)
 
 
 def section(review: Review) -> Section:
@@ -70,6 +70,9 @@ def _spread(evidence: Evidence) -> Table:
     cells = [phrases.cell(evidence, key) for key in COLUMNS.values()]
     if (most := evidence.reading("turns.max")).exact and most.estimate.value is None:
         cells[-1] = Cell("no limit")
+    for end, key in ((0, "turns.min"), (-1, "turns.max")):
+        if not (reading := evidence.reading(key)).exact:
+            cells[end] = Cell(numbers.number(reading.estimate.value), "of those played")
     return Table(["", *COLUMNS], [["Turns", *cells]])
 
 

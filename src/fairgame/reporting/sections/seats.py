@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fairgame.authoring.rules import MOST_PLAYERS
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.reviews import Review
@@ -23,7 +24,8 @@ def remarks(review: Review) -> list[Remark]:
         for finding in seats.findings
     ]
     said[1:] = [replace(remark, in_verdict=False) for remark in said[1:]]  # one who cannot win is behind, of course
-    return said or [Remark(_outcome(review), TONES.get(seats.verdict, "plain"), rank=1)]
+    hopeless = not evidence.scored and not evidence.happens("win")
+    return said or [Remark(_outcome(review), TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
 
 
 def section(review: Review) -> Section:
@@ -34,7 +36,7 @@ def section(review: Review) -> Section:
         scale = "it or of a score's standard deviation, whichever is more" if seats.by_score else "it"
         within = numbers.number(review.settings.fair_within, share=True)
         text = f"A seat counts as fair {_band(seats)}. That is {basis}, give or take {within} of {scale}"
-        blocks += [Paragraph(f"{text} (--fair-within sets this).", "quiet")]
+        blocks += [Paragraph(f"{text}. To change that, use --fair-within.", "quiet")]
     blocks += [Details("The figures", [_figures(evidence, seats)]), *_players(evidence, seats), *_counts(review)]
     return Section("Seats" if seats.judged else "Results", blocks)
 
@@ -54,7 +56,7 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
     bars = [
         bar(name, evidence.simulated(key), evidence.exact(key), not seats.by_score, tone) for name, key, tone in rows
     ]
-    axis = "Mean score" if seats.by_score else "Share of all games"
+    axis = f"{'Mean score in' if seats.by_score else 'Share of all games of'} {evidence.match.game.name}"
     if not seats.judged:
         return bar_chart(_unjudged(evidence, seats), Bars(bars, axis, not seats.by_score))
     band = seats.fair - seats.tolerance, seats.fair + seats.tolerance
@@ -172,7 +174,7 @@ def _counts(review: Review) -> list[Block]:
         fair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "fair"]
         unfair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "unfair"]
         parts = [
-            f"{word} with {phrases.listed(counts, 'or')} players"
+            f"{word} with {phrases.listed(counts, 'or', MOST_PLAYERS)} players"
             for word, counts in (("fair", fair), ("unfair", unfair))
             if counts
         ]

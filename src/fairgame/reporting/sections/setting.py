@@ -9,6 +9,7 @@ from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Command, Details, Paragraph, Section, Table
 from fairgame.reporting.phrases import Remark, listed
+from fairgame.simulation.runs import USUAL_GAMES
 
 MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
 MOST_ITEMS = 40  # of one rule
@@ -24,7 +25,7 @@ def remarks(review: Review) -> list[Remark]:
         if match.game.strategies
         else "Add a @game.strategy to see more."
     )
-    return [Remark(text + advice, "quiet", rank=7)]
+    return [Remark(text + advice, "note", rank=5)]
 
 
 def section(review: Review) -> Section:
@@ -61,6 +62,8 @@ def left_out(review: Review) -> list[str]:
         ]
     elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
         gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
+    if not review.settings.n and evidence.sample.n < USUAL_GAMES:
+        gaps += ["more games, to keep within the budget. -n 1M plays a million, and narrows every range."]
     if counts := review.counts.left_out:
         gaps += [f"{listed(counts)} players, to keep within the budget. {more} brings in more."]
     if other_counts(evidence.match) and not evidence.match.alike:
@@ -85,7 +88,7 @@ def _who_played(match: Match) -> str:
         return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
 
     if not match.game.decisions:
-        return "The players have no choices to make."
+        return "There are no choices to make."
     if match.alike:
         return f"{'Every seat' if match.seats > 1 else 'The player'} plays {described(match.players[0])}."
     noun = "Player" if match.rotate else "Seat"
@@ -97,15 +100,15 @@ def _rules(match: Match) -> list[Block]:
     declared, rows, notable = match.game.rules.__rules__, [], []
     for name, value in rule_values(match.rules).items():
         rule = declared[name]
-        changed = f"the file has {_typed(rule.default)}" if value != rule.default else ""
+        changed = f"The file has {_typed(rule.default)}" if value != rule.default else ""
         assumed = f"Assumed: {rule.assumed}" if rule.assumed else ""
-        rows.append([Cell(name), Cell(_typed(value), changed), Cell(rule.doc, assumed)])
+        rows.append([Cell(name, rule.doc), Cell(_typed(value), ". ".join(filter(None, [changed, assumed])))])
         notable += rows[-1:] * bool(changed or assumed)
-    columns = ["Rule", "Value", "Meaning"]
+    columns = ["Rule", "Value"]
     if len(rows) <= MOST_RULES:
-        return [Table(columns, rows, align="lll")] if rows else []
-    shown: list[Block] = [Table(columns, notable, "Rules that were changed or assumed", "lll")] if notable else []
-    return [*shown, Details(f"All {len(rows)} rules", [Table(columns, rows, align="lll")])]
+        return [Table(columns, rows, align="ll")] if rows else []
+    shown: list[Block] = [Table(columns, notable, "Rules that were changed or assumed", "ll")] if notable else []
+    return [*shown, Details(f"All {len(rows)} rules", [Table(columns, rows, align="ll")])]
 
 
 def _typed(value: object) -> str:

@@ -1,0 +1,48 @@
+"""Other numbers of players and variants speak for themselves, and none can sink a report."""
+
+import kit
+from fairgame.questions.inquiries import Settings
+from fairgame.questions.reviews import review
+from fairgame.reporting.markdown import markdown
+from fairgame.reporting.reports import report_document
+
+GAME = kit.written("""
+    class Rules(fg.Rules):
+        players: int = fg.rule(2, "Seats", min=2, max=5)
+        rigged: bool = False
+        broken: bool = False
+
+        def check(self):
+            if self.players == 4:
+                raise fg.RuleError("Four is unlucky")
+
+    game = fg.Game("Lots", Rules, fg.State)
+    game.variant("rigged", "Seat 1 wins", rigged=True)
+    game.variant("broken", "A seat that is not there wins", broken=True)
+    FIX = game.event("fix")
+
+    @game.step
+    def step(s, rules, table):
+        table.note(FIX, rules.rigged)
+        table.win(9 if rules.broken else 0 if rules.rigged else table.pick(6) % rules.players)
+""")
+
+
+def test_each_alternative_has_its_own_verdict():
+    found = review(kit.match(GAME, interpret=True), Settings(n=100))
+    assert [finding.code for finding in found.findings] == ["event_never_happens"]
+    assert [(one.name, one.seats.verdict) for one in found.counts.outlines] == [("3", "fair"), ("5", "unfair")]
+    assert [(one.name, one.flips) for one in found.variants.outlines] == [("rigged", ("turns_unfair", "cannot_win"))]
+    text = markdown(report_document(found))
+    assert "With 4 players it could not be played. Four is unlucky" in text
+    assert "The variant broken could not be played. game.py, line" in text
+    assert "It does happen in the variant rigged" in text
+
+
+def test_a_small_budget_says_what_it_left_out():
+    found = review(kit.match(GAME, interpret=True), Settings(effort=1e-7))
+    assert found.variants.left_out == ("rigged",)
+    text = markdown(report_document(found))
+    for gap in ("exact values", "more games", "3 and 5 players", "the variant rigged"):
+        assert f"Left out: {gap}" in text
+    assert "--effort 1" in text and "-n 1M" in text
