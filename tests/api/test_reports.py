@@ -16,7 +16,7 @@ ROOT = Path(__file__).parents[2]
 NAME = '<b>$x_1$ [red] & "co"'
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 ODD = kit.small(
-    "table.note(CARD, label=table.pick(199))\ntable.end_turn()\nif table.chance(1, 4):\n    table.win(table.seat)",
+    "table.note(CARD, label=table.pick(199))\nif table.chance(1, 4):\n    table.win(table.seat)\ntable.end_turn()",
     players=8,
     name=NAME,
     parts=f"CARD = game.event('card', {NAME!r}, labels=[f'<i>Card_of_a_very_long_name_{{n}}' for n in range(200)])\n"

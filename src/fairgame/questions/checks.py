@@ -17,6 +17,7 @@ from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.formulas import Stated, stated_by
 from fairgame.questions.inquiries import Inquiry
+from fairgame.simulation.tallies import Sum
 from fairgame.stats.decisions import holm
 from fairgame.stats.intervals import Estimate
 
@@ -136,13 +137,20 @@ def _simulation_differs(row: Comparison, alpha: float) -> bool:
         return False
     if _gap(simulated, row.expected) <= TINY * max(abs(row.expected.value), 1):
         return False
-    if metric.is_share or metric.spread or metric.kind == "rate":
+    if metric.is_share or metric.spread:
         return True
-    # A jackpot too rare to have been seen moves the mean, and only the exact deviation knows of it.
-    base = f"score.seat{metric.index + 1}" if metric.kind == "score_player" else metric.key
-    deviation = (evidence.exact(f"{base}.sd") or Estimate()).value or 0.0
-    reach = -special.ndtri(alpha / 2) * deviation / math.sqrt(evidence.sample.moments(metric).n)
-    return bool(abs(simulated.value - row.expected.value) > reach)
+    return bool(abs(simulated.value - row.expected.value) > -special.ndtri(alpha / 2) * _true_error(evidence, metric))
+
+
+def _true_error(evidence: Evidence, metric: Metric) -> float:
+    """Return a mean's standard error from the exact deviation, which alone knows of a jackpot too rare to be seen."""
+    base, n = metric.key, evidence.sample.moments(metric).n
+    if metric.kind == "score_player":
+        base = f"score.seat{metric.index + 1}"
+    elif metric.kind == "rate":
+        base = metric.key.removesuffix("rate") + "per_game"
+        n = float(evidence.sample.tally.sums.slots[Sum.N, metric.index]) ** 2 / evidence.sample.n
+    return ((evidence.exact(f"{base}.sd") or Estimate()).value or 0.0) / math.sqrt(n)
 
 
 def _games_refute(row: Comparison, alpha: float) -> bool:

@@ -102,6 +102,8 @@ def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str
     assert row.stated is not None
     solved = evidence.exact(row.metric)
     found = f"exactly {numbers.exact(solved, share, digits=8)}" if solved else str(simulated)
+    if not solved and not share and row.metric.kind != "turns":
+        also += " Only a large value, too rare for any of these games to have had it, could reconcile them."
     said = numbers.number(row.stated.value, share, 8 if solved else 4)
     found = "no such number" if solved and solved.value is None else found
     return (
