@@ -38,3 +38,17 @@ def test_other_python_runs_with_a_warning_that_names_the_line_and_the_cure(body)
     said, shown = str(warned[0].message).split("\n")
     assert shown.strip() == line
     assert line.split("# write: ")[1] in said
+
+
+def test_classes_and_generators_in_a_module_beside_the_file_compile():
+    step = "table.end((sum(cards.prizes(table.roll(1))), cards.DECK[table.pick(1)].worth()))"
+    path = kit.small(step, parts="import cards")
+    path.with_name("cards.py").write_text(
+        "from dataclasses import dataclass\n"
+        "@dataclass\nclass Card:\n    cost: int\n    def worth(self):\n        return 2 * self.cost\n"
+        "DECK = [Card(3), Card(4)]\n"
+        "def prizes(bonus):\n    for card in DECK:\n        yield card.worth() + bonus\n"
+    )
+    match = kit.match(path)
+    played = sampled(Run(match, 5))
+    assert [played.estimate(match.catalogue.find(f"score.seat{seat}")).value for seat in (1, 2)] == [16, 6]

@@ -38,6 +38,8 @@ def arithmetic(lower: Any, expr: Any) -> Value | None:
         return _on_tuples(lower, expr, left, right)
     if operation in (operator.eq, operator.ne) and isinstance(left.kind, types.Optional):
         return _maybe_equal(lower, operation, left, right)
+    if expr.op == "inplace_binop" and operation is not operator.mul:
+        lower.refuse_narrowing(left.kind, right.kind)
     if types.uint64 in (left.kind, right.kind):
         lower.refuse("it uses np.uint64; use plain whole numbers")
     if not (isinstance(left.kind, NUMBERS) and isinstance(right.kind, NUMBERS)):

@@ -40,6 +40,7 @@ def set_item(lower: Any, inst: Any, index: Any) -> bool:
     items, given = lower.value(inst.target), lower.value(inst.value)
     places, at = _places(lower, items, index), _plain(lower, index)
     _guard_kind(lower, items.kind.dtype, given)
+    lower.refuse_narrowing(items.kind, given.kind)
     axes = at.kind if isinstance(at.kind, types.BaseTuple) else [at.kind]
     if not items.kind.mutable:
         lower.stop_if(cgutils.true_bit, Guard.READ_ONLY)

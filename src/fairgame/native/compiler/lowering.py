@@ -18,7 +18,7 @@ from fairgame.native.compiler.arithmetic import arithmetic
 from fairgame.native.compiler.constants import constant_value
 from fairgame.native.compiler.kinds import Callee, Face, Method, Typed, Value
 from fairgame.native.compiler.memory import Memory, attribute_type
-from fairgame.native.compiler.mixtures import truth
+from fairgame.native.compiler.mixtures import narrows, truth
 from fairgame.native.status import Guard
 from fairgame.native.translation.source import Uncompilable
 
@@ -41,6 +41,10 @@ class GuardedLower(lowering.Lower):
 
     def refuse(self, reason: str) -> NoReturn:
         raise Uncompilable(self.loc.filename, self.loc.line, reason)
+
+    def refuse_narrowing(self, items: Any, given: Any) -> None:
+        if isinstance(items, types.List | types.Set) and narrows(given, items.dtype):
+            self.refuse("a list or a set meets values of a wider kind; start it with 0.0 for floats, or 0 for counts")
 
     def stop_if(self, condition: Any, guard: Guard) -> None:
         with cgutils.if_unlikely(self.builder, condition):
@@ -122,6 +126,10 @@ class GuardedLower(lowering.Lower):
         function, real = getattr(callee, "typing_key", None), llvm.DoubleType()
         if function is bool and given:
             return truth(self, given[0])
+        if function is operator.contains:
+            self.refuse_narrowing(given[0].kind, given[1].kind)
+        elif given and function != "list.pop":
+            self.refuse_narrowing(getattr(callee, "this", None), given[-1].kind)
         if function == "set.pop":
             self.refuse(SET_ORDER)
         if function not in (len, set, operator.contains) and not str(function).startswith("set."):

@@ -41,6 +41,20 @@ def plain_index(kind: Any) -> Any:
     return types.int64 if isinstance(kind.type if isinstance(kind, types.Optional) else kind, WHOLE) else kind
 
 
+def narrows(given: Any, held: Any) -> bool:
+    """Say whether a list or a set of `held` would change a value, or the items of one. Numba does so silently."""
+    given = given.type if isinstance(given, types.Optional) else types.unliteral(given)
+    if isinstance(given, types.BaseTuple) and isinstance(held, types.BaseTuple):
+        return any(narrows(*pair) for pair in zip(given, held, strict=False))
+    if isinstance(given, types.BaseTuple):
+        return any(narrows(item, held) for item in given)
+    if isinstance(given, types.IterableType):
+        return narrows(given.iterator_type.yield_type, getattr(held, "dtype", held))
+    if isinstance(given, types.Float):
+        return isinstance(held, WHOLE)
+    return isinstance(given, types.Integer) and isinstance(held, types.Boolean)
+
+
 def truth(lower: Any, given: Value) -> Value | None:
     """Return a value as true or false, or None where Numba's own code is right."""
     builder = lower.builder

@@ -15,6 +15,7 @@ from fairgame.authoring.blame import PACKAGE, is_designers
 from fairgame.native.translation import grids, numbers, sequences
 from fairgame.native.translation.calls import Calls
 from fairgame.native.translation.constants import Rows, constant
+from fairgame.native.translation.empties import type_empties
 from fairgame.native.translation.iterating import inlined
 from fairgame.native.translation.lifting import lift, names_in, separate_scopes
 from fairgame.native.translation.patterns import Unmatcher
@@ -80,6 +81,7 @@ class Rewriter(Calls):
             self.add(self.lifted[own], function)
         if is_designers(self.file):
             guard_unassigned(tree)
+            type_empties(tree, self.static)
         self.finish(name, tree)
 
     def finish(self, name: str, tree: ast.FunctionDef) -> None:
