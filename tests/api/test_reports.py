@@ -68,6 +68,14 @@ def test_prince_pawn_con_shows_its_odds_and_judges_its_claims(studies):
     assert verdicts["Pawn, Pawn and another face comes once in 36 rolls"] == "fails"
 
 
+def test_rotated_plays_are_compared_and_fixed_ones_get_a_warning():
+    options = {"play": ["hold_at(points=0)", "hold_at"], "rules": {"goal": 10}, **SMALL}
+    rotated, fixed = fg.report("pig", rotate=True, **options), fg.report("pig", **options)
+    assert rotated.findings == []
+    assert '"hold_at(points=0)" wins 0% and "hold_at" wins 100% of games' in repr(rotated)
+    assert "add --rotate" in fixed.findings[1].text
+
+
 def test_the_json_keeps_the_contract(odd):
     data = json.loads(odd.paths[1].read_text("utf-8"), parse_constant=pytest.fail)
     assert data == odd.to_dict()

@@ -110,6 +110,13 @@ def test_a_formula_is_checked_under_the_play_that_it_names():
         assert [finding.code for finding in review(match, Settings(n=200)).findings] == expected
 
 
+def test_a_rate_that_is_never_tried_refutes_no_formula():
+    match = with_formula("return {'event.hit.rate': 0.5}", parts="HIT = game.event('hit')")
+    found = review(match, Settings(n=100))
+    assert [finding.code for finding in found.findings] == ["event_never_happens"]
+    assert [row.tested for row in found.checks.comparisons if row.stated] == [False]
+
+
 def test_games_cut_at_max_turns_raise_no_false_alarm():
     step = "table.end_turn()\nif table.chance(1, 10):\n    table.win(table.pick(2))"
     match = with_formula("return {'turns': 10, 'win': 1}", step=step, options="max_turns=5")

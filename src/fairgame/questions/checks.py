@@ -39,6 +39,13 @@ class Comparison:
     simulation_differs: bool = False
     undecided: bool = False  # games were cut short, and that may be why they differ from the formula
 
+    @property
+    def tested(self) -> bool:
+        """Whether there were two numbers to compare."""
+        exact = self.evidence.exact(self.metric) or Estimate()
+        numbers = self.stated and self.stated.value, exact.value, self.evidence.simulated(self.metric).value
+        return self.formula_differs or sum(one is not None for one in numbers) > 1
+
 
 @dataclass(frozen=True)
 class Checks:
@@ -124,6 +131,8 @@ def _row(evidence: Evidence, metric: Metric, stated: Stated | None) -> Compariso
     expected = None if exact is None else evidence.solved(lambda solution: solution.as_simulated(metric))
     if stated is None or exact is None:
         return Comparison(evidence, metric, stated, expected)
+    if exact.value is None and metric.kind != "per_game" and not metric.spread:
+        return Comparison(evidence, metric, stated, expected)  # a mean over no tries or no games refutes nothing
     if stated.value is None or exact.value is None:
         return Comparison(evidence, metric, stated, expected, formula_differs=stated.value != exact.value)
     return Comparison(evidence, metric, stated, expected, formula_differs=_gap(_rounded(stated.value), exact) > 0)

@@ -28,7 +28,7 @@ class Stated:
 def stated_by(formula: Formula, match: Match) -> tuple[Match, list[Stated]]:
     """Return a match under the play that a formula names, and the formula's values for its rules."""
     function = formula.function
-    with blaming(match.game.path, passing=KeyboardInterrupt):  # type: ignore[arg-type]
+    with blaming(match.game.path, passing=RuleFileError):
         given = function(match.rules)
     name, code = getattr(function, "__name__", "formula"), getattr(function, "__code__", None)
     try:

@@ -35,7 +35,7 @@ def record(review: Review) -> dict[str, Any]:
                 "play": [str(player) for player in row.evidence.match.players],
                 "metric": row.metric.key,
                 "value": row.stated.value,
-                "agrees": None if row.undecided else not row.formula_differs,
+                "agrees": None if row.undecided or not row.tested else not row.formula_differs,
             }
             for row in review.checks.comparisons
             if row.stated and row.evidence.match.rules == evidence.match.rules

@@ -11,6 +11,7 @@ from fairgame.reporting.document import Block, Cell, Chart, Details, Lines, Para
 from fairgame.reporting.phrases import Remark, differences, is_chance, listed
 from fairgame.stats.intervals import Estimate
 
+FEW_GAMES = 1000
 MOST_ROWS = 30  # in view, for one match
 
 
@@ -67,22 +68,23 @@ def _differs(row: Comparison) -> bool:
 
 
 def _agreement(review: Review) -> tuple[str, Tone]:
-    rows = review.checks.comparisons
+    rows = [row for row in review.checks.comparisons if row.tested]
     if not rows:
         return "Nothing checks these figures but their intervals: there is no exact solution, and no formula.", "note"
     if undecided := [row.metric.key for row in rows if row.undecided]:
         text = f"The formula for {listed(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
         return f"{text}, but some were cut short at max_turns, which may be why.", "warning"
-    ways = ["your formulas"] * any(row.stated for row in rows) + ["the exact solution"] * any(
-        row.expected for row in rows
-    )
-    where = (
-        ""
-        if any(row.evidence.match.rules == review.evidence.match.rules for row in rows)
-        else " Only other rules than those analysed could be checked."
-    )
+    main = review.evidence
+    ours = [row for row in rows if row.evidence.match.rules == main.match.rules]
+    ways = ["your formulas"] * any(row.stated for row in ours or rows)
+    ways += ["the exact solution"] * any(row.expected for row in ours or rows)
     subjects = phrases.capital(listed([*ways, "the simulated games"]))
-    return f"{subjects} agree, in {numbers.count(len(rows), 'comparison')}.{where}", "good"
+    text = f"{subjects} agree, in {numbers.count(len(rows), 'comparison')}."
+    if not ours:
+        return f"{text} But these are of variants or other numbers of players, and not of the rules analysed.", "note"
+    if main.sample.n < FEW_GAMES:
+        return f"{text} But {numbers.count(main.sample.n, 'game')} could miss a large error: play more with -n.", "note"
+    return text, "good"
 
 
 def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str:
@@ -152,7 +154,7 @@ def _outcome(row: Comparison) -> Cell:
         return Cell("no", f"the {' and '.join(culprits)} differ{'s' * (len(culprits) == 1)}", "bad")
     if row.undecided:
         return Cell("undecided", "games were cut short", "warning")
-    if row.evidence.simulated(row.metric).value is None and not (row.stated and row.evidence.exact(row.metric)):
+    if not row.tested:
         return Cell("untested", tone="quiet")
     return Cell("yes", tone="good")
 

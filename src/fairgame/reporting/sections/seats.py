@@ -25,7 +25,15 @@ def remarks(review: Review) -> list[Remark]:
     ]
     said[1:] = [replace(remark, in_verdict=False) for remark in said[1:]]  # one who cannot win is behind, of course
     hopeless = not evidence.scored and not evidence.happens("win")
-    return said or [Remark(_outcome(review), TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
+    said = said or [Remark(_outcome(review), TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
+    if evidence.match.rotate and not evidence.match.alike and seats.judged:
+        kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")
+        results = [
+            f'"{player}" {kind}s ' + value(evidence.reading(f"{kind}.player{place}"))
+            for place, player in enumerate(evidence.match.players, 1)
+        ]
+        said += [Remark(f"Taking each seat in turn, {phrases.listed(results)} {unit}.", "note", rank=1)]
+    return said
 
 
 def section(review: Review) -> Section:

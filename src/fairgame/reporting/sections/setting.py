@@ -58,11 +58,11 @@ def left_out(review: Review) -> list[str]:
     if not evidence.solution:
         solve = evidence.match.command("solve")
         gaps += [
-            f"exact values, since the game is too large to solve within this report's budget. Try {more}, or: {solve}"
+            f"exact values, since the game could not be solved within this report's budget. Try {more}, or: {solve}"
         ]
     elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
         gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
-    if not review.settings.n and evidence.sample.n < USUAL_GAMES:
+    if not review.settings.n and not evidence.solution and evidence.sample.n < USUAL_GAMES:
         gaps += ["more games, to keep within the budget. -n 1M plays a million, and narrows every range."]
     if counts := review.counts.left_out:
         gaps += [f"{listed(counts)} players, to keep within the budget. {more} brings in more."]
