@@ -7,6 +7,7 @@ from pathlib import Path
 
 import fairgame as fg
 from fairgame.bots.matches import Match
+from fairgame.exact.best import plan
 from fairgame.native.engine import Program
 
 RULE_FILES = Path(__file__).parent / "rule_files"
@@ -39,4 +40,4 @@ def small(step, *, state="pass", players=2, rules="", options="", parts="", name
 
 def match(game, *variants, play=None, rotate=False, interpret=False, **rules):
     """Return a match of a bundled game or a rule file."""
-    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate)
+    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate, plan)

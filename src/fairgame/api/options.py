@@ -14,6 +14,7 @@ from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import Rules, rule_values
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
+from fairgame.exact.best import plan
 from fairgame.native.engine import Program
 
 AnyGame = Game | str | os.PathLike[str]
@@ -33,7 +34,7 @@ def read_match(
     if not isinstance(game, Game | str | os.PathLike):
         raise InputError(f"The game must be a bundled name, the path of a rule file or an fg.Game, not {game!r}.")
     rotating = values.read(bool, rotate or False, "rotate")
-    return Match(Program(load(game)), read_names(variant), read_changes(rules), read_plays(play), rotating)
+    return Match(Program(load(game)), read_names(variant), read_changes(rules), read_plays(play), rotating, plan)
 
 
 def read_names(given: Any) -> list[str]:

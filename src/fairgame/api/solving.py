@@ -36,6 +36,11 @@ class Solved(Result):
     def states(self) -> int:
         return self._solution.states
 
+    @property
+    def exploitability(self) -> float | None:
+        """What best replies to both strategies of an equilibrium would gain together. None for other play."""
+        return self._solution.exploitability
+
     @cached_property
     def metrics(self) -> "pd.DataFrame":
         """Each metric by key: its `value`, with `low` and `high` bounding the solver's error."""
@@ -56,6 +61,7 @@ class Solved(Result):
         return {
             **described(self._solution.match),
             "states": self.states,
+            **({} if self.exploitability is None else {"exploitability": self.exploitability}),
             "metrics": {metric.key: estimate for metric, estimate in self._estimates.items()},
             "fractions": {key: str(fraction) for key, fraction in self.fractions.items()},
             "impossible": self.impossible,

@@ -3,15 +3,16 @@
 import os
 import re
 import shlex
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.blame import blaming
-from fairgame.authoring.errors import InputError
+from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import changed, rule_values
+from fairgame.bots.choices import Choices
 from fairgame.bots.players import Play, read_play
 from fairgame.native.engine import Engine, Program
 from fairgame.native.layout import Layout
@@ -29,7 +30,9 @@ class Match:
         changes: Changes = (),
         play: Play = None,
         rotate: bool = False,
+        planner: "Callable[[Match], Choices] | None" = None,
     ) -> None:
+        self.planner = planner  # the solver, which works out how `best` plays
         self.program, self.game, self.rotate, self.play = program, program.game, rotate, play
         self.variants = tuple(variants)
         self.changes = tuple(changes.items() if isinstance(changes, Mapping) else changes)
@@ -44,10 +47,41 @@ class Match:
         self.players = read_play(self.game, play, self.seats)
         self.layout = Layout(self.game, self.rules)
         self.catalogue = Catalogue(self.game, self.rules, rotate)
+        self.occupants = [player.occupant(self.layout) for player in self.players]
 
     @cached_property
     def engine(self) -> Engine:
-        return Engine(self.program, self.layout, [player.occupant(self.game) for player in self.players])
+        lasting = [name for name in self.layout.secrets if not self.layout.fields[name].scratch]
+        redeals = bool(lasting) and self.seats_a("search")
+        if redeals and "redeal" not in self.game.functions:
+            raise RuleFileError(
+                f'{self.game.name} has secrets ("{lasting[0]}"), so search needs to imagine them. Put @game.redeal above'
+                " a function redeal(s, rules, table, seat) that fills in at random what that seat cannot see."
+            )
+        return Engine(self.program, self.layout, self.occupants, redeals)
+
+    @cached_property
+    def choices(self) -> Choices:
+        """How `best` plays. It takes a seat of `search` to be played best too."""
+        assert self.planner is not None
+        return self.planner(self.turning({"search": "best"}))
+
+    @cached_property
+    def stand_in(self) -> "Match":
+        """This match with `random` in the open seats, which is quick to try."""
+        return self.turning({"search": "random", "best": "random"})
+
+    @property
+    def is_open(self) -> bool:
+        return any(player.is_open for player in self.players)
+
+    def seats_a(self, name: str) -> bool:
+        return any(player.name == name for player in self.players)
+
+    def turning(self, names: Mapping[str, str]) -> "Match":
+        """Return this match with some built-in players replaced by others."""
+        players = [one.turned(names[one.name]) if one.name in names else one for one in self.players]
+        return self if tuple(players) == self.players else self.but(play=[str(one) for one in players])
 
     @property
     def alike(self) -> bool:
@@ -66,7 +100,8 @@ class Match:
         elif variant is not None:
             variants = (*variants, variant)
         play = play or (str(self.players[0]) if self.alike and self.play else self.play)
-        return Match(self.program, variants, [*self.changes, *later], play, self.rotate if rotate is None else rotate)
+        rotate = self.rotate if rotate is None else rotate
+        return Match(self.program, variants, [*self.changes, *later], play, rotate, self.planner)
 
     def rule_values(self) -> dict[str, Any]:
         """Return each rule's value, as JSON holds it."""

@@ -1,6 +1,7 @@
 """Reads `--play`. The text is parsed, and never run."""
 
 import ast
+import keyword
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +9,14 @@ from typing import Any
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import Parameter
-from fairgame.native.layout import Occupant
+from fairgame.authoring.parts import Parameter, snake_case
+from fairgame.native.layout import Layout, Occupant
 from fairgame.native.runtime.frame import Seat
 
-BUILT_IN: dict[str, dict[str, Parameter]] = {"random": {}}
+SEARCH = {"n": Parameter("n", int, 1000), "turns": Parameter("turns", int, 2000)}
+BUILT_IN: dict[str, dict[str, Parameter]] = {"random": {}, "search": SEARCH, "best": {}}
+MOST_PLAYOUTS = 100_000_000
+WITHOUT = "without"  # a parameter of every player
 Play = str | Sequence[str] | None
 
 
@@ -23,18 +27,37 @@ class Player:
     name: str
     arguments: tuple[tuple[str, Any], ...] = ()
     given: tuple[str, ...] = ()  # the parameters that were named
+    without: str = ""  # an option that it takes only when there is no other: `label`, or `decision.label`
 
     def __str__(self) -> str:
-        named = ", ".join(f"{name}={values.typed(value)}" for name, value in self.arguments if name in self.given)
-        return f"{self.name}({named})" if named else self.name
+        named = [f"{name}={values.typed(value)}" for name, value in self.arguments if name in self.given]
+        if self.without:
+            plain = self.without.isidentifier() and not keyword.iskeyword(self.without)
+            named.append(f"{WITHOUT}={self.without if plain else repr(self.without)}")
+        return f"{self.name}({', '.join(named)})" if named else self.name
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the step halts for this player's choices."""
+        return self.name in ("search", "best")
+
+    @property
+    def playouts(self) -> int:
+        return int(dict(self.arguments)["n"]) if self.name == "search" else 0
+
+    def turned(self, name: str) -> "Player":
+        """Return a built-in player that is barred from the same option."""
+        return Player(name, without=self.without)
 
     def plays_like(self, other: "Player") -> bool:
-        return (self.name, self.arguments) == (other.name, other.arguments)
+        return (self.name, self.arguments, self.without) == (other.name, other.arguments, other.without)
 
-    def occupant(self, game: Game) -> Occupant:
-        if self.name not in game.strategies:
-            return Occupant(Seat.RANDOM)
-        return Occupant(Seat.STRATEGY, list(game.strategies).index(self.name), tuple(dict(self.arguments).values()))
+    def occupant(self, layout: Layout) -> Occupant:
+        strategies, arguments = list(layout.game.strategies), tuple(dict(self.arguments).values())
+        barred = _barred(layout, self.without) if self.without else ()
+        if self.name in strategies:
+            return Occupant(Seat.STRATEGY, strategies.index(self.name), arguments, barred)
+        return Occupant(Seat.OPEN if self.is_open else Seat.RANDOM, -1, arguments or (0,), barred)
 
 
 def read_play(game: Game, play: Play, seats: int) -> tuple[Player, ...]:
@@ -60,7 +83,7 @@ def read_player(game: Game, text: object) -> Player:
             return with_parameters(game, name, {})
         case ast.Call(func=ast.Name(id=name), args=given, keywords=keywords):
             order = [*_parameters(game, name), *(f"number {place + 1}" for place in range(len(given)))]
-            pairs = [*zip(order, given, strict=False), *((str(keyword.arg), keyword.value) for keyword in keywords)]
+            pairs = [*zip(order, given, strict=False), *((str(one.arg), one.value) for one in keywords)]
             if len(dict(pairs)) < len(pairs):
                 raise InputError(f'The play "{source}" sets one parameter twice.')
             return with_parameters(game, name, {key: ast.unparse(node).strip("'\"") for key, node in pairs})
@@ -71,6 +94,8 @@ def read_player(game: Game, text: object) -> Player:
 def with_parameters(game: Game, name: str, given: Mapping[str, object]) -> Player:
     """Return the player of that name, with some of its parameters set."""
     parameters = _parameters(game, name)
+    given = dict(given)
+    without = "" if WITHOUT in parameters else str(given.pop(WITHOUT, ""))
     for key in given:
         if key not in parameters:
             hint = suggest(key, parameters) or " It has none that can be set."
@@ -79,7 +104,28 @@ def with_parameters(game: Game, name: str, given: Mapping[str, object]) -> Playe
         (key, values.read(parameter.kind or int, given.get(key, parameter.default), f'"{key}" of {name}'))
         for key, parameter in parameters.items()
     )
-    return Player(name, arguments, tuple(given))
+    for key, value in arguments if name == "search" else ():
+        if not 1 <= value <= MOST_PLAYOUTS:
+            raise InputError(f'"{key}" of search must be from 1 to {MOST_PLAYOUTS:,}, not {value}.')
+    return Player(name, arguments, tuple(given), without)
+
+
+def _barred(layout: Layout, text: str) -> tuple[int, ...]:
+    """Return the option of each decision that a text names, or -1."""
+    keys = [[snake_case(name) for name in names] for names in layout.option_names]
+    names = [snake_case(decision.name) for decision in layout.game.decisions]
+    decision, _, label = text.partition(".")
+    decision, label = (
+        (snake_case(decision), snake_case(label)) if snake_case(decision) in names and label else ("", snake_case(text))
+    )
+    found = tuple(
+        own.index(label) if label in own and decision in ("", name) else -1
+        for name, own in zip(names, keys, strict=True)
+    )
+    if max(found, default=-1) < 0:
+        hint = suggest(label, [key for own in keys for key in own])
+        raise InputError(f'{layout.game.name} has no option "{text}" to play without.{hint}')
+    return found
 
 
 def _parameters(game: Game, name: str) -> dict[str, Parameter]:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.bots.pools import Numbers, Pool, Words, empty_pool, has_room, number_of
+from fairgame.bots.positions import Key, empty_key, pack, unpack
 from fairgame.exact.graphs import END, START, Effect, Reals
-from fairgame.exact.pools import Numbers, Pool, Words, empty_pool, has_room, number_of
-from fairgame.exact.positions import Key, empty_key, pack, unpack
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.frame import Frame, Halt
 from fairgame.native.runtime.games import clear_scratch, forget, is_over
@@ -58,6 +58,7 @@ class Draft(NamedTuple):
     label: Numbers
     counts: Words
     covered: Reals  # one number: the chance of the branches that the node has had
+    knows: Words
     pending: Pending
     origin: Words
     key: Key
@@ -76,6 +77,7 @@ def empty_draft(position_size: int, record_size: int) -> Draft:
         *(numbers(), numbers(), numbers(), numbers(), numbers(), numbers()),
         counts=np.zeros(len(Count), np.int64),
         covered=np.zeros(1),
+        knows=np.zeros(0, np.int64),
         pending=pending,
         origin=np.zeros(position_size, np.int64),
         key=empty_key(position_size),
@@ -103,7 +105,7 @@ def run_branches(t: Frame, draft: Draft, most: int) -> int:
     """Go on until all is explored, room runs short or `most` branches have run. Return the status of one that fails."""
     counts = draft.counts
     for _ in range(most):
-        if counts[Count.NODE] == draft.nodes.size[0] or not _has_room(draft):
+        if counts[Count.NODE] == draft.nodes.size[0] or not _has_room(t, draft):
             break
         if not counts[Count.NODE_BRANCHES]:
             _open_node(t, draft)
@@ -116,13 +118,14 @@ def run_branches(t: Frame, draft: Draft, most: int) -> int:
     return 0
 
 
-def _has_room(draft: Draft) -> bool:
+def _has_room(t: Frame, draft: Draft) -> bool:
     counts, edges = draft.counts, draft.counts[Count.PENDING] + 1
     return bool(
         has_room(draft.nodes, 1, len(draft.key.words))
         and has_room(draft.effects, 1, len(draft.effect))
         and has_room(draft.labels, edges, 3 * edges)
         and counts[Count.NODE] + 1 < len(draft.asked)
+        and (not t.remembers or counts[Count.NODE] < len(draft.knows))
         and counts[Count.ACTIONS] + 1 < len(draft.option)
         and counts[Count.EDGES] + edges <= len(draft.target)
     )
@@ -238,6 +241,8 @@ def _turn_script(t: Frame, draft: Draft) -> None:
         draft.first_edge[counts[Count.ACTIONS]] = counts[Count.EDGES]
     if not more:
         draft.asked[counts[Count.NODE]] = t.opened
+        if t.remembers:
+            draft.knows[counts[Count.NODE]] = t.knows
         counts[Count.NODE] += 1
         counts[Count.NODE_BRANCHES] = 0
         draft.first_action[counts[Count.NODE]] = counts[Count.ACTIONS]

@@ -6,9 +6,9 @@ import numpy as np
 
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.matches import Match
+from fairgame.bots.pools import Pool
+from fairgame.bots.positions import read_positions
 from fairgame.exact.graphs import START
-from fairgame.exact.pools import Pool
-from fairgame.exact.positions import read_positions
 from fairgame.native.runtime.frame import CORE, Mode
 from fairgame.simulation.pilots import INTERPRETED, turn_cost
 
@@ -74,12 +74,9 @@ def _varied_fields(match: Match, nodes: Pool) -> list[tuple[str, str]]:
     layout = match.layout
     chosen = np.unique(np.linspace(START + 1, nodes.size[0] - 1, SAMPLED_STATES).astype(np.int64))
     positions = np.empty((len(chosen), layout.position_size), np.int64)
-    read_positions(layout.frame(match.engine.occupants, Mode.EXPLORED), nodes, chosen, positions)
+    read_positions(layout.frame(match.occupants, Mode.EXPLORED), nodes, chosen, positions)
     values = positions[:, len(CORE) - CORE["begun"] :]
-    places = {name: (index, 1) for index, name in enumerate(layout.scalars)}
-    for name, offset in layout.offsets.items():
-        if not layout.fields[name].scratch:
-            places[name] = (len(layout.scalars) + offset, layout.first_values[name].size)
-    counts = {name: len({row.tobytes() for row in values[:, at : at + size]}) for name, (at, size) in places.items()}
+    kept = [name for name, field in layout.fields.items() if not field.scratch]
+    counts = {name: len({row.tobytes() for row in values[:, layout.words_of(name)]}) for name in kept}
     ranked = sorted((name for name in counts if counts[name] > 1), key=lambda name: -counts[name])
     return [(name, "always new" if counts[name] == len(chosen) else f"{counts[name]:,}") for name in ranked]

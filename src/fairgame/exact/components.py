@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.bots.pools import Numbers
 from fairgame.exact.graphs import Edges, Flags
-from fairgame.exact.pools import Numbers
 from fairgame.native.kernels import Kernel
 
 

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from fairgame.bots.matches import Match
+from fairgame.bots.pools import at_least, with_room
 from fairgame.exact.branches import MERGED, Count, empty_draft, plant, run_branches
 from fairgame.exact.budgets import MOST_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
 from fairgame.exact.graphs import Edges, Graph, Labels
-from fairgame.exact.pools import at_least, with_room
 from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import Frame, Mode
 from fairgame.simulation.pilots import WORK_A_SECOND
@@ -19,9 +19,9 @@ BATCH_SECONDS = 0.02
 TRIAL_BRANCHES = 200_000  # after this many in one step, its size is judged by the chance that they cover
 
 
-def explore(match: Match, budget: Budget) -> Graph:
+def explore(match: Match, budget: Budget, remembers: bool = False) -> Graph:
     """Return the graph of a match, or raise `BeyondSolver`."""
-    explorer = Explorer(match, budget)
+    explorer = Explorer(match, budget, remembers)
     games.reset(explorer.frame)
     explorer.run(range(match.seats if match.rotate else 1))
     return explorer.graph()
@@ -30,9 +30,9 @@ def explore(match: Match, budget: Budget) -> Graph:
 class Explorer:
     """Explores from the position that its frame is in."""
 
-    def __init__(self, match: Match, budget: Budget) -> None:
+    def __init__(self, match: Match, budget: Budget, remembers: bool = False) -> None:
         self.match, self.budget, self.branch_work = match, budget, branch_work(match)
-        self.frame: Frame = match.layout.frame(match.engine.occupants, Mode.EXPLORED, match.rotate)
+        self.frame: Frame = match.layout.frame(match.occupants, Mode.EXPLORED, match.rotate, remembers=remembers)
         self.draft = empty_draft(match.layout.position_size, match.layout.record_size)
         self.counts = self.draft.counts
 
@@ -55,7 +55,7 @@ class Explorer:
         effects = draft.effects.entries(len(draft.effect))
         labels = Labels(above, np.maximum(below, 1), below > 0, rows[:, 2].copy(), effects, self.match.seats)
         links = Edges(draft.first_edge[: actions + 1], draft.target[:edges], draft.label[:edges], above / labels.below)
-        by_node = draft.first_action[: nodes + 1], draft.asked[:nodes]
+        by_node = draft.first_action[: nodes + 1], draft.asked[:nodes], draft.knows[:nodes]
         return Graph(draft.nodes, *by_node, draft.option[:actions], links, labels, self._work)
 
     @property
@@ -83,7 +83,7 @@ class Explorer:
         draft, counts, room = self.draft, self.counts, 4 * MERGED
         nodes, actions, edges = (int(counts[count]) + room for count in (Count.NODE, Count.ACTIONS, Count.EDGES))
         sizes = {"first_action": nodes, "asked": nodes, "first_edge": actions, "option": actions}
-        sizes |= {"target": edges, "label": edges}
+        sizes |= {"target": edges, "label": edges, "knows": nodes * self.frame.remembers}
         longer: dict[str, Any] = {name: at_least(getattr(draft, name), size) for name, size in sizes.items()}
         self.draft = draft._replace(
             nodes=with_room(draft.nodes, room, 8 * len(draft.key.words)),

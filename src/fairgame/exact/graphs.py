@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.exact.pools import Numbers, Pool, Words
+from fairgame.bots.pools import Numbers, Pool, Words
 from fairgame.simulation.samples import win_shares
 
 Reals = NDArray[np.float64]
@@ -35,6 +35,12 @@ class Edges(NamedTuple):
     target: Numbers
     label: Numbers
     chance: Reals  # by label
+
+
+def spans(first: Numbers, chosen: Words | Numbers) -> tuple[Words, Numbers]:
+    """Return all the places in the runs of the chosen entries, and the length of each run."""
+    lengths = first[chosen + 1] - first[chosen]
+    return np.arange(lengths.sum()) + np.repeat(first[chosen] - (np.cumsum(lengths) - lengths), lengths), lengths
 
 
 @dataclass(frozen=True)
@@ -100,6 +106,7 @@ class Graph:
     nodes: Pool
     first_action: Numbers
     asked: Numbers
+    knows: Words  # likewise, if the seats remember, and else empty
     option: Numbers  # by action
     edges: Edges  # by action
     labels: Labels

@@ -4,15 +4,16 @@ Gauss and Seidel's sweeps settle most components, and SciPy the slow ones. Nothi
 error bounds come from the residuals.
 """
 
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from fairgame.authoring.errors import BeyondSolver
+from fairgame.bots.pools import Numbers
 from fairgame.exact.components import Components
-from fairgame.exact.graphs import START, Edges, Flags, Reals
-from fairgame.exact.pools import Numbers
+from fairgame.exact.graphs import START, Edges, Flags, Reals, spans
 from fairgame.native.kernels import Kernel
 
 ROUNDING = 2.0**-52
@@ -26,11 +27,8 @@ def backward(edges: Edges, parts: Components, gains: Reals, values: Reals, follo
 
     Return the largest residual, with an allowance for rounding.
     """
-    part = 0
-    while part < len(parts.closed):
-        last = _batch_end(parts, part)
-        part = _sweep_back(edges, parts, gains, values, followed, part, last)
-        if part < last:
+    for part, last in batches(parts):
+        while (part := _sweep_back(edges, parts, gains, values, followed, part, last)) < last:
             nodes = parts.order[parts.first[part] : parts.first[part + 1]]
             solver = _solver(edges, parts, nodes, followed, transposed=False)
             for _ in range(2):
@@ -49,11 +47,10 @@ def forward(edges: Edges, parts: Components) -> tuple[Reals, float]:
     """
     visits, mass = np.zeros(len(parts.order)), np.zeros(len(parts.order))
     mass[START] = 1.0
-    part, followed = len(parts.closed) - 1, np.ones(len(edges.chance), bool)
-    while part >= 0:
-        last = int(np.searchsorted(parts.first, parts.first[part] - BATCH_NODES))
-        part = _sweep_forth(edges, parts, mass, visits, part, last)
-        if part >= last:
+    followed = np.ones(len(edges.chance), bool)
+    for last, end in reversed(batches(parts)):
+        part = end - 1
+        while (part := _sweep_forth(edges, parts, mass, visits, part, last)) >= last:
             nodes = parts.order[parts.first[part] : parts.first[part + 1]]
             solver = _solver(edges, parts, nodes, followed, transposed=True)
             for _ in range(2):
@@ -84,8 +81,10 @@ def flows(edges: Edges, visits: Reals, out: Reals, lost: Reals) -> None:
             out[label], lost[label] = total, (total - out[label]) - more
 
 
-def _batch_end(parts: Components, part: int) -> int:
-    return min(int(np.searchsorted(parts.first, parts.first[part] + BATCH_NODES)), len(parts.closed))
+def batches(parts: Components) -> list[tuple[int, int]]:
+    """Split the components into runs that a kernel gets through quickly."""
+    ends = np.searchsorted(parts.first, np.arange(0, len(parts.order), BATCH_NODES))
+    return list(itertools.pairwise(sorted({*ends.tolist(), len(parts.closed)})))
 
 
 @Kernel
@@ -223,9 +222,8 @@ def _solver(
 def _matrix(edges: Edges, parts: Components, nodes: Numbers, followed: Flags) -> Any:
     from scipy import sparse
 
-    size, counts = len(nodes), edges.first[nodes + 1] - edges.first[nodes]
+    size, (chosen, counts) = len(nodes), spans(edges.first, nodes)
     rows = np.repeat(np.arange(size), counts)
-    chosen = np.arange(len(rows)) + np.repeat(edges.first[nodes] - (np.cumsum(counts) - counts), counts)
     target, label = edges.target[chosen], edges.label[chosen]
     leaves = (target != nodes[rows]) | ~followed[label]
     inside = leaves & followed[label] & (parts.of_node[target] == parts.of_node[nodes[0]])

@@ -11,10 +11,13 @@ import numpy as np
 from fairgame.authoring.errors import BeyondSolver, RuleFileError, at_line
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
+from fairgame.bots.pools import Numbers
+from fairgame.exact.best import BestPlay, best_play
 from fairgame.exact.budgets import Budget
 from fairgame.exact.chains import Chain, Near
 from fairgame.exact.exploring import explore
 from fairgame.exact.graphs import Effect, Graph
+from fairgame.exact.policies import chain_under
 from fairgame.exact.rational import Rational, TooLong
 from fairgame.exact.readings import ENDINGS, Reading, StoppedReading, by_label
 from fairgame.stats.histograms import Histogram
@@ -26,24 +29,42 @@ NEGLIGIBLE_TAIL = 1e-10
 
 def solve(match: Match, budget: Budget | None = None) -> "Solution":
     """Return the solution of a match, or raise `BeyondSolver`."""
+    if match.seats_a("search"):
+        instead = match.turning({"search": "best"}).command("solve")
+        raise BeyondSolver(f"search plays by sampling, so it has no exact metrics. Simulate it, or try: {instead}")
+    if match.is_open:
+        best = best_play(match, budget or Budget())
+        chain, nodes = chain_under(best.graph, best.taken)
+        return Solution(match, best.graph, chain, best, nodes)
     graph = explore(match, budget or Budget())
     chain = Chain(graph.edges_by_node(), graph.labels)
     _refuse_endless_turns(match, chain)
-    return Solution(match, graph, chain)
+    return Solution(match, graph, chain, None, np.arange(0, dtype=np.int32))
 
 
 class Solution:
-    """Each metric is worked out when it is first asked for."""
+    """Each metric is worked out when it is first asked for.
 
-    def __init__(self, match: Match, graph: Graph, chain: Chain) -> None:
-        self.match, self.chain, self.states, self.work = match, chain, graph.states, graph.work
+    Under best play the chain has only the graph's `nodes` that are reached.
+    """
+
+    def __init__(self, match: Match, graph: Graph, chain: Chain, best: BestPlay | None, nodes: Numbers) -> None:
+        self.match, self.chain, self.best, self.nodes = match, chain, best, nodes
+        self.states, self.work = graph.states, best.work if best else graph.work
+        self.exploitability = best.exploitability if best else None
         self.scored = bool(chain.labels.flag(Effect.SCORED).any())
         self._whole, self._stopped = Reading(chain), StoppedReading(chain, match.game.max_turns)
         self._values: dict[Metric, Near | None] = {}
 
     def estimate(self, metric: Metric) -> Estimate:
         """Return a metric with bounds on its error. One that is out of reach raises `BeyondSolver`."""
-        return _bounded(metric, self._value(metric))
+        near = self._value(metric)
+        if near and self.best and metric.kind in (*ENDINGS, "seat_gap", "score", "score_player") and not metric.spread:
+            near = Near(
+                near.value, near.error + self.best.error * (not self.impossible(metric) or bool(self.exploitability))
+            )
+            return _bounded(metric, near, snap=not self.exploitability)
+        return _bounded(metric, near)
 
     def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
         """Return those of the metrics that are within reach, by key."""
@@ -77,7 +98,8 @@ class Solution:
         if metric.kind == "unfinished":
             return not self.chain.locks_up
         if metric.kind in ("ever", "per_game", "rate"):
-            return not self.chain.labels.hits(metric.index).any()
+            exists = metric.kind != "rate" or self._value(metric) is not None
+            return not self.chain.labels.hits(metric.index).any() and exists
         return metric.kind in ENDINGS and not by_label(self.chain.labels, metric).any()
 
     def fraction(self, metric: Metric) -> Fraction | None:
@@ -127,13 +149,13 @@ class Solution:
         return rational.total(numbers) / (finished if metric.kind.startswith("score") else 1)
 
 
-def _bounded(metric: Metric, near: Near | None) -> Estimate:
+def _bounded(metric: Metric, near: Near | None, snap: bool = True) -> Estimate:
     if near is None:
         return Estimate()
     if not math.isfinite(near.value + near.error):
         raise BeyondSolver(f"{metric.key} cannot be worked out within the precision of a computer's numbers.")
     value, low, high = near.value, near.value - near.error, near.value + near.error
-    if metric.kind in ("seat_gap", "score", "score_player") and abs(value) <= near.error:
+    if snap and metric.kind in ("seat_gap", "score", "score_player") and abs(value) <= near.error:
         value = 0.0
     if metric.is_share:
         return Estimate(*(min(max(one, 0.0), 1.0) for one in (value, low, high)))

@@ -15,7 +15,7 @@ from fairgame.native.runtime.frame import Frame, Mode
 from fairgame.native.translation.entries import own_unit
 
 FRAME = "ptr %result, ptr %error, ptr %core, ptr %plan, ptr %area"
-ENTRIES = {"advance": "", "play_games": ", i64 %seed, i64 %first, i64 %count, ptr %rows"}
+ENTRIES = {"advance": "", "play_on": "", "play_games": ", i64 %seed, i64 %first, i64 %count, ptr %rows"}
 STACK_WORDS = 8192  # a frame up to this size moves to the stack, where LLVM can keep its numbers in registers
 INLINING = 1200
 
@@ -25,7 +25,7 @@ def runtime() -> Code:
     """Return the table's calls and the loop of a game, which are the same for every game."""
     calls = [function for face in CALLS.values() for functions in face.values() for function in functions]
     exports: dict[str, Any] = {symbol_of(function): function for function in calls}
-    exports |= {symbol_of(games.advance): games.advance, symbol_of(games.play_games): games.play_games}
+    exports |= {f"runtime.{entry}": getattr(games, entry) for entry in ENTRIES}
     return cached("runtime", lambda: compile_now(own_unit(exports), Schema(), exports, level=1))
 
 
@@ -33,7 +33,7 @@ class Build:
     """A game's code with some of its strategies, by index. It serves every set of rules with the same schema."""
 
     def __init__(self, rules: Code, strategies: Mapping[int, Code]) -> None:
-        switch = _switch(list(strategies))
+        switch = _switch([index for index in strategies if index >= 0])
         self.codes = [
             runtime(),
             rules,
@@ -50,8 +50,11 @@ class Build:
         return 0.1 + sum(len(code.machine_code) for code in self.codes[1:]) / 25_000
 
     def general(self, entry: str) -> int:
-        """Return the address of `advance` or `play_games`, for any frame."""
+        """Return the address of an entry, for any frame."""
         return self._general.address(f"runtime.{entry}")
+
+    def redeal(self) -> int:
+        return self._general.address("game.redeal")
 
     def special(self, entry: str, frame: Frame, only_if_ready: bool = False) -> int:
         """Return the address of faster code that serves only frames with this one's plan, or 0 if it is not ready."""

@@ -16,12 +16,12 @@ from fairgame.native.kernels import compiled
 from fairgame.native.layout import Layout, Occupant, Schema
 from fairgame.native.linking import Code
 from fairgame.native.runtime.frame import Frame, Seat
-from fairgame.native.translation.entries import rules_unit, strategy_unit
+from fairgame.native.translation.entries import redeal_unit, rules_unit, strategy_unit
 from fairgame.native.translation.source import Uncompilable
 from fairgame.native.translation.survey import survey
 from fairgame.native.translation.unit import Unit
 
-RULES = -1  # in place of a strategy's index
+RULES, REDEAL = -1, -2  # in place of a strategy's index
 
 
 class Program:
@@ -65,14 +65,16 @@ class Program:
         unit = Unit(self.game, self.files)
         if index == RULES:
             return rules_unit(unit, self.game)
+        if index == REDEAL:
+            return redeal_unit(unit, self.game)
         return strategy_unit(unit, list(self.game.strategies.values())[index], index)
 
 
 class Engine:
     """Runs a game under one set of rules, with one set of players."""
 
-    def __init__(self, program: Program, layout: Layout, occupants: Sequence[Occupant]) -> None:
-        self.program, self.layout, self.occupants = program, layout, occupants
+    def __init__(self, program: Program, layout: Layout, occupants: Sequence[Occupant], redeals: bool = False) -> None:
+        self.program, self.layout, self.occupants, self.redeals = program, layout, occupants, redeals
         self._strategies = tuple(sorted({one.strategy for one in occupants if one.seat == Seat.STRATEGY}))
         self.obstacle: Uncompilable | None = None  # why the interpreter has to play
         program.survey(self._strategies)
@@ -81,7 +83,8 @@ class Engine:
     def build(self) -> Build | None:
         """The machine code, or None if the interpreter plays."""
         try:
-            return None if self.program.interpret else self.program.build(self.layout.schema, self._strategies)
+            parts = self._strategies + (REDEAL,) * self.redeals
+            return None if self.program.interpret else self.program.build(self.layout.schema, parts)
         except Uncompilable as obstacle:
             self.obstacle = obstacle
             return None

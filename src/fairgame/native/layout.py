@@ -12,7 +12,7 @@ from fairgame.authoring.blame import blaming
 from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import Rules, rule_values
-from fairgame.native.runtime.frame import CORE, PLAN, Frame, Mode, Seat
+from fairgame.native.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Mode, Seat
 from fairgame.native.runtime.games import Row
 from fairgame.native.runtime.scripts import MOST_CALLS
 
@@ -48,6 +48,7 @@ class Occupant:
     seat: Seat = Seat.RANDOM
     strategy: int = -1
     arguments: tuple[Any, ...] = ()
+    barred: tuple[int, ...] = ()  # an option or -1 for each decision, if the player is barred from any
 
 
 class Layout:
@@ -62,37 +63,57 @@ class Layout:
         self.scalars = [name for name, field in self.fields.items() if not field.is_array]
         arrays = sorted(self.fields.keys() - self.scalars, key=lambda name: (self.fields[name].scratch, name))
         self.offsets: dict[str, int] = {}
-        self.cell_count = self.kept_cells = 0
+        self.secrets = [
+            name for name, one in self.fields.items() if (one.hidden or one.private) and self.first_values[name].size
+        ]
+        self.memory_cells = rules.players * bool(self.secrets)
+        self.cell_count, self.kept_cells = 0, self.memory_cells
         for name in arrays:
-            self.offsets[name] = self.cell_count
-            self.cell_count += self.first_values[name].size
-            self.kept_cells = self.kept_cells if self.fields[name].scratch else self.cell_count
-        self.has_secrets = any(field.hidden or field.private for field in self.fields.values())
+            size, scratch = self.first_values[name].size, self.fields[name].scratch
+            self.offsets[name] = self.cell_count + self.memory_cells * scratch
+            self.cell_count, self.kept_cells = self.cell_count + size, self.kept_cells + size * (not scratch)
+        self.cell_count += self.memory_cells
         self.record_size = rules.players + 3 * len(self.catalogue.slots)
         self.row_width = Row.RECORD + self.record_size
         self.position_size = len(CORE) - CORE["begun"] + len(self.scalars) + self.kept_cells
         self._head = [0] * len(PLAN)
         self.schema = Schema(tuple(map(self._place_field, self.fields)), self._place_rules())
 
-    def frame(self, occupants: Sequence[Occupant], mode: Mode, rotate: bool = False, max_turns: int = 0) -> Frame:
-        """Return fresh memory for these players."""
+    def frame(
+        self,
+        occupants: Sequence[Occupant],
+        mode: Mode,
+        rotate: bool = False,
+        max_turns: int = 0,
+        remembers: bool = False,
+        shared: Frame | None = None,
+    ) -> Frame:
+        """Return a frame for these players, with fresh memory or with that of a `shared` one which keeps a script."""
         words = list(self._head)
         offsets, area_size = self._area(mode)
         numbers = self._numbers() | offsets | {"mode": mode, "max_turns": max_turns or self.game.max_turns}
         numbers |= {"rotate": rotate, "alike": len(set(occupants)) == 1}
+        numbers |= {"bars": any(one.barred for one in occupants), "remembers": remembers and bool(self.secrets)}
         for name, number in numbers.items():
             words[PLAN[name]] = int(number)
-        lists = [(PLAN[name], items) for name, items in (self._lists() | _seating(occupants)).items()]
+        lists = [
+            (PLAN[name], items) for name, items in (self._lists() | _seating(occupants, len(self.option_names))).items()
+        ]
         lists += [(place.index, getattr(self.rules, place.name)) for place in self.schema.rules if place.ndim]
         for index, items in lists:
             words[index] = len(words)
             words += _words(items)
-        return Frame(np.array([*words, 0], np.int64), area_size)
+        return Frame(np.array([*words, 0], np.int64), area_size, shared)
 
     def cells(self, block: NDArray[np.int64], name: str) -> NDArray[Any]:
         """Return an array field, in a block that is laid out like the start of the area."""
         first = self.first_values[name]
         return block[self.offsets[name] : self.offsets[name] + first.size].view(first.dtype).reshape(first.shape)
+
+    def words_of(self, name: str) -> range:
+        """Return where a field is, counted from the first scalar through the cells."""
+        first = len(self.scalars) + self.offsets[name] if name in self.offsets else self.scalars.index(name)
+        return range(first, first + self.first_values[name].size)
 
     def _reserve(self, *words: int) -> int:
         self._head += words
@@ -133,8 +154,16 @@ class Layout:
 
     def _lists(self) -> dict[str, list[Any]]:
         private = [name for name in self.offsets if self.fields[name].private]
+        start, viewers = ([word] * (len(self.scalars) + self.cell_count) for word in (0, NOBODY))
+        for name, field in self.fields.items():
+            words = self.words_of(name)
+            start[words.start : words.stop] = self.first_values[name].flat
+            for place, word in enumerate(words):
+                owner = place * self.rules.players // len(words)
+                viewers[word] = owner if field.private else NOBODY if field.hidden else EVERYONE
         return {
-            "start": [cell for name in [*self.scalars, *self.offsets] for cell in self.first_values[name].flat],
+            "start": start,
+            "viewers": viewers,
             "privates": [word for name in private for word in (self.offsets[name], self.first_values[name][0].size)],
             "options": [len(names) for names in self.option_names],
             "first_slot": [index for index, slot in enumerate(self.catalogue.slots) if slot.label is None],
@@ -144,14 +173,14 @@ class Layout:
 
     def _area(self, mode: Mode) -> tuple[dict[str, int], int]:
         players, slots = self.rules.players, len(self.catalogue.slots)
-        sizes = {"cells": self.cell_count, "views": self.cell_count * players * self.has_secrets}
+        sizes = {"cells": self.cell_count, "views": self.cell_count * self.memory_cells}
         sizes |= {"offers": max(map(len, self.option_names), default=0) // 32 + 1, "record": 0, "scores": players}
         sizes |= dict.fromkeys(("sums", "counts", "hits"), slots)
         sizes |= dict.fromkeys(
-            ("script", "following", "sources", "shares", "totals"), MOST_CALLS * (mode != Mode.PLAIN)
+            ("script", "following", "sources", "shares", "totals", "seeds"), MOST_CALLS * (mode != Mode.PLAIN)
         )
         starts = np.cumsum([0, *sizes.values()]).tolist()
-        return dict(zip(sizes, starts, strict=False)), starts[-1]
+        return dict(zip(sizes, starts, strict=False), memories=self.kept_cells - self.memory_cells), starts[-1]
 
 
 def _stored(kind: type) -> type:
@@ -162,10 +191,11 @@ def _words(items: Sequence[Any]) -> list[int]:
     return [int(np.float64(item).view(np.int64) if isinstance(item, float) else item) for item in items]
 
 
-def _seating(occupants: Sequence[Occupant]) -> dict[str, list[Any]]:
+def _seating(occupants: Sequence[Occupant], decisions: int) -> dict[str, list[Any]]:
     return {
         "seating": [occupant.seat for occupant in occupants],
         "strategies": [occupant.strategy for occupant in occupants],
+        "barred": [option for occupant in occupants for option in occupant.barred or [-1] * decisions],
         "first_argument": np.cumsum([0, *(len(occupant.arguments) for occupant in occupants)]).tolist(),
         "arguments": [argument for occupant in occupants for argument in occupant.arguments],
     }

@@ -16,6 +16,10 @@ class Guard(IntEnum):
     DIFFERS = 8
 
 
+class NeedsInterpreter(Exception):
+    """Machine code stopped in a game that the interpreter can play. The work must start again there."""
+
+
 REASONS = {
     Guard.OTHER: "machine code cannot finish what it does",
     Guard.RAISED: "it passes a limit of machine code, such as a negative power of a whole number or very deep calls",

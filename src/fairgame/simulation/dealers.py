@@ -1,6 +1,5 @@
 """Plays numbered games into rows, and explains a game that goes wrong."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,20 +7,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.authoring.errors import RuleFileError
+from fairgame.bots.driving import Driver
 from fairgame.bots.matches import Match
-from fairgame.native.interpreter.interpreting import Interpreter
+from fairgame.native.interpreter.interpreting import ONE_AT_A_TIME, Interpreter
 from fairgame.native.interpreter.tables import Watcher
 from fairgame.native.kernels import call_at
 from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import Mode
 from fairgame.native.runtime.primitives import Failed, signed
+from fairgame.native.status import NeedsInterpreter
 
 Rows = NDArray[np.int64]
-_explaining = threading.Lock()  # a program's interpreters share their counts of laps and depth
-
-
-class NeedsInterpreter(Exception):
-    """Machine code stopped in a game that the interpreter can play. The work must start again there."""
 
 
 class Dealer:
@@ -29,12 +25,27 @@ class Dealer:
 
     def __init__(self, match: Match, seed: int, interpret: bool = False, max_turns: int = 0) -> None:
         self.match, self.seed, self.max_turns = match, seed, max_turns
-        self.frame = match.layout.frame(match.engine.occupants, Mode.PLAIN, match.rotate, max_turns)
+        mode = Mode.RECORDED if match.is_open else Mode.PLAIN
+        self.frame = match.layout.frame(match.occupants, mode, match.rotate, max_turns, match.seats_a("best"))
+        self.driver = Driver(match, self.frame) if match.is_open else None
         build = None if interpret else match.engine.build
         self.address = build.general("play_games") if build else 0
 
+    def specialise(self, only_if_ready: bool) -> None:
+        """Use faster code, made for this match."""
+        if self.driver:
+            self.driver.specialise(only_if_ready)
+        elif build := self.match.engine.build:
+            self.address = build.special("play_games", self.frame, only_if_ready) or self.address
+
     def play(self, first: int, rows: Rows) -> None:
         """Fill the rows with the games from number `first`."""
+        if self.driver:
+            try:
+                self.driver.play(self.seed, first, rows)
+            except RuleFileError as error:
+                raise self._watchable(error, self.driver.game) from error.__cause__
+            return
         if not self.address:
             for index, row in enumerate(rows):
                 with self.interpreting(first + index):
@@ -45,7 +56,7 @@ class Dealer:
         except Failed as failure:
             for part in (slice(0, len(rows) // 2), slice(len(rows) // 2, None)) if len(rows) > 1 else ():
                 self.play(first + part.start, rows[part])
-            with _explaining:
+            with ONE_AT_A_TIME:
                 Dealer(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
             self.match.engine.give_up(failure.status)
             raise NeedsInterpreter from failure
@@ -65,5 +76,8 @@ class Dealer:
             with interpreter.explaining():
                 yield interpreter
         except RuleFileError as error:
-            command = self.match.command("replay", "--seed", self.seed, "--game", game)
-            raise RuleFileError(f"{error}\nTo watch that game: {command}") from error.__cause__
+            raise self._watchable(error, game) from error.__cause__
+
+    def _watchable(self, error: RuleFileError, game: int) -> RuleFileError:
+        command = self.match.command("replay", "--seed", self.seed, "--game", game)
+        return RuleFileError(f"{error}\nTo watch that game: {command}")

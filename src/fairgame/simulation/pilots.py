@@ -4,39 +4,69 @@ import contextlib
 import io
 import math
 import weakref
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 from fairgame.bots.matches import Match
+from fairgame.bots.players import Player
 from fairgame.native.runtime.games import Row
-from fairgame.native.status import Guard
-from fairgame.simulation.dealers import Dealer, NeedsInterpreter
+from fairgame.native.status import Guard, NeedsInterpreter
+from fairgame.simulation.dealers import Dealer
 
 # Work is counted in nodes of the syntax tree that are run, so that it is the same on every machine.
 WORK_A_SECOND = 4e9  # on one core of today, roughly
 INTERPRETED = 600  # times slower
 TURN_WORK = 20
 CHECKED_TURNS, CHECKED_WORK, CHECKED_GAMES = 40, 15_000, 4
-_costs: "weakref.WeakKeyDictionary[Match, tuple[float, float]]" = weakref.WeakKeyDictionary()
+LOOKUP_WORK, TREE_DEPTH, WORLD_TRIES = 1200, 4, 2
+
+
+class Costs(NamedTuple):
+    """The work of a turn and of a game in machine code, and the turns and the choices of a game."""
+
+    turn: float
+    game: float
+    turns: float
+    choices: float
+
+
+_costs: "weakref.WeakKeyDictionary[Match, Costs]" = weakref.WeakKeyDictionary()
 
 
 def game_cost(match: Match) -> float:
     """Return the work of one game. It is taken from the first games of seed 0, so that no seed changes it."""
-    return _costs_of(match)[1] * (1 if match.engine.build else INTERPRETED)
+    costs = _costs_of(match)
+    choosing = sum(_choice_cost(match, costs, player) for player in match.players) * costs.choices / match.seats
+    return (costs.game + choosing) * (1 if match.engine.build else INTERPRETED)
 
 
 def turn_cost(match: Match) -> float:
     """Return the work of one turn in machine code."""
-    return _costs_of(match)[0]
+    return _costs_of(match).turn
 
 
-def _costs_of(match: Match) -> tuple[float, float]:
-    if match not in _costs:
+def _choice_cost(match: Match, costs: Costs, player: Player) -> float:
+    step = 2 * costs.game / max(costs.choices, costs.turns) + 12 * match.layout.position_size
+    if not player.playouts:
+        return (step + LOOKUP_WORK) * player.is_open
+    playout = costs.turn * min(costs.turns / 2, dict(player.arguments)["turns"])
+    tree = TREE_DEPTH * (step + 200 + 10 * max(map(len, match.layout.option_names), default=0))
+    world = WORLD_TRIES * (step + 30 * match.seats * match.layout.position_size) * bool(match.layout.secrets)
+    return float(player.playouts * (playout + tree + world))
+
+
+def _costs_of(match: Match) -> Costs:
+    trial = match.stand_in
+    if trial not in _costs:
         try:
-            _costs[match] = _measured(match)
+            _costs[trial] = _measured(trial)
         except NeedsInterpreter:
-            _costs[match] = _measured(match)
-    return _costs[match]
+            _costs[trial] = _measured(trial)
+    if not trial.engine.build:
+        match.engine.build, match.engine.obstacle = None, trial.engine.obstacle
+    return _costs[trial]
 
 
 def affordable(match: Match, work: float, most: int, least: int = 100) -> int:
@@ -46,10 +76,11 @@ def affordable(match: Match, work: float, most: int, least: int = 100) -> int:
     return int(min(max(max(step * power for step in (1, 2, 5) if step == 1 or step * power <= games), least), most))
 
 
-def _measured(match: Match) -> tuple[float, float]:
+def _measured(match: Match) -> Costs:
     code, turns = match.program.instrumented, min(CHECKED_TURNS, match.game.max_turns)
     plain, fast = (Dealer(match, 0, interpret, turns) for interpret in (True, False))
-    before, played = code.work, 0
+    before, played, calls = code.work, 0, Counter[str]()
+    match.engine.interpreter(plain.frame, lambda call, *_: calls.update([call] * (plain.frame.choices > 1)))
     for game in range(CHECKED_GAMES):
         with contextlib.redirect_stdout(io.StringIO()):
             rows = plain.rows(game, 1)
@@ -63,4 +94,5 @@ def _measured(match: Match) -> tuple[float, float]:
     with contextlib.redirect_stdout(io.StringIO()):
         count = int(np.clip(1e8 / turn / match.game.max_turns, 4, 200)) if fast.address else 1
         lengths = Dealer(match, 0).rows(0, count)[:, Row.TURNS]
-    return turn, turn * max(float(lengths.mean()), 1) + 2 * match.layout.row_width + match.layout.cell_count
+    length, choices = max(float(lengths.mean()), 1), (calls["choose"] + calls["choose_offered"]) / played
+    return Costs(turn, turn * length + 2 * match.layout.row_width + match.layout.cell_count, length, choices * length)

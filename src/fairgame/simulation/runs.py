@@ -10,7 +10,8 @@ import numpy as np
 
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
-from fairgame.simulation.dealers import Dealer, NeedsInterpreter, Rows
+from fairgame.native.status import NeedsInterpreter
+from fairgame.simulation.dealers import Dealer, Rows
 from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.samples import Sample
@@ -51,7 +52,7 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
     """Play a run and sum it up. `sink` gets each chunk's first game number and its rows, in order."""
     watched = sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread})
     game_cost(run.match)
-    plan = plan_for(run.match.seats, run.match.rotate, watched, Dealer(run.match, run.seed).rows(0, 1)[0])
+    plan = plan_for(run.match.seats, run.match.rotate, watched, Dealer(run.match.stand_in, run.seed).rows(0, 1)[0])
     tally = Tally(plan)
     with closing(chunks(run, plan, keep_rows=sink is not None)) as played:
         for chunk in played:
@@ -81,19 +82,26 @@ def chunks(run: Run, plan: Plan | None, keep_rows: bool) -> Generator[Chunk, Non
     match = run.match
     cost = game_cost(match)
     match.engine.warn_if_slow()
-    size = max(1, min(max(run.n // 32, 4), (ROW_CHUNK_WORDS if keep_rows else CHUNK_WORDS) // match.layout.row_width))
+    size = max(
+        1,
+        min(
+            max(run.n // 32, 1 if match.is_open else 4),
+            (ROW_CHUNK_WORDS if keep_rows else CHUNK_WORDS) // match.layout.row_width,
+        ),
+    )
     starts = range(run.first, run.first + run.n, size)
     threads = min(run.threads or cores(), len(starts)) if match.engine.build else 1
     workers = [Worker(run, plan, keep_rows, size) for _ in range(threads)]
     if build := match.engine.build:
         seconds = cost * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
-        special = build.special(
-            "play_games", workers[0].dealer.frame, only_if_ready=seconds < build.seconds_to_specialise
-        )
         for worker in workers:
-            worker.dealer.address = special or worker.dealer.address
+            worker.dealer.specialise(only_if_ready=seconds < build.seconds_to_specialise)
     with progress(f"Playing {match.game.name}", run.n) as update:
-        yield from in_order(starts, workers, lambda: update(sum(worker.played for worker in workers)))
+        try:
+            yield from in_order(starts, workers, lambda: update(sum(worker.played for worker in workers)))
+        finally:
+            for driver in filter(None, (worker.dealer.driver for worker in workers)):
+                driver.stop()
 
 
 class Worker:

@@ -68,6 +68,8 @@ def story(match: Match, seed: int, game: int) -> Story:
             while not frame.begun or games.goes_on(frame):
                 told.steps.append(step := Step(frame.turns + frame.begun, frame.seat))
                 before = _cells(interpreter)
+                if dealer.driver:
+                    dealer.driver.settle()
                 games.advance(frame)
                 steps = games.counted(frame, steps)
                 step.changes = {

@@ -68,12 +68,6 @@ def _attempt(lower: Any, address: Value, frame: Value) -> Any:
     return lower.builder.select(status.is_error, lower.builder.sext(status.code, WORD), WORD(0))
 
 
-def _call(lower: Any, address: Value, frame: Value) -> Any:
-    status, result = _at_address(lower, address, frame)
-    lower.pass_on(status)
-    return result
-
-
 def _of_the_game(symbol: str, result: Any, *arguments: Any) -> Primitive:
     def code(lower: Any, *given: Value) -> Any:
         return lower.call_symbol(symbol, (FRAME, *arguments), result, [one.value for one in given])
@@ -142,7 +136,6 @@ PRIMITIVES = {
         lambda lower, like, size: stack_array(lower, like.kind.dtype, size.value).value,
     ),
     "attempt": Primitive(INT, _attempt),
-    "call": Primitive(INT, _call),
     "run_setup": _of_the_game("game.setup", types.none),
     "run_step": _of_the_game("game.step", types.none),
     "run_strategy": _of_the_game("game.answer", INT, INT),

@@ -2,9 +2,11 @@
 
 import ctypes
 import numbers
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +20,13 @@ from fairgame.native.runtime import choices, games
 from fairgame.native.runtime.frame import Frame, Mode
 from fairgame.native.runtime.primitives import FRAME_FUNCTION
 from fairgame.native.runtime.scripts import Halted
-from fairgame.native.status import Guard
+from fairgame.native.status import Guard, NeedsInterpreter
+
+ONE_AT_A_TIME = threading.RLock()  # for threads that turn to the interpreter, whose counters are shared
+
+
+class Explained(RuleFileError):
+    """A mistake whose message says all that the interpreter could add."""
 
 
 class Interpreter:
@@ -34,6 +42,7 @@ class Interpreter:
         self.views = [state_of(layout, frame, seat) for seat in range(self.rules.players)]
         self.table, self.ask = Caller("table", self.game, frame, watcher), Caller("ask", self.game, frame)
         self.error: BaseException | None = None  # from a call by a kernel, which cannot raise it
+        self._callbacks: list[Any] = []
         frame.code = self
 
     def setup(self) -> None:
@@ -43,11 +52,16 @@ class Interpreter:
     def step(self) -> None:
         self.functions["step"](self.state, self.rules, self.table)
 
+    def redeal(self) -> None:
+        self.functions["redeal"](self.state, self.rules, self.table, self.frame.asked)
+
     def answer(self, which: int) -> int:
         frame, strategy = self.frame, list(self.game.strategies.values())[which]
         arguments = dict(zip(strategy.tunable, self.occupants[frame.player].arguments, strict=True))
         option = self.code.copy(strategy.function)(self.views[frame.asked], self.rules, self.ask, **arguments)
-        if isinstance(option, numbers.Integral | np.bool_) and choices.legal(frame, int(option)):
+        if isinstance(option, numbers.Integral | np.bool_) and (
+            choices.legal(frame, int(option)) or 0 <= int(option) == choices.barred(frame)
+        ):
             return int(option)
         names = self.layout.option_names[frame.decision]
         legal = [name for index, name in enumerate(names) if choices.legal(frame, index)]
@@ -66,6 +80,8 @@ class Interpreter:
         """Turn an exception into an error with the designer's line, the turn and the state."""
         try:
             yield
+        except (Explained, NeedsInterpreter):
+            raise
         except (Exception, SystemExit) as error:
             frame, step = self.frame, self.game.functions["step"].__code__
             call = "offer" if frame.offered else "score" if frame.scored else ""
@@ -74,16 +90,21 @@ class Interpreter:
             when = f"{turn}, at seat {frame.seat + 1}" if frame.begun else "the setup"
             state = repr(self.state)
             state = f", with {state[:600]}{'...' * (len(state) > 600)}" if state else ""
-            raise RuleFileError(f"{blamed(error, *place)}\nThis was in {when}{state}.") from error
+            raise Explained(f"{blamed(error, *place)}\nThis was in {when}{state}.") from error
 
     @cached_property
     def advance_at(self) -> int:
         """An address at which kernels can call `advance`, as they would machine code."""
 
-        def advance(*_addresses: int) -> int:
+        return self.callback(lambda: games.advance(self.frame))
+
+    def callback(self, work: Callable[[], None]) -> int:
+        """Return an address at which kernels can have some work done on this frame."""
+
+        def called(*_addresses: int) -> int:
             try:
                 with self.explaining():
-                    games.advance(self.frame)
+                    work()
             except Halted:
                 return Guard.RAISED
             except BaseException as error:
@@ -91,5 +112,5 @@ class Interpreter:
                 return Guard.OTHER
             return 0
 
-        self._callback = FRAME_FUNCTION(advance)
-        return int(ctypes.cast(self._callback, ctypes.c_void_p).value or 0)
+        self._callbacks.append(FRAME_FUNCTION(called))
+        return int(ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value or 0)

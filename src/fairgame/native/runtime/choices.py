@@ -3,9 +3,10 @@
 from fairgame.authoring.errors import RuleFileError
 from fairgame.native.runtime.chance import evenly
 from fairgame.native.runtime.frame import DECISIONS, SEATS, UNSET, Frame, Halt, Mode, Seat, Source
-from fairgame.native.runtime.primitives import bit_count, call, is_below, nth_bit, run_strategy
-from fairgame.native.runtime.scripts import enter, halt, is_scripted
+from fairgame.native.runtime.primitives import bit_count, is_below, nth_bit, run_strategy
+from fairgame.native.runtime.scripts import MOST_CALLS, enter, halt, is_scripted
 from fairgame.native.runtime.turns import checked_seat
+from fairgame.native.runtime.views import remember, remember_view, show_view
 
 
 def offer(t: Frame, option: int, when: bool = True) -> None:
@@ -21,6 +22,10 @@ def choose(t: Frame, decision: int, seat: int = UNSET) -> int:
     if t.offered:
         raise RuleFileError("Options were offered, but table.choose asks among all. Use table.choose_offered.")
     _pose(t, decision, seat)
+    if barred(t) >= 0:
+        for option in range(t.options[t.decision]):
+            offer(t, option, True)
+        return choose_offered(t, decision, seat, UNSET)
     t.choices = t.options[t.decision]
     return _decide(t) if t.choices > 1 else 0
 
@@ -41,6 +46,9 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
         raise RuleFileError(
             f"Option {nth_legal(t, choices - 1)} was offered, but this decision has 0 to {options - 1}."
         )
+    if t.bars and choices > 1 and legal(t, barred(t)):
+        t.offers[barred(t) >> 5] ^= 1 << (barred(t) & 31)
+        t.choices = choices = choices - 1
     option = _decide(t) if choices > 1 else nth_legal(t, 0)
     clear_offers(t)
     return option
@@ -77,13 +85,9 @@ def nth_legal(t: Frame, n: int) -> int:
     return 32 * word + nth_bit(t.offers[word], n)
 
 
-def show_view(t: Frame, seat: int) -> None:
-    """Copy a seat's own rows of the private fields into its view, where all else stays 0."""
-    for field in range(t.private_count):
-        length = t.privates[2 * field + 1]
-        row = t.privates[2 * field] + seat * length
-        for cell in range(row, row + length):
-            t.views[seat * t.cell_count + cell] = t.cells[cell]
+def barred(t: Frame) -> int:
+    """Return the option of this decision that the player may not take while there is another, or -1."""
+    return t.barred[t.player * t.decision_count + t.decision] if t.bars else -1
 
 
 def _offer_words(t: Frame) -> int:
@@ -105,18 +109,41 @@ def _pose(t: Frame, decision: int, seat: int) -> None:
 
 def _decide(t: Frame) -> int:
     who = t.seating[t.player]
+    if who == Seat.OPEN:
+        return _leave_open(t)
     if who == Seat.RANDOM:
         option = any_legal(t)
-    elif who == Seat.STRATEGY:
+    else:
         show_view(t, t.asked)
         option = run_strategy(t, t.strategies[t.player])
+        if t.bars and option >= 0 and option == barred(t):
+            option = any_legal(t)
         if not legal(t, option):
             raise RuleFileError(f"{option} is not a legal option.")
-    elif t.mode == Mode.EXPLORED:
-        return _try_each(t)
+    return option if t.mode == Mode.PLAIN else enter(t, Source.CHOICE + t.asked, option, -1, 1.0, 1.0)
+
+
+def _leave_open(t: Frame) -> int:
+    if t.calls >= MOST_CALLS:
+        raise RuleFileError(f"best and search can follow {MOST_CALLS:,} rolls and choices in a step. Split this one.")
+    if t.remembers:
+        _remember_question(t)
+    if t.mode == Mode.EXPLORED:
+        option = _try_each(t)
     else:
-        option = t.script[t.calls] if is_scripted(t) else call(t.hook_at, t)
-    return option if t.mode == Mode.PLAIN else enter(t, Source.CHOICE, option, -1, 1.0, 1.0)
+        if not is_scripted(t):
+            halt(t, Halt.CHOICE)
+        option = enter(t, Source.CHOICE + t.asked, t.script[t.calls], -1, 1.0, 1.0)
+    if t.remembers:
+        remember(t, t.asked, option)
+    return option
+
+
+def _remember_question(t: Frame) -> None:
+    remember(t, t.asked, t.asked + SEATS * (t.shift + SEATS * t.decision))
+    remember_view(t, t.asked)
+    for word in range(_offer_words(t)):
+        remember(t, t.asked, t.offers[word] if t.choices < t.options[t.decision] else -1)
 
 
 def _try_each(t: Frame) -> int:
@@ -124,9 +151,12 @@ def _try_each(t: Frame) -> int:
     if t.calls > t.settled:
         halt(t, Halt.CHOICE)
     if t.calls == t.settled:
-        t.opened = 1 + t.asked + SEATS * t.decision
+        player = (t.asked + t.players - t.shift) % t.players
+        t.opened = 1 + t.asked + SEATS * (player + SEATS * t.decision)
+        t.knows = t.memories[t.asked] if t.remembers else 0
     option = t.script[t.calls] if is_scripted(t) else nth_legal(t, 0)
     following = option + 1
     while following < t.options[t.decision] and not legal(t, following):
         following += 1
-    return enter(t, Source.CHOICE, option, following if following < t.options[t.decision] else -1, 1.0, 1.0)
+    following = following if following < t.options[t.decision] else -1
+    return enter(t, Source.CHOICE + t.asked, option, following, 1.0, 1.0)

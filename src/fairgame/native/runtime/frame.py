@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 UNSET = -(2**63)  # an argument that was left out
 SEATS = 64
+EVERYONE, NOBODY = -1, -2  # who sees a word of the state, if not one seat
 DECISIONS, EVENTS = 1 << 40, 2 << 40  # in machine code a part is its index plus one of these
 
 
@@ -29,8 +30,7 @@ class Seat(IntEnum):
 
     RANDOM = 0
     STRATEGY = 1
-    OPEN = 2  # nobody yet: the solver tries every option
-    HOOK = 3  # the function at `hook_at`
+    OPEN = 2  # the solver tries every option; in play the step halts, and is run again once a bot has chosen
 
 
 class Source(IntEnum):
@@ -38,11 +38,11 @@ class Source(IntEnum):
 
     TABLE = 0
     PLAYER = 1  # a strategy's own chance
-    CHOICE = 2
+    CHOICE = 2  # plus the seat
 
 
 class Halt(IntEnum):
-    """Why the solver stopped a step before its end."""
+    """Why a step was stopped before its end."""
 
     NONE = 0
     CHOICE = 1
@@ -84,10 +84,11 @@ class Core:
     scripted: int  # entries that it must follow
     settled: int  # open choices before this entry are part of the node that is being explored
     halt: int
-    opened: int  # 0, or 1 + the seat + SEATS * the decision of the open choice that is being explored
+    opened: int  # 0, or 1 + seat + SEATS * (player + SEATS * decision) of the open choice that is being explored
+    knows: int  # that seat's memory there
+    reseeded: int  # if not 0, each entry of the script is drawn from this and its own seed
     odds: float
     advance_at: int
-    hook_at: int
     begun: int  # a position starts here
     seat: int
     out: int  # a bit for each eliminated seat
@@ -102,6 +103,8 @@ class Plan:
     max_turns: int
     rotate: int
     alike: int  # every seat plays the same way
+    bars: int  # some player is barred from an option
+    remembers: int  # open seats keep memories
     scalar_count: int
     kept_cells: int  # the area starts with this many cells of a position, and then the scratch fields
     cell_count: int
@@ -113,6 +116,7 @@ class Plan:
     slot_count: int
     record_size: int
     start: Words  # the scalars, then the cells
+    viewers: Words  # likewise
     privates: Words  # offset and row length of each private field
     options: Words
     first_slot: Words
@@ -120,6 +124,7 @@ class Plan:
     label_count: Words
     seating: Words  # by player
     strategies: Words
+    barred: Words  # an option or -1, by player and then decision
     first_argument: Words
     arguments: Words
 
@@ -128,6 +133,7 @@ class Area:
     """The arrays. The plan holds their offsets."""
 
     cells: Words
+    memories: Words  # in a game with secrets, the last of the cells of a position
     views: Words  # the cells as each seat sees its secret fields
     offers: Words  # 32 options a word
     record: Words  # the next four together: the tail of a game's row
@@ -140,6 +146,7 @@ class Area:
     sources: Words
     shares: Reals  # an entry's chance is its share over its total
     totals: Reals
+    seeds: Words
 
 
 CORE = {name: index for index, name in enumerate(Core.__annotations__)}
@@ -155,10 +162,11 @@ class Frame(Core, Plan, Area):
     scalars: Words
     code: Any = None  # the interpreter's functions, when it is the one that plays
 
-    def __init__(self, plan: NDArray[np.int64], area_size: int) -> None:
+    def __init__(self, plan: NDArray[np.int64], area_size: int, shared: "Frame | None" = None) -> None:
         self.plan = plan
         self.core_size = len(CORE) + int(plan[PLAN["scalar_count"]])
-        self.memory = np.zeros(self.core_size + area_size + 16, np.int64)  # the margin keeps threads' lines apart
+        size = self.core_size + area_size + 16  # the margin keeps threads' lines apart
+        self.memory: NDArray[np.int64] = shared.memory if shared else np.zeros(size, np.int64)
         self.area = self.memory[self.core_size :]
         self.as_int, self.as_float = _cast(self.memory, int), _cast(self.memory, float)
         for name, index in PLAN.items():

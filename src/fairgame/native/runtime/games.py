@@ -9,6 +9,7 @@ from fairgame.native.runtime.notes import total_labels
 from fairgame.native.runtime.primitives import run_setup, run_step
 from fairgame.native.runtime.streams import start_streams
 from fairgame.native.runtime.turns import everyone, pass_on
+from fairgame.native.runtime.views import remember_step
 
 MOST_STEPS = 100_000  # in one turn
 
@@ -95,12 +96,15 @@ def play_games(t: Frame, seed: int, first: int, count: int, rows: Words) -> None
     width = Row.RECORD + t.record_size
     for index in range(count):
         play_game(t, seed, first + index)
-        total_labels(t)
-        row = index * width
-        rows[row + Row.FINISHED], rows[row + Row.TURNS] = int(is_over(t)), t.turns
-        rows[row + Row.WINNERS], rows[row + Row.SCORED], rows[row + Row.SHIFT] = t.winners, t.scored, t.shift
-        for word in range(t.record_size):
-            rows[row + Row.RECORD + word] = t.record[word]
+        write_row(t, rows, index * width)
+
+
+def write_row(t: Frame, rows: Words, row: int) -> None:
+    total_labels(t)
+    rows[row + Row.FINISHED], rows[row + Row.TURNS] = int(is_over(t)), t.turns
+    rows[row + Row.WINNERS], rows[row + Row.SCORED], rows[row + Row.SHIFT] = t.winners, t.scored, t.shift
+    for word in range(t.record_size):
+        rows[row + Row.RECORD + word] = t.record[word]
 
 
 def _restore_cells(t: Frame, first: int) -> None:
@@ -139,3 +143,5 @@ def _close(t: Frame) -> None:
         if t.out and t.turn_ended and (t.out >> t.seat) & 1:
             pass_on(t)
     clear_scratch(t)
+    if t.remembers:
+        remember_step(t)

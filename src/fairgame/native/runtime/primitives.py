@@ -103,16 +103,6 @@ def attempt(address: int, t: Frame) -> int:
 
 
 @primitive
-def call(address: int, t: Frame) -> int:
-    """Call the function of a frame that is at an address, and return its result."""
-    result = (ctypes.c_int64 * 2)()
-    status = FRAME_FUNCTION(address)(result, ctypes.byref(result, 8), *t.addresses)
-    if status not in RETURNED:
-        raise Failed(status)
-    return result[0]
-
-
-@primitive
 def run_setup(t: Frame) -> None:
     t.code.setup()
 

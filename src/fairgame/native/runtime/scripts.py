@@ -1,13 +1,15 @@
 """The script of a step: each outcome of chance and each choice in it, in order."""
 
 from fairgame.native.runtime.frame import Frame, Halt, Mode
+from fairgame.native.runtime.primitives import wrapping_add
+from fairgame.native.runtime.streams import mixed
 
 MOST_CALLS = 4096
 NEGLIGIBLE, LONG_SCRIPT = 1e-18, 32  # a branch that is both this unlikely and this long is cut
 
 
 class Halted(BaseException):
-    """The solver stops the step here. It is no `Exception`, so that a rule file cannot catch it."""
+    """The step stops here. It is no `Exception`, so that a rule file cannot catch it."""
 
 
 def halt(t: Frame, why: int) -> None:
@@ -27,11 +29,18 @@ def enter(t: Frame, source: int, outcome: int, following: int, share: float, tot
     if entry < MOST_CALLS:
         t.script[entry], t.following[entry], t.sources[entry] = outcome, following, source
         t.shares[entry], t.totals[entry] = share, total
+    if t.mode == Mode.RECORDED and t.remembers and t.reseeded:
+        reseed(t, entry + 1)
     if t.mode == Mode.EXPLORED and entry >= t.settled:
         t.odds *= share / total
         if entry + 1 == MOST_CALLS or (entry >= LONG_SCRIPT and t.odds < NEGLIGIBLE):
             halt(t, Halt.NEGLIGIBLE)
     return outcome
+
+
+def reseed(t: Frame, entry: int) -> None:
+    """Give an entry a stream of its own, so that search can draw it again and leave the others as they were."""
+    t.table_stream = mixed(wrapping_add(wrapping_add(t.reseeded, entry), t.seeds[entry % MOST_CALLS]))
 
 
 def next_script(t: Frame) -> bool:

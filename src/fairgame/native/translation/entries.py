@@ -33,6 +33,13 @@ def rules_unit(unit: Unit, game: Game) -> Unit:
     return unit
 
 
+def redeal_unit(unit: Unit, game: Game) -> Unit:
+    """Fill a unit with `redeal`, for the seat that is asked."""
+    _enter(unit, "game.redeal", game.functions["redeal"], f"FUNCTION({AT_THE_TABLE}, t.asked)")
+    limit_depth(unit)
+    return unit
+
+
 def strategy_unit(unit: Unit, strategy: Strategy, index: int) -> Unit:
     """Fill a unit with one strategy. It reads the values of its parameters from the plan."""
     arguments = "".join(

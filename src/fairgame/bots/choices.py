@@ -1,0 +1,57 @@
+"""How `best` plays in a simulation: from a table that the solver hands down."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.bots.pools import Numbers, Pool, Words, empty_pool, looked_up, number_of, with_room
+from fairgame.bots.positions import Key, pack
+from fairgame.bots.stepping import Snapshot, restore
+from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.choices import nth_legal
+from fairgame.native.runtime.frame import Frame, Source
+from fairgame.native.runtime.streams import fraction
+
+
+class Choices(NamedTuple):
+    """Situation `k` has the options from `first[k]` up to `first[k + 1]`, each with the chance that it is taken.
+
+    A situation's key is that of its node, or with secrets the seat's memory.
+    """
+
+    keys: Pool
+    first: Numbers
+    option: Numbers
+    chance: NDArray[np.float64]
+
+
+def no_choices() -> Choices:
+    return Choices(empty_pool(), np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0))
+
+
+def pool_of(memories: Words) -> Pool:
+    """Return a pool in which these distinct memories have their places as numbers."""
+    pool = with_room(empty_pool(), len(memories), len(memories))
+    _add_all(pool, memories)
+    return pool
+
+
+def best_option(t: Frame, origin: Snapshot, choices: Choices, key: Key) -> int:
+    """Return the option for a halted frame, which is put back to the start of its step."""
+    option, key.words[0] = nth_legal(t, 0), t.memories[t.asked] if t.remembers else 0
+    restore(t, origin)
+    situation = looked_up(choices.keys, key.words, 1 if t.remembers else pack(t, t.calls, key))
+    if situation < 0:  # a branch that was too unlikely for the solver to follow
+        return option
+    left = fraction(t, Source.PLAYER) if t.remembers else 0.0
+    for place in range(choices.first[situation], choices.first[situation + 1]):
+        if choices.chance[place] > 0.0 and left >= 0.0:
+            option, left = choices.option[place], left - choices.chance[place]
+    return option
+
+
+@Kernel
+def _add_all(pool: Pool, memories: Words) -> None:
+    for place in range(len(memories)):
+        number_of(pool, memories[place:], 1)

@@ -1,0 +1,99 @@
+"""The situations in which best play has a choice: how often each comes up, and what each option is worth there."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fairgame.bots.pools import Numbers, Words
+from fairgame.bots.positions import unpack
+from fairgame.exact.best import BestPlay
+from fairgame.exact.graphs import START, Reals, spans
+from fairgame.exact.minimax import Arena, worth_of
+from fairgame.exact.solutions import Solution
+from fairgame.native.kernels import Kernel
+from fairgame.native.runtime import games
+from fairgame.native.runtime.frame import SEATS, Mode
+from fairgame.native.runtime.scripts import Halted
+from fairgame.native.runtime.views import show_view
+
+
+@dataclass(frozen=True)
+class Situations:
+    """Those that best play reaches. Situation `k` has the entries from `first[k]` up to `first[k + 1]`.
+
+    Without secrets a situation is a state and all that has happened in the step, so several may look alike. With them
+    it is all that the seat remembers, and an option's worth is that of taking it once and then playing on as before.
+    """
+
+    seat: Words
+    decision: Words
+    visits: Reals  # in a game, on average
+    node: Numbers  # one node of the graph
+    first: Words
+    option: Numbers  # by entry, like the next two
+    worth: Reals  # to the seat that chooses: its share of the win, its chance to win together, or its mean score
+    taken: Reals
+
+
+def situations(solution: Solution) -> Situations:
+    """Return the situations of a solution in which `best` has a seat."""
+    best, nodes, visits = solution.best, solution.nodes, solution.chain.visits
+    assert best is not None
+    graph = best.graph
+    nodes, visits = nodes[graph.asked[nodes] > 0], visits[graph.asked[nodes] > 0]
+    _, earliest, group = np.unique(
+        graph.knows[nodes] if len(graph.knows) else nodes, return_index=True, return_inverse=True
+    )
+    examples = nodes[earliest]
+    own, counts = spans(graph.first_action, examples)
+    first = np.append(0, np.cumsum(counts))
+    actions, choices = spans(graph.first_action, nodes)
+    entry = actions + np.repeat(first[group] - graph.first_action[nodes], choices)
+    weight = np.repeat(np.maximum(visits, 1e-300), choices)
+    totals = np.bincount(entry, weight * _worth(best)[actions], len(own)) / np.bincount(entry, weight, len(own))
+    worth = best.sides.own(totals + best.sides.endless, np.repeat(best.arena.mover[examples], counts))
+    asked = graph.asked[examples].astype(np.int64) - 1
+    often = np.bincount(group, visits, len(examples))
+    return Situations(
+        asked % SEATS, asked // SEATS**2, often, examples, first, graph.option[own], worth, best.taken[own]
+    )
+
+
+class Viewer:
+    """Shows what the seat that chooses sees at a node."""
+
+    def __init__(self, solution: Solution) -> None:
+        assert solution.best is not None
+        match, self.graph = solution.match, solution.best.graph
+        self.fields, self.frame = match.layout.fields, match.layout.frame(match.occupants, Mode.RECORDED, match.rotate)
+        self.interpreter = match.engine.interpreter(self.frame)
+
+    def view(self, node: int) -> dict[str, Any]:
+        """Return each field, as a number, an enum member or an array. What the seat cannot see is 0."""
+        unpack(self.frame, self.graph.nodes, node)
+        games.clear_scratch(self.frame)
+        games.forget(self.frame)
+        with suppress(Halted):
+            games.advance(self.frame)
+        show_view(self.frame, self.frame.asked)
+        seen = {name: getattr(self.interpreter.views[self.frame.asked], name) for name in self.fields}
+        return {name: np.array(value) if self.fields[name].is_array else value for name, value in seen.items()}
+
+
+def _worth(best: BestPlay) -> Reals:
+    if best.worth is not None:
+        return best.worth
+    worth = np.zeros(len(best.taken))
+    _follow(best.arena, best.taken, np.zeros(best.graph.size), worth)
+    return worth
+
+
+@Kernel
+def _follow(arena: Arena, taken: Reals, values: Reals, worth: Reals) -> None:
+    """Value the actions of a graph that has no cycles."""
+    for node in arena.parts.order[START:]:
+        for action in range(arena.first_action[node], arena.first_action[node + 1]):
+            worth[action] = worth_of(arena, values, action)
+            values[node] += taken[action] * worth[action]
