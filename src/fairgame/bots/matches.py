@@ -55,8 +55,9 @@ class Match:
         redeals = bool(lasting) and self.seats_a("search")
         if redeals and "redeal" not in self.game.functions:
             raise RuleFileError(
-                f'{self.game.name} has secrets ("{lasting[0]}"), so search needs to imagine them. Put @game.redeal above'
-                " a function redeal(s, rules, table, seat) that fills in at random what that seat cannot see."
+                f'{self.game.name} has secrets ("{lasting[0]}"), so search needs to imagine them. Put'
+                " @game.redeal above a function redeal(s, rules, table, seat) that fills in at random what that"
+                " seat cannot see."
             )
         return Engine(self.program, self.layout, self.occupants, redeals)
 

@@ -1,4 +1,4 @@
-"""Runs a step up to an open choice. Once a bot has chosen, the step is run again from its start with a longer script."""
+"""Runs a step up to an open choice. Once a bot has chosen, it is run again from its start with a longer script."""
 
 from enum import IntEnum
 from typing import NamedTuple

@@ -55,7 +55,7 @@ def situations(solution: Solution) -> Situations:
     totals = np.bincount(entry, weight * _worth(best)[actions], len(own)) / np.bincount(entry, weight, len(own))
     worth = best.sides.own(totals + best.sides.endless, np.repeat(best.arena.mover[examples], counts))
     asked = graph.asked[examples].astype(np.int64) - 1
-    often = np.bincount(group, visits, len(examples))
+    often = np.bincount(group, visits, len(examples)).astype(float)
     return Situations(
         asked % SEATS, asked // SEATS**2, often, examples, first, graph.option[own], worth, best.taken[own]
     )
