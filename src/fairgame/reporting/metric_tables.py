@@ -49,13 +49,32 @@ def solution_document(solution: "Solution", estimates: Estimates, asked: bool, l
     def word(metric: Metric) -> Cell:
         if estimates[metric].value is not None and solution.impossible(metric):
             return Cell("0", "impossible")
+        if metric.spread == "max" and estimates[metric].value is None and _has_a_least(solution, metric):
+            return Cell("no limit")
         return Cell(numbers.exact(estimates[metric], metric.is_share, solution.fraction(metric)))
 
     match = solution.match
     notes = [Paragraph(f"Out of the solver's reach: {', '.join(left_out)}. Simulate them.", "quiet")] * bool(left_out)
+    if solution.best:
+        notes.append(Paragraph(_about_best(solution), "quiet"))
     how = f"Solved exactly, over {numbers.count(solution.states, 'state')}."
     sections = _sections(match, estimates, word, asked, exact=True)
     return Document(match.game.name, [*sections, Section("", notes)], f"{setting(match)} {how}")
+
+
+def _has_a_least(solution: "Solution", metric: Metric) -> bool:
+    least = solution.match.catalogue.find(metric.key.removesuffix("max") + "min")
+    return solution.estimates([least]).get(least.key, Estimate()).value is not None
+
+
+def _about_best(solution: "Solution") -> str:
+    game, alone = solution.match.game, solution.match.seats == 1
+    wins = "the chance of a win" if game.cooperative or alone else "its share of the win, counting a draw as shared"
+    text = f"best maximises {'its mean score' if game.plays_for == 'score' else wins}."
+    text += " Only that value is unique: the other metrics describe one of the best ways to play."
+    if solution.exploitability is None:
+        return text
+    return f"{text} Against this equilibrium no seat can gain more than {solution.exploitability:.1g} (exploitability)."
 
 
 def setting(match: Match) -> str:
