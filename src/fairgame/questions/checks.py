@@ -10,13 +10,13 @@ from functools import partial
 
 from scipy import special
 
-from fairgame.authoring.errors import InputError
+from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.formulas import Stated, stated_by
-from fairgame.questions.inquiries import Inquiry
+from fairgame.questions.inquiries import Inquiry, OverBudget
 from fairgame.simulation.tallies import Sum
 from fairgame.stats.decisions import holm
 from fairgame.stats.intervals import Estimate
@@ -68,8 +68,14 @@ def check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> Checks
         one.match.rules: one.match for one in reversed(inquiry.gathered) if one.match.rules != inquiry.match.rules
     }
     inquiry.grant(SECONDS)
-    stated = [(inquiry.evidence(match, len(own) + 1, [one.metric for one in said]), said) for match, said in own]
-    problems, left_out, elsewhere = [], [], []
+    stated, problems, left_out, elsewhere = [], [], [], []
+    for match, said in own:
+        try:
+            stated.append((inquiry.evidence(match, len(own) + 1, [one.metric for one in said]), said))
+        except OverBudget:
+            left_out.append(match)
+        except BeyondSolver as error:
+            problems.append((match, str(error)))
     for match in reversed(others.values()):
         try:
             elsewhere += statements(match)
