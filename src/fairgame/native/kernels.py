@@ -12,7 +12,7 @@ from fairgame.native.cache import cached
 from fairgame.native.layout import Schema
 from fairgame.native.linking import Code, Loaded, finished, unresolved
 from fairgame.native.runtime.frame import Frame
-from fairgame.native.runtime.primitives import RETURNED, Failed
+from fairgame.native.runtime.primitives import RETURNED, Failed, as_word
 from fairgame.native.translation.entries import own_unit
 from fairgame.native.translation.source import Uncompilable
 from fairgame.native.translation.unit import Unit
@@ -45,7 +45,9 @@ def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level
 
 def call_at(address: int, result: object, *arguments: Any) -> Any:
     """Call compiled code in Numba's convention: a status comes back, and the result goes where the first word says."""
-    words = [word for argument in arguments for word in _words(argument)]
+    tables = [np.fromiter(_table(one), np.int64) if isinstance(one, tuple) else None for one in arguments]
+    given = [one if table is None else table.ctypes.data for one, table in zip(arguments, tables, strict=True)]
+    words = [word for argument in given for word in _words(argument)]
     kinds = [ctypes.c_double if isinstance(word, float) else ctypes.c_int64 for word in words]
     function = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *kinds)(address)
     returned = (ctypes.c_int64 * 2)()
@@ -56,7 +58,7 @@ def call_at(address: int, result: object, *arguments: Any) -> Any:
 
 
 class Kernel(Generic[P, R]):
-    """A function of numbers, frames, C-ordered arrays and named tuples of those. It has no guards."""
+    """A function of numbers, frames, C-ordered arrays and named tuples of those, read by name. It has no guards."""
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
@@ -98,8 +100,16 @@ def _words(value: Any) -> Iterator[int | float]:
         yield from (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
     elif isinstance(value, Frame):
         yield from value.addresses
-    elif isinstance(value, tuple):
-        for item in value:
-            yield from _words(item)
     else:
         yield value if isinstance(value, float) else int(value)
+
+
+def _table(bundle: tuple[Any, ...]) -> Iterator[int]:
+    """Yield the words of a named tuple, as `compiler.bundles` reads them."""
+    for part in bundle:
+        if isinstance(part, np.ndarray):
+            yield from (part.ctypes.data, *part.shape)
+        elif isinstance(part, tuple | Frame):
+            yield from part.addresses if isinstance(part, Frame) else _table(part)
+        else:
+            yield as_word(part) if isinstance(part, float) else int(part)

@@ -15,6 +15,7 @@ from numba.core.typing import signature
 from fairgame.authoring.blame import is_designers
 from fairgame.native.compiler import indexing
 from fairgame.native.compiler.arithmetic import arithmetic
+from fairgame.native.compiler.bundles import Bundle, part_of
 from fairgame.native.compiler.constants import constant_value
 from fairgame.native.compiler.kinds import Callee, Face, Method, Typed, Value
 from fairgame.native.compiler.memory import Memory, attribute_type
@@ -152,6 +153,8 @@ class GuardedLower(lowering.Lower):
         owner = self.typeof(expr.value.name)
         if isinstance(owner, Face):
             return Value(attribute_type(owner, expr.attr), Memory(self, self.value(expr.value)).read(expr.attr))
+        if isinstance(owner, Bundle):
+            return part_of(self, self.value(expr.value), expr.attr)
         return self.value(expr.value) if isinstance(owner, types.Integer) and expr.attr == "value" else None
 
     def _set_attribute(self, owner: Value, name: str, variable: Any) -> None:

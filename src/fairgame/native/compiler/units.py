@@ -16,6 +16,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from fairgame.authoring.blame import is_designers
 from fairgame.native import status
+from fairgame.native.compiler.bundles import Bundle
 from fairgame.native.compiler.calls import declared_types
 from fairgame.native.compiler.constants import constant_type
 from fairgame.native.compiler.kinds import FRAME, NUMBERS, Callee, Target, Typed, Value
@@ -185,7 +186,7 @@ def _type_of(kind: Any) -> Any:
         return FRAME if kind is Frame else NUMBERS[kind]
     if isinstance(kind[0], np.dtype):
         return types.Array(from_dtype(kind[0]), kind[1], "C")
-    return types.BaseTuple.from_types([_type_of(item) for item in kind[1:]], kind[0])
+    return Bundle(dict(zip(kind[0]._fields, map(_type_of, kind[1:]), strict=True)))
 
 
 def _linked(instances: list[Lowered], unit: Unit) -> Any:
