@@ -25,7 +25,12 @@ FIGURES = {
     "pig": ("pig", {}, seats(0.534698326165)),
     "chutes alone": (RULE_FILES / "chutes_and_ladders.py", {"rules": {"players": 1}}, {"turns": 39.2251223082}),
     "chutes": (RULE_FILES / "chutes_and_ladders.py", {}, seats(0.507911593870)),
-    "tic-tac-toe": (RULE_FILES / "tic_tac_toe.py", {}, seats(737 / 1260, 121 / 420, draw=8 / 63)),
+    "tic-tac-toe": ("tic_tac_toe", {"play": "random"}, seats(737 / 1260, 121 / 420, draw=8 / 63)),
+    "chance tic-tac-toe": (
+        "chance_tic_tac_toe",
+        {"play": "random"},
+        seats(365693 / 860160, 1679677 / 3317760, draw=159287 / 2322432),
+    ),
     "craps": (RULE_FILES / "craps.py", {}, {"win": 244 / 495, "turns": 557 / 165}),
     "always": (
         PPC,

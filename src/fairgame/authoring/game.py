@@ -80,9 +80,14 @@ class Game:
         _put(self.decisions, Decision(len(self.decisions), name.__name__, enum=name))
         return name
 
-    def event(self, name: str, doc: str = "", labels: Any = None) -> Event:
-        """Declare something to count. `labels` are names, an IntEnum, or a function of the rules."""
-        return _put(self.events, Event(len(self.events), name, doc, labels))
+    def event(self, name: str, doc: str = "", labels: Any = None, *, when: Any = None) -> Event:
+        """Declare something to count. `labels` are names, an IntEnum, or a function of the rules.
+
+        An event that is part of some rules only has `when(rules)`. Under other rules no report misses it.
+        """
+        if when is not None and not callable(when):
+            raise RuleFileError(f'when= of the event "{name}" must be a function, such as lambda rules: rules.bonus.')
+        return _put(self.events, Event(len(self.events), name, doc, labels, when))
 
     def variant(self, name: str, doc: str = "", /, **changes: object) -> None:
         """Name a set of rule changes."""

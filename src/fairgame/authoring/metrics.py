@@ -51,6 +51,7 @@ class Catalogue:
         self.game, self.players, self.rotate = game, rules.players, rotate
         self.draw_key = "loss" if game.cooperative or rules.players == 1 else "draw"
         self.labels: list[Labels] = [read_labels(event.labels, rules, event.name) for event in game.events]
+        self.dormant = [event for event in game.events if not event.belongs(rules)]  # parts of other rules
         self.slots: list[Slot] = []
         for event, labels in zip(game.events, self.labels, strict=True):
             key = f"event.{snake_case(event.name)}"

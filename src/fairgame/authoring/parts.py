@@ -88,12 +88,16 @@ class Decision:
 
 @dataclass(frozen=True, eq=False)
 class Event:
-    """Something to count."""
+    """Something to count. `when` says which rules it is part of."""
 
     index: int
     name: str
     doc: str = ""
     labels: Any = None
+    when: Callable[[Any], object] | None = None
+
+    def belongs(self, rules: Rules) -> bool:
+        return self.when is None or bool(self.when(rules))
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,11 @@ class Match:
         return self if tuple(players) == self.players else self.but(play=[str(one) for one in players])
 
     @property
+    def has_choices(self) -> bool:
+        """Whether some decision has more than one option under these rules."""
+        return any(len(names) > 1 for names in self.layout.option_names)
+
+    @property
     def alike(self) -> bool:
         """Whether every seat plays the same way."""
         return all(player.plays_like(self.players[0]) for player in self.players)

@@ -16,12 +16,15 @@ class Finish(IntEnum):
 
 class Rules(fg.Rules):
     players: int = fg.rule(2, "Runners", min=2, max=2)
-    traps: tuple[int, ...] = fg.rule((5, 5, 4, 3, 3, 2, 2, 1), "Traps in each row from A up, laid at random", min=0)
+    traps: tuple[int, ...] = fg.rule((5, 5, 4, 3, 3, 2, 2, 1), "Traps in each row from A up", min=0)
     widths: tuple[int, ...] = fg.rule(
         (10, 9, 8, 7, 6, 5, 4, 3), "Spaces in each row from A up", min=1, assumed="The board was never published"
     )
     finish: Finish = fg.rule(Finish.AS_WRITTEN, "How the race ends")
-    adjacent: bool = fg.rule(False, "A runner may try only the spaces that touch their own, and picks evenly")
+    chosen_traps: bool = fg.rule(
+        False, "Players lay the traps and name the spaces", assumed="If not, both are left to chance"
+    )
+    adjacent: bool = fg.rule(False, "A runner may try only the spaces that touch their own")
     stuck_is_draw: bool = fg.rule(
         True, "Under adjacent, two runners who are both walled in draw", assumed="The idea was never written up"
     )
@@ -36,11 +39,28 @@ class Rules(fg.Rules):
                 raise fg.RuleError(f"Row {letter} has no safe space: {traps} traps in {width} spaces.")
 
 
+class Tried(IntEnum):
+    NOT_YET = 0
+    TRAP = 1
+    CLEAR = 2
+
+
+def board(rules: Rules) -> tuple[int, int]:
+    """Traps that are left to chance need no board, so that game has no secrets."""
+    return (len(rules.widths), max(rules.widths)) if rules.chosen_traps else (0, 0)
+
+
 class State(fg.State):
     climbed: fg.Ints = fg.per_seat()  # rows, so this is also the row to try next
     marked: fg.Ints = fg.per_seat()  # traps found in that row
-    space: fg.Ints = fg.per_seat()  # where a runner stands in their row, under `adjacent`
+    space: fg.Ints = fg.per_seat()  # where a runner stands in their row, under `adjacent` or `chosen_traps`
     turns_ahead: fg.Ints = fg.per_seat()  # of the other runner
+    laid: fg.Ints = fg.per_seat(board, private=True)  # laid[seat][row][space] is 1 for a trap in the other's way
+    tried: fg.Ints = fg.per_seat(board)  # what a runner has found
+
+
+def spaces(rules: Rules) -> int:
+    return max(rules.widths) if rules.chosen_traps else 1
 
 
 def row_letters(rules: Rules) -> list[str]:
@@ -57,11 +77,27 @@ game.variant(
     finish=Finish.FIRST_HOME,
 )
 game.variant("adjacent", "Only spaces that touch yours may be tried (the reach is assumed)", adjacent=True)
+game.variant("chosen_traps", "Players really lay their traps and name their spaces", chosen_traps=True)
+
+LAY = game.decision("lay", options=spaces)  # spaces count from the left of their row
+TRY = game.decision("try", options=spaces)
 
 TRAP = game.event("trap", "A runner's first try in a row hits a trap", labels=row_letters)
 CAUGHT = game.event("caught", "A trap is sprung", labels=row_letters)
 MARKERS = game.event("markers", "A runner uses a marker", labels=("seat 1", "seat 2"))
-WALLED_IN = game.event("walled_in", "Under adjacent, every space that a runner may try is a trap")
+WALLED_IN = game.event("walled_in", "Every space within reach is a trap", when=lambda rules: rules.adjacent)
+
+
+@game.setup
+def lay_traps(s: State, rules: Rules, table: fg.Table) -> None:
+    if not rules.chosen_traps:
+        return
+    for seat in range(rules.players):
+        for row, width in enumerate(rules.widths):
+            for _ in range(rules.traps[row]):
+                for space in range(width):
+                    table.offer(space, not s.laid[seat][row][space])
+                s.laid[seat][row][table.choose_offered(LAY, seat=seat)] = 1
 
 
 @game.step
@@ -90,7 +126,10 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
 def try_a_space(s: State, rules: Rules, table: fg.Table) -> None:
     me = table.seat
     row, marked = s.climbed[me], s.marked[me]
-    hit = table.chance(rules.traps[row] - marked, rules.widths[row] - marked)
+    if rules.chosen_traps:
+        hit = name_a_space(s, rules, table)
+    else:
+        hit = table.chance(rules.traps[row] - marked, rules.widths[row] - marked)
     if marked == 0:
         table.note(TRAP, hit, row)
     table.note(CAUGHT, hit, row)
@@ -98,7 +137,7 @@ def try_a_space(s: State, rules: Rules, table: fg.Table) -> None:
     if hit:
         s.marked[me] += 1
     else:
-        if rules.adjacent:
+        if rules.adjacent and not rules.chosen_traps:
             first, count = within_reach(s, rules, me)
             s.space[me] = first + table.pick(count)
         s.climbed[me], s.marked[me] = row + 1, 0
@@ -106,11 +145,25 @@ def try_a_space(s: State, rules: Rules, table: fg.Table) -> None:
         table.note(WALLED_IN, walled_in(s, rules, me))
 
 
+def name_a_space(s: State, rules: Rules, table: fg.Table) -> bool:
+    """Let the runner pick a space, and say whether it is a trap."""
+    me, row = table.seat, s.climbed[table.seat]
+    first, count = within_reach(s, rules, me)
+    for space in range(first, first + count):
+        table.offer(space, s.tried[me][row][space] == Tried.NOT_YET)
+    space = table.choose_offered(TRY)
+    hit = s.laid[1 - me][row][space] == 1
+    s.tried[me][row][space] = Tried.TRAP if hit else Tried.CLEAR
+    if not hit:
+        s.space[me] = space
+    return hit
+
+
 def within_reach(s: State, rules: Rules, seat: int) -> tuple[int, int]:
-    """Return the first space of the next row that touches a runner's, and how many do. Rows are centred."""
+    """Return the first space of the next row that a runner may try, and how many there are. Rows are centred."""
     row = s.climbed[seat]
-    if row == 0:
-        return 0, rules.widths[0]
+    if row == 0 or not rules.adjacent:
+        return 0, rules.widths[row]
     halves = 2 * s.space[seat] + rules.widths[row] - rules.widths[row - 1]  # from the next row's left end
     first, last = max(halves // 2, 0), min((halves + 1) // 2, rules.widths[row] - 1)
     return first, max(last - first + 1, 0)
@@ -122,7 +175,45 @@ def walled_in(s: State, rules: Rules, seat: int) -> bool:
     return s.marked[seat] == within_reach(s, rules, seat)[1]
 
 
-@game.formula()
+@game.redeal
+def redeal(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
+    """Put back the traps that this runner has sprung, and spread the rest evenly over the untried spaces."""
+    for row in range(len(rules.widths) if rules.chosen_traps else 0):
+        tried, laid = s.tried[seat][row][: rules.widths[row]], s.laid[1 - seat][row]
+        traps = rules.traps[row] - sum(found == Tried.TRAP for found in tried)
+        untried = sum(found == Tried.NOT_YET for found in tried)
+        for space, found in enumerate(tried):
+            if found == Tried.NOT_YET:
+                laid[space] = 1 if table.chance(traps, untried) else 0
+                traps, untried = traps - laid[space], untried - 1
+            else:
+                laid[space] = 1 if found == Tried.TRAP else 0
+
+
+@game.strategy
+def evenly(s: State, rules: Rules, ask: fg.Ask) -> int:
+    """Lay traps and try spaces with no pattern."""
+    return ask.random()
+
+
+@game.strategy
+def leftward(s: State, rules: Rules, ask: fg.Ask, lays: float = 0.0, tries: float = 0.5) -> int:
+    """Have a habit: in these shares of traps and of tries, take the free space furthest left."""
+    return furthest(rules, ask, True) if ask.chance(lays if ask.about(LAY) else tries) else ask.random()
+
+
+@game.strategy
+def ambush(s: State, rules: Rules, ask: fg.Ask) -> int:
+    """Exploit that habit: lay traps from the left, and run up the right."""
+    return furthest(rules, ask, ask.about(LAY))
+
+
+def furthest(rules: Rules, ask: fg.Ask, left: bool) -> int:
+    legal = [space for space in range(max(rules.widths)) if ask.legal(space)]
+    return min(legal) if left else max(legal)
+
+
+@game.formula(play="evenly")
 def trap_odds(rules: Rules) -> dict[str, Any]:
     """A first try is any space of the row."""
     from fractions import Fraction
@@ -131,7 +222,7 @@ def trap_odds(rules: Rules) -> dict[str, Any]:
     return {f"event.trap[{letter.lower()}].rate": Fraction(traps, width) for letter, traps, width in rows}
 
 
-@game.formula()
+@game.formula(play="evenly")
 def winners(rules: Rules) -> dict[str, Any]:
     """The runners are independent, and the traps that one springs in a row are negative hypergeometric."""
     if rules.adjacent:

@@ -38,6 +38,8 @@ def count_events(evidence: Evidence) -> Events:
     counted, findings = [], []
     for event, slots in groupby(evidence.match.catalogue.slots, lambda slot: slot.event):
         whole, *labels = slots
+        if event in evidence.match.catalogue.dormant and not happens(evidence, whole):
+            continue
         never = [slot for slot in (labels if happens(evidence, whole) else [whole]) if not happens(evidence, slot)]
         kind = _kind(evidence, whole, labels)
         counted.append(Counted(event, whole, tuple(labels), kind, tuple(never), _differ(evidence, labels, kind)))

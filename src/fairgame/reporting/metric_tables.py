@@ -86,7 +86,7 @@ def setting(match: Match) -> str:
         if value != declared[name].default and name != "players"
     ]
     plays = ", ".join(map(str, match.players[:1] if match.alike else match.players))
-    playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.game.decisions else ""
+    playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.has_choices else ""
     return f"{numbers.count(match.seats, 'seat')}{playing}." + f" With {' '.join(changes)}." * bool(changes)
 
 

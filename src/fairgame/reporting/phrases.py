@@ -51,7 +51,7 @@ def seats_named(seats: Sequence[int]) -> str:
 
 def under_play(match: Match) -> str:
     """Return the clause that names the play, with a space before it. A game with no choices needs none."""
-    if not match.game.decisions:
+    if not match.has_choices:
         return ""
     if match.alike:
         play = "at random" if match.players[0].name == "random" else f'"{match.players[0]}"'

@@ -17,7 +17,7 @@ MOST_ITEMS = 40  # of one rule
 
 def remarks(review: Review) -> list[Remark]:
     match = review.evidence.match
-    if not match.game.decisions or any(player.name != "random" for player in match.players):
+    if not match.has_choices or any(player.name != "random" for player in match.players):
         return []
     text = "Every choice was made at random, and people play better than that. "
     advice = (
@@ -87,7 +87,7 @@ def _who_played(match: Match) -> str:
         )
         return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
 
-    if not match.game.decisions:
+    if not match.has_choices:
         return "There are no choices to make."
     if match.alike:
         return f"{'Every seat' if match.seats > 1 else 'The player'} plays {described(match.players[0])}."
