@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 # Each name is imported when it is first used, so that a command starts, and hears Ctrl-C, before NumPy has loaded.
 _HOMES = {
     "api.listing": "list",
+    "api.luck": "drama skill",
     "api.replaying": "replay",
     "api.reports": "report",
     "api.simulating": "simulate",
@@ -22,6 +23,7 @@ _NAMES = {name: home for home, names in _HOMES.items() for name in names.split()
 
 if TYPE_CHECKING:
     from fairgame.api.listing import list as list
+    from fairgame.api.luck import drama, skill
     from fairgame.api.replaying import replay
     from fairgame.api.reports import report
     from fairgame.api.simulating import simulate
@@ -66,6 +68,7 @@ __all__ = [
     "State",
     "Table",
     "array",
+    "drama",
     "hidden",
     "load",
     "per_seat",
@@ -73,5 +76,6 @@ __all__ = [
     "report",
     "rule",
     "simulate",
+    "skill",
     "solve",
 ]

@@ -89,6 +89,33 @@ COMMANDS = (
         ("solve my_game.py", "solve my_game.py --play random --metric win.seat1"),
     ),
     Command(
+        "skill",
+        "Is it luck or skill? Tries each level of play against random, and judges the seats at each.",
+        GAME,
+        (
+            *RULES[:2],
+            value("-n", "GAMES", "how many games for each simulated level (default: as the budget allows)"),
+            SEED,
+            THREADS,
+            value("--fair-within", "SHARE", "the tolerance for a seat, and for a gain (default: 5%%)"),
+            value("--effort", "TIMES", "multiply the budget of work (default: 1)"),
+        ),
+        ("skill my_game.py", "skill my_game.py --set players=3 --effort 5"),
+    ),
+    Command(
+        "drama",
+        "Does the lead change, and when is a game decided? Follows each seat's chance to win.",
+        GAME,
+        (
+            *MATCH,
+            value("-n", "GAMES", "how many games to watch (default: as the budget allows)"),
+            SEED,
+            THREADS,
+            value("--effort", "TIMES", "multiply the budget of work (default: 1)"),
+        ),
+        ("drama my_game.py", "drama my_game.py --play random -n 500"),
+    ),
+    Command(
         "replay",
         "What happened in one game?",
         GAME,
