@@ -68,17 +68,14 @@ class Baseline:
         gain = intervals.difference(result, self.result)
         if not solution:
             gain = min(gain, self._mean(results - self.results[: run.n], least=-1.0), key=_width)
-        skill = self._outscoring(results) if self.by_score else self._rescued(gain)
+        skill = self._outscoring(results) if self.by_score else _part(gain, 1 - (self.result.value or 0.0))
         return Gain(result, gain, skill, 0 if solution and self.exact else run.n)
 
-    def _rescued(self, gain: Estimate) -> Estimate:
-        missed = 1 - (self.result.value or 0.0)
-        return Estimate(*(min((one or 0.0) / missed, 1.0) for one in gain)) if missed > 1e-9 else Estimate()
-
     def _outscoring(self, results: Reals) -> Estimate:
-        """Cliff's delta, from pairs of different games with the same seat: the chance to score more, less to score less."""
-        others = np.roll(self.results, -len(results))[: len(results)]
-        return intervals.bounded_mean(_moments(np.sign(results - others))._replace(least=-1.0, most=1.0))
+        """Cliff's delta, from pairs of different games in the same seat, as a part of the most that it could be."""
+        others = np.roll(self.results, -self.match.seats)[: len(results)]
+        delta = intervals.bounded_mean(_moments(np.sign(results - others))._replace(least=-1.0, most=1.0))
+        return _part(delta, float((self.results < max(results.max(), self.results.max())).mean()))
 
     def _mean(self, values: Reals, least: float = 0.0) -> Estimate:
         moments = _moments(values)
@@ -125,3 +122,7 @@ def _moments(values: Reals) -> Moments:
 
 def _width(estimate: Estimate) -> float:
     return np.inf if estimate.low is None or estimate.high is None else estimate.high - estimate.low
+
+
+def _part(gain: Estimate, most: float) -> Estimate:
+    return Estimate(*(min((one or 0.0) / most, 1.0) for one in gain)) if most > 1e-9 else Estimate()

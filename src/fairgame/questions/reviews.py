@@ -8,12 +8,14 @@ from fairgame.questions.alternatives import Alternatives, by_player_count, by_va
 from fairgame.questions.checks import Checks, check, statements
 from fairgame.questions.claims import Asked, Judged, judge_claims
 from fairgame.questions.convergence import Convergence, converge
+from fairgame.questions.drama import Drama, watch_best
 from fairgame.questions.events import Events, count_events
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import CODES, Finding
 from fairgame.questions.inquiries import Inquiry, Settings, same_play
 from fairgame.questions.lengths import Lengths, measure_lengths
 from fairgame.questions.seats import Seats, judge_seats
+from fairgame.questions.skill import Skill, climb
 
 SECONDS = 5.0  # for the match itself; each other question states its own
 
@@ -32,6 +34,8 @@ class Review:
     variants: Alternatives
     checks: Checks
     convergence: Convergence | None
+    skill: Skill
+    drama: Drama
     forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
 
@@ -60,7 +64,11 @@ def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Rev
     claims = judge_claims(inquiry, asked)
     counts = by_player_count(inquiry, evidence, seats)
     variants = by_variant(inquiry, evidence, seats)
+    skill = climb(inquiry)
+    drama = watch_best(inquiry, skill)
     checks = check(inquiry, stated)  # last, since it checks all the evidence that the others gathered
     convergence = converge([one for one in checks.comparisons if one.evidence is evidence])
     lengths, events = measure_lengths(evidence), count_events(evidence)
-    return Review(settings, evidence, seats, lengths, events, claims, counts, variants, checks, convergence)
+    return Review(
+        settings, evidence, seats, lengths, events, claims, counts, variants, checks, convergence, skill, drama
+    )

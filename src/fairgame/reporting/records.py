@@ -7,6 +7,7 @@ from fairgame.questions.claims import Judged
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.questions.seats import Seats
+from fairgame.reporting.luck_records import drama_record, skill_record
 from fairgame.reporting.reports import remarks
 from fairgame.reporting.sections.setting import left_out
 
@@ -40,6 +41,8 @@ def record(review: Review) -> dict[str, Any]:
             for row in review.checks.comparisons
             if row.stated and row.evidence.match.rules == evidence.match.rules
         ],
+        "skill": skill_record(review.skill),
+        "drama": drama_record(review.drama),
         "player_counts": _alternatives(review.counts),
         "variants": _alternatives(review.variants),
         "targets": [_judged(one) for one in review.claims if one.kind == "target"],

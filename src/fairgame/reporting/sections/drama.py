@@ -31,7 +31,7 @@ def section(review: Review) -> Section:
 def left_out(drama: Drama) -> list[str]:
     if drama.effort:
         return [f"lead changes and comebacks, to keep within the budget. --effort {drama.effort} brings them in."]
-    text = f'lead changes and comebacks under "{drama.stronger}", the strongest play found. A higher --effort may reach it.'
+    text = f'lead changes and comebacks under "{drama.stronger}", which is slow to follow. Try a higher --effort.'
     return [text] * bool(drama.stronger)
 
 
@@ -79,12 +79,12 @@ def _table(drama: Drama, swings: Swings) -> Table:
         if together
         else Cell("Lead changes a game", f"a seat's chance to win passes the leader's by {lead}"),
         "comebacks": Cell("Wins that are comebacks", "the winner's chance had fallen to half of its starting chance"),
-        "decided": Cell("Decided after", f"the part of a game's turns after which its result stays {sure} certain"),
+        "decided": Cell("Decided after", f"the turns until its result stays {sure} certain"),
         "certain_from_start": Cell("Certain from the start", "games that the setup settles"),
         "progress_at_quarter": Cell(
             "The favourite at a quarter",
-            "how far it has come from its starting chance to certainty"
-            + f": a plain race has about 30%, and a runaway {numbers.number(RUNAWAY, share=True)}" * (not together),
+            "its way from the start to certainty"
+            + f"; a race has 30%, a runaway {numbers.number(RUNAWAY, share=True)}" * (not together),
         ),
     }
     rows = [

@@ -51,7 +51,9 @@ def blocks(skill: Skill) -> list[Block]:
     for rung in skill.rungs:
         if rung.problem:
             problems.setdefault(rung.problem, []).append(rung.play)
-    return found + [Paragraph(f"Not every seat can play {listed(who, 'or')}. {why}", "quiet") for why, who in problems.items()]
+    return found + [
+        Paragraph(f"Not every seat can play {listed(who, 'or')}. {why}", "quiet") for why, who in problems.items()
+    ]
 
 
 def summary(skill: Skill) -> str:
@@ -102,7 +104,9 @@ def _level(rung: Rung) -> str:
         which = "which" if len(ahead) == 1 else f"and seat {seats.best.number}"
         outcome = f"the game favours {named}, {which} {verb} {phrases.value(seats.best.reading)} {unit}"
     else:
-        outcome = {"fair": "the seats are fair", "winnerless": "nobody wins"}.get(seats.verdict, headline(seats).lower())
+        outcome = {"fair": "the seats are fair", "winnerless": "nobody wins"}.get(
+            seats.verdict, headline(seats).lower()
+        )
     return f"Between {who} {outcome}."
 
 
@@ -114,7 +118,10 @@ def _meaning(skill: Skill) -> str:
         + " A game that nobody wins is shared by all." * (not skill.by_score)
     )
     if skill.by_score:
-        return f"{seating} Skill is how often it outscores a random player's game, less how often it falls short of one."
+        return (
+            f"{seating} Skill is how often it outscores a random player, less how often it falls short, as a part of "
+            "what always getting the top score would reach."
+        )
     return f"{seating} Skill is the part of the wins that a random player misses which this player takes."
 
 
