@@ -1,5 +1,6 @@
 """What must hold for every bundled game, in every variant and at every player count."""
 
+import contextlib
 import functools
 import os
 from pathlib import Path
@@ -18,6 +19,8 @@ from fairgame.simulation.runs import Run, sample
 
 REPLAYS = Path(__file__).parent / "replays"
 QUICK = Budget(states=1_000_000, branches=3_000_000)
+REAL_GAIN = 0.02
+LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
 
 
 @functools.cache
@@ -25,9 +28,8 @@ def program(name):
     return Program(fg.load(name))
 
 
-each_variant = pytest.mark.parametrize(
-    ("name", "variant"), [(name, one) for name in bundled_names() for one in (None, *fg.load(name).variants)]
-)
+VARIANTS = [(name, one) for name in bundled_names() for one in (None, *fg.load(name).variants)]
+each_variant = pytest.mark.parametrize(("name", "variant"), VARIANTS)
 
 
 def at_each_count(match):
@@ -75,6 +77,48 @@ def test_formulas_agree_with_the_solver(name, variant):
         except fg.BeyondSolver:
             pytest.skip("too large to solve in a test")
         assert {metric: solution.estimate(metric).value for metric in values} == pytest.approx(values, abs=1e-9)
+
+
+def among_randoms(name, play):
+    """Return a match of one such player and as few random ones as the rules allow, and the metric of its success."""
+    match = next((one for one in at_each_count(Match(program(name))) if one.seats > 1), Match(program(name)))
+    match = match.but(play=[play] + ["random"] * (match.seats - 1))
+    return match, match.catalogue.find("score.seat1" if match.game.plays_for == "score" else "win.seat1")
+
+
+def has_a_real_choice(name):
+    """A game has one if best play gains on random play, or else, where that cannot be solved, if anybody is asked."""
+    (at_random, metric), (at_best, _) = among_randoms(name, "random"), among_randoms(name, "best")
+    with contextlib.suppress(fg.BeyondSolver):
+        gain = solve(at_best, QUICK).estimate(metric).value - solve(at_random, QUICK).estimate(metric).value
+        return gain >= REAL_GAIN
+    return at_random.has_choices
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_search_beats_random_wherever_there_is_a_real_choice(name):
+    if not has_a_real_choice(name):
+        pytest.skip("no choice makes much difference")
+    (searching, metric), (at_random, _) = among_randoms(name, "search(n=100)"), among_randoms(name, "random")
+    for n in LOOKS:
+        ours, theirs = (
+            sample(Run(match, games, seed=n, threads=1)).estimate(metric, alpha=0.001)
+            for match, games in ((searching, n), (at_random, 10 * n))
+        )
+        if ours.low > theirs.high:
+            return
+        assert ours.high >= theirs.low, "search does worse than random"
+    pytest.fail(f"search has not beaten random in {n} games")
+
+
+@pytest.mark.parametrize(
+    ("name", "variant"), [one for one in VARIANTS if Match(program(one[0])).but(one[1]).layout.secrets]
+)
+@pytest.mark.filterwarnings("error")
+def test_redeal_keeps_the_view_and_can_deal_what_is_seen(name, variant):
+    """Search raises an error if a redeal changes what the seat sees, and warns if no redeal fits."""
+    match = Match(program(name)).but(variant, play="search(n=3)")
+    assert sample(Run(match, 4, threads=1)).estimate(match.catalogue.find("turns")).value > 0
 
 
 @pytest.mark.parametrize("name", bundled_names())

@@ -81,3 +81,10 @@ def test_how_often_a_runner_is_walled_in():
     assert draw == pytest.approx((sum(walled) / len(walled)) ** 2, abs=1e-12), "only two walled-in runners draw"
     rules["stuck_is_draw"] = False
     assert solved("pyramid_dash", "unfinished", variant="adjacent", rules=rules) == pytest.approx([draw], abs=1e-12)
+
+
+@pytest.mark.parametrize("variants", [["first_home"], ["adjacent", "first_home"]])
+def test_traps_that_are_chosen_evenly_are_like_traps_left_to_chance(variants):
+    keys, rules = ("win.seat1", "draw", "turns"), {"widths": (3, 3, 2), "traps": (1, 2, 1)}
+    chosen = solved("pyramid_dash", *keys, variant=[*variants, "chosen_traps"], rules=rules)
+    assert chosen == pytest.approx(solved("pyramid_dash", *keys, variant=variants, rules=rules), abs=1e-12)

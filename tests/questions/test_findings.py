@@ -161,3 +161,14 @@ def test_a_game_played_for_score_is_judged_on_scores(start, edge, verdict):
 def test_some_games_get_no_verdict_on_seats(step, settings, verdict):
     found = review(kit.match(kit.small(step, **settings), interpret=True), Settings(n=50))
     assert (found.seats.verdict, codes(found)) == (verdict, [])
+
+
+@pytest.mark.parametrize(("bonus", "missed"), [(False, []), (True, ["event_never_happens"])])
+def test_an_event_is_missed_only_under_the_rules_that_it_is_part_of(bonus, missed):
+    path = kit.small(
+        "table.note(PRIZE, False)\ntable.win(table.pick(2))",
+        rules=f"bonus: bool = fg.rule({bonus}, 'A prize')",
+        parts="PRIZE = game.event('prize', when=lambda rules: rules.bonus)",
+    )
+    found = review(kit.match(path, interpret=True), Settings(n=100))
+    assert [finding.code for finding in found.findings] == missed
