@@ -12,6 +12,7 @@ _HOMES = {
     "api.reports": "report",
     "api.simulating": "simulate",
     "api.solving": "solve",
+    "api.strategy": "choices restrict tournament",
     "authoring.errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
     "authoring.game": "Game",
     "authoring.loading": "load",
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from fairgame.api.reports import report
     from fairgame.api.simulating import simulate
     from fairgame.api.solving import solve
+    from fairgame.api.strategy import choices, restrict, tournament
     from fairgame.authoring.errors import (
         BeyondSolver,
         FairgameError,
@@ -68,14 +70,17 @@ __all__ = [
     "State",
     "Table",
     "array",
+    "choices",
     "drama",
     "hidden",
     "load",
     "per_seat",
     "replay",
     "report",
+    "restrict",
     "rule",
     "simulate",
     "skill",
     "solve",
+    "tournament",
 ]

@@ -50,6 +50,8 @@ SEED = value("--seed", "N", "the same seed gives the same games (default: 0)")
 GAMES = value("-n", "GAMES", "how many games, like 50000, 1e6 or 10M (default: 1M, or fewer in a slow game)")
 RUN = (GAMES, SEED, THREADS)
 METRIC = repeated("--metric", "KEY", "give only this metric, where [*] stands for every label")
+EFFORT = value("--effort", "TIMES", "multiply the budget of work (default: 1)")
+MOST_GAMES = value("-n", "GAMES", "the most games for a match that cannot be solved (default: 200,000)")
 JSON = switch("--json", "print one JSON object")
 
 COMMANDS = (
@@ -69,7 +71,7 @@ COMMANDS = (
             *MATCH,
             *RUN,
             value("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5%% of it)"),
-            value("--effort", "TIMES", "multiply the budget of work (default: 1)"),
+            EFFORT,
             switch("--summary", "also write a Markdown summary and its chart"),
         ),
         ("report my_game.py", "report my_game.py --set players=3 --out reports/three"),
@@ -114,6 +116,27 @@ COMMANDS = (
             value("--effort", "TIMES", "multiply the budget of work (default: 1)"),
         ),
         ("drama my_game.py", "drama my_game.py --play random -n 500"),
+    ),
+    Command(
+        "tournament",
+        "Which strategy beats which? What does one player gain by changing?",
+        GAME,
+        (*RULES[:2], repeated("--play", "PLAY", "a play to enter (default: all)"), MOST_GAMES, SEED, THREADS, EFFORT),
+        ("tournament my_game.py", "tournament my_game.py --play random --play best"),
+    ),
+    Command(
+        "choices",
+        "What is the best choice in the most common situations? What do the others cost?",
+        GAME,
+        (*RULES, value("--top", "N", "how many situations to show (default: 12)"), EFFORT),
+        ("choices my_game.py", "choices my_game.py --play best --play random --top 30"),
+    ),
+    Command(
+        "restrict",
+        "What does a player lose without each option? Is one dead, or dominant?",
+        GAME,
+        (*RULES, MOST_GAMES, SEED, THREADS, EFFORT),
+        ("restrict my_game.py", "restrict my_game.py --play random"),
     ),
     Command(
         "replay",

@@ -18,10 +18,16 @@ def edges_under(graph: Graph, policy: Numbers) -> Edges:
     return under
 
 
+def reached(graph: Graph, taken: Reals) -> Numbers:
+    """Return the nodes that play can reach, if it takes the actions whose chance is above 0."""
+    nodes, number = np.empty(graph.size, np.int32), np.full(graph.size, -1, np.int32)
+    return nodes[: _reach(graph.first_action, graph.edges, taken, nodes, number)]
+
+
 def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
     """Return the chain in which each action is taken with this chance, and the graph's node for each of its nodes."""
-    nodes, number = np.empty(graph.size, np.int32), np.full(graph.size, -1, np.int32)
-    nodes = nodes[: _reach(graph.first_action, graph.edges, taken, nodes, number)]
+    nodes, number = reached(graph, taken), np.full(graph.size, -1, np.int32)
+    number[nodes] = np.arange(len(nodes))
     actions, choices = spans(graph.first_action, nodes)
     owners = np.repeat(np.arange(len(nodes)), choices)[taken[actions] > 0]
     actions = actions[taken[actions] > 0]

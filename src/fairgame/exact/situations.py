@@ -39,8 +39,12 @@ class Situations:
 
 def situations(solution: Solution) -> Situations:
     """Return the situations of a solution in which `best` has a seat."""
-    best, nodes, visits = solution.best, solution.nodes, solution.chain.visits
-    assert best is not None
+    assert solution.best is not None
+    return situations_at(solution.best, solution.nodes, solution.chain.visits)
+
+
+def situations_at(best: BestPlay, nodes: Numbers, visits: Reals) -> Situations:
+    """Return the situations at some nodes of the graph, each of which is visited so often."""
     graph = best.graph
     nodes, visits = nodes[graph.asked[nodes] > 0], visits[graph.asked[nodes] > 0]
     _, earliest, group = np.unique(
@@ -52,7 +56,7 @@ def situations(solution: Solution) -> Situations:
     actions, choices = spans(graph.first_action, nodes)
     entry = actions + np.repeat(first[group] - graph.first_action[nodes], choices)
     weight = np.repeat(np.maximum(visits, 1e-300), choices)
-    totals = np.bincount(entry, weight * _worth(best)[actions], len(own)) / np.bincount(entry, weight, len(own))
+    totals = np.bincount(entry, weight * action_worths(best)[actions], len(own)) / np.bincount(entry, weight, len(own))
     worth = best.sides.own(totals + best.sides.endless, np.repeat(best.arena.mover[examples], counts))
     asked = graph.asked[examples].astype(np.int64) - 1
     often = np.bincount(group, visits, len(examples)).astype(float)
@@ -82,7 +86,8 @@ class Viewer:
         return {name: np.array(value) if self.fields[name].is_array else value for name, value in seen.items()}
 
 
-def _worth(best: BestPlay) -> Reals:
+def action_worths(best: BestPlay) -> Reals:
+    """Return what each action of the graph is worth, in the arena's rewards."""
     if best.worth is not None:
         return best.worth
     worth = np.zeros(len(best.taken))

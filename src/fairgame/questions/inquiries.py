@@ -81,7 +81,9 @@ class Inquiry:
             return Strongest("best", match, _solved(match, seconds))
         except BeyondSolver as refusal:
             searching = [match.but(play=f"search(n={playouts})") for playouts in PLAYOUTS]
-            match = next((one for one in searching if seconds_for(one, SEARCH_GAMES) <= seconds), searching[-1])
+            match = searching[-1]
+            with suppress(InputError):  # a game with secrets and no redeal, which whoever plays the match is told
+                match = next((one for one in searching if seconds_for(one, SEARCH_GAMES) <= seconds), match)
             return Strongest(str(match.players[0]), match, None, refusal.with_traceback(None))
 
     def solve(self, match: Match, seconds: float) -> Solution:

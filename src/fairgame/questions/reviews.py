@@ -16,6 +16,7 @@ from fairgame.questions.inquiries import Inquiry, Settings, same_play
 from fairgame.questions.lengths import Lengths, measure_lengths
 from fairgame.questions.seats import Seats, judge_seats
 from fairgame.questions.skill import Skill, climb
+from fairgame.questions.strategy import Strategy, study_strategy
 
 SECONDS = 5.0  # for the match itself; each other question states its own
 
@@ -36,6 +37,7 @@ class Review:
     convergence: Convergence | None
     skill: Skill
     drama: Drama
+    strategy: Strategy | None = None
     forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
 
@@ -64,11 +66,24 @@ def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Rev
     claims = judge_claims(inquiry, asked)
     counts = by_player_count(inquiry, evidence, seats)
     variants = by_variant(inquiry, evidence, seats)
+    strategy = study_strategy(inquiry, evidence)
     skill = climb(inquiry)
     drama = watch_best(inquiry, skill)
     checks = check(inquiry, stated)  # last, since it checks all the evidence that the others gathered
     convergence = converge([one for one in checks.comparisons if one.evidence is evidence])
     lengths, events = measure_lengths(evidence), count_events(evidence)
     return Review(
-        settings, evidence, seats, lengths, events, claims, counts, variants, checks, convergence, skill, drama
+        settings,
+        evidence,
+        seats,
+        lengths,
+        events,
+        claims,
+        counts,
+        variants,
+        checks,
+        convergence,
+        skill,
+        drama,
+        strategy,
     )

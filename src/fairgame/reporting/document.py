@@ -109,12 +109,24 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class Grid:
+    """Rows against columns, with a text in each cell. A cell is shaded by how far its value is from the `middle`."""
+
+    rows: Sequence[str]
+    columns: Sequence[str]
+    values: Sequence[Sequence[float | None]]
+    texts: Sequence[Sequence[str]]
+    middle: float = 0.0
+    axis: str = ""
+
+
+@dataclass(frozen=True)
 class Chart:
     """A drawing whose `title` states the finding, and whose `description` says it all to one who cannot see it."""
 
     title: str
     description: str
-    drawing: Bars | Columns | Lines
+    drawing: Bars | Columns | Grid | Lines
 
 
 @dataclass(frozen=True)

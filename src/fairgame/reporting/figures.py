@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from fairgame.reporting import numbers
-from fairgame.reporting.document import Bars, Chart, Columns, Lines
+from fairgame.reporting.document import Bars, Chart, Columns, Grid, Lines
 from fairgame.stats.intervals import Estimate
 
 # Hues are Okabe and Ito's, which colour-blind readers can tell apart. A page's style sheet swaps them by name.
@@ -43,7 +43,9 @@ def figure(chart: Chart, width: int = WIDE, titled: bool = True) -> Figure:
         axes = made.add_axes((0, 0, 1, 1))
         if isinstance(drawing, Bars):
             key, left, right = _bars(axes, drawing, width)
-            height = ROW * max(len(drawing.bars), 1)
+            height: float = ROW * max(len(drawing.bars), 1)
+        elif isinstance(drawing, Grid):
+            key, left, right, height = [], _grid(axes, drawing, width), 8, ROW * 1.3 * (len(drawing.rows) + 1)
         else:
             key = _columns(axes, drawing) if isinstance(drawing, Columns) else _lines(axes, drawing)
             ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
@@ -101,6 +103,24 @@ def _bars(axes: Axes, drawing: Bars, width: int) -> tuple[Key, float, float]:
     left = _length(labels) + 12
     _scale(axes.xaxis, drawing.share, max(int((width - left - right) / 55), 2))
     return key, left, right
+
+
+def _grid(axes: Axes, drawing: Grid, width: int) -> float:
+    rows = [_fitted(label, width * 0.3) for label in drawing.rows]
+    left, offsets = _length(rows) + 12, np.array(drawing.values, float) - drawing.middle
+    reach, room = np.abs(np.nan_to_num(offsets)).max() or 1.0, (width - left - 8) / len(drawing.columns)
+    for (row, column), offset in np.ndenumerate(np.nan_to_num(offsets)):
+        hue = "quiet" if abs(offset) < reach * 1e-6 else "plain" if offset > 0 else "bad"
+        shade = 0.15 + 0.55 * abs(offset) / reach
+        axes.barh(row, 0.96, 0.92, column - 0.48, color=COLOURS[hue], alpha=shade, linewidth=0)
+        axes.text(column, row, drawing.texts[row][column], ha="center", va="center", size=min(10, room / 4))
+    for row, label in enumerate(rows):
+        axes.annotate(label, (-0.5, row), (-7, 0), textcoords="offset points", ha="right", va="center")
+    for column, label in enumerate(drawing.columns):
+        axes.text(column, -0.6, _fitted(label, room), ha="center", va="bottom", size=9)
+    axes.set(xticks=[], yticks=[], xlim=(-0.5, len(drawing.columns) - 0.5), ylim=(len(rows) - 0.5, -1.5))
+    axes.set_xlabel(drawing.axis)
+    return left
 
 
 def _columns(axes: Axes, drawing: Columns) -> Key:

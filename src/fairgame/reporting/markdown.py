@@ -4,7 +4,19 @@ import re
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from fairgame.reporting.document import Bars, Block, Cell, Chart, Command, Document, Heading, Link, Paragraph, Table
+from fairgame.reporting.document import (
+    Bars,
+    Block,
+    Cell,
+    Chart,
+    Command,
+    Document,
+    Grid,
+    Heading,
+    Link,
+    Paragraph,
+    Table,
+)
 
 # An underscore inside a word is no emphasis, and rules' names are full of them.
 SPECIAL = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|:(?=\w+:)")
@@ -39,7 +51,7 @@ def _block(block: Block, picture: str | None) -> Iterator[str]:
             yield f"[{escaped(block.text)}]({quote(block.path)})"
         case Chart() if picture:
             yield f"![{escaped(block.title)}]({quote(picture)})"
-        case Chart(drawing=Bars()):
+        case Chart(drawing=Bars() | Grid()):
             yield escaped(f"{block.title}. {block.description}")
         case Chart():
             yield escaped(f"{block.title}.")

@@ -10,6 +10,7 @@ from fairgame.questions.seats import Seats
 from fairgame.reporting.luck_records import drama_record, skill_record
 from fairgame.reporting.reports import remarks
 from fairgame.reporting.sections.setting import left_out
+from fairgame.reporting.strategy_records import strategy_record
 
 
 def record(review: Review) -> dict[str, Any]:
@@ -43,6 +44,7 @@ def record(review: Review) -> dict[str, Any]:
         ],
         "skill": skill_record(review.skill),
         "drama": drama_record(review.drama),
+        "strategy": strategy_record(review.strategy),
         "player_counts": _alternatives(review.counts),
         "variants": _alternatives(review.variants),
         "targets": [_judged(one) for one in review.claims if one.kind == "target"],

@@ -7,9 +7,20 @@ from fairgame.questions.findings import CODES
 from fairgame.questions.reviews import Review
 from fairgame.reporting.document import Block, Details, Document, Link, Section
 from fairgame.reporting.phrases import Remark, capital
-from fairgame.reporting.sections import checks, claims, drama, events, lengths, seats, setting, skill, variants
+from fairgame.reporting.sections import (
+    checks,
+    claims,
+    drama,
+    events,
+    lengths,
+    seats,
+    setting,
+    skill,
+    strategy,
+    variants,
+)
 
-SECTIONS = (setting, seats, lengths, events, checks, skill, drama, variants, claims)
+SECTIONS = (setting, seats, lengths, events, checks, strategy, skill, drama, variants, claims)
 MOST_REMARKS = 6
 FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
 

@@ -9,7 +9,7 @@ from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Command, Details, Paragraph, Section, Table
 from fairgame.reporting.phrases import Remark, listed
-from fairgame.reporting.sections import drama, skill
+from fairgame.reporting.sections import drama, skill, strategy
 from fairgame.simulation.runs import USUAL_GAMES
 
 MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
@@ -77,6 +77,7 @@ def left_out(review: Review) -> list[str]:
         where = listed([f"({phrases.differences(match, evidence.match)})" for match in matches], most=4)
         gaps += [f"formulas for {where}, to keep within the budget. {more} brings in more."]
     gaps += [*skill.left_out(review.skill), *drama.left_out(review.drama)]
+    gaps += strategy.left_out(review, more)
     return gaps
 
 

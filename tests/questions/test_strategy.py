@@ -1,0 +1,221 @@
+"""Tournaments, best choices and restricted play, against figures that are worked out by hand."""
+
+import json
+
+import pytest
+
+import fairgame as fg
+import kit
+from fairgame.cli.main import main
+from fairgame.questions.inquiries import Inquiry, OverBudget, Settings
+from fairgame.questions.reviews import review
+from fairgame.questions.strategy import study_strategy
+from fairgame.reporting.pages import page
+from fairgame.reporting.reports import remarks, report_document
+
+# Seat 1 picks a bet, which wins so many times in ten by the weather. Else seat 2 wins, or the lone player loses.
+BETS = kit.small(
+    """
+    s.wet = table.chance(1, 4)
+    if rules.clutter:
+        s.noise = table.pick(1000000)
+    bet = table.choose(BET, seat=0)
+    if table.chance(rules.wet[bet] if s.wet else rules.dry[bet], 10):
+        table.win(0)
+    elif rules.players > 1:
+        table.win(1 + table.pick(rules.players - 1))
+    else:
+        table.end()
+    """,
+    state="wet: bool = False\nlevel: int = 7\nnoise: int = 0",
+    rules="dry: tuple[int, ...] = fg.rule((6, 2))\nwet: tuple[int, ...] = fg.rule((1, 5))\nclutter: bool = False",
+    parts="""
+    BET = game.decision("bet", options=lambda rules: len(rules.dry))
+
+    @game.strategy
+    def first(s, rules, ask):
+        return 0
+    """,
+)
+# Rock, paper, scissors; and a fourth throw that loses to all three.
+THROWS = kit.small(
+    """
+    for seat in range(rules.players):
+        s.hand[seat] = table.choose(THROW, seat=seat)
+    for seat in range(rules.players):
+        for other in range(rules.players):
+            a, b = s.hand[seat], s.hand[other]
+            if a < 3 and (b == 3 or (a - b) % 3 == 1):
+                s.points[seat] += 1
+    table.end(s.points)
+    """,
+    state="hand: fg.Ints = fg.per_seat(private=True)\npoints: fg.Ints = fg.per_seat()",
+    rules="throws: int = 3",
+    parts="""
+    THROW = game.decision("throw", labels=lambda rules: ("rock", "paper", "scissors", "sulk")[: rules.throws])
+
+    @game.strategy
+    def rock(s, rules, ask):
+        return 0
+    """,
+)
+DOORS = kit.small(
+    """
+    s.car = table.pick(3)
+    s.mine = table.choose(DOOR)
+    s.opened = (s.mine + 1 + table.pick(2)) % 3 if s.mine == s.car else 3 - s.mine - s.car
+    for door in range(3):
+        table.offer(door, door != s.opened)
+    if table.choose_offered(DOOR) == s.car:
+        table.win(0)
+    else:
+        table.end()
+    """,
+    state="car: int = fg.hidden(0)\nmine: int = -1\nopened: int = -1",
+    players=1,
+    parts="DOOR = game.decision('door', options=3)",
+)
+# With the high card a bet is best. With the low one it ties with a fold, and yet both are needed.
+BLUFF = kit.small(
+    """
+    s.card[0] = table.pick(2)
+    won = -1
+    if table.choose(OPEN, seat=0) == 1:
+        won = 1 if table.choose(REPLY, seat=1) == 0 else 2 if s.card[0] == 1 else -2
+    table.end((won, -won))
+    """,
+    state="card: fg.Ints = fg.per_seat(private=True)",
+    options="plays_for='score'",
+    parts="""
+    OPEN = game.decision("open", labels=("fold", "bet"))
+    REPLY = game.decision("reply", labels=("quit", "call"))
+    """,
+)
+BASES = {path: kit.match(path) for path in (BETS, THROWS, DOORS, BLUFF, "pig", "kuhn_poker", "tic_tac_toe")}
+
+
+def studied(game, effort=1.0, **rules):
+    inquiry = Inquiry(BASES[game].but(changes=rules), Settings(n=100_000, effort=effort))
+    inquiry.grant(0.2)
+    return study_strategy(inquiry, inquiry.evidence(inquiry.match))
+
+
+def flaws(found):
+    return [move.option for move in found.dominance.never], [move.option for move in found.dominance.always]
+
+
+@pytest.mark.parametrize(
+    ("game", "rules"),
+    [
+        ("pig", {"goal": 40}),
+        ("tic_tac_toe", {}),
+        ("kuhn_poker", {}),
+        (THROWS, {}),
+        (THROWS, {"players": 3}),
+        (DOORS, {}),
+        (BLUFF, {}),
+        (BETS, {}),
+        (BETS, {"players": 3}),
+        (BETS, {"dry": (5, 5), "wet": (2, 2)}),
+        (BETS, {"dry": (6, 6, 1), "wet": (1, 1, 6)}),
+    ],
+)
+def test_sound_games_have_no_finding(game, rules):
+    found = studied(game, **rules)
+    assert found.advice.choices
+    assert not found.findings and not found.dominance.unconfirmed
+
+
+@pytest.mark.parametrize(
+    ("game", "rules", "never", "always", "basis"),
+    [
+        (BETS, {"dry": (6, 2, 4), "wet": (1, 5, 3)}, [2], [], "best"),
+        (BETS, {"dry": (6, 2, 6), "wet": (1, 5, 5)}, [0, 1], [2], "best"),
+        (BETS, {"wet": (5, 5)}, [1], [0], "best"),
+        (BETS, {"wet": (6, 5), "players": 1}, [1], [0], "best"),
+        (BETS, {"wet": (6, 5), "players": 3}, [1], [0], "replies"),
+        (THROWS, {"throws": 4}, [3], [], "equilibrium"),
+        (THROWS, {"throws": 2}, [0], [1], "equilibrium"),
+        (BETS, {"wet": (6, 1), "dry": (9, 1), "clutter": True}, [1], [0], "search"),
+    ],
+)
+def test_flaws_are_found(game, rules, never, always, basis):
+    found = studied(game, **rules)
+    assert (*flaws(found), found.dominance.basis) == (never, always, basis)
+    assert all(finding.proved == (basis == "best") for finding in found.findings)
+
+
+def test_games_alone_raise_no_finding_on_equal_options():
+    assert not studied(BETS, 0.3, dry=(5, 5), wet=(5, 5), clutter=True).findings
+
+
+def test_a_decision_in_which_nothing_matters_is_named():
+    assert studied(BETS, dry=(5, 5), wet=(2, 2)).dominance.idle == (0,)
+    assert studied(THROWS).dominance.idle == ()
+
+
+def test_a_report_words_both_findings():
+    found = review(BASES[BETS].but(changes={"wet": (6, 5)}), Settings(n=1000, effort=0.1))
+    said = {remark.finding.code: remark.text for remark in remarks(found) if remark.finding}
+    assert '"bet: 0" is best whenever legal' in said["dominant_strategy"]
+    assert '"bet: 1" is never' in said["option_never_best"]
+    assert "Playing without an option" in page(report_document(found))
+
+
+def test_choices_name_only_the_fields_that_differ():
+    table = fg.choices(BETS).table
+    assert table.fields.tolist() == ["wet=false"] * 2 + ["wet=true"] * 2
+    assert table.times.tolist() == pytest.approx([0.75, 0.75, 0.25, 0.25])
+    assert table.cost.tolist() == pytest.approx([0, 0.4, 0.4, 0])
+
+
+def test_choices_give_the_odds_of_a_bluff():
+    table = fg.choices(BLUFF).table.set_index(["fields", "option"])
+    assert table.chance["card=0", "bet"] == pytest.approx(1 / 3, abs=1e-3)
+    assert table.chance["", "call"] == pytest.approx(2 / 3, abs=1e-3)
+
+
+def test_bars_cost_what_a_hand_calculation_says():
+    assert fg.restrict(BETS).table.value.tolist() == pytest.approx([0.75 * 0.4, 0.25 * 0.4])
+    # Without one throw, the best that is left wins 2 in 9, draws 2 in 9 and loses 5 in 9.
+    assert fg.restrict(THROWS).table.value.tolist() == pytest.approx([1 / 6] * 6, abs=1e-4)
+
+
+def test_hundreds_of_options_fit_the_budget():
+    found = studied(BETS, dry=(6,) + (2,) * 299, wet=(1, 5) + (0,) * 298)
+    assert len(found.restrictions.bars) == 300
+    assert flaws(found) == (list(range(2, 300)), [])
+
+
+@pytest.mark.parametrize("clutter", [False, True])
+def test_tournament_rotates_the_seats(clutter):
+    found = fg.tournament(BETS, rules={"clutter": clutter}, effort=0.2)
+    first, random = 0.75 * 0.6 + 0.25 * 0.1, 0.75 * 0.4 + 0.25 * 0.3
+    row = found.table.loc["first", "random"]
+    assert row.low - 1e-9 <= (first + 1 - random) / 2 <= row.high + 1e-9 < row.low + 0.01
+    assert row.exact != clutter
+    assert found.ranking == ["first", "random"]
+
+
+def test_a_deviating_player_and_a_lone_one():
+    gains = fg.tournament(BETS).deviations.query("play == 'best'")
+    assert gains.value.tolist() == pytest.approx([0.25 * 0.4, 0])
+    alone = fg.tournament(BETS, rules={"players": 1}, play=["random", "best"])
+    assert alone.table.value.tolist() == pytest.approx([0.375, 0.575])
+    assert alone.plot().axes
+
+
+def test_best_play_keeps_to_the_budget():
+    inquiry = Inquiry(BASES["pig"].but(play="best"), Settings(effort=0.01))
+    assert inquiry.strongest.play.startswith("search") and not inquiry.strongest.solution
+    with pytest.raises(OverBudget, match="--effort"):
+        inquiry.evidence(inquiry.match, main=True)
+
+
+@pytest.mark.parametrize("command", ["tournament", "choices", "restrict"])
+def test_commands(command, capsys):
+    assert main([command, str(BETS), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["measure"] == "share of the win"
+    assert main([command, str(BETS), "--set", "dry=1", "--set", "wet=1"]) == 2
+    assert "no choices" in capsys.readouterr().err
+    assert getattr(fg, command)(BETS).plot().axes
