@@ -4,6 +4,7 @@ import kit
 from fairgame.questions.inquiries import Settings
 from fairgame.questions.reviews import review
 from fairgame.reporting.markdown import markdown
+from fairgame.reporting.phrases import differences
 from fairgame.reporting.reports import report_document
 
 GAME = kit.written("""
@@ -46,3 +47,8 @@ def test_a_small_budget_says_what_it_left_out():
     for gap in ("exact values", "more games", "3 and 5 players", "the variant rigged"):
         assert f"Left out: {gap}" in text
     assert "--effort 1" in text and "-n 1M" in text
+
+
+def test_a_rule_that_is_set_back_after_a_variant_is_named():
+    analysed = kit.match(GAME, interpret=True)
+    assert differences(kit.match(GAME, "rigged", interpret=True, rigged=False), analysed) == "rigged, rigged=false"

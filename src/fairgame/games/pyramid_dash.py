@@ -55,6 +55,7 @@ class State(fg.State):
     marked: fg.Ints = fg.per_seat()  # traps found in that row
     space: fg.Ints = fg.per_seat()  # where a runner stands in their row, under `adjacent` or `chosen_traps`
     turns_ahead: fg.Ints = fg.per_seat()  # of the other runner
+    placed: fg.Ints = fg.per_seat()  # traps laid so far
     laid: fg.Ints = fg.per_seat(board, private=True)  # laid[seat][row][space] is 1 for a trap in the other's way
     tried: fg.Ints = fg.per_seat(board)  # what a runner has found
 
@@ -88,20 +89,11 @@ MARKERS = game.event("markers", "A runner uses a marker", labels=("seat 1", "sea
 WALLED_IN = game.event("walled_in", "Every space within reach is a trap", when=lambda rules: rules.adjacent)
 
 
-@game.setup
-def lay_traps(s: State, rules: Rules, table: fg.Table) -> None:
-    if not rules.chosen_traps:
-        return
-    for seat in range(rules.players):
-        for row, width in enumerate(rules.widths):
-            for _ in range(rules.traps[row]):
-                for space in range(width):
-                    table.offer(space, not s.laid[seat][row][space])
-                s.laid[seat][row][table.choose_offered(LAY, seat=seat)] = 1
-
-
 @game.step
 def step(s: State, rules: Rules, table: fg.Table) -> None:
+    if rules.chosen_traps and s.placed[1] < sum(rules.traps):
+        lay_a_trap(s, rules, table, 0 if s.placed[0] < sum(rules.traps) else 1)
+        return
     me, other, top = table.seat, 1 - table.seat, len(rules.widths)
     if not walled_in(s, rules, me):
         try_a_space(s, rules, table)
@@ -121,6 +113,22 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
     if rules.stuck_is_draw and walled_in(s, rules, me) and walled_in(s, rules, other):
         table.end()
     table.end_turn()
+
+
+def lay_a_trap(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
+    """Before the race each player fills the other's rows, from A up."""
+    row = 0
+    while laid_in(s, rules, seat, row) == rules.traps[row]:
+        row += 1
+    for space in range(rules.widths[row]):
+        table.offer(space, not s.laid[seat][row][space])
+    s.laid[seat][row][table.choose_offered(LAY, seat=seat)] = 1
+    s.placed[seat] += 1
+
+
+def laid_in(s: State, rules: Rules, seat: int, row: int) -> int:
+    below = sum(rules.traps[lower] for lower in range(row))
+    return min(max(s.placed[seat] - below, 0), rules.traps[row])
 
 
 def try_a_space(s: State, rules: Rules, table: fg.Table) -> None:
@@ -180,7 +188,7 @@ def redeal(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
     """Put back the traps that this runner has sprung, and spread the rest evenly over the untried spaces."""
     for row in range(len(rules.widths) if rules.chosen_traps else 0):
         tried, laid = s.tried[seat][row][: rules.widths[row]], s.laid[1 - seat][row]
-        traps = rules.traps[row] - sum(found == Tried.TRAP for found in tried)
+        traps = laid_in(s, rules, 1 - seat, row) - sum(found == Tried.TRAP for found in tried)
         untried = sum(found == Tried.NOT_YET for found in tried)
         for space, found in enumerate(tried):
             if found == Tried.NOT_YET:

@@ -71,7 +71,7 @@ def differences(match: Match, analysed: Match) -> str:
     changes = [
         f"{name}={values.typed(value)}"
         for name, value in rule_values(match.rules).items()
-        if value != ours[name] and (name not in implied or name in set_later)
+        if value != implied.get(name, ours[name]) and (name not in implied or name in set_later)
     ]
     plays = [list(dict.fromkeys(map(str, one.players))) for one in (match, analysed)]
     play = [f'play "{", ".join(plays[0])}"'] * (plays[0] != plays[1])
