@@ -29,6 +29,7 @@ class Rules(fg.Rules):
 class State(fg.State):
     board: fg.Ints = fg.array(9, start=EMPTY)  # the seat whose mark is on each square
     face_down: fg.Ints = fg.array(3, start=lambda rules: rules.tiles)  # nobody knows where, so each is drawn late
+    picked: fg.Ints = fg.array(1, start=EMPTY, scratch=True)  # the square of this turn
 
 
 game = fg.Game("Chance tic-tac-toe", Rules, State)
@@ -55,7 +56,8 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
     me = table.seat
     for square in range(9):
         table.offer(square, s.board[square] == EMPTY)
-    square, guess = table.choose_offered(SQUARE), table.choose(Guess)
+    s.picked[0] = table.choose_offered(SQUARE)
+    guess = table.choose(Guess)
     tile = table.draw(s.face_down)
     right = tile in (guess, WILD)
     table.note(RIGHT, right)
@@ -65,7 +67,7 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
     table.offer(Mark.MINE, right)
     table.offer(Mark.THEIRS, rules.either_mark or not right)
     owner = me if table.choose_offered(Mark) == Mark.MINE else 1 - me
-    s.board[square] = owner
+    s.board[s.picked[0]] = owner
     if any(s.board[a] == s.board[b] == s.board[c] == owner for a, b, c in LINES):
         table.note(OWN_GOAL, owner != me)
         table.win(owner if rules.owner_wins else me)
