@@ -149,6 +149,24 @@ def test_games_alone_raise_no_finding_on_equal_options():
     assert not studied(BETS, 0.3, dry=(5, 5), wet=(5, 5), clutter=True).findings
 
 
+def test_the_best_opening_is_not_dominant_if_it_can_be_wrong_later():
+    # Best play always claims the prize at once. After a pass it has turned sour, and a second pass is better.
+    game = kit.small(
+        """
+        claims = table.choose(MOVE) == 1
+        if claims or s.late:
+            table.end((3 if not s.late else 0 if claims else 1,))
+        s.late = True
+        table.end_turn()
+        """,
+        state="late: bool = False",
+        players=1,
+        options="plays_for='score'",
+        parts="MOVE = game.decision('move', labels=('pass', 'claim'))",
+    )
+    assert [one.code for one in fg.restrict(game).findings] == ["option_never_best"]
+
+
 def test_a_decision_in_which_nothing_matters_is_named():
     assert studied(BETS, dry=(5, 5), wet=(2, 2)).dominance.idle == (0,)
     assert studied(THROWS).dominance.idle == ()

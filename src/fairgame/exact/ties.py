@@ -28,13 +28,16 @@ def best_entries(found: Situations, best: BestPlay) -> Flags:
     return (found.worth >= top - slack) | (found.taken > MIXED)
 
 
-def good_situations(solution: Solution) -> Situations:
-    """Return all that best play can reach. Only in an equilibrium, which mixes equal options, do `visits` count."""
+def good_situations(solution: Solution) -> tuple[Situations, Flags]:
+    """Return all that best play can reach, and which actions of the whole graph are known to be worse than another.
+
+    Only in an equilibrium, which mixes equal options and says nothing of what it never reaches, do `visits` count.
+    """
     best = solution.best
     assert best is not None
     graph = best.graph
     if best.exploitability is not None:
-        return situations(solution)
+        return situations(solution), np.zeros(len(graph.option), bool)
     counts = np.diff(graph.first_action)
     if len(graph.knows):
         equal, weights = _equal_with_secrets(solution, best, counts)
@@ -43,7 +46,7 @@ def good_situations(solution: Solution) -> Situations:
         top = np.maximum.reduceat(own, graph.first_action[:-1][counts > 0])
         equal, weights = own >= np.repeat(top, counts[counts > 0]) - _slack(best), np.ones(graph.size)
     nodes = reached(graph, equal + best.taken)
-    return situations_at(best, nodes, weights[nodes])
+    return situations_at(best, nodes, weights[nodes]), ~equal
 
 
 def _equal_with_secrets(solution: Solution, best: BestPlay, counts: Numbers) -> tuple[Flags, Reals]:

@@ -17,6 +17,7 @@ from fairgame.questions.experts import Expert
 USUAL_SHOWN = 12
 LOOKED_AT = 20  # situations for each one that is shown, since some will look alike
 MOST_CELLS = 16  # of a longer array, only the cells that differ are named
+MOST_IDLE = 2  # situations in which every option is as good, where there are others to show
 MOST_EXAMPLES = 4  # rarer situations, each added to show an option at its best
 
 
@@ -66,7 +67,9 @@ def advise(expert: Expert, shown: int = USUAL_SHOWN) -> Advice:
     order = np.argsort(-found.visits.round(12), kind="stable")[: shown * LOOKED_AT]
     order = order[found.visits[order] > 1e-6 * found.visits.max(initial=0.0)]
     equal, viewer = best_entries(found, solution.best), Viewer(solution)
-    choices = _merged([_choice(solution, viewer, found, equal, place) for place in order.tolist()])[:shown]
+    choices = _merged([_choice(solution, viewer, found, equal, place) for place in order.tolist()])
+    idle = [id(one) for one in choices if len(one.best) == len(one.options) and solution.exploitability is None]
+    choices = [one for one in choices if len(choices) <= shown or id(one) not in idle[MOST_IDLE:]][:shown]
     named = {(choice.decision, option.name) for choice in choices for option in choice.best}
     examples = [_choice(solution, viewer, found, equal, place) for place in _examples(solution.match, found, named)]
     choices += [one for one in examples if {(one.decision, option.name) for option in one.best} - named]

@@ -49,17 +49,19 @@ class Record:
     def __init__(self) -> None:
         self.offered: set[Move] = set()
         self.alone: set[Move] = set()  # the only best, somewhere
-        self.beaten: set[Move] = set()
+        self.beaten: set[Move] = set()  # somewhere, even after poor play
         self.contested: set[Move] = set()  # legal where the choice matters
         self.mixed: set[Move] = set()  # taken in an equilibrium
         self.mixes: set[frozenset[Move]] = set()  # those taken in one situation
         self.ties: set[frozenset[Move]] = set()  # the best moves of situations in which some other is worse
 
     def add(self, solution: Solution) -> "Record":
-        best, found = solution.best, good_situations(solution)
+        best, (found, worse) = solution.best, good_situations(solution)
         assert best is not None
         asked = np.repeat(best.graph.asked.astype(np.int64), np.diff(best.graph.first_action)) - 1
-        self.offered |= _moves((asked // SEATS**2 << 32 | best.graph.option)[asked >= 0])
+        everywhere = asked // SEATS**2 << 32 | best.graph.option
+        self.offered |= _moves(everywhere[asked >= 0])
+        self.beaten |= _moves(everywhere[worse & (asked >= 0)])
         counts = np.diff(found.first)
         owner, equal = np.repeat(np.arange(len(counts)), counts), best_entries(found, best)
         codes, tied = found.decision[owner] << 32 | found.option, np.bincount(owner, equal, len(counts))

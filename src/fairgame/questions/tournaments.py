@@ -88,7 +88,8 @@ def hold_tournament(
 ) -> Tournament:
     """Play each against each within some `seconds`, and find replies to the match's own play within `replying`."""
     match, scales, stop = inquiry.match, Scales(inquiry, solving), inquiry.left - seconds
-    most = max(int((seconds / SETTING_UP / 2) ** (0.5 if match.seats > 1 else 1)), 2)
+    pairings = seconds / SETTING_UP / 1.5 * (2 if match.seats == 2 else 1)
+    most = max(int(pairings ** (0.5 if match.seats > 1 else 1)), 2)
     entered = tuple(plays[: min(most, int(MOST_PLAYS * max(inquiry.settings.effort, 1)))])
     pairs = [
         (play, field)

@@ -85,9 +85,8 @@ def _odds(advice: Advice, choice: Choice) -> str:
 
 
 def _fields(choice: Choice) -> str:
-    return listed([f"{name}={value}" for name, value in choice.fields.items()], "and", MOST_FIELDS).replace(
-        " and ", ", ", len(choice.fields) <= MOST_FIELDS
-    )
+    words = [f"{name}={value}" for name, value in choice.fields.items()]
+    return ", ".join(words) if len(words) <= MOST_FIELDS else listed(words, most=MOST_FIELDS)
 
 
 def _seat(match: Match, choice: Choice) -> str:
