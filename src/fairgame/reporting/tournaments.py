@@ -16,7 +16,7 @@ def tournament_blocks(found: Tournament, folded: bool) -> list[Block]:
     blocks: list[Block] = []
     if found.grid and (len(found.plays) > 1 or not folded):
         table, gridded = _table(found), found.match.seats > 1 and len(found.plays) <= MOST_DRAWN
-        blocks += [Paragraph(f"{headline(found)}. {_method(found)}")]
+        blocks += [Paragraph(f"{headline(found)}. " * (not folded) + _method(found))]
         blocks += [_grid(found)] if gridded else [_ranking(found)] if found.ranking else []
         blocks += [Details("The same as a table", [table]) if folded else table]
     if found.deviations:
@@ -99,7 +99,7 @@ def _reply(found: Tournament) -> str:
 
 def _deviations(found: Tournament) -> Table:
     def row(one: Deviation) -> list[Cell]:
-        seat = "" if found.match.seats == 1 else f"in seat {one.seat}" if one.seat else "in each seat in turn"
+        seat = "" if found.match.seats == 1 else f"in seat {one.seat}" if one.seat else "over all seats"
         payoffs = map(payoff_cell, (one.gain.second, one.gain.first))
         return [Cell(one.field), Cell(one.play, seat), *payoffs, gap_cell(one.gain)]
 
