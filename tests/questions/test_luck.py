@@ -104,10 +104,11 @@ def test_noise_is_no_drama(playouts):
 
 @pytest.mark.parametrize("clutter", [False, True])
 def test_a_report_finds_a_snowball_and_choices_that_do_not_matter(clutter):
-    found = fg.report(RACE, rules={"first": 7, "asks": True, "clutter": clutter}).to_dict()
+    found = fg.report(RACE, rules={"first": 7, "asks": True, "clutter": clutter}, play="random").to_dict()
     findings = {one["code"]: one for one in found["findings"]}
     assert set(findings) == {"runaway_leader", "no_skill"} | findings.keys() & {"dominant_strategy"}
     assert findings["no_skill"]["proved"] is not clutter and ("estimate" in findings["no_skill"]["text"]) is clutter
+    assert "--play" not in findings["no_skill"]["command"]
     assert bool(found["drama"]["playouts"]) is clutter and "estimate" in findings["runaway_leader"]["text"]
 
 
@@ -171,3 +172,16 @@ def test_pig_is_sound_and_a_small_budget_finds_nothing():
     assert codes(starved) == [] and "search(n=1000)" in starved.to_dict()["left_out"][0]
     with pytest.raises(fg.BeyondSolver, match="--effort"):
         fg.drama("pig", play="search")
+
+
+def test_a_fault_that_only_other_play_meets_comes_with_a_game_to_watch():
+    parts = "SIDE = game.decision('side', options=2)\n@game.strategy\ndef safe(s, rules, ask):\n    return 0"
+    game = small("table.win(table.pick(2) + 5 * table.choose(SIDE))", parts=parts)
+    with pytest.raises(fg.RuleFileError, match=r"(?s)no seat 5.*--play random"):
+        fg.skill(game)
+
+
+def test_search_can_be_watched():
+    watched = fg.drama(coins("table.end(s.points)", 2), play="search(n=50)", n=100, effort=0.2)
+    start = watched.chances.query("turn == 0")[["seat1", "seat2", "nobody"]].mean()
+    assert start.tolist() == pytest.approx([3 / 16, 3 / 16, 5 / 8], abs=0.02)

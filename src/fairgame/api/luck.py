@@ -24,7 +24,7 @@ from fairgame.stats.intervals import Estimate
 if TYPE_CHECKING:
     import pandas as pd
 
-SKILL_SECONDS, DRAMA_SECONDS = 8.0, 5.0  # asked alone, a question gets more than its part of a report
+SKILL_SECONDS, DRAMA_SECONDS = 12.0, 5.0  # asked alone, a question gets more than its part of a report
 MOST_RUNG_GAMES, MOST_WATCHED = 10**7, 10**5
 
 

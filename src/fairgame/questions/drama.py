@@ -68,7 +68,7 @@ def watch_best(inquiry: Inquiry, skill: Skill | None, seconds: float = SECONDS, 
         (one for one in matches if _known(inquiry, one) or _least_seconds(one) <= allowed), inquiry.match.stand_in
     )
     drama = watch(inquiry, match, seconds, n)
-    return drama if match is matches[0] else replace(drama, stronger=rungs[0].play)
+    return drama if _is_of(match, matches[0]) else replace(drama, stronger=rungs[0].play)
 
 
 def watch(inquiry: Inquiry, match: Match, seconds: float = SECONDS, n: int | None = None) -> Drama:

@@ -9,9 +9,10 @@ from fairgame.bots.matches import Match
 from fairgame.questions.evidence import SLACK, Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.gains import Baseline, Gain, against_random, plays_together
-from fairgame.questions.inquiries import SETTING_UP, Inquiry, OverBudget, seconds_for
+from fairgame.questions.inquiries import SETTING_UP, SOLVER_WORK, SOLVING, Inquiry, OverBudget, seconds_for
 from fairgame.questions.seats import Seats, judge_seats
 from fairgame.simulation.runs import Run
+from fairgame.stats.intervals import Estimate
 
 SECONDS = 2.6
 PLAYOUTS = (10, 100, 1000)
@@ -69,12 +70,21 @@ def climb(inquiry: Inquiry, seconds: float = SECONDS, n: int | None = None) -> S
     ladder = Ladder(inquiry, n)
     best = ladder.best()
     plays = [*match.game.strategies, *(f"search(n={playouts})" for playouts in PLAYOUTS)]
-    others = [ladder.rung(play, len(plays) - place, bool(best.against)) for place, play in enumerate(plays)]
-    rungs = (ladder.random, *others, best)
     tolerance = inquiry.settings.fair_within * ladder.baseline.scale
+    inquiry.left = max(inquiry.left, seconds * inquiry.settings.effort * (1 - SOLVING))
+    others: list[Rung] = []
+    for place, play in enumerate(plays):
+        # While nobody is known to gain, the one search that could settle the matter gets most of what is left.
+        doubt = not best.against and not any((one.against.gain.low or 0) > tolerance for one in others if one.against)
+        among = 1 if doubt and play == f"search(n={TRUSTED})" else len(plays) - place
+        others.append(ladder.rung(play, among, bool(best.against)))
+    rungs = (ladder.random, *others, best)
     tried = [(one, one.against.gain) for one in rungs[1:] if one.against]
     top = best if best.against else max(tried, key=lambda pair: pair[1].low or 0.0, default=(None,))[0]
-    return Skill(match, _verdict(rungs, tolerance, ladder), rungs, top, tolerance)
+    verdict = _verdict(rungs, tolerance, ladder)
+    if verdict == "no_skill":  # name the strongest player that settled it
+        top = [one for one, gain in tried if _settles(one, gain, tolerance)][-1]
+    return Skill(match, verdict, rungs, top, tolerance)
 
 
 def _verdict(rungs: tuple[Rung, ...], tolerance: float, ladder: "Ladder") -> Verdict:
@@ -88,8 +98,14 @@ def _verdict(rungs: tuple[Rung, ...], tolerance: float, ladder: "Ladder") -> Ver
     tables = [one.table for one in rungs if one.table]
     if not any(one.scored if ladder.baseline.by_score else one.happens("win") for one in tables):
         return "no_aim"
-    trusted = [gain for one, gain in gains if one.play == "best" or one.playouts >= TRUSTED]
-    return "no_skill" if any(gain.high is not None and gain.high <= limit for gain in trusted) else "undecided"
+    return "no_skill" if any(_settles(one, gain, tolerance) for one, gain in gains) else "undecided"
+
+
+def _settles(rung: Rung, gain: Estimate, tolerance: float) -> bool:
+    """Say whether a strong player is known to gain no more than the tolerance."""
+    return (
+        (rung.play == "best" or rung.playouts >= TRUSTED) and gain.high is not None and gain.high <= tolerance + SLACK
+    )
 
 
 class Ladder:
@@ -112,9 +128,12 @@ class Ladder:
             rung = self._seated(rung, inquiry.evidence(strongest.match, among=10))
         else:
             rung = replace(rung, problem=str(strongest.refusal).partition(" For strong play")[0])
+        rotations = 1 if plays_together(self.match) else self.match.seats  # each has a copy of the states
+        if strongest.solution and (rotations - 1) * strongest.solution.work / SOLVER_WORK > inquiry.left * SOLVING:
+            return rung
         with suppress(BeyondSolver):
             match = against_random(self.match, "best")
-            solution = inquiry.solve(match, inquiry.left * 0.6)
+            solution = inquiry.solve(match, inquiry.left * SOLVING)
             scored = self.baseline.by_score and self._run(match, inquiry.left / 8, fewest=FEWEST_GAMES)
             rung = replace(rung, against=self.baseline.gain(scored or Run(match, self.most), solution))
         return rung
@@ -125,7 +144,7 @@ class Ladder:
         try:
             match, alike = against_random(self.match, play), self.match.but(play=play, rotate=False)
             rung = replace(rung, playouts=match.players[0].playouts)
-            seconds = inquiry.left / among / (1 if plays_together(match) else 2)
+            seconds = inquiry.left / among / (1 if plays_together(match) or among == 1 else 2)
             seconds = min(seconds, BESIDE_BEST * inquiry.settings.effort) if answered else seconds
             if run := self._run(match, seconds):
                 rung = replace(rung, against=self.baseline.gain(run))
@@ -133,7 +152,7 @@ class Ladder:
                 return rung
             if not rung.playouts and seconds_for(alike, 100) < seconds:
                 return self._seated(rung, inquiry.evidence(alike, 2 * among))
-            if run and (run := self._run(alike, seconds)):
+            if run and (run := self._run(alike, min(seconds, inquiry.left))):
                 return self._seated(rung, Evidence(run))
         except InputError as error:  # such as secrets with no redeal, or a fault in a strategy that nobody asked for
             return replace(rung, problem=str(error))

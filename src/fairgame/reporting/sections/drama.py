@@ -83,7 +83,7 @@ def _table(drama: Drama, swings: Swings) -> Table:
         "certain_from_start": Cell("Certain from the start", "games that the setup settles"),
         "progress_at_quarter": Cell(
             "The favourite at a quarter",
-            "its way from the start to certainty"
+            "how far it has come toward certainty"
             + f"; a race has 30%, a runaway {numbers.number(RUNAWAY, share=True)}" * (not together),
         ),
     }

@@ -1,5 +1,6 @@
 """Words the ladder of players: how much better play wins, and whom the seats favour at each level."""
 
+from fairgame.bots.matches import Match
 from fairgame.questions.gains import Gain, plays_together
 from fairgame.questions.reviews import Review
 from fairgame.questions.skill import Rung, Skill
@@ -19,8 +20,8 @@ UNMEASURED = {
 
 
 def remarks(review: Review) -> list[Remark]:
-    skill = review.skill
-    command = skill.match.command("skill")
+    skill, match = review.skill, review.skill.match
+    command = Match(match.program, match.variants, match.changes).command("skill")  # which takes no --play
     said = [Remark(summary(skill), "warning", command, finding) for finding in skill.findings]
     if levels := by_level(skill):
         said += [Remark(levels, "note", command, rank=1)]
@@ -76,7 +77,8 @@ def summary(skill: Skill) -> str:
         return f"These games cannot tell whether skill matters: {facts}. Raise --effort."
     measured = _skill(skill, top.against)
     more = " A stronger player might reach more." * (top.play != "best")
-    return f"Skill matters: {facts}. From 0% for pure luck to 100% for pure skill, that is {measured}.{more}"
+    scale = "where 0% is pure luck and 100% always beats random play"
+    return f"Skill matters: {facts}. That is a skill of {measured}, {scale}.{more}"
 
 
 def by_level(skill: Skill) -> str:
