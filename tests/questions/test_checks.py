@@ -107,7 +107,8 @@ def test_a_formula_is_checked_under_the_play_that_it_names():
     parts += "\n@game.strategy\ndef first(s, rules, ask):\n    return 0"
     for share, expected in ((1, []), (0.5, ["formula_mismatch"])):
         match = with_formula(f"return {{'win.seat1': {share}}}", "'first'", "table.win(table.choose(SIDE))", parts)
-        assert [finding.code for finding in review(match, Settings(n=200)).findings] == expected
+        naming_the_winner = ["dominant_strategy", "option_never_best"]
+        assert [finding.code for finding in review(match, Settings(n=200)).findings] == expected + naming_the_winner
 
 
 def test_a_rate_that_is_never_tried_refutes_no_formula():

@@ -167,6 +167,32 @@ def test_the_best_opening_is_not_dominant_if_it_can_be_wrong_later():
     assert [one.code for one in fg.restrict(game).findings] == ["option_never_best"]
 
 
+def test_waiting_is_not_dominant_because_it_loses_nothing():
+    game = kit.small(
+        """
+        move = table.choose(MOVE)
+        if move < 2 and move == s.side:
+            table.win(0)
+        elif move < 2:
+            table.end()
+        table.end_turn()
+        """,
+        state="side: int = 0",
+        players=1,
+        options="max_turns=50",
+        parts="""
+        MOVE = game.decision("move", labels=("left", "right", "wait"))
+
+        @game.setup
+        def setup(s, rules, table):
+            s.side = table.pick(2)
+        """,
+    )
+    found = fg.restrict(game).to_dict()
+    assert found["dominant"] == []
+    assert {one["option"] for one in found["never_best"]} <= {"wait"}
+
+
 def test_a_decision_in_which_nothing_matters_is_named():
     assert studied(BETS, dry=(5, 5), wet=(2, 2)).dominance.idle == (0,)
     assert studied(THROWS).dominance.idle == ()

@@ -68,7 +68,7 @@ def _solved(match: Match, budget: Budget) -> BestPlay:
     try_sides(match)
     graph = _explored(match, budget, remembers=False)
     sides, arena = _arena(match, graph)
-    secrets, cyclic = bool(match.layout.secrets) and graph.asked.any(), _has_cycles(graph, arena)
+    secrets, cyclic = bool(match.layout.secrets) and graph.asked.any(), has_cycles(graph, arena)
     if cyclic and not sides.endless_fits:
         raise no_constant_sum(match)
     if cyclic and secrets:
@@ -98,7 +98,8 @@ def _arena(match: Match, graph: Graph) -> tuple[Sides, Arena]:
     return sides, Arena(graph.first_action, graph.edges, components(graph.edges_by_node()), mover, reward)
 
 
-def _has_cycles(graph: Graph, arena: Arena) -> bool:
+def has_cycles(graph: Graph, arena: Arena) -> bool:
+    """Say whether play can come back to a state."""
     edges = graph.edges_by_node()
     if len(arena.parts.closed) < graph.size:
         return True

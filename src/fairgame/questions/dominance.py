@@ -12,6 +12,7 @@ import numpy as np
 
 from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
+from fairgame.exact.best import has_cycles
 from fairgame.exact.graphs import Flags
 from fairgame.exact.solutions import Solution
 from fairgame.exact.ties import MIXED, SELDOM, best_entries, good_situations
@@ -51,6 +52,7 @@ class Record:
         self.alone: set[Move] = set()  # the only best, somewhere
         self.beaten: set[Move] = set()  # somewhere, even after poor play
         self.contested: set[Move] = set()  # legal where the choice matters
+        self.progress: set[Move] = set()  # taken to get on, where stalling may be worth as much
         self.mixed: set[Move] = set()  # taken in an equilibrium
         self.mixes: set[frozenset[Move]] = set()  # those taken in one situation
         self.ties: set[frozenset[Move]] = set()  # the best moves of situations in which some other is worse
@@ -70,6 +72,8 @@ class Record:
         self.alone |= _moves(codes[equal & met & (tied == 1)[owner]])
         self.beaten |= _moves(codes[~equal & met])
         self.contested |= _moves(codes[matters])
+        if has_cycles(best.graph, best.arena):
+            self.progress |= _moves(codes[(found.taken > 0) & (tied > 1)[owner]])
         if best.exploitability is not None:
             self.mixed |= _moves(codes[taken := met & (found.taken > MIXED)])
             self.mixes |= _groups(codes[taken], owner[taken])
@@ -107,9 +111,9 @@ def judge_options(inquiry: Inquiry, expert: Expert, barred: Restrictions) -> Dom
         return _by_search(inquiry, barred)
     record = Record().add(expert.solution)
     if not expert.everywhere:
-        return _by_replies(inquiry, record)
+        return _by_replies(inquiry, record, barred)
     if expert.solution.exploitability is None:
-        return Dominance("best", tuple(sorted(record.never)), tuple(sorted(record.always)), record.idle)
+        return _without_stalling("best", record, barred)
     # A bluff is never better than its alternative, and is needed all the same: only a bar can tell.
     needed = {move for move in record.mixed - record.alone if barred.verdict(move) != "dead"}
     rivals = {move: {other for tie in record.mixes if move in tie for other in tie - {move}} for move in record.always}
@@ -117,7 +121,16 @@ def judge_options(inquiry: Inquiry, expert: Expert, barred: Restrictions) -> Dom
     return Dominance("equilibrium", tuple(sorted(record.never - needed)), tuple(always), record.idle)
 
 
-def _by_replies(inquiry: Inquiry, record: Record) -> Dominance:
+def _without_stalling(basis: Basis, record: Record, barred: Restrictions) -> Dominance:
+    """Putting a good move off can be worth as much as making it, but it has to be made in the end."""
+    needed = {move for move in record.progress - record.alone - record.always if barred.verdict(move) != "dead"}
+    stalling = {move.decision for move in needed}
+    always = [move for move in sorted(record.always) if move.decision not in stalling]
+    idle = [decision for decision in record.idle if decision not in stalling and basis == "best"]
+    return Dominance(basis, tuple(sorted(record.never - needed)), tuple(always), tuple(idle))
+
+
+def _by_replies(inquiry: Inquiry, record: Record, barred: Restrictions) -> Dominance:
     """What is best against one play may be poor against another, so a flaw must show at several tables."""
     fixed = fixed_play(inquiry.match)
     tables = [fixed, *[fixed.but(play="random")] * any(str(one) != "random" for one in fixed.players)]
@@ -134,7 +147,7 @@ def _by_replies(inquiry: Inquiry, record: Record) -> Dominance:
             record.add(inquiry.solve(seated(table, seat, "best"), max(inquiry.left, SETTING_UP)))
         except (BeyondSolver, InputError):
             return Dominance("replies", unconfirmed=True)
-    return Dominance("replies", tuple(sorted(record.never)), tuple(sorted(record.always)))
+    return _without_stalling("replies", record, barred)
 
 
 def _by_search(inquiry: Inquiry, barred: Restrictions) -> Dominance:

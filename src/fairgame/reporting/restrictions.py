@@ -67,7 +67,7 @@ def _method(found: Restrictions) -> str:
     else:
         play = f"This holds{under_play(match)}, and better players may differ."
         play += " A strategy that wants the option takes another at random." * (
-            not match.is_open and bool(match.game.strategies)
+            any(one.name in match.game.strategies for one in match.players)
         )
     return f"One player is barred from one option, unless it has no other. {play}"
 
