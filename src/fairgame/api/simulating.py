@@ -16,6 +16,7 @@ from fairgame.authoring.metrics import Metric
 from fairgame.bots.players import Play
 from fairgame.reporting.document import Document
 from fairgame.reporting.metric_tables import simulation_document
+from fairgame.simulation.clusters import on_cluster
 from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
 from fairgame.simulation.runs import Run, chunks, retrying, sample, usual_games
 from fairgame.simulation.samples import Sample
@@ -85,11 +86,13 @@ def simulate(
     seed: Count = 0,
     metric: Names = None,
     threads: Count | None = None,
+    cluster: str | None = None,
     out: str | os.PathLike[str] | None = None,
 ) -> Simulation:
     """Play a game many times, and return its metrics with 95% intervals.
 
     `n` is a million, or fewer in a slow game. `out` names a .parquet or .csv file that gets a row a game.
+    `cluster` is the address of a Dask scheduler, or `local`.
     """
     games, seed, threads = options.read_games(n), options.read_seed(seed), options.read_threads(threads)
     match = options.read_match(game, variant, rules, play, rotate)
@@ -99,7 +102,8 @@ def simulate(
         run = Run(match, games or usual_games(match), seed, threads)
         return Simulation(run, _written(run, asked, path) if path else sample(run, asked), asked, path)
 
-    return retrying(attempt)
+    with on_cluster(cluster, threads):
+        return retrying(attempt)
 
 
 def _written(run: Run, asked: Sequence[Metric], path: Path, scores: bool = False) -> Sample:

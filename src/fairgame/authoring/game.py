@@ -48,6 +48,7 @@ class Game:
         self.formulas: list[Formula] = []
         self.doc = ""
         self.path: Path | None = None
+        self.sources: dict[Path, bytes] = {}  # the rule file and its modules, as they were run
         self.typed_as = "GAME.py"  # how a command names this game
 
     def __repr__(self) -> str:

@@ -36,13 +36,14 @@ def load(game: Game | str | os.PathLike[str]) -> Game:
         return _complete(game, game.name)
     path = _find(os.fspath(game))
     try:
-        module = Folder(path.parent).run(path, path.stem)
+        module = (folder := Folder(path.parent)).run(path, path.stem)
     except (Exception, SystemExit) as error:
         raise blamed(error, str(path)) from error
     found = vars(module).get("game")
     if not isinstance(found, Game):
         raise RuleFileError(f'{path.name} has no `game`. Add a line like: game = fg.Game("My game", Rules, State)')
     found.path, found.typed_as, found.doc = path, os.fspath(game), first_line(module)
+    found.sources = folder.sources
     return _complete(found, path.name)
 
 
@@ -71,13 +72,15 @@ class Folder:
     def __init__(self, path: Path) -> None:
         self.path, self.prefix = path, f"fairgame_load_{next(_loads)}_"
         self.modules: dict[str, ModuleType] = {}
+        self.sources: dict[Path, bytes] = {}
 
     def run(self, file: Path, name: str) -> ModuleType:
         """Run a file as the module of that name."""
         module = self.modules[name] = ModuleType(self.prefix + name)
         if file.is_dir():
             return module
-        text = _read(file)
+        self.sources[file] = file.read_bytes()
+        text = _decoded(file, self.sources[file])
         loaded_files.add(str(file))
         linecache.cache[str(file)] = (len(text), None, text.splitlines(keepends=True), str(file))
         package = name if file.stem == "__init__" else name.rpartition(".")[0]
@@ -123,8 +126,7 @@ class Folder:
         return self.modules[name]
 
 
-def _read(file: Path) -> str:
-    data = file.read_bytes()
+def _decoded(file: Path, data: bytes) -> str:
     if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
         data = data.decode("utf-16").encode()
     try:

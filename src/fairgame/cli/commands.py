@@ -49,6 +49,7 @@ THREADS = value("--threads", "N", "the most threads to use (default: one a core)
 SEED = value("--seed", "N", "the same seed gives the same games (default: 0)")
 GAMES = value("-n", "GAMES", "how many games, like 50000, 1e6 or 10M (default: 1M, or fewer in a slow game)")
 RUN = (GAMES, SEED, THREADS)
+CLUSTER = value("--cluster", "ADDRESS", "play the games on this Dask scheduler, or on local worker processes")
 METRIC = repeated("--metric", "KEY", "give only this metric, where [*] stands for every label")
 EFFORT = value("--effort", "TIMES", "multiply the budget of work (default: 1)")
 MOST_GAMES = value("-n", "GAMES", "the most games for a match that cannot be solved (default: 200,000)")
@@ -80,7 +81,7 @@ COMMANDS = (
         "simulate",
         "What happens in many games? Gives metrics with 95% intervals.",
         GAME,
-        (*MATCH, *RUN, METRIC, value("--out", "FILE", "write a row a game, as .parquet or .csv")),
+        (*MATCH, *RUN, CLUSTER, METRIC, value("--out", "FILE", "write a row a game, as .parquet or .csv")),
         ("simulate my_game.py -n 10M --set players=3", "simulate my_game.py --metric turns.p99 --out games.csv"),
     ),
     Command(

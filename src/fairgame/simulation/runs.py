@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
+from contextvars import ContextVar
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -43,6 +44,10 @@ class Chunk(NamedTuple):
     rows: Rows | None
 
 
+Chunks = Callable[[Run, Plan | None, bool], Generator[Chunk, None, None]]
+elsewhere: ContextVar[Chunks | None] = ContextVar("elsewhere", default=None)  # a cluster that plays all runs for now
+
+
 def usual_games(match: Match) -> int:
     """Return a million, or fewer where that would take more than half a minute."""
     return affordable(match, 40 * WORK_A_SECOND, USUAL_GAMES, least=20)
@@ -80,28 +85,35 @@ def retrying(work: Callable[[], T]) -> T:
 def chunks(run: Run, plan: Plan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
     """Yield the chunks of a run in order: with a tally if there is a plan for one, and with rows if asked."""
     match = run.match
-    cost = game_cost(match)
+    game_cost(match)
     match.engine.warn_if_slow()
-    size = max(
-        1,
-        min(
-            max(run.n // 32, 1 if match.is_open else 4),
-            (ROW_CHUNK_WORDS if keep_rows else CHUNK_WORDS) // match.layout.row_width,
-        ),
-    )
+    if on_cluster := elsewhere.get():
+        yield from on_cluster(run, plan, keep_rows)
+        return
+    size = chunk_size(run, keep_rows)
     starts = range(run.first, run.first + run.n, size)
     threads = min(run.threads or cores(), len(starts)) if match.engine.build else 1
     workers = [Worker(run, plan, keep_rows, size) for _ in range(threads)]
-    if build := match.engine.build:
-        seconds = cost * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
-        for worker in workers:
-            worker.dealer.specialise(only_if_ready=seconds < build.seconds_to_specialise)
+    for worker in workers:
+        worker.dealer.specialise(only_if_ready=not worth_specialising(run, threads))
     with progress(f"Playing {match.game.name}", run.n) as update:
         try:
             yield from in_order(starts, workers, lambda: update(sum(worker.played for worker in workers)))
         finally:
             for driver in filter(None, (worker.dealer.driver for worker in workers)):
                 driver.stop()
+
+
+def chunk_size(run: Run, keep_rows: bool) -> int:
+    """Return the games in a chunk, which depends on the run alone."""
+    most = (ROW_CHUNK_WORDS if keep_rows else CHUNK_WORDS) // run.match.layout.row_width
+    return max(1, min(max(run.n // 32, 1 if run.match.is_open else 4), most))
+
+
+def worth_specialising(run: Run, threads: int) -> bool:
+    """Say whether code for this one match would save more time than it takes to make."""
+    seconds = game_cost(run.match) * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
+    return run.match.engine.build is not None and seconds >= run.match.engine.build.seconds_to_specialise
 
 
 class Worker:
