@@ -18,6 +18,7 @@ from fairgame.native.interpreter.interpreting import ONE_AT_A_TIME, Explained
 from fairgame.native.kernels import Kernel
 from fairgame.native.layout import Occupant
 from fairgame.native.runtime import games
+from fairgame.native.runtime.choices import advise
 from fairgame.native.runtime.frame import Frame, Mode, Seat
 from fairgame.native.runtime.games import MOST_STEPS, begin, counted, goes_on, write_row
 from fairgame.native.runtime.primitives import Failed, signed
@@ -40,9 +41,8 @@ class Driver:
 
     def __init__(self, match: Match, frame: Frame) -> None:
         self.match, self.frame, engine, layout = match, frame, match.engine, match.layout
-        minds, dice = (
-            [Occupant(seat, barred=one.barred) for one in engine.occupants] for seat in (Seat.OPEN, Seat.RANDOM)
-        )
+        minds = [Occupant(Seat.OPEN, barred=one.barred) for one in engine.occupants]
+        dice = [player.in_playouts(match.game).occupant(layout) for player in match.players]
         world = layout.frame(minds, Mode.RECORDED, match.rotate, frame.max_turns, remembers=True)
         playout = layout.frame(dice, Mode.PLAIN, match.rotate, frame.max_turns, shared=world)
         self.marks = np.zeros(len(Mark), np.int64)
@@ -58,13 +58,17 @@ class Driver:
         twin = layout.frame(
             engine.occupants, Mode.RECORDED, match.rotate, frame.max_turns, bool(frame.remembers), frame
         )
-        self.real, self.imagined, self.random = (engine.interpreter(one) for one in (twin, world, playout))
+        self.real, self.imagined = engine.interpreter(twin), engine.interpreter(world)
+        self.random = engine.interpreter(playout, occupants=dice)
         self.entries = {Entry.STEP: ("advance", frame)}
         slow = [self.real.advance_at, self.imagined.advance_at, self.random.callback(lambda: games.play_on(playout))]
+        slow.append(self.random.callback(lambda: advise(playout)))
         self.bots.calls.slow[:] = [*slow, self.random.callback(self.random.redeal) * engine.redeals]
         self.bots.calls.fast[:] = self.bots.calls.slow
         if match.seats_a("search"):
             self.entries |= {Entry.IMAGINED_STEP: ("advance", world), Entry.PLAYOUT: ("play_on", playout)}
+        if any(one.seat == Seat.STRATEGY for one in dice):
+            self.entries[Entry.ADVICE] = ("advise", playout)
         if engine.build:
             self.bots.calls.fast[Entry.REDEAL] = engine.redeals and engine.build.redeal()
             for entry, (name, _) in self.entries.items():

@@ -3,7 +3,8 @@
 import ast
 import keyword
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Any
 
 from fairgame.authoring import values
@@ -57,7 +58,13 @@ class Player:
         barred = _barred(layout, self.without) if self.without else ()
         if self.name in strategies:
             return Occupant(Seat.STRATEGY, strategies.index(self.name), arguments, barred)
-        return Occupant(Seat.OPEN if self.is_open else Seat.RANDOM, -1, arguments or (0,), barred)
+        like = int(dict(self.arguments).get("like", 0)) - 1
+        return Occupant(Seat.OPEN if self.is_open else Seat.RANDOM, like, arguments or (0,), barred)
+
+    def in_playouts(self, game: Game) -> "Player":
+        """Return how this player imagines that every seat goes on, barred from what this one is."""
+        name = ["random", *game.strategies][dict(self.arguments)["like"] if self.name == "search" else 0]
+        return replace(with_parameters(game, name, {}), without=self.without)
 
 
 def read_play(game: Game, play: Play, seats: int) -> tuple[Player, ...]:
@@ -104,7 +111,7 @@ def with_parameters(game: Game, name: str, given: Mapping[str, object]) -> Playe
         (key, values.read(parameter.kind or int, given.get(key, parameter.default), f'"{key}" of {name}'))
         for key, parameter in parameters.items()
     )
-    for key, value in arguments if name == "search" else ():
+    for key, value in arguments[: len(SEARCH)] if name == "search" else ():
         if not 1 <= value <= MOST_PLAYOUTS:
             raise InputError(f'"{key}" of search must be from 1 to {MOST_PLAYOUTS:,}, not {value}.')
     return Player(name, arguments, tuple(given), without)
@@ -133,4 +140,5 @@ def _parameters(game: Game, name: str) -> dict[str, Parameter]:
         return game.strategies[name].tunable
     if name not in BUILT_IN:
         raise InputError(f'{game.name} has no strategy "{name}".{suggest(name, [*game.strategies, *BUILT_IN])}')
-    return BUILT_IN[name]
+    like: Any = IntEnum("like", ["random", *game.strategies], start=0) if name == "search" else None  # type: ignore[misc]
+    return BUILT_IN[name] | ({"like": Parameter("like", like, like.random)} if like else {})

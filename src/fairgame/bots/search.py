@@ -1,4 +1,4 @@
-"""Monte Carlo tree search (UCT) with random playouts, in which every seat plays for its own result.
+"""Monte Carlo tree search (UCT), in which every seat plays for its own result.
 
 A node is a situation, found by a hash: the position and the script, or with secrets the memory of the seat that
 chooses. So chance needs no nodes of its own, lines of play that meet share what is known, and no seat acts on a secret.
@@ -21,8 +21,9 @@ from fairgame.native.runtime.streams import GOLDEN, below, mixed, next_word
 
 Reals = NDArray[np.float64]
 EXPLORATION = 0.7  # times the range of a seat's results
+APPRENTICESHIP = 10  # meetings for each option
 DEEPEST, MOST_NODES, MOST_ARMS = 256, 1 << 20, 1 << 23
-KEY, FIRST, CHOICES, VISITS = range(4)  # the columns of a node
+KEY, FIRST, CHOICES, VISITS, MET = range(5)  # the columns of a node
 NODES, ARMS, DEPTH, SLOTS = range(4)  # of `used`
 
 
@@ -38,7 +39,7 @@ class Tree(NamedTuple):
 
 
 def empty_tree(t: Frame, playouts: int, for_score: bool) -> Tree:
-    nodes = np.zeros((_slots(playouts), 4), np.int64)
+    nodes = np.zeros((_slots(playouts), 5), np.int64)
     arms = np.zeros((min((playouts + 1) * t.most_options, MOST_ARMS), 2))
     path, ranges = np.zeros((DEEPEST, 2), np.int64), np.zeros((t.players, 3))
     return Tree(nodes, arms, path, ranges, np.zeros(4, np.int64), int(for_score))
@@ -49,7 +50,7 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
     w, first = mind.world, t.first_argument[t.player]
     playouts, turns = t.arguments[first], max(t.turns, t.max_turns - t.arguments[first + 1])
     w.shift, w.player_stream = t.shift, mixed(next_word(t, Source.PLAYER))
-    w.table_stream = next_word(w, Source.PLAYER)
+    w.table_stream, w.searcher = next_word(w, Source.PLAYER), t.player
     _clear(tree, playouts)
     if w.remembers:
         take_stock(t, origin, mind, calls)
@@ -62,7 +63,7 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
             break
         w.turns, tree.used[DEPTH] = turns, 0
         answer(w, mind.origin, nth_legal(t, _select(w, tree, root, t.asked)))
-        _play_out(mind, tree, calls)
+        _play_out(mind, tree, calls, t.arguments[first + 2] != 0)
         _learn(w, tree)
     if w.remembers:
         put_away(mind)
@@ -95,6 +96,7 @@ def _node(tree: Tree, key: int, choices: int) -> int:
     if 2 * used[NODES] >= used[SLOTS] or used[ARMS] + choices > len(tree.arms):
         return -1
     nodes[slot, KEY], nodes[slot, FIRST], nodes[slot, CHOICES], nodes[slot, VISITS] = key, used[ARMS], choices, 0
+    nodes[slot, MET] = 0
     for arm in range(used[ARMS], used[ARMS] + choices):
         tree.arms[arm, 0] = tree.arms[arm, 1] = 0.0
     used[NODES], used[ARMS] = used[NODES] + 1, used[ARMS] + choices
@@ -141,12 +143,20 @@ def _select(w: Frame, tree: Tree, node: int, seat: int) -> int:
     return chosen
 
 
-def _play_out(mind: Imagination, tree: Tree, calls: Calls) -> None:
-    """Follow the tree until a new node has been tried, and then play at random."""
+def _play_out(mind: Imagination, tree: Tree, calls: Calls, advised: bool) -> None:
+    """Follow the tree until a new node has been tried, and then play on without it.
+
+    In playouts that are `advised` by a strategy, a node follows that until it has been met often enough to learn better.
+    """
     w, in_tree, steps = mind.world, True, 0
     while True:
         if halts(w, calls, Entry.IMAGINED_STEP):
             node = _node(tree, _key(w, mind.origin), w.choices) if in_tree else -1
+            if advised and (node < 0 or _is_young(tree, node)):
+                halts(mind.playout, calls, Entry.ADVICE)
+                in_tree = False
+                answer(w, mind.origin, w.advice)
+                continue
             arm = below(w, Source.PLAYER, w.choices) if node < 0 else _select(w, tree, node, w.asked)
             in_tree = node >= 0 and tree.nodes[node, VISITS] > 1 and tree.used[DEPTH] < DEEPEST
             answer(w, mind.origin, nth_legal(w, arm))
@@ -158,6 +168,11 @@ def _play_out(mind: Imagination, tree: Tree, calls: Calls) -> None:
             halts(mind.playout, calls, Entry.PLAYOUT)
             return
         save(w, mind.origin)
+
+
+def _is_young(tree: Tree, node: int) -> bool:
+    tree.nodes[node, MET] += 1
+    return bool(tree.nodes[node, MET] <= APPRENTICESHIP * tree.nodes[node, CHOICES])
 
 
 def _learn(w: Frame, tree: Tree) -> None:

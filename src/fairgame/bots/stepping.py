@@ -17,7 +17,8 @@ class Entry(IntEnum):
     STEP = 0
     IMAGINED_STEP = 1
     PLAYOUT = 2
-    REDEAL = 3
+    ADVICE = 3
+    REDEAL = 4
 
 
 class Mark(IntEnum):

@@ -9,13 +9,13 @@ from fairgame.native.cache import cached, stored
 from fairgame.native.kernels import compile_now
 from fairgame.native.layout import Schema
 from fairgame.native.linking import Code, Loaded, finished, joined
-from fairgame.native.runtime import games
+from fairgame.native.runtime import choices, games
 from fairgame.native.runtime.calls import CALLS, symbol_of
 from fairgame.native.runtime.frame import Frame, Mode
 from fairgame.native.translation.entries import own_unit
 
 FRAME = "ptr %result, ptr %error, ptr %core, ptr %plan, ptr %area"
-ENTRIES = {"advance": "", "play_on": "", "play_games": ", i64 %seed, i64 %first, i64 %count, ptr %rows"}
+ENTRIES = {"advance": "", "advise": "", "play_on": "", "play_games": ", i64 %seed, i64 %first, i64 %count, ptr %rows"}
 STACK_WORDS = 8192  # a frame up to this size moves to the stack, where LLVM can keep its numbers in registers
 INLINING = 1200
 
@@ -25,7 +25,7 @@ def runtime() -> Code:
     """Return the table's calls and the loop of a game, which are the same for every game."""
     calls = [function for face in CALLS.values() for functions in face.values() for function in functions]
     exports: dict[str, Any] = {symbol_of(function): function for function in calls}
-    exports |= {f"runtime.{entry}": getattr(games, entry) for entry in ENTRIES}
+    exports |= {f"runtime.{entry}": getattr(choices if entry == "advise" else games, entry) for entry in ENTRIES}
     return cached("runtime", lambda: compile_now(own_unit(exports), Schema(), exports, level=1))
 
 

@@ -15,7 +15,7 @@ from fairgame.native.interpreter.tables import Watcher
 from fairgame.native.kernels import compiled
 from fairgame.native.layout import Layout, Occupant, Schema
 from fairgame.native.linking import Code
-from fairgame.native.runtime.frame import Frame, Seat
+from fairgame.native.runtime.frame import Frame
 from fairgame.native.translation.entries import redeal_unit, rules_unit, strategy_unit
 from fairgame.native.translation.source import Uncompilable
 from fairgame.native.translation.survey import survey
@@ -75,7 +75,7 @@ class Engine:
 
     def __init__(self, program: Program, layout: Layout, occupants: Sequence[Occupant], redeals: bool = False) -> None:
         self.program, self.layout, self.occupants, self.redeals = program, layout, occupants, redeals
-        self._strategies = tuple(sorted({one.strategy for one in occupants if one.seat == Seat.STRATEGY}))
+        self._strategies = tuple(sorted({one.strategy for one in occupants if one.strategy >= 0}))
         self.obstacle: Uncompilable | None = None  # why the interpreter has to play
         program.survey(self._strategies)
 
@@ -89,9 +89,11 @@ class Engine:
             self.obstacle = obstacle
             return None
 
-    def interpreter(self, frame: Frame, watcher: Watcher | None = None) -> Interpreter:
-        """Attach the interpreter to a frame."""
-        return Interpreter(self.program.instrumented, self.layout, self.occupants, frame, watcher)
+    def interpreter(
+        self, frame: Frame, watcher: Watcher | None = None, occupants: Sequence[Occupant] = ()
+    ) -> Interpreter:
+        """Attach the interpreter to a frame, which may have been laid out for other occupants."""
+        return Interpreter(self.program.instrumented, self.layout, occupants or self.occupants, frame, watcher)
 
     def give_up(self, stopped_with: int) -> None:
         """Go on in the interpreter, which has played what machine code could not."""

@@ -88,12 +88,16 @@ class Layout:
         remembers: bool = False,
         shared: Frame | None = None,
     ) -> Frame:
-        """Return a frame for these players, with fresh memory or with that of a `shared` one which keeps a script."""
+        """Return a frame for these players, with fresh memory or with that of a `shared` one which keeps a script.
+
+        A plain frame that shares memory is for playouts: each occupant is how all seats play for that searcher.
+        """
         words = list(self._head)
         offsets, area_size = self._area(mode)
         numbers = self._numbers() | offsets | {"mode": mode, "max_turns": max_turns or self.game.max_turns}
         numbers |= {"rotate": rotate, "alike": len(set(occupants)) == 1}
         numbers |= {"bars": any(one.barred for one in occupants), "remembers": remembers and bool(self.secrets)}
+        numbers["borrowed"] = shared is not None and mode == Mode.PLAIN
         for name, number in numbers.items():
             words[PLAN[name]] = int(number)
         lists = [

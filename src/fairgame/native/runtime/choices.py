@@ -54,6 +54,12 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
     return option
 
 
+def advise(t: Frame) -> None:
+    """Answer the open choice at which a frame with the same memory has halted."""
+    _pose(t, DECISIONS + t.decision, t.asked)
+    t.advice = _decide(t)
+
+
 def clear_offers(t: Frame) -> None:
     t.offered = 0
     for word in range(_offer_words(t)):
@@ -87,7 +93,7 @@ def nth_legal(t: Frame, n: int) -> int:
 
 def barred(t: Frame) -> int:
     """Return the option of this decision that the player may not take while there is another, or -1."""
-    return t.barred[t.player * t.decision_count + t.decision] if t.bars else -1
+    return t.barred[_player_asked(t) * t.decision_count + t.decision] if t.bars else -1
 
 
 def _offer_words(t: Frame) -> int:
@@ -103,8 +109,11 @@ def _decision_index(t: Frame, decision: int) -> int:
 def _pose(t: Frame, decision: int, seat: int) -> None:
     t.decision = _decision_index(t, decision)
     t.asked = t.seat if seat == UNSET else checked_seat(t, seat)
-    player = t.asked - t.shift
-    t.player = 0 if t.alike else player + (t.players if player < 0 else 0)
+    t.player = 0 if t.alike else t.searcher if t.borrowed else _player_asked(t)
+
+
+def _player_asked(t: Frame) -> int:
+    return t.asked - t.shift + (t.players if t.asked < t.shift else 0)
 
 
 def _decide(t: Frame) -> int:
@@ -151,8 +160,7 @@ def _try_each(t: Frame) -> int:
     if t.calls > t.settled:
         halt(t, Halt.CHOICE)
     if t.calls == t.settled:
-        player = (t.asked + t.players - t.shift) % t.players
-        t.opened = 1 + t.asked + SEATS * (player + SEATS * t.decision)
+        t.opened = 1 + t.asked + SEATS * (_player_asked(t) + SEATS * t.decision)
         t.knows = t.memories[t.asked] if t.remembers else 0
     option = t.script[t.calls] if is_scripted(t) else nth_legal(t, 0)
     following = option + 1

@@ -88,6 +88,8 @@ class Core:
     knows: int  # that seat's memory there
     reseeded: int  # if not 0, each entry of the script is drawn from this and its own seed
     odds: float
+    searcher: int  # the player whose playouts these are
+    advice: int
     advance_at: int
     begun: int  # a position starts here
     seat: int
@@ -103,6 +105,7 @@ class Plan:
     max_turns: int
     rotate: int
     alike: int  # every seat plays the same way
+    borrowed: int  # every seat plays as the searcher does
     bars: int  # some player is barred from an option
     remembers: int  # open seats keep memories
     scalar_count: int
