@@ -154,3 +154,22 @@ def test_a_barred_option_is_taken_only_when_there_is_no_other(play):
 def test_bad_parameters(play, words):
     with pytest.raises(fg.InputError, match=words):
         fg.simulate("pig", play=play)
+
+
+def test_playouts_like_a_strategy_see_what_random_ones_cannot():
+    step = """
+        s.steps += 1
+        choice = table.choose(PICK)
+        if s.steps == 1 and choice == 0:
+            table.win(table.pick(2))
+        elif s.steps > 1 and choice != s.steps % 4:
+            table.win(1)
+        elif s.steps == 12:
+            table.win(0)"""
+    parts = "PICK = game.decision('pick', 4)\n@game.strategy\ndef timid(s, rules, ask):\n"
+    path = small(step, state="steps: int = 0", parts=parts + "    return s.steps % 4 if s.steps > 1 else 0")
+    assert near(path, "win.seat1", 0.5, play="timid", n=400)
+    assert near(path, "win.seat1", 0.5, play="search(n=200)", n=400)
+    assert fg.simulate(path, play="search(n=200, like=timid)", n=400).metrics.low["win.seat1"] > 0.9
+    fast, plain = (match(path, play=["search(n=30, like=timid)", "search(n=5)"], interpret=slow) for slow in (0, 1))
+    assert (Dealer(fast, 0).rows(0, 3) == Dealer(plain, 0).rows(0, 3)).all()

@@ -32,6 +32,10 @@ class BeyondSolver(FairgameError):
     status = 3
 
 
+class TooLarge(BeyondSolver):
+    """A question that a larger budget might answer exactly."""
+
+
 class SlowGameWarning(UserWarning):
     """The game runs in the interpreter, because a line of it cannot run as machine code."""
 

@@ -21,6 +21,7 @@ from fairgame.native.runtime.streams import GOLDEN, below, mixed, next_word
 
 Reals = NDArray[np.float64]
 EXPLORATION = 0.7  # times the range of a seat's results
+DOUBT = 1.0  # two standard errors, for results at the two ends of their range
 APPRENTICESHIP = 10  # meetings for each option
 DEEPEST, MOST_NODES, MOST_ARMS = 256, 1 << 20, 1 << 23
 KEY, FIRST, CHOICES, VISITS, MET = range(5)  # the columns of a node
@@ -54,7 +55,7 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
     _clear(tree, playouts)
     if w.remembers:
         take_stock(t, origin, mind, calls)
-    root = _node(tree, 1, t.choices)
+    root, luck, advised, advice = _node(tree, 1, t.choices), w.table_stream, t.arguments[first + 2] != 0, -1
     for _ in range(playouts):
         if not w.remembers:
             retrace(t, origin, mind)
@@ -62,12 +63,37 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
             calls.marks[Mark.BLIND] += 1
             break
         w.turns, tree.used[DEPTH] = turns, 0
-        answer(w, mind.origin, nth_legal(t, _select(w, tree, root, t.asked)))
-        _play_out(mind, tree, calls, t.arguments[first + 2] != 0)
+        if advised and advice < 0:
+            advice = _advice(mind, calls)
+        arm = _select(w, tree, root, t.asked)
+        # The options meet the same dice, try for try, so that less of their difference is luck.
+        w.table_stream = mixed(luck ^ int(tree.arms[arm, 0]))
+        answer(w, mind.origin, nth_legal(t, arm))
+        _play_out(mind, tree, calls, advised)
         _learn(w, tree)
     if w.remembers:
         put_away(mind)
-    return nth_legal(t, _most_tried(w, tree, root))
+    chosen = _most_tried(w, tree, root)
+    return advice if advised and not _beats(t, tree, chosen, advice) else nth_legal(t, chosen)
+
+
+def _advice(mind: Imagination, calls: Calls) -> int:
+    if not mind.world.remembers:  # an imagined world with secrets has halted at the choice already
+        halts(mind.world, calls, Entry.IMAGINED_STEP)
+    halts(mind.playout, calls, Entry.ADVICE)
+    return mind.world.advice
+
+
+def _beats(t: Frame, tree: Tree, chosen: int, advice: int) -> bool:
+    """Say whether the root's chosen arm did better than the advised option by more than luck would explain."""
+    arms, spread = tree.arms, tree.ranges[t.asked, 1] - tree.ranges[t.asked, 0]
+    for arm in range(t.choices):
+        if nth_legal(t, arm) == advice:
+            if not arms[arm, 0]:
+                return False
+            lead = arms[chosen, 1] / arms[chosen, 0] - arms[arm, 1] / arms[arm, 0]
+            return bool(lead > DOUBT * spread * math.sqrt(1 / arms[chosen, 0] + 1 / arms[arm, 0]))
+    return True
 
 
 def _slots(playouts: int) -> int:

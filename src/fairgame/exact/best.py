@@ -79,7 +79,7 @@ def _solved(match: Match, budget: Budget) -> BestPlay:
     try:
         return _with_secrets(graph, sides, arena, budget) if secrets else _in_the_open(graph, sides, arena)
     except BeyondSolver as reason:
-        raise no_best(match, str(reason)) from None
+        raise no_best(match, str(reason), type(reason)) from None
 
 
 def _explored(match: Match, budget: Budget, remembers: bool) -> Graph:
@@ -88,7 +88,9 @@ def _explored(match: Match, budget: Budget, remembers: bool) -> Graph:
     except BeyondSolver as reason:
         growing = " A score that can grow for ever has no best play." * (match.game.plays_for == "score")
         histories = " With secrets, each history that a seat can remember is a state." * remembers
-        raise no_best(match, f"{str(reason).partition(' Simulation has')[0]}{histories}{growing}") from None
+        raise no_best(
+            match, f"{str(reason).partition(' Simulation has')[0]}{histories}{growing}", type(reason)
+        ) from None
 
 
 def _arena(match: Match, graph: Graph) -> tuple[Sides, Arena]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.authoring.errors import BeyondSolver
+from fairgame.authoring.errors import TooLarge
 from fairgame.bots.matches import Match
 from fairgame.bots.pools import Pool
 from fairgame.bots.positions import read_positions
@@ -46,23 +46,23 @@ def branch_work(match: Match) -> float:
     return 200 + sizes + turn if match.engine.build else INTERPRETED * (200 + turn)
 
 
-def too_many_states(match: Match, nodes: Pool) -> BeyondSolver:
+def too_many_states(match: Match, nodes: Pool) -> TooLarge:
     """Return the refusal of a game that has more states than those found."""
     found = int(nodes.size[0])
     fields = ", ".join(f"{name} ({count})" for name, count in _varied_fields(match, nodes)[:4])
     culprits = f" The fields that vary most, with the values that each took in a sample of states: {fields}." * bool(
         fields
     )
-    return BeyondSolver(
+    return TooLarge(
         f"{match.game.name} is too large to solve exactly: it has more than {found - 2:,} states.{culprits}"
         " Try smaller rules, bound or drop any field that only counts, or raise --states."
         f" Simulation has no such limit: {match.command('simulate')}"
     )
 
 
-def too_many_branches(match: Match, branches: int, endless: bool) -> BeyondSolver:
+def too_many_branches(match: Match, branches: int, endless: bool) -> TooLarge:
     """Return the refusal of a game in which a single step can go too many ways."""
-    return BeyondSolver(
+    return TooLarge(
         f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways."
         + " If it has a loop of chance, such as rolling again on a tie, make each try a step." * endless
         + " Spread many dice over several steps. In place of a shuffle, take cards one by one with table.draw."

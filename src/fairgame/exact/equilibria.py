@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.authoring.errors import BeyondSolver
+from fairgame.authoring.errors import TooLarge
 from fairgame.bots.pools import Numbers, Words
 from fairgame.exact.graphs import END, START, Graph, Reals, spans
 from fairgame.exact.minimax import MAX, MIN, Arena
@@ -93,7 +93,7 @@ class Equilibrium:
                     if (gap := self._gap(tried)) < self.exploitability:
                         best, self.exploitability = tried, gap
         if self.exploitability > GOOD_ENOUGH * self.scale:
-            raise BeyondSolver(f"No equilibrium was found in time: a seat could still gain {self.exploitability:.2g}.")
+            raise TooLarge(f"No equilibrium was found in time: a seat could still gain {self.exploitability:.2g}.")
         return best
 
     def _gap(self, ways: list[Reals]) -> float:

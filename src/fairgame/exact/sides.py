@@ -35,10 +35,10 @@ class Sides:
         return np.where(sign < 0, (self.whole - total) / max(len(self.second), 1), total / len(self.first))
 
 
-def no_best(match: Match, reason: str) -> BeyondSolver:
+def no_best(match: Match, reason: str, kind: type[BeyondSolver] = BeyondSolver) -> BeyondSolver:
     """Return the refusal of `best`."""
     searching = match.turning({"best": "search"}).command("simulate")
-    return BeyondSolver(f"{reason} For strong play, use search: {searching}")
+    return kind(f"{reason} For strong play, use search: {searching}")
 
 
 def try_sides(match: Match) -> None:

@@ -54,8 +54,13 @@ def seated(match: Match, seat: int, play: str) -> Match:
 
 def search_within(match: Match, seats: Sequence[int], games: int, seconds: float) -> Match:
     """Return a match with the strongest search in some seats that plays so many games in time. Raise if none does."""
+    rivals = [
+        one.name for seat, one in enumerate(match.players) if seat not in seats and one.name in match.game.strategies
+    ]
+    like = f", like={rivals[0]}" if rivals else ""  # a reply does better for knowing what it is up against
     for playouts in PLAYOUTS[:-1]:
-        plays = [f"search(n={playouts})" if seat in seats else str(one) for seat, one in enumerate(match.players)]
+        search = f"search(n={playouts}{like})"
+        plays = [search if seat in seats else str(one) for seat, one in enumerate(match.players)]
         if seconds_for(searching := match.but(play=plays), games) <= seconds:
             return searching
     raise OverBudget

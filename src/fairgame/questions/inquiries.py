@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from fairgame.authoring.errors import BeyondSolver, InputError
+from fairgame.authoring.errors import BeyondSolver, InputError, TooLarge
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
 from fairgame.exact.budgets import Budget
@@ -167,8 +167,8 @@ def same_play(one: Match, other: Match) -> bool:
 def _solved(match: Match, seconds: float) -> Solution:
     try:
         return solve(match, Budget.of_work(match, seconds * SOLVER_WORK / (BEST_PASSES if match.is_open else 1)))
-    except BeyondSolver as refusal:
-        if not match.is_open or not any(words in str(refusal) for words in ("too large", "in time")):
+    except TooLarge:
+        if not match.is_open:
             raise
     raise OverBudget(
         f"Best play in {match.game.name} needs more work than the budget allows. Raise --effort, or use --play search."
