@@ -140,5 +140,5 @@ def _parameters(game: Game, name: str) -> dict[str, Parameter]:
         return game.strategies[name].tunable
     if name not in BUILT_IN:
         raise InputError(f'{game.name} has no strategy "{name}".{suggest(name, [*game.strategies, *BUILT_IN])}')
-    like: Any = IntEnum("like", ["random", *game.strategies], start=0) if name == "search" else None  # type: ignore[misc]
+    like: Any = IntEnum("like", ["random", *game.strategies], start=0) if name == "search" else None
     return BUILT_IN[name] | ({"like": Parameter("like", like, like.random)} if like else {})

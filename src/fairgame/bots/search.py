@@ -21,6 +21,7 @@ from fairgame.native.runtime.streams import GOLDEN, below, mixed, next_word
 
 Reals = NDArray[np.float64]
 EXPLORATION = 0.7  # times the range of a seat's results
+YARDSTICK = 4  # one playout in so many tries the advised option, which the others must beat
 DOUBT = 1.0  # two standard errors, for results at the two ends of their range
 APPRENTICESHIP = 10  # meetings for each option
 DEEPEST, MOST_NODES, MOST_ARMS = 256, 1 << 20, 1 << 23
@@ -56,7 +57,7 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
     if w.remembers:
         take_stock(t, origin, mind, calls)
     root, luck, advised, advice = _node(tree, 1, t.choices), w.table_stream, t.arguments[first + 2] != 0, -1
-    for _ in range(playouts):
+    for playout in range(playouts):
         if not w.remembers:
             retrace(t, origin, mind)
         elif not imagine(t, mind, calls):
@@ -64,8 +65,8 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
             break
         w.turns, tree.used[DEPTH] = turns, 0
         if advised and advice < 0:
-            advice = _advice(mind, calls)
-        arm = _select(w, tree, root, t.asked)
+            advice = _advised_arm(t, mind, calls)
+        arm = _select(w, tree, root, t.asked, -1 if playout % YARDSTICK else advice)
         # The options meet the same dice, try for try, so that less of their difference is luck.
         w.table_stream = mixed(luck ^ int(tree.arms[arm, 0]))
         answer(w, mind.origin, nth_legal(t, arm))
@@ -74,26 +75,26 @@ def search(t: Frame, origin: Snapshot, mind: Imagination, tree: Tree, calls: Cal
     if w.remembers:
         put_away(mind)
     chosen = _most_tried(w, tree, root)
-    return advice if advised and not _beats(t, tree, chosen, advice) else nth_legal(t, chosen)
+    return nth_legal(t, chosen if advice < 0 or _beats(tree, t.asked, chosen, advice) else advice)
 
 
-def _advice(mind: Imagination, calls: Calls) -> int:
+def _advised_arm(t: Frame, mind: Imagination, calls: Calls) -> int:
     if not mind.world.remembers:  # an imagined world with secrets has halted at the choice already
         halts(mind.world, calls, Entry.IMAGINED_STEP)
     halts(mind.playout, calls, Entry.ADVICE)
-    return mind.world.advice
+    arm = 0
+    while nth_legal(t, arm) != mind.world.advice:
+        arm += 1
+    return arm
 
 
-def _beats(t: Frame, tree: Tree, chosen: int, advice: int) -> bool:
+def _beats(tree: Tree, seat: int, chosen: int, advice: int) -> bool:
     """Say whether the root's chosen arm did better than the advised option by more than luck would explain."""
-    arms, spread = tree.arms, tree.ranges[t.asked, 1] - tree.ranges[t.asked, 0]
-    for arm in range(t.choices):
-        if nth_legal(t, arm) == advice:
-            if not arms[arm, 0]:
-                return False
-            lead = arms[chosen, 1] / arms[chosen, 0] - arms[arm, 1] / arms[arm, 0]
-            return bool(lead > DOUBT * spread * math.sqrt(1 / arms[chosen, 0] + 1 / arms[arm, 0]))
-    return True
+    arms, spread = tree.arms, tree.ranges[seat, 1] - tree.ranges[seat, 0]
+    if not arms[advice, 0]:
+        return False
+    lead = arms[chosen, 1] / arms[chosen, 0] - arms[advice, 1] / arms[advice, 0]
+    return bool(lead > DOUBT * spread * math.sqrt(1 / arms[chosen, 0] + 1 / arms[advice, 0]))
 
 
 def _slots(playouts: int) -> int:
@@ -140,8 +141,11 @@ def _key(w: Frame, origin: Snapshot) -> int:
     return mixed(key) | 1
 
 
-def _select(w: Frame, tree: Tree, node: int, seat: int) -> int:
-    """Return the arm to try, by UCB1. Its visit counts at once, so that a loop in one playout tries another way."""
+def _select(w: Frame, tree: Tree, node: int, seat: int, wanted: int) -> int:
+    """Return the arm to try, by UCB1 unless one is wanted.
+
+    Its visit counts at once, so that a loop in one playout tries another way.
+    """
     arms, first, choices, visits = (
         tree.arms,
         tree.nodes[node, FIRST],
@@ -153,6 +157,8 @@ def _select(w: Frame, tree: Tree, node: int, seat: int) -> int:
         untried = below(w, Source.PLAYER, choices - visits)
         while untried or arms[first + chosen, 0]:
             untried, chosen = untried - (arms[first + chosen, 0] == 0.0), chosen + 1
+    elif wanted >= 0:
+        chosen = wanted
     else:
         spread = tree.ranges[seat, 1] - tree.ranges[seat, 0]
         reach, most = EXPLORATION * (spread if spread > 0.0 else 1.0) * math.sqrt(math.log(visits)), -math.inf
@@ -172,7 +178,7 @@ def _select(w: Frame, tree: Tree, node: int, seat: int) -> int:
 def _play_out(mind: Imagination, tree: Tree, calls: Calls, advised: bool) -> None:
     """Follow the tree until a new node has been tried, and then play on without it.
 
-    In playouts that are `advised` by a strategy, a node follows that until it has been met often enough to learn better.
+    In playouts that are `advised` by a strategy, a node follows it until it has been met often enough to learn.
     """
     w, in_tree, steps = mind.world, True, 0
     while True:
@@ -183,7 +189,7 @@ def _play_out(mind: Imagination, tree: Tree, calls: Calls, advised: bool) -> Non
                 in_tree = False
                 answer(w, mind.origin, w.advice)
                 continue
-            arm = below(w, Source.PLAYER, w.choices) if node < 0 else _select(w, tree, node, w.asked)
+            arm = below(w, Source.PLAYER, w.choices) if node < 0 else _select(w, tree, node, w.asked, -1)
             in_tree = node >= 0 and tree.nodes[node, VISITS] > 1 and tree.used[DEPTH] < DEEPEST
             answer(w, mind.origin, nth_legal(w, arm))
             continue

@@ -161,8 +161,8 @@ def _connected(connect: Any, address: str) -> Any:
         return outcome[0]
     cause = str(outcome[0]).partition("\n")[0][:100] if outcome else "something else may have that port"
     raise InputError(
-        f'No Dask scheduler answers at "{address}" ({cause}). Start one with `dask scheduler` and give its address, like'
-        " tcp://127.0.0.1:8786, or use --cluster local."
+        f'No Dask scheduler answers at "{address}" ({cause}). Start one with `dask scheduler` and give its address,'
+        " like tcp://127.0.0.1:8786, or use --cluster local."
     )
 
 
