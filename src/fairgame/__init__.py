@@ -13,6 +13,7 @@ _HOMES = {
     "api.simulating": "simulate",
     "api.solving": "solve",
     "api.strategy": "choices restrict tournament",
+    "api.tuning": "sweep tune",
     "authoring.errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
     "authoring.game": "Game",
     "authoring.loading": "load",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from fairgame.api.simulating import simulate
     from fairgame.api.solving import solve
     from fairgame.api.strategy import choices, restrict, tournament
+    from fairgame.api.tuning import sweep, tune
     from fairgame.authoring.errors import (
         BeyondSolver,
         FairgameError,
@@ -82,5 +84,7 @@ __all__ = [
     "simulate",
     "skill",
     "solve",
+    "sweep",
     "tournament",
+    "tune",
 ]

@@ -53,6 +53,16 @@ CLUSTER = value("--cluster", "ADDRESS", "play the games on this Dask scheduler, 
 METRIC = repeated("--metric", "KEY", "give only this metric, where [*] stands for every label")
 EFFORT = value("--effort", "TIMES", "multiply the budget of work (default: 1)")
 MOST_GAMES = value("-n", "GAMES", "the most games for a match that cannot be solved (default: 200,000)")
+SEARCHING = (
+    repeated("--over", "RULE=VALUES", "values to try, like goal=2..6, luck=0..1:0.25 or play1.points=10..30"),
+    *MATCH,
+    value("-n", "GAMES", "how many games for values that cannot be solved (default: as the budget allows)"),
+    SEED,
+    THREADS,
+    CLUSTER,
+    value("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5%% of it)"),
+    EFFORT,
+)
 JSON = switch("--json", "print one JSON object")
 
 COMMANDS = (
@@ -138,6 +148,20 @@ COMMANDS = (
         GAME,
         (*RULES, MOST_GAMES, SEED, THREADS, EFFORT),
         ("restrict my_game.py", "restrict my_game.py --play random"),
+    ),
+    Command(
+        "sweep",
+        "How does balance depend on a rule, or on a strategy's parameter?",
+        subject("GAME|STUDY", "a bundled name, a rule file or a study"),
+        (*SEARCHING, METRIC),
+        ("sweep my_game.py --over goal=50..100:10 --over players=2..4", "sweep my_game.py --over play1.points=10..30"),
+    ),
+    Command(
+        "tune",
+        "Which rule values meet a study's targets, with the smallest change?",
+        subject("STUDY", "a study with targets"),
+        SEARCHING,
+        ("tune my_game.toml --over goal=50..150", 'tune my_game.toml --over finish --over "faces[*]=1..4"'),
     ),
     Command(
         "replay",

@@ -106,6 +106,7 @@ class Lines:
     log_x: bool = False
     line: float | None = None
     line_label: str = ""
+    ticks: Sequence[str] = ()  # names for the places 0, 1, ..., where `x` is no number
 
 
 @dataclass(frozen=True)

@@ -161,6 +161,10 @@ def _lines(axes: Axes, drawing: Lines) -> Key:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
         axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: _short(value)))
+    elif drawing.ticks:
+        places = range(0, len(drawing.ticks), -(-len(drawing.ticks) // 8))
+        axes.set_xticks(places, [_fitted(drawing.ticks[place], 440 / len(places), lines=1) for place in places])
+        axes.set_xlim(-0.5, len(drawing.ticks) - 0.5)
     else:
         _scale(axes.xaxis, False, 6, whole=all(x == round(x) for series in drawing.series for x in series.x))
     axes.xaxis.grid(False)
