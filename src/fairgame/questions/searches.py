@@ -72,13 +72,13 @@ def explore(dials: Sequence[Dial], miss: Miss, tries: int, seed: int) -> str:
     return "optuna"
 
 
-def descend(dials: Sequence[Dial], miss: Miss, spot: Spot) -> Spot:
+def descend(dials: Sequence[Dial], miss: Miss, spot: Spot, held: int | None = None) -> Spot:
     """Turn one dial at a time while that lessens the miss, or keeps it and comes nearer to today's rules."""
     still: set[int] = set()
     for which in itertools.cycle(range(len(dials))):
         if len(still) == len(dials):
             break
-        places = _places(dials[which], spot[which], closer=not miss(spot))
+        places = [] if which == held else _places(dials[which], spot[which], closer=not miss(spot))
         best = min([spot, *(_with(spot, which, place) for place in places)], key=lambda s: (miss(s), change(dials, s)))
         if best == spot:
             still.add(which)
@@ -86,6 +86,14 @@ def descend(dials: Sequence[Dial], miss: Miss, spot: Spot) -> Spot:
             spot = best
             still.clear()
     return spot
+
+
+def simplify(dials: Sequence[Dial], miss: Miss, spot: Spot) -> None:
+    """Put each dial back to today's value in turn, and see whether the others can make up for it."""
+    for which, dial in enumerate(dials):
+        if spot[which] != dial.nearest_first[0]:
+            other = descend(dials, miss, _with(spot, which, dial.nearest_first[0]), held=which)
+            spot = min(spot, other, key=lambda one: (miss(one), change(dials, one)))
 
 
 def single_changes(dials: Sequence[Dial], spot: Spot) -> list[Spot]:

@@ -9,7 +9,7 @@ from typing import Any
 from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
-from fairgame.questions.dials import Dial, Spot, count_spots, turned, values_at
+from fairgame.questions.dials import PLAY, Dial, Spot, count_spots, turned, values_at
 from fairgame.questions.goals import Goals, Pin, sets_match
 from fairgame.questions.inquiries import Settings
 from fairgame.questions.probes import Measure, Probe, Problem
@@ -101,7 +101,8 @@ def _point(
         measures = {metric.key: Measure.of(evidence, metric) for metric in metrics}
     except (InputError, BeyondSolver) as error:
         return Point(spot, chosen, problem=Problem.of(error))
-    between_equals = seats.judged and (match.alike or match.rotate)
+    one_differs = any((found := PLAY.fullmatch(key)) and found[1] for key in chosen)
+    between_equals = seats.judged and (match.rotate or (match.alike and not one_differs))
     return Point(spot, chosen, measures, seats.verdict if between_equals else None, targets)
 
 

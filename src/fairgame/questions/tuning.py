@@ -22,6 +22,7 @@ from fairgame.stats.intervals import USUAL
 GRID = 300  # spots that are few enough to try in turn
 TRIES, SEARCH_SECONDS = 100, 10.0  # for each stage of a larger search
 SCREEN_SECONDS, LEAST_SECONDS, MOST_SECONDS, SCREEN_GAMES = 10.0, 0.05, 0.5, 100_000
+SECOND_LOOK = 8  # times the games, for a try that is too close to call
 CONFIRM_SECONDS, CONFIRM_GAMES = 1.5, 2_000_000
 CONFIRMATIONS = 4  # for near things, for clear passes, and for what is left, each
 
@@ -83,6 +84,7 @@ def tune_to(match: Match, settings: Settings, dials: Sequence[Dial], goals: Goal
         best = tuner.confirmed[tuner.nearest() if winner is None else winner]
     tried = tuple(tuner.latest(spot) for spot in tuner.in_order())
     chosen = best.verdict == "holds"
+    today = best if all(best.values[dial.key] == dial.today for dial in dials) else today
     return Tuning(match, settings.seed, tuple(dials), goals, method, today, best, chosen, tried, len(tuner.confirmed))
 
 
@@ -96,6 +98,8 @@ class Tuner:
         seconds = min(max(SCREEN_SECONDS / min(count_spots(dials), GRID), LEAST_SECONDS), MOST_SECONDS)
         most = min(settings.n or math.inf, SCREEN_GAMES * max(settings.effort, 1))
         self.screening = Probe(settings, seconds * settings.effort, int(most), None, patient=False)
+        most = min(settings.n or math.inf, most * SECOND_LOOK)
+        self.closer = Probe(settings, self.screening.seconds * SECOND_LOOK, int(most), None, patient=False)
         self.screened: dict[Spot, Candidate] = {}
         self.confirmed: dict[Spot, Candidate] = {}
 
@@ -114,6 +118,13 @@ class Tuner:
         if spot not in self.screened:
             self.screened[spot] = self.candidate(values_at(self.dials, spot), self.screening)
             self.update(len(self.screened))
+        return self.screened[spot]
+
+    def look_again(self, spot: Spot) -> Candidate:
+        """Screen a spot, and with more games if it is too close to call, while the work for that lasts."""
+        affordable = self.closer.spent < SCREEN_SECONDS * self.settings.effort
+        if self.screen(spot).verdict == "undecided" and affordable:
+            self.screened[spot] = self.candidate(values_at(self.dials, spot), self.closer)
         return self.screened[spot]
 
     def confirm(self, spot: Spot) -> bool:
@@ -138,7 +149,7 @@ class Tuner:
             if spot in self.confirmed:
                 if self.confirmed[spot].verdict == "holds":
                     return spot
-            elif turns.get(verdict := self.screen(spot).verdict):
+            elif turns.get(verdict := self.look_again(spot).verdict):
                 turns[verdict] -= 1
                 if self.confirm(spot):
                     return spot
@@ -156,8 +167,8 @@ class Tuner:
             spot = min(cards, key=lambda spot: (cards[spot].verdict == "fails", cards[spot].miss))
             if spot not in self.confirmed:
                 self.confirm(spot)
-            if self.confirmed[spot].card:
-                return spot
+            if measured := {one: card for one, found in self.confirmed.items() if (card := found.card)}:
+                return min(measured, key=lambda one: (measured[one].verdict == "fails", measured[one].miss))
         raise none_playable([problem for spot in self.in_order() if (problem := self.latest(spot).problem)])
 
     def search(self) -> str:
@@ -170,6 +181,8 @@ class Tuner:
         for origin in (start, None):
             with suppress(OutOfWork):
                 searches.descend(dials, self._stage(3 * tries), origin or self._leader())
+        with suppress(OutOfWork):
+            searches.simplify(dials, self._stage(2 * tries), self._leader())
         with suppress(OutOfWork):
             miss = self._stage(tries)
             next(itertools.filterfalse(miss, nearest_first(dials)), None)

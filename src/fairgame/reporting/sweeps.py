@@ -123,9 +123,8 @@ def _verdicts(sweep: Sweep) -> list[Block]:
             doubts = sum(getattr(point, field) == "undecided" for point in judged)
             where = listed(passing) or ("no point for certain" if doubts else "no point")
             where = "every point" if len(passing) == len(sweep.points) > 1 else where
-            if field == "targets" or len(judged) > 1 or not any(dial.is_play for dial in sweep.dials):
-                more = f" That is undecided at {numbers.count(doubts, 'point')}." * bool(doubts)
-                said.append(Paragraph(f"{words} at {where}.{more}", "good" if passing else "warning"))
+            more = f" That is undecided at {numbers.count(doubts, 'point')}." * bool(doubts)
+            said.append(Paragraph(f"{words} at {where}.{more}", "good" if passing else "warning"))
     return said
 
 
@@ -185,7 +184,7 @@ def _line_chart(sweep: Sweep, keys: Sequence[str], which: int) -> Chart:
         for key in keys
     ]
     ticks = () if dial.is_number else [values.typed(value) for value in dial.values]
-    drawing = Lines(series, dial.key, _family(keys[0]) if keys[1:] else keys[0], _share(sweep, keys[0]), ticks=ticks)
+    drawing = Lines(series, dial.key, "" if keys[1:] else keys[0], _share(sweep, keys[0]), ticks=ticks)
     return Chart(_extremes(sweep, keys[0]), " ".join(f"{_extremes(sweep, key)}." for key in keys), drawing)
 
 
@@ -216,9 +215,9 @@ def _heat_map(sweep: Sweep, key: str, down: int, across: int) -> Chart:
 def _cell(point: Point, key: str) -> tuple[float | None, str]:
     if not (measure := point.measures.get(key)):
         return None, point.problem.kind if point.problem else numbers.NOTHING
-    estimate, word = measure.reading.estimate, numbers.brief
-    exact = measure.reading.exact
-    return estimate.value, numbers.exact(estimate, measure.share, digits=3) if exact else word(estimate, measure.share)
+    estimate, exact = measure.reading.estimate, measure.reading.exact
+    text = numbers.exact(estimate, measure.share, digits=3) if exact else numbers.brief(estimate, measure.share)
+    return estimate.value, text
 
 
 def _shown(dial: Dial, most: int) -> list[int]:

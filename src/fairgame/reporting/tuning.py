@@ -140,8 +140,8 @@ def _search(tuning: Tuning) -> str:
     size, counts = count_spots(tuning.dials), Counter(one.verdict for one in tuning.tried)
     whole = f"{size:,}" if size < 10**15 else "a vast number of"
     text = f"Tried {len(tuning.tried):,} of {whole} sets of values, {METHODS[tuning.method]}."
-    if tuning.chosen and counts["undecided"]:
-        text += f" {counts['undecided']:,} came too close to a limit to call; more games (-n or --effort) may pass one."
+    if counts["undecided"]:
+        text += f" {counts['undecided']:,} came too close to a limit to call."
     if tuning.method != "grid":
         text += f" A longer search (--effort) may find {'a smaller change' if tuning.chosen else 'better'}."
     return text + ' With Optuna it searches better: pip install "fairgame[tune]".' * (tuning.method == "random")
