@@ -10,6 +10,7 @@ from fairgame.authoring.errors import BeyondSolver
 from fairgame.authoring.metrics import Metric
 from fairgame.exact.solutions import Solution
 from fairgame.simulation.runs import Run, sampled
+from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Sum
 from fairgame.stats.decisions import Standing, standing
 from fairgame.stats.intervals import USUAL, Estimate
@@ -62,6 +63,22 @@ class Evidence:
         labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
         if solution and len(labelled) * solution.work * PASS > work:
             self._exact = {metric.key: None for metric in labelled}
+
+    def grow(self, games: int) -> None:
+        """Play on until there are that many games."""
+        if games > self.run.n:
+            tally = self.sample.tally
+            watched = [Metric("", "per_game", slot, "sd") for slot in tally.plan.watched.tolist()]
+            more = self.run._replace(first=self.run.first + self.run.n, n=games - self.run.n)
+            tally.merge(sampled(more, watched).tally)
+            self.take(Sample(tally))
+
+    def take(self, sample: Sample) -> None:
+        """Use another number of games of the same run."""
+        self.sample, self.run = sample, self.run._replace(n=sample.n)
+        self.scored = self.scored or sample.scored
+        self.usual = self.match.catalogue.usual(self.scored)
+        self._watching = dict.fromkeys(sample.tally.plan.watched.tolist(), sample)
 
     def metric(self, key: Metric | str) -> Metric:
         return self.match.catalogue.find(key) if isinstance(key, str) else key

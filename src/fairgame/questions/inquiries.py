@@ -120,6 +120,15 @@ class Inquiry:
             self._gathered[_identity(match)] = self._gather(match, max(self.left, 0) / among, wanted, main)
         return self._gathered[_identity(match)]
 
+    def known(self, match: Match) -> Evidence | None:
+        """Return the evidence about a match, if there is some already."""
+        return self._gathered.get(_identity(match))
+
+    def adopt(self, evidence: Evidence) -> Evidence:
+        """Use evidence that was gathered on another budget."""
+        self._gathered[_identity(evidence.match)] = evidence
+        return evidence
+
     def unknown(self, matches: Sequence[Match]) -> int:
         """Return how many different matches among these have no evidence yet, or 1 if all have."""
         return len(set(map(_identity, matches)) - self._gathered.keys()) or 1

@@ -1,0 +1,38 @@
+"""Looks for the findings that a study forbids, and asks only the questions that can find them."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from fairgame.questions.checks import check, statements
+from fairgame.questions.drama import watch_best
+from fairgame.questions.events import count_events
+from fairgame.questions.evidence import Evidence
+from fairgame.questions.findings import CODES, Finding
+from fairgame.questions.inquiries import Inquiry
+from fairgame.questions.lengths import measure_lengths
+from fairgame.questions.reviews import review
+from fairgame.questions.seats import judge_seats
+from fairgame.questions.skill import climb
+from fairgame.questions.strategy import study_strategy
+
+Question = Callable[[Inquiry, Evidence], Sequence[Finding]]
+QUESTIONS: dict[tuple[str, ...], Question] = {
+    ("seat_cannot_win", "seat_advantage"): lambda asking, main: judge_seats(main, asking.settings.fair_within).findings,
+    ("unfinished_games",): lambda _, main: measure_lengths(main).findings,
+    ("event_never_happens",): lambda _, main: count_events(main).findings,
+    ("exact_mismatch", "formula_mismatch"): lambda asking, main: check(asking, statements(main.match)).findings,
+    ("dominant_strategy", "option_never_best"): lambda *both: getattr(study_strategy(*both), "findings", ()),
+    ("no_skill",): lambda asking, _: climb(asking).findings,
+    ("runaway_leader",): lambda asking, _: (
+        watch_best(asking, None if asking.strongest.solution else climb(asking)).findings
+    ),
+}
+
+
+def find_forbidden(inquiry: Inquiry, main: Evidence, codes: Collection[str]) -> tuple[Finding, ...]:
+    """Return the findings that have these codes, worst first. A code with no question here takes a whole review."""
+    if set(codes) <= {code for served in QUESTIONS for code in served}:
+        asked = [ask for served, ask in QUESTIONS.items() if set(served) & set(codes)]
+        found = [finding for ask in asked for finding in ask(inquiry, main)]
+    else:
+        found = review(inquiry.match, inquiry.settings).findings
+    return tuple(sorted((one for one in found if one.code in codes), key=lambda one: CODES.index(one.code)))
