@@ -3,10 +3,13 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/$(notdir $(BIN))
 
-.PHONY: report test bench
+.PHONY: report check test bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
+
+check: $(VENV)/.product
+	$(BIN)/fairgame check analysis
 
 test: $(VENV)/.dev
 	$(BIN)/ruff check .
@@ -14,6 +17,7 @@ test: $(VENV)/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto
+	$(BIN)/fairgame check analysis
 
 bench: .venv-bench/.peers
 	$(BENCH)/python -m benchmarks $(ONLY)

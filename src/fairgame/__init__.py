@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 # Each name is imported when it is first used, so that a command starts, and hears Ctrl-C, before NumPy has loaded.
 _HOMES = {
+    "api.checking": "check",
+    "api.comparing": "compare",
     "api.listing": "list",
     "api.luck": "drama skill",
     "api.replaying": "replay",
@@ -24,6 +26,8 @@ _HOMES = {
 _NAMES = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from fairgame.api.checking import check
+    from fairgame.api.comparing import compare
     from fairgame.api.listing import list as list
     from fairgame.api.luck import drama, skill
     from fairgame.api.replaying import replay
@@ -72,7 +76,9 @@ __all__ = [
     "State",
     "Table",
     "array",
+    "check",
     "choices",
+    "compare",
     "drama",
     "hidden",
     "load",

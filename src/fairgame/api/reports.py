@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fairgame.api.options import AnyGame, Count, Names, Settings
 from fairgame.api.results import Result, described, metric_frame
-from fairgame.api.subjects import Subject, read_subject
+from fairgame.api.subjects import Subject, read_subject, read_tolerance
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import write_text
 from fairgame.bots.players import Play
+from fairgame.questions.baselines import baseline_path, read_baseline
+from fairgame.questions.drift import since
 from fairgame.questions.reviews import Review, review
 from fairgame.reporting import pages
 from fairgame.reporting.document import Document
@@ -171,7 +173,11 @@ def _files(folder: Path, summary: Path | None) -> list[Path]:
 
 def _reviewed(subject: Subject) -> Review:
     forbidden = subject.study.forbid if subject.study else ()
+    baseline = read_baseline(baseline_path(Path(subject.words[0]).expanduser())) if subject.study else None
+    point = read_tolerance(None, subject.study)
     found = retrying(lambda: review(subject.match, subject.settings, subject.asked))
+    if baseline:
+        found = replace(found, drift=since(baseline, found.evidence, [found.evidence.run.n], 0, point))
     return replace(found, forbidden=forbidden, command=subject.command("report"))
 
 

@@ -43,6 +43,11 @@ class Result(ABC):
         """What went wrong, if the result is worth showing all the same."""
         return None
 
+    @property
+    def text(self) -> str | None:
+        """What the command prints in place of the document, if anything."""
+        return None
+
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints, as plain Python values."""
         return strict({"format": FORMAT, **self.data()})

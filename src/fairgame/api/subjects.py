@@ -16,6 +16,7 @@ from fairgame.bots.matches import Match, quoted
 from fairgame.questions.claims import Asked, asked_by
 from fairgame.questions.inquiries import Settings
 from fairgame.questions.studies import Study, is_study, read_study
+from fairgame.stats.changes import POINT
 
 MOST_EFFORT = 10_000
 
@@ -68,6 +69,15 @@ def read_subject(given: AnyGame, **typed: Any) -> Subject:
     match = own.but(variants[-1] if variants else None, changes, play, rotate or None)
     asked = tuple(asked_by(study, match, path.name))
     return Subject(path.stem, match, settings, (Path(given).as_posix(), *words), study, asked)
+
+
+def read_tolerance(given: object, study: Study | None) -> float:
+    """Return how far a common share may move: as the option says, or else the study, or else the usual point."""
+    given = study.tolerance if given is None and study else given
+    point = POINT if given is None else values.read_number(given, "The tolerance")
+    if not 0 <= point < 1:
+        raise InputError(f'The tolerance is a share from 0 to under 1, like 0.02 or "2%" for 2 points, not {given}.')
+    return point
 
 
 def _settings(given: Mapping[str, Any]) -> dict[str, Any]:

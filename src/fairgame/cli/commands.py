@@ -63,6 +63,7 @@ SEARCHING = (
     value("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5%% of it)"),
     EFFORT,
 )
+TOLERANCE = value("--tolerance", "SHARE", "how far a share may move; means scale with it (default: 0.01, one point)")
 JSON = switch("--json", "print one JSON object")
 
 COMMANDS = (
@@ -100,6 +101,33 @@ COMMANDS = (
         GAME,
         (*MATCH, METRIC, THREADS, value("--states", "N", "the most states to explore, for a large game")),
         ("solve my_game.py", "solve my_game.py --play random --metric win.seat1"),
+    ),
+    Command(
+        "compare",
+        "What does a change do? Compares two sets of rules, or two versions of a rule file.",
+        subject("GAME", "a bundled name, a rule file or a study; a second one is the game after the change", nargs="+"),
+        (
+            repeated("--to", "CHANGE", "RULE=VALUE or a variant; all form one change"),
+            *MATCH,
+            value("-n", "GAMES", "games a side, if they cannot be solved (default: doubled until decided)"),
+            *(SEED, THREADS, CLUSTER, METRIC, TOLERANCE, EFFORT),
+        ),
+        ("compare my_game.py --to players=3", "compare old/my_game.py my_game.py"),
+    ),
+    Command(
+        "check",
+        "Are a study's targets met, and has anything moved since its baseline?",
+        subject("STUDY", "a study file, or a folder of them", nargs="+"),
+        (
+            switch("--update", "save the baseline beside the study"),
+            value("--out", "FILE", "also write a Markdown summary"),
+            switch("--markdown", "print the Markdown summary in place of the tables"),
+            *MATCH,
+            value("-n", "GAMES", "games for a match that cannot be solved (default: doubled until decided)"),
+            value("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5%% of it)"),
+            *(SEED, THREADS, CLUSTER, TOLERANCE, EFFORT),
+        ),
+        ("check my_game.toml --update", "check analysis --out balance.md"),
     ),
     Command(
         "skill",

@@ -49,7 +49,7 @@ def _run(words: Sequence[str]) -> int:
         return 0
     with redirect_stdout(sys.stderr if request.json else sys.stdout):  # a rule file may print
         result: Result = getattr(fairgame, request.name)(request.subject, **request.options)
-        text = result.to_json() + "\n" if request.json else None
+        text = result.to_json() + "\n" if request.json else result.text
     _write(_shown(result) if text is None else text)
     if result.error:
         _tell(f"Error: {result.error}")

@@ -27,7 +27,7 @@ Verdict = Literal["pass", "fail", "undecided"]
 
 @dataclass(frozen=True)
 class Checkup:
-    """What a check found. `fresh` is a baseline to save, and `unsolved` has the statements that need more than the solver has."""
+    """What a check found. `fresh` is a baseline to save, and `unsolved` is what was beyond the solver."""
 
     match: Match
     seed: int
@@ -110,7 +110,9 @@ def _tried(inquiry: Inquiry, statement: Statement, case: Case, alpha: float) -> 
     for games in sizes:
         evidence.grow(games if played else 0)
         trials = [
-            Trial(case, evidence, evidence.reading(metric), _standing(evidence, statement, metric.key, alpha, len(sizes)))
+            Trial(
+                case, evidence, evidence.reading(metric), _standing(evidence, statement, metric.key, alpha, len(sizes))
+            )
             for metric in case.metrics
         ]
         verdicts = {trial.verdict for trial in trials if not trial.reading.exact}

@@ -14,7 +14,7 @@ from fairgame.stats.changes import Change, Contrast, Measure, judge, settle
 from fairgame.stats.intervals import USUAL
 
 SOLVING_SECONDS = 6.0  # for each side
-SECONDS, WIN_SECONDS = 2.0, 15.0  # of games for each side: for any undecided metric, and for a share of the wins
+SECONDS, WIN_SECONDS = 4.0, 15.0  # of games for each side: for any undecided metric, and for a share of the wins
 MOST_GAMES = 2_000_000
 
 
@@ -50,7 +50,9 @@ def compare(
         played = {key for side in found for key, one in side.items() if not one.exact}
         solved = [{key: one for key, one in side.items() if key not in played} for side in found]
         if not played:
-            return Compared(before, after, tuple(judge(contrasts(*solved), USUAL, point)), 0, settings.seed, point, {})
+            return Compared(
+                before, after, tuple(judge(contrasts(solved[0], solved[1]), USUAL, point)), 0, settings.seed, point, {}
+            )
     paired = _shared(sides, asked, solved[0])
     pairs = Pairs([side.run for side in sides], [side.sample.tally.plan for side in sides], paired)
 

@@ -63,7 +63,10 @@ def contrasts(
     before: Mapping[str, Measure], after: Mapping[str, Measure], correlations: Mapping[str, float] | None = None
 ) -> list[Contrast]:
     """Set each metric of either side against the same one of the other."""
-    found = {key: Contrast(key, before.get(key), after.get(key), (correlations or {}).get(key)) for key in {**before, **after}}
+    found = {
+        key: Contrast(key, before.get(key), after.get(key), (correlations or {}).get(key))
+        for key in {**before, **after}
+    }
     seats = [one for key, one in found.items() if key.startswith("win.seat")]
     if "seat_gap" in found:
         found["seat_gap"] = found["seat_gap"]._replace(parts=seats)

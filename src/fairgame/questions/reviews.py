@@ -9,6 +9,7 @@ from fairgame.questions.checks import Checks, check, statements
 from fairgame.questions.claims import Asked, Judged, judge_claims
 from fairgame.questions.convergence import Convergence, converge
 from fairgame.questions.drama import Drama, watch_best
+from fairgame.questions.drift import Drift
 from fairgame.questions.events import Events, count_events
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import CODES, Finding
@@ -40,6 +41,7 @@ class Review:
     strategy: Strategy | None = None
     forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
+    drift: Drift | None = None  # since a study's baseline
 
     @property
     def findings(self) -> list[Finding]:

@@ -7,6 +7,7 @@ from fairgame.questions.claims import Judged
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.questions.seats import Seats
+from fairgame.reporting.changes import change_record
 from fairgame.reporting.luck_records import drama_record, skill_record
 from fairgame.reporting.reports import remarks
 from fairgame.reporting.sections.setting import left_out
@@ -47,8 +48,9 @@ def record(review: Review) -> dict[str, Any]:
         "strategy": strategy_record(review.strategy),
         "player_counts": _alternatives(review.counts),
         "variants": _alternatives(review.variants),
-        "targets": [_judged(one) for one in review.claims if one.kind == "target"],
-        "claims": [_judged(one) for one in review.claims if one.kind == "claim"],
+        "targets": [judged_record(one) for one in review.claims if one.kind == "target"],
+        "claims": [judged_record(one) for one in review.claims if one.kind == "claim"],
+        "changes": {one.key: change_record(one) for one in review.drift.changes} if review.drift else None,
         "left_out": left_out(review),
     }
 
@@ -77,7 +79,7 @@ def _alternatives(found: Alternatives) -> dict[str, Any]:
     return played | {one.name: {"problem": one.problem} for one in found.refused}
 
 
-def _judged(judged: Judged) -> dict[str, Any]:
+def judged_record(judged: Judged) -> dict[str, Any]:
     statement = judged.statement
     cases = [
         {"metric": one.reading.metric.key, "over": dict(one.case.over), **one.reading.estimate._asdict()}

@@ -195,8 +195,10 @@ def _differs(contrast: Contrast, alpha: float) -> bool:
     if before.exact or after.exact:  # games show what was proved not to exist
         solved, played = (before, after) if before.exact else (after, before)
         return solved.stopped == Estimate() and played.value is not None
-    tried = [intervals.share(one.sample.n, one.games, alpha) for one in (after, before)]
-    return (before.value is None) != (after.value is None) and standing(intervals.difference(*tried), 0, 0) == "outside"
+    now, then = (intervals.share(one.sample.n, one.games, alpha) for one in (after, before))  # the games with a value
+    return (before.value is None) != (after.value is None) and standing(
+        intervals.difference(now, then), 0, 0
+    ) == "outside"
 
 
 def _side(own: Measure, other: Measure, alpha: float) -> Estimate:

@@ -1,32 +1,34 @@
 """Words which of a study's claims hold, and which of its targets are met."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from fairgame.authoring import values
+from fairgame.bots.matches import Match
 from fairgame.questions.claims import Judged, Trial
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
-from fairgame.reporting.document import Block, Cell, Details, Paragraph, Section, Table, Tone
+from fairgame.reporting.changes import drift_blocks
+from fairgame.reporting.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
 from fairgame.reporting.phrases import Remark, differences, is_chance, listed
 
 TONES: dict[str, Tone] = {"holds": "good", "fails": "bad", "undecided": "warning"}
 
 
 def remarks(review: Review) -> list[Remark]:
-    tallies = [_tally(kind, [one for one in review.claims if one.kind == kind]) for kind in ("target", "claim")]
+    tallies = [tally(kind, [one for one in review.claims if one.kind == kind]) for kind in ("target", "claim")]
     verdicts = {one.verdict for one in review.claims}
     missed = any(one.kind == "target" and one.verdict == "fails" for one in review.claims)
     tone: Tone = "bad" if missed else "good" if verdicts == {"holds"} else "warning"
-    return [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
+    said = [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
+    if review.drift and (moved := [one.key for one in review.drift.failing]):
+        said += [Remark(f"Since the baseline, {listed(moved, most=4)} moved.", "warning", rank=3)]
+    return said
 
 
 def section(review: Review) -> Section:
-    blocks: list[Block] = []
-    for kind in ("target", "claim"):
-        if judged := [one for one in review.claims if one.kind == kind]:
-            rows = [_row(review, one) for one in judged]
-            blocks += [Table([kind.capitalize(), "Found", "Verdict"], rows, _tally(kind, judged), "lrr")]
-            blocks += [_trials(one) for one in judged if len(one.trials) > 1]
+    match = review.evidence.match
+    blocks = statements(review.claims, match)
     if any(one.verdict == "undecided" for one in review.claims):
         text = "Undecided means that the interval lies across a limit, or that there is no such number."
         blocks += [Paragraph(f"{text} More games (-n) may settle it.", "quiet")]
@@ -35,10 +37,24 @@ def section(review: Review) -> Section:
         blocks += [Paragraph(f"The study forbids {listed(broken)}, which this report found.", "bad")]
     elif review.forbidden:
         blocks += [Paragraph(f"The study forbids {listed(review.forbidden)}. This report found none of that.", "quiet")]
+    if review.drift:
+        play = [str(player) for player in match.players]
+        blocks += [Heading("Changes since the baseline"), *drift_blocks(review.drift, match.rule_values(), play)]
     return Section("Claims and targets", blocks)
 
 
-def _tally(kind: str, judged: list[Judged]) -> str:
+def statements(asked: Sequence[Judged], analysed: Match, counted: bool = True) -> list[Block]:
+    """Return a table of the targets and one of the claims, under a count of their verdicts if `counted`."""
+    blocks: list[Block] = []
+    for kind in ("target", "claim"):
+        if judged := [one for one in asked if one.kind == kind]:
+            rows = [_row(analysed, one) for one in judged]
+            blocks += [Table([kind.capitalize(), "Found", "Verdict"], rows, tally(kind, judged) * counted, "lrr")]
+            blocks += [_trials(one) for one in judged if len(one.trials) > 1]
+    return blocks
+
+
+def tally(kind: str, judged: list[Judged]) -> str:
     counts: Counter[str] = Counter(one.verdict for one in judged)
     verbs = {"holds": ("holds", "hold"), "fails": ("fails", "fail"), "undecided": ("is undecided", "are undecided")}
     if len(counts) == 1:
@@ -52,10 +68,10 @@ def _tally(kind: str, judged: list[Judged]) -> str:
     return f"Of {len(judged)} {kind}s, {listed(parts)}." if judged else ""
 
 
-def _row(review: Review, judged: Judged) -> list[Cell]:
+def _row(analysed: Match, judged: Judged) -> list[Cell]:
     statement, trials = judged.statement, judged.trials
     trial = next(one for one in trials if one.verdict == judged.verdict)
-    where = differences(trial.case.match, review.evidence.match) if not statement.over else ""
+    where = differences(trial.case.match, analysed) if not statement.over else ""
     over = [f"for {rule} = {_typed(given)}" for rule, given in statement.over.items()]
     asked = f"{statement.metric} {_limits(judged, is_chance(trial.evidence, trial.reading.metric))}"
     conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])

@@ -1,0 +1,136 @@
+"""Words what a check found, for a terminal or a pull request."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fairgame.authoring.errors import InputError
+from fairgame.authoring.files import write_text
+from fairgame.questions.checkups import Checkup
+from fairgame.questions.drift import fails
+from fairgame.reporting import numbers
+from fairgame.reporting.changes import change_record, chart, drift_blocks
+from fairgame.reporting.document import Block, Document, Heading, Paragraph, Section, Tone
+from fairgame.reporting.markdown import markdown
+from fairgame.reporting.phrases import capital, listed, under_play
+from fairgame.reporting.records import judged_record
+from fairgame.reporting.sections import claims
+
+MARK = "<!-- fairgame check, format 1 -->"
+TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "undecided": "warning"}
+WORDS = {"pass": "passes", "fail": "fails", "undecided": "is undecided"}
+ROW_VERDICTS = {"holds": "pass", "fails": "fail", "undecided": "undecided"}
+
+
+def checkup_section(name: str, found: Checkup, baseline: Path, update: str) -> Section:
+    """Return one study's part of a check. `update` is the command that saves its baseline."""
+    match, drift = found.match, found.drift
+    blocks: list[Block] = [Paragraph(_reasons(found), TONES[found.verdict])]
+    blocks += claims.statements(found.targets, match, counted=False)
+    blocks += [
+        Paragraph(f"The {kind} {key} is undecided: {why}".replace("  ", " "), "warning")
+        for kind, key, why in found.unsolved
+    ]
+    for finding in found.found:
+        about = f" in {listed(finding.keys)}" * bool(finding.keys) + " (proved)" * finding.proved
+        example = match.command("replay", "--where", finding.example, *["--seed", found.seed] * bool(found.seed))
+        text = f"The study forbids {finding.code}, which was found{about}."
+        blocks += [Paragraph(text, "bad", example if finding.example else "")]
+    if drift:
+        play = [str(player) for player in match.players]
+        blocks += [Heading("Since the baseline"), *drift_blocks(drift, match.rule_values(), play, bool(found.fresh))]
+        if drift.failing and not found.fresh:
+            blocks += [Paragraph("If that is what you meant, save a new baseline:", command=update)]
+    if found.fresh:
+        size = f"from {numbers.count(found.fresh.games, 'game')}" if found.fresh.games else "all exact"
+        blocks += [
+            Paragraph(f"Saved {baseline.as_posix()}: {numbers.count(len(found.fresh.measures), 'metric')}, {size}.")
+        ]
+    elif not baseline.exists():
+        blocks += [Paragraph("There is no baseline, so changes are not checked. To save one:", "quiet", update)]
+    if found.claims:
+        doubted = [one for one in found.claims if one.verdict != "holds"]
+        text = claims.tally("claim", list(found.claims)) + " A claim does not fail the check." * bool(doubted)
+        blocks += [Heading("Claims"), Paragraph(text), *claims.statements(doubted, match, counted=False)]
+    return Section(f"{name} {WORDS[found.verdict]}", blocks)
+
+
+def checkup_chart(found: Checkup) -> list[Block]:
+    return chart(f"{found.match.game.name}: changes since the baseline", found.drift.changes) if found.drift else []
+
+
+def check_document(sections: Sequence[Section], verdicts: Mapping[str, str], verdict: str) -> Document:
+    """Return the check of some studies, by their names."""
+    others = [f"{name} {WORDS[one]}" for name, one in verdicts.items() if one != "pass"]
+    passed = f"{len(verdicts) - len(others)} of {len(verdicts)} studies pass"
+    subtitle = f"{'; '.join([passed, *others])}." * (len(verdicts) > 1)
+    return Document(f"The balance check {WORDS[verdict]}", sections, subtitle)
+
+
+def checkup_record(found: Checkup) -> dict[str, Any]:
+    """Return a check's data. `rows` has each case of a target, each forbidden finding and each baseline metric."""
+    targets = [judged_record(one) for one in found.targets]
+    rows = target_rows(targets)
+    rows += [{"kind": kind, "metric": key, "verdict": "undecided", "problem": why} for kind, key, why in found.unsolved]
+    codes = {finding.code for finding in found.found}
+    rows += [
+        {"kind": "forbid", "metric": code, "verdict": "fail" if code in codes else "pass"} for code in found.forbid
+    ]
+    changes = found.drift.changes if found.drift else ()
+    for change in changes:
+        verdict = "fail" if fails(change) and not found.fresh else "pass"
+        moved = "new" if change.before is None else "vanished" if change.after is None else change.verdict
+        rows += [
+            {"kind": "baseline", "metric": change.key, **change_record(change), "change": moved, "verdict": verdict}
+        ]
+    return {
+        "verdict": found.verdict,
+        "rows": rows,
+        "targets": targets,
+        "claims": [judged_record(one) for one in found.claims],
+        "findings": [{"code": one.code, "metrics": one.keys, "proved": one.proved} for one in found.found],
+        "changes": {one.key: change_record(one) for one in changes} if found.drift else None,
+    }
+
+
+def target_rows(targets: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    return [
+        {"kind": "target", **case, "min": one["min"], "max": one["max"], "verdict": ROW_VERDICTS[case["verdict"]]}
+        for one in targets
+        for case in one["cases"]
+    ]
+
+
+def refuse_other_summary(path: Path) -> None:
+    """Raise an error unless this is a place for a summary: a new or empty file, or one that a check wrote."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(1000)
+    except FileNotFoundError:
+        return
+    except OSError as error:
+        raise InputError(f'Cannot write "{path}": {error.strerror}.') from None
+    if start.strip() and MARK.encode() not in start:
+        raise InputError(f'"{path}" exists, and fairgame check did not write it. Choose another --out, or move it.')
+
+
+def summary(document: Document) -> str:
+    return f"{MARK}\n\n{markdown(document)}"
+
+
+def write_summary(path: Path, document: Document) -> None:
+    write_text(path, summary(document))
+
+
+def _reasons(found: Checkup) -> str:
+    reasons = []
+    if found.targets:
+        reasons += [claims.tally("target", list(found.targets))]
+    if found.forbid and not any(kind == "study" for kind, _, _ in found.unsolved):
+        codes = list(dict.fromkeys(one.code for one in found.found))
+        reasons += [f"Forbidden, and found: {listed(codes)}." if codes else "Nothing forbidden was found."]
+    if found.drift and not found.fresh:
+        count = len(found.drift.failing)
+        moved = f"{numbers.count(count, 'metric')} moved" if count else "nothing is known to have moved"
+        reasons += [capital(f"{moved} since the baseline{under_play(found.match)}.")]
+    return " ".join(reasons) or "The study has no targets."

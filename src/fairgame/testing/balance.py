@@ -1,0 +1,14 @@
+"""Runs `check` inside a test."""
+
+from typing import Any
+
+from fairgame.api.checking import AnyPath, Check, check
+
+
+def assert_balanced(study: AnyPath, *more: AnyPath, allow_undecided: bool = False, **options: Any) -> Check:
+    """Fail a test, with what `check` would print, unless the studies pass. It takes the options of `check`."""
+    __tracebackhide__ = True  # pytest then shows the designer's line
+    found = check(study, *more, **options)
+    if found.verdict == "fail" or (found.verdict == "undecided" and not allow_undecided):
+        raise AssertionError(str(found))
+    return found
