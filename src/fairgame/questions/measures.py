@@ -91,9 +91,10 @@ def _solved(evidence: Evidence, metric: Metric, against_games: bool) -> Measure 
     if metric.kind in ("turns", "score") or (metric.kind == "per_game" and against_games):
         deviation = (evidence.exact(f"{base.key}.sd") or Estimate()).value
         sample = sample if deviation is None else sample._replace(variance=deviation**2)
-    if metric.kind == "score" and against_games:
-        least, most = ((evidence.exact(f"{base.key}.{end}") or Estimate()).value or 0.0 for end in ("min", "max"))
-        sample = sample._replace(least=least, most=most)
+    if metric.kind in ("turns", "score") and against_games:  # games may miss a rare large value
+        least, most = ((evidence.exact(f"{base.key}.{end}") or Estimate()).value for end in ("min", "max"))
+        endless = evidence.match.game.max_turns if metric.kind == "turns" else sample.most
+        sample = sample._replace(least=sample.least if least is None else least, most=endless if most is None else most)
     stopped = evidence.solved(lambda solution: solution.as_simulated(metric)) if against_games else None
     kind = _kind(metric, sample) if sample.n or metric.kind != "rate" or 0 <= (exact.value or 0) <= 1 else "rate"
     return Measure(kind, exact, sample, stopped=stopped, unique=_is_unique(evidence, metric))
