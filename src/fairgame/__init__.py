@@ -10,6 +10,7 @@ _HOMES = {
     "api.comparing": "compare",
     "api.listing": "list",
     "api.luck": "drama skill",
+    "api.playtesting": "playtests",
     "api.replaying": "replay",
     "api.reports": "report",
     "api.simulating": "simulate",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from fairgame.api.comparing import compare
     from fairgame.api.listing import list as list
     from fairgame.api.luck import drama, skill
+    from fairgame.api.playtesting import playtests
     from fairgame.api.replaying import replay
     from fairgame.api.reports import report
     from fairgame.api.simulating import simulate
@@ -83,6 +85,7 @@ __all__ = [
     "hidden",
     "load",
     "per_seat",
+    "playtests",
     "replay",
     "report",
     "restrict",

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.playtesting import playtests
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_subject, read_tolerance
 from fairgame.authoring.errors import InputError
@@ -16,6 +17,7 @@ from fairgame.bots.players import Play
 from fairgame.questions.baselines import baseline_path, read_baseline
 from fairgame.questions.drift import since
 from fairgame.questions.reviews import Review, review
+from fairgame.questions.studies import is_study, read_study
 from fairgame.reporting import pages
 from fairgame.reporting.document import Document
 from fairgame.reporting.folders import refuse_others, write_summary
@@ -129,6 +131,10 @@ def report(
     given = [*(game if isinstance(game, list | tuple) else [game]), *more]
     if not given:
         raise InputError("Name a game or a study to report on.")
+    if len(given) == 1 and is_study(given[0]) and read_study(path := Path(str(given[0])).expanduser()).log:
+        if summary or rotate or effort or variant or rules or play or n:
+            raise InputError(f"{path.name} names a log of plays, so of the options only --out and --fair-within apply.")
+        return playtests(path, fair_within=fair_within, out=USUAL_FOLDER / path.stem if out is True else out or None)
     typed = {
         "variant": variant,
         "rules": rules,

@@ -86,7 +86,7 @@ def _settings(given: Mapping[str, Any]) -> dict[str, Any]:
         "seed": options.read_seed,
         "threads": options.read_threads,
         "effort": _effort,
-        "fair_within": _fair_within,
+        "fair_within": read_fair_within,
     }
     return {key: read(given[key]) for key, read in readers.items() if given.get(key) is not None}
 
@@ -100,7 +100,7 @@ def _effort(given: object) -> float:
     return effort
 
 
-def _fair_within(given: object) -> float:
+def read_fair_within(given: object) -> float:
     within = values.read_number(given, "fair_within")
     if not 0 <= within < 1:
         raise InputError(

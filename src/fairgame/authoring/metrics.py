@@ -10,7 +10,7 @@ from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
 from fairgame.authoring.rules import Rules
 
 SPREADS = ("median", "p95", "sd", "min", "max")
-SHARES = ("win_seat", "win_player", "win", "draw", "unfinished", "seat_gap", "ever")
+SHARES = ("win_seat", "win_player", "win_role", "win", "draw", "unfinished", "seat_gap", "ever")
 _SPREAD = re.compile(r"(.+?)\.(median|sd|min|max|p(?:100|\d{1,2}(?:\.\d+)?))")
 
 

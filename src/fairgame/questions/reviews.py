@@ -15,6 +15,7 @@ from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import CODES, Finding
 from fairgame.questions.inquiries import Inquiry, Settings, same_play
 from fairgame.questions.lengths import Lengths, measure_lengths
+from fairgame.questions.outlooks import Outlook, look_ahead
 from fairgame.questions.seats import Seats, judge_seats
 from fairgame.questions.skill import Skill, climb
 from fairgame.questions.strategy import Strategy, study_strategy
@@ -39,6 +40,7 @@ class Review:
     skill: Skill
     drama: Drama
     strategy: Strategy | None = None
+    outlook: Outlook | None = None
     forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
     drift: Drift | None = None  # since a study's baseline
@@ -88,4 +90,5 @@ def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Rev
         skill,
         drama,
         strategy,
+        outlook=look_ahead(evidence, seats),
     )

@@ -80,10 +80,10 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
             stands = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
         elif by_score:
             edge = evidence.sample.score_of(_against_the_table(evidence, seat))
-            stands = _standing(intervals.mean, edge, -tolerance, tolerance, count)
+            stands = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
         else:
             even = (1 - within) / count, (1 + within) / count
-            stands = _standing(intervals.bounded_mean, _among_wins(evidence, reading), *even, count)
+            stands = seat_standing(intervals.bounded_mean, _among_wins(evidence, reading), *even, count)
         proved = not by_score and evidence.impossible(reading.metric)
         never = proved or (not by_score and stands == "outside" and not evidence.happens(reading.metric))
         _, low, high = reading.estimate
@@ -95,7 +95,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
     return Seats(verdict, answer.seats, by_score, fair, tolerance, _findings(evidence, answer))
 
 
-def _standing(
+def seat_standing(
     method: Callable[[Moments, float], Estimate], sample: Moments, least: float, most: float, seats: int
 ) -> Standing:
     # Any one seat can make a game unfair, so those tests share an error rate. To be fair, all must pass.

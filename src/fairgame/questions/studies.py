@@ -71,6 +71,11 @@ class Study(Setting):
     format: int = FORMAT
     game: str | None = None
     log: str | None = None
+    columns: dict[str, Any] = {}  # these five say how to read a log
+    players: int | None = None
+    title: str | None = None
+    sheet: str | None = None
+    lowest_wins: bool = False
     n: Any = None
     seed: Any = None
     effort: Number | None = None
@@ -86,6 +91,10 @@ class Study(Setting):
             raise InputError(
                 'A study names either a game, as in game = "my_game.py", or a log, as in log = "plays.csv".'
             )
+        for key in ("columns", "players", "title", "sheet", "lowest_wins"):
+            if self.game and key in self.model_fields_set:
+                hint = " For a game, write rules = { players = 4 }." * (key == "players")
+                raise InputError(f'"{key}" says how to read a log, and this study names a game.{hint}')
         for code in self.forbid:
             if code not in CODES:
                 raise InputError(f'"forbid" names "{code}", which is no finding.{suggest(code, CODES)}')

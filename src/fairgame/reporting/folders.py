@@ -14,6 +14,7 @@ BEGIN = "<!-- fairgame summary, format 1: everything down to the end mark is wri
 END = "<!-- end of the fairgame summary: what you write below is kept -->"
 GENERATED = re.compile(r"<!-- fairgame summary, format 1.*?<!-- end of the fairgame summary.*?-->", re.DOTALL)
 CHART_MARK = "<!-- fairgame chart"
+OUR_KEYS = (("findings", "simulated"), ("metrics", "set_aside"))  # of a report on a game, and on a log
 
 
 def refuse_others(paths: list[Path]) -> None:
@@ -44,7 +45,7 @@ def _is_ours(suffix: str, text: str) -> bool:
         return True
     if suffix == ".json":
         try:
-            return {"format", "findings", "simulated"} <= set(json.loads(text))
+            return any({"format", *keys} <= set(json.loads(text)) for keys in OUR_KEYS)
         except (ValueError, TypeError, RecursionError):
             return False
     if suffix == ".md":

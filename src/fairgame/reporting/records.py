@@ -1,5 +1,6 @@
 """The data of a report, as report.json holds it."""
 
+from dataclasses import asdict
 from typing import Any
 
 from fairgame.questions.alternatives import Alternatives
@@ -51,6 +52,7 @@ def record(review: Review) -> dict[str, Any]:
         "targets": [judged_record(one) for one in review.claims if one.kind == "target"],
         "claims": [judged_record(one) for one in review.claims if one.kind == "claim"],
         "changes": {one.key: change_record(one) for one in review.drift.changes} if review.drift else None,
+        "next_playtest": review.outlook and asdict(review.outlook),
         "left_out": left_out(review),
     }
 

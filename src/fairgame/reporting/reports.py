@@ -13,6 +13,7 @@ from fairgame.reporting.sections import (
     drama,
     events,
     lengths,
+    outlook,
     seats,
     setting,
     skill,
@@ -20,7 +21,7 @@ from fairgame.reporting.sections import (
     variants,
 )
 
-SECTIONS = (setting, seats, lengths, events, checks, strategy, skill, drama, variants, claims)
+SECTIONS = (setting, seats, lengths, events, checks, strategy, skill, drama, variants, claims, outlook)
 MOST_REMARKS = 6
 FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
 
