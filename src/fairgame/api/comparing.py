@@ -16,9 +16,8 @@ from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
 from fairgame.questions import comparisons
 from fairgame.questions.comparisons import Compared
-from fairgame.reporting.changes import change_record, comparison_document, sentences
+from fairgame.reporting.changes import change_record, comparison_document, comparison_sentences
 from fairgame.reporting.document import Document
-from fairgame.reporting.phrases import under_play
 from fairgame.simulation.clusters import on_cluster
 from fairgame.simulation.runs import retrying
 
@@ -41,7 +40,7 @@ class Comparison(Result):
 
     @property
     def sentences(self) -> list[str]:
-        return sentences(self._found.changes, under_play(self._found.after))
+        return comparison_sentences(self._found)
 
     @cached_property
     def changes(self) -> "pd.DataFrame":

@@ -9,7 +9,7 @@ from fairgame.bots.matches import Match
 from fairgame.questions.baselines import Baseline
 from fairgame.questions.claims import Asked, Case, Judged, Trial, judge_claims
 from fairgame.questions.claims import Verdict as Standing
-from fairgame.questions.drift import Drift, baseline_of, since
+from fairgame.questions.drift import Drift, baseline_of, extended, since
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.forbidden import find_forbidden
@@ -94,8 +94,9 @@ def _of_the_match(inquiry: Inquiry, found: Checkup, baseline: Baseline | None, p
     patience = 1.0 if update or not baseline else 3.0 if any(one.exact for one in baseline.measures.values()) else 0.1
     main = inquiry.adopt(gather(match, settings, SOLVING_SECONDS * patience))
     usual, sizes = games_for(match, settings, SECONDS), looks_for(match, settings, MOST_SECONDS)
-    drift = since(baseline, main, sizes, usual, point) if baseline else None
+    most = games_for(match, replace(settings, n=None), 2 * MOST_SECONDS, MOST_TARGET_GAMES)
     fresh = baseline_of(main, sizes[-1]) if update else None
+    drift = since(baseline, main, extended(sizes, most), usual, point) if baseline else None
     if found.forbid and (settings.n or not main.solution):
         main.grow(usual)
     return replace(found, drift=drift, fresh=fresh, found=find_forbidden(inquiry, main, found.forbid))

@@ -32,6 +32,11 @@ def fails(change: Change) -> bool:
     return change.verdict == "changed" and change.unique
 
 
+def extended(sizes: Sequence[int], most: int) -> list[int]:
+    """Add looks at up to four times the games. Beyond that, the baseline's own error is nearly all that is left."""
+    return [*sizes, *(games for games in (2 * sizes[-1], 4 * sizes[-1]) if games <= most)]
+
+
 def drift_of(
     baseline: Baseline, measured: Callable[[int], Mapping[str, Measure]], sizes: Sequence[int], usual: int, point: float
 ) -> Drift:

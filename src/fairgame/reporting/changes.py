@@ -29,9 +29,7 @@ def comparison_document(found: Compared) -> Document:
     else:
         laid = [*after.variants[len(before.variants) :], *(_set(*one) for one in after.changes[len(before.changes) :])]
         title = f"From {before.game.typed_as} to {after.game.typed_as}" + f" with {', '.join(laid)}" * bool(laid)
-    plays = under_play(before), under_play(after)
-    play = plays[0] if plays[0] == plays[1] or not plays[1] else f"{plays[1]} (before:{plays[0] or ' no choices'})"
-    said = sentences(changes, play)
+    said = comparison_sentences(found)
     blocks: list[Block] = [Paragraph(text, "note") for text in said]
     blocks += [*chart(said[0].partition(" when ")[0].rstrip("."), changes), *tables(changes, "Before", "After")]
     for side, label in ((0, "before"), (1, "after")):
@@ -39,6 +37,17 @@ def comparison_document(found: Compared) -> Document:
             blocks += [Paragraph(f"Only {label} the change: {listed(keys, most=12)}.")]
     blocks += [Paragraph(text, "quiet") for text in (*notes(changes), _method(found), tolerances(found.point))]
     return Document(title, [Section("", blocks)])
+
+
+def comparison_sentences(found: Compared) -> list[str]:
+    """Return the sentences of a comparison, with the play that they hold for."""
+    old, new = under_play(found.before), under_play(found.after)
+    said = sentences(found.changes, old if old == new or not new else f"{new} (before:{old or ' no choices'})")
+    counts = found.before.seats, found.after.seats
+    if counts[0] != counts[1] and min(counts) > 1 and not found.after.game.cooperative:
+        even = " to ".join(numbers.number(1 / count, True) for count in counts)
+        said.insert(1, f"With {counts[1]} seats in place of {counts[0]}, an even share goes from {even}.")
+    return said
 
 
 def sentences(changes: Sequence[Change], play: str = "") -> list[str]:

@@ -15,6 +15,7 @@ from fairgame.stats.intervals import USUAL, Estimate, Moments
 POINT = 0.01  # the usual tolerance
 RARE_PART, MEAN_PART = 10, 2  # at one point, a small share may move by a tenth and a mean by 2%
 NOISE = 1e-9  # of a solver's arithmetic, which differs between machines
+ROOT_NOISE = 1e-5  # what that becomes in the square root of a variance of 0
 Kind = Literal["share", "chance", "gap", "mean", "rate", "percentile", "sd", "extreme"]
 Verdict = Literal["changed", "same", "undecided"]
 METHODS = {"share": intervals.bounded_mean, "chance": intervals.ratio, "rate": intervals.ratio, "mean": intervals.mean}
@@ -174,7 +175,8 @@ def _change(contrast: Contrast, established: bool, point: float, alpha: float) -
         verdict = "changed" if established else "same" if exact else "undecided"
     elif exact or before.kind != "extreme":
         reach = allowed + NOISE * max(abs(before.value or 0.0), 1.0)
-        if exact and found.high is not None and found.high - found.value <= 1e-3 * allowed + 100 * NOISE:
+        slight = 1e-3 * allowed + ROOT_NOISE * max(abs(before.sample.mean), 1.0)
+        if exact and found.high is not None and found.high - found.value <= slight:
             reach += found.high - found.value  # so near the end of the tolerance, rounding must not decide
             stands = "inside" if abs(found.value) <= reach else "outside"
         else:
