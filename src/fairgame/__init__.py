@@ -21,6 +21,7 @@ _HOMES = {
     "authoring.game": "Game",
     "authoring.loading": "load",
     "authoring.rules": "Rules rule",
+    "authoring.sheets": "Sheet sheet",
     "authoring.state": "Floats Ints State array hidden per_seat",
     "authoring.table": "Ask Table",
 }
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
     from fairgame.authoring.game import Game
     from fairgame.authoring.loading import load
     from fairgame.authoring.rules import Rules, rule
+    from fairgame.authoring.sheets import Sheet, sheet
     from fairgame.authoring.state import Floats, Ints, State, array, hidden, per_seat
     from fairgame.authoring.table import Ask, Table
 else:
@@ -74,6 +76,7 @@ __all__ = [
     "RuleError",
     "RuleFileError",
     "Rules",
+    "Sheet",
     "SlowGameWarning",
     "State",
     "Table",
@@ -90,6 +93,7 @@ __all__ = [
     "report",
     "restrict",
     "rule",
+    "sheet",
     "simulate",
     "skill",
     "solve",

@@ -71,7 +71,7 @@ class Simulation(Result):
         scored = self._sample.scored
         return {
             metric: self._sample.estimate(metric) if scored or not metric.kind.startswith("score") else Estimate()
-            for metric in self._asked or self._run.match.catalogue.usual(scored)
+            for metric in self._asked or self._run.match.catalogue.usual(scored, lifts=True)
         }
 
 
@@ -100,7 +100,8 @@ def simulate(
 
     def attempt() -> Simulation:
         run = Run(match, games or usual_games(match), seed, threads)
-        return Simulation(run, _written(run, asked, path) if path else sample(run, asked), asked, path)
+        counted = asked or match.catalogue.usual(scored=False, lifts=True)
+        return Simulation(run, _written(run, counted, path) if path else sample(run, counted), asked, path)
 
     with on_cluster(cluster, threads):
         return retrying(attempt)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, overload
 
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, RuleFileError, suggest
-from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Strategy, Variant, snake_case
+from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
 
@@ -43,6 +43,7 @@ class Game:
         self.functions: dict[str, Callable[..., Any]] = {}
         self.decisions: list[Decision] = []
         self.events: list[Event] = []
+        self.roles: list[Role] = []
         self.variants: dict[str, Variant] = {}
         self.strategies: dict[str, Strategy] = {}
         self.formulas: list[Formula] = []
@@ -89,6 +90,14 @@ class Game:
         if when is not None and not callable(when):
             raise RuleFileError(f'when= of the event "{name}" must be a function, such as lambda rules: rules.bonus.')
         return _put(self.events, Event(len(self.events), name, doc, labels, when))
+
+    def role(self, name: str, labels: Any, doc: str = "") -> Role:
+        """Declare something that a seat is for a whole game, such as a faction, so that wins are counted by it."""
+        if isinstance(labels, str):
+            raise RuleFileError(
+                f'Write game.role("{name}", labels), with names, an IntEnum or a function of the rules.'
+            )
+        return _put(self.roles, Role(len(self.roles), name, labels, doc))
 
     def variant(self, name: str, doc: str = "", /, **changes: object) -> None:
         """Name a set of rule changes."""
@@ -159,7 +168,7 @@ def _needs(function: Callable[..., Any], arguments: str) -> None:
         raise RuleFileError(f"{name} must be an ordinary function, with no yield or async.")
 
 
-Part = TypeVar("Part", Decision, Event)
+Part = TypeVar("Part", Decision, Event, Role)
 
 
 def _put(parts: list[Part], part: Part) -> Part:

@@ -10,7 +10,8 @@ from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
 from fairgame.authoring.rules import Rules
 
 SPREADS = ("median", "p95", "sd", "min", "max")
-SHARES = ("win_seat", "win_player", "win_role", "win", "draw", "unfinished", "seat_gap", "ever")
+SHARES = ("win_seat", "win_player", "win", "draw", "unfinished", "seat_gap", "ever", "win_role", "lift")
+USUAL_MATCHUPS = 40  # a role with more labels has its matchups only on request
 _SPREAD = re.compile(r"(.+?)\.(median|sd|min|max|p(?:100|\d{1,2}(?:\.\d+)?))")
 
 
@@ -24,8 +25,18 @@ class Slot:
 
 
 @dataclass(frozen=True)
+class RoleCell:
+    """The seats with one label of a role: all, those with another seat of the label `against`, or one `seat`."""
+
+    role: int
+    label: int
+    against: int | None = None
+    seat: int | None = None
+
+
+@dataclass(frozen=True)
 class Metric:
-    """What a key means. `index` is a seat, a player or a slot; `spread` is `median`, `p95`, `sd`, `min` or `max`."""
+    """What a key means. `index` is a seat, player, slot or role cell; `spread` is like `median`, `p95` or `sd`."""
 
     key: str
     kind: str
@@ -52,11 +63,25 @@ class Catalogue:
         self.draw_key = "loss" if game.cooperative or rules.players == 1 else "draw"
         self.labels: list[Labels] = [read_labels(event.labels, rules, event.name) for event in game.events]
         self.dormant = [event for event in game.events if not event.belongs(rules)]  # parts of other rules
+        self.role_labels: list[Labels] = [role.read_labels(rules) for role in game.roles]
         self.slots: list[Slot] = []
         for event, labels in zip(game.events, self.labels, strict=True):
             key = f"event.{snake_case(event.name)}"
             self.slots.append(Slot(event, key))
             self.slots += [Slot(event, f"{key}[{k}]", name) for k, name in zip(labels.keys, labels.names, strict=True)]
+
+    @cached_property
+    def role_cells(self) -> dict[str, RoleCell]:
+        """The cells by key. Each label has one for all its seats, then one against each label, then one a seat."""
+        cells = {}
+        for role, labels in zip(self.game.roles, self.role_labels, strict=True):
+            keys = labels.keys
+            for label, name in enumerate(keys):
+                key = f"win.{snake_case(role.name)}[{name}]"
+                cells[key] = RoleCell(role.index, label)
+                cells |= {f"{key}.vs[{other}]": RoleCell(role.index, label, at) for at, other in enumerate(keys)}
+                cells |= {f"{key}.seat{at + 1}": RoleCell(role.index, label, seat=at) for at in range(self.players)}
+        return cells
 
     @cached_property
     def _known(self) -> dict[str, Metric]:
@@ -68,23 +93,31 @@ class Catalogue:
             Metric(self.draw_key, "draw"),
             Metric("unfinished", "unfinished"),
             Metric("seat_gap", "seat_gap"),
+            *(Metric(key, "win_role", index) for index, key in enumerate(self.role_cells)),
             Metric("turns", "turns"),
             *(Metric(f"score.seat{seat + 1}", "score", seat) for seat in seats),
             *(Metric(f"score.player{seat + 1}", "score_player", seat) for seat in seats if self.rotate),
         ]
         for index, slot in enumerate(self.slots):
-            metrics += [Metric(f"{slot.key}.{kind}", kind, index) for kind in ("per_game", "ever", "rate")]
+            metrics += [Metric(f"{slot.key}.{kind}", kind, index) for kind in ("per_game", "ever", "rate", "lift")]
         return {metric.key: metric for metric in metrics}
 
-    def usual(self, scored: bool) -> list[Metric]:
-        """Return the metrics that are given when none is asked for."""
+    def usual(self, scored: bool, lifts: bool = False) -> list[Metric]:
+        """Return the metrics that are given when none is asked for. Only a simulation has `lifts`."""
         metrics = []
         for metric in self._known.values():
-            if scored or not metric.kind.startswith("score"):
+            if self._is_usual(metric, scored, lifts):
                 metrics.append(metric)
                 if metric.kind in ("turns", "score"):
                     metrics += [self.find(f"{metric.key}.{spread}") for spread in SPREADS]
         return metrics
+
+    def _is_usual(self, metric: Metric, scored: bool, lifts: bool) -> bool:
+        if metric.kind == "win_role":
+            cell = self.role_cells[metric.key]
+            few = self.players > 1 and len(self.role_labels[cell.role].names) <= USUAL_MATCHUPS
+            return cell.seat is None and (cell.against is None or few)
+        return lifts if metric.kind == "lift" else scored or not metric.kind.startswith("score")
 
     def find(self, key: str) -> Metric:
         """Return the metric of a key, in any letter case."""
@@ -95,7 +128,7 @@ class Catalogue:
         base = self._known.get(spread[1]) if spread else None
         if spread and base and base.kind in ("turns", "score", "per_game"):
             return replace(base, key=key, spread=spread[2])
-        hint = suggest(key, [metric.key for metric in self.usual(scored=True)])
+        hint = suggest(key, [metric.key for metric in self.usual(scored=True, lifts=True)])
         if key in ("draw", "loss"):
             hint = f' Here a game with no winner is a "{self.draw_key}".'
         raise InputError(f'{self.game.name} has no metric "{key}".{hint}')

@@ -13,7 +13,7 @@ from fairgame.authoring import values
 from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.rules import Rules
 
-MOST_OPTIONS = 100_000
+MOST_OPTIONS, MOST_ROLE_LABELS = 100_000, 300
 
 
 def snake_case(text: str) -> str:
@@ -98,6 +98,24 @@ class Event:
 
     def belongs(self, rules: Rules) -> bool:
         return self.when is None or bool(self.when(rules))
+
+
+@dataclass(frozen=True, eq=False)
+class Role:
+    """Something that a seat is for a whole game."""
+
+    index: int
+    name: str
+    labels: Any
+    doc: str = ""
+
+    def read_labels(self, rules: Rules) -> Labels:
+        labels = read_labels(self.labels, rules, self.name)
+        if not 1 <= len(labels.names) <= MOST_ROLE_LABELS:
+            raise RuleFileError(
+                f'The role "{self.name}" needs from 1 to {MOST_ROLE_LABELS} labels, not {len(labels.names)}.'
+            )
+        return labels
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -34,6 +34,43 @@ class Rule:
             if (self.min is not None and item < self.min) or (self.max is not None and item > self.max):
                 raise RuleError(f"{subject} must be {self.bounds}, not {values.typed(item)}.")
         return items if self.many else items[0]
+
+    def named(self, name: str, annotation: object) -> "Rule":
+        """Return this rule as a class body declares it, with its kind and its default checked."""
+        many = isinstance(self.default, tuple | list | range)
+        examples = (list(self.default) or [0]) if many else [self.default]
+        kinds = {values.kind_of(annotation, example) for example in examples}
+        kind = float if kinds == {int, float} else kinds.pop()
+        if kind is None or kinds - {int, float} or name == "check":
+            raise RuleFileError(
+                f'The rule "{name}" must be an int, a float, a bool, an IntEnum or a tuple of numbers,'
+                f" not {self.default!r}. For a choice among names, use an IntEnum."
+            )
+        if name == "players" and (kind is not int or many):
+            raise RuleFileError('The rule "players" is the number of seats, so it must be an int.')
+        spec = replace(self, name=name, kind=kind, many=many)
+        return replace(spec, default=spec.read(spec.default))
+
+    def start(self) -> Any:
+        """Return the value that the rule has unless it is set."""
+        return self.default
+
+    def part(self, held: Any, place: str) -> Any:
+        """Return the item that a key names. `place` is what follows its `[`."""
+        return held[self._item(held, place)]
+
+    def with_part(self, held: Any, place: str, value: object) -> Any:
+        item = self._item(held, place)
+        return self.read([value if index == item else one for index, one in enumerate(held)])
+
+    def _item(self, held: Any, place: str) -> int:
+        if not self.many:
+            raise InputError(f'The rule "{self.name}" is a single value. Set it as {self.name}=VALUE.')
+        if not re.fullmatch(r"\d+\s*\]", place) or int(place[:-1]) >= len(held):
+            raise InputError(
+                f'The rule "{self.name}" has items 0 to {len(held) - 1}, so there is no {self.name}[{place}.'
+            )
+        return int(place[:-1])
 
     @property
     def bounds(self) -> str:
@@ -72,14 +109,16 @@ class Rules:
     players: int = 1
 
     def __init_subclass__(cls) -> None:
-        own = {name: _declare(name, *declaration) for name, declaration in declared(cls).items()}
+        own = {
+            name: (value if isinstance(value, Rule) else Rule(value)).named(name, annotation)
+            for name, (annotation, value) in declared(cls).items()
+        }
         cls.__rules__ = cls.__rules__ | own
         for name, spec in own.items():
             setattr(cls, name, spec.default)
 
     def __init__(self, **changes: object) -> None:
-        held = _apply(type(self), {name: spec.default for name, spec in self.__rules__.items()}, changes.items())
-        vars(self).update(held)
+        vars(self).update(_applied(type(self), changes.items()))
         if not 1 <= self.players <= MOST_PLAYERS:
             raise RuleError(f"A game has from 1 to {MOST_PLAYERS} players, not {self.players}.")
         self.check()
@@ -125,40 +164,25 @@ def rule_value(rules: Rules, key: str) -> Any:
 
 def changed(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> Rules:
     """Return the default rules after these changes, in order. Only the outcome is checked as a whole."""
-    return cls(**_apply(cls, {name: spec.default for name, spec in cls.__rules__.items()}, changes))
+    return cls(**_applied(cls, changes))
 
 
-def _apply(cls: type[Rules], start: Mapping[str, Any], changes: Iterable[tuple[str, object]]) -> dict[str, Any]:
-    held = dict(start)
+def value_of(rules: Rules, key: str) -> Any:
+    """Return what a key like `goal`, `faces[0]` or `cards[imp].cost` is now."""
+    spec, place = _found(type(rules), key)
+    return spec.part(vars(rules)[spec.name], place) if place else vars(rules)[spec.name]
+
+
+def _applied(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> dict[str, Any]:
+    held = {name: spec.start() for name, spec in cls.__rules__.items()}
     for key, value in changes:
-        name, _, item = (part.strip() for part in str(key).partition("["))
-        if name not in cls.__rules__:
-            raise InputError(f'The game has no rule "{name}".{suggest(name, cls.__rules__)}')
-        spec = cls.__rules__[name]
-        held[name] = spec.read(_with_item(spec, held[name], item, value) if item else value)
+        spec, place = _found(cls, key)
+        held[spec.name] = spec.with_part(held[spec.name], place, value) if place else spec.read(value)
     return held
 
 
-def _with_item(spec: Rule, items: Any, place: str, value: object) -> list[object]:
-    if not spec.many:
-        raise InputError(f'The rule "{spec.name}" is a single value. Set it as {spec.name}={value}.')
-    if not re.fullmatch(r"\d+\s*\]", place) or int(place[:-1]) >= len(items):
-        raise InputError(f'The rule "{spec.name}" has items 0 to {len(items) - 1}, so there is no {spec.name}[{place}.')
-    return [value if index == int(place[:-1]) else item for index, item in enumerate(items)]
-
-
-def _declare(name: str, annotation: object, value: Any) -> Rule:
-    spec = value if isinstance(value, Rule) else Rule(value)
-    many = isinstance(spec.default, tuple | list | range)
-    examples = (list(spec.default) or [0]) if many else [spec.default]
-    kinds = {values.kind_of(annotation, example) for example in examples}
-    kind = float if kinds == {int, float} else kinds.pop()
-    if kind is None or kinds - {int, float} or name == "check":
-        raise RuleFileError(
-            f'The rule "{name}" must be an int, a float, a bool, an IntEnum or a tuple of numbers,'
-            f" not {spec.default!r}. For a choice among names, use an IntEnum."
-        )
-    if name == "players" and (kind is not int or many):
-        raise RuleFileError('The rule "players" is the number of seats, so it must be an int.')
-    spec = replace(spec, name=name, kind=kind, many=many)
-    return replace(spec, default=spec.read(spec.default))
+def _found(cls: type[Rules], key: str) -> tuple[Rule, str]:
+    name, _, place = (part.strip() for part in str(key).partition("["))
+    if name not in cls.__rules__:
+        raise InputError(f'The game has no rule "{name}".{suggest(name, cls.__rules__)}')
+    return cls.__rules__[name], place

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, Protocol, TypeVar, overload
 
-from fairgame.authoring.parts import Decision, Event
+from fairgame.authoring.parts import Decision, Event, Role
 from fairgame.authoring.state import Floats, Ints
 
 E = TypeVar("E", bound=IntEnum)
@@ -55,6 +55,9 @@ class Table(Dice, Protocol):
 
     def note(self, event: Event, value: float = 1, label: int = 0, seat: int = ...) -> None:
         """Count an event: a try that hit or missed, or an amount."""
+
+    def assign(self, role: Role, seat: int, label: int) -> None:
+        """Say which faction, say, that seat plays."""
 
     def end_turn(self, seat: int = ...) -> None:
         """Pass play at once to the next seat, or to the one named."""

@@ -77,6 +77,8 @@ def plain(value: object) -> Any:
     """Return a value as JSON holds it."""
     if isinstance(value, IntEnum):
         return value.name.lower()
+    if hasattr(type(value), "_plain"):  # a sheet
+        return value._plain()  # type: ignore[attr-defined]
     return [plain(item) for item in value] if isinstance(value, tuple) else value
 
 
@@ -84,7 +86,7 @@ def typed(value: object) -> str:
     """Return a value as it is typed after `--set`."""
     if isinstance(value, tuple):
         return ",".join(typed(item) for item in value)
-    return str(value).lower() if isinstance(value, bool) else str(plain(value))
+    return str(value).lower() if isinstance(value, bool) else str(plain(value) if isinstance(value, IntEnum) else value)
 
 
 def _typed_number(text: str) -> int | float:

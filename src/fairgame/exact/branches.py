@@ -180,6 +180,8 @@ def _effect(t: Frame, draft: Draft) -> int:
     effect[Effect.SHIFT] = t.shift if is_over(t) else 0
     for word in range(t.record_size):
         effect[Effect.RECORD + word] = t.record[word]
+    for word in range(t.role_count * t.players):
+        effect[Effect.RECORD + t.record_size + word] = t.roles[word] if is_over(t) else 0
     return number_of(draft.effects, effect, len(effect))
 
 

@@ -48,6 +48,11 @@ class Chain:
         """The mean number of visits to each node, before any lock-up."""
         return np.where(self.parts.closed_nodes, 0.0, self._forward[0])
 
+    @property
+    def entries(self) -> Reals:
+        """For a node of a lock-up, the chance that a game locks up there."""
+        return self._forward[0]
+
     @cached_property
     def flows(self) -> Reals:
         """The mean number of times that each label is passed, before any lock-up."""
@@ -103,7 +108,7 @@ class Chain:
         return Near(value, error * self.horizon if by_label[~self.labels.flag(Effect.OVER)].any() else error)
 
     def unfinished(self) -> Near:
-        return Near(math.fsum(self._forward[0][self.stuck]), self.doubt * (self.locks_up or self.was_cut))
+        return Near(math.fsum(self.entries[self.stuck]), self.doubt * (self.locks_up or self.was_cut))
 
     def to_come(self, gains: Reals, error: float = 0.0) -> tuple[Reals, float]:
         """Return the mean sum of the nodes' gains from each node on, and a bound on the errors."""

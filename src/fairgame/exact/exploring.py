@@ -33,7 +33,7 @@ class Explorer:
     def __init__(self, match: Match, budget: Budget, remembers: bool = False) -> None:
         self.match, self.budget, self.branch_work = match, budget, branch_work(match)
         self.frame: Frame = match.layout.frame(match.occupants, Mode.EXPLORED, match.rotate, remembers=remembers)
-        self.draft = empty_draft(match.layout.position_size, match.layout.record_size)
+        self.draft = empty_draft(match.layout.position_size, match.layout.record_size + match.layout.role_cells)
         self.counts = self.draft.counts
 
     def run(self, shifts: Sequence[int], enough: Callable[[], bool] = lambda: False) -> None:
@@ -53,7 +53,15 @@ class Explorer:
         rows = draft.labels.entries(3)
         above, below = (rows[:, column].copy().view(np.float64) for column in (0, 1))
         effects = draft.effects.entries(len(draft.effect))
-        labels = Labels(above, np.maximum(below, 1), below > 0, rows[:, 2].copy(), effects, self.match.seats)
+        labels = Labels(
+            above,
+            np.maximum(below, 1),
+            below > 0,
+            rows[:, 2].copy(),
+            effects,
+            self.match.seats,
+            self.match.layout.role_cells,
+        )
         links = Edges(draft.first_edge[: actions + 1], draft.target[:edges], draft.label[:edges], above / labels.below)
         by_node = draft.first_action[: nodes + 1], draft.asked[:nodes], draft.knows[:nodes]
         return Graph(draft.nodes, *by_node, draft.option[:actions], links, labels, self._work)

@@ -1,5 +1,6 @@
 """All that can happen in a game: nodes, the actions open at each, and the edges that chance takes from an action."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -17,7 +18,7 @@ END, START = 0, 1  # two nodes that are no positions
 
 
 class Effect(IntEnum):
-    """The words of what a step did, apart from where it led. The frame's record follows them."""
+    """The words of what a step did. The frame's record follows them, and then its roles if the game is over."""
 
     TURN = 0
     OVER = 1
@@ -53,13 +54,14 @@ class Labels:
     effect: Words
     effects: Words  # a row each
     seats: int
+    role_cells: int = 0
 
     def __len__(self) -> int:
         return len(self.effect)
 
     def where(self, chosen: Words) -> "Labels":
         chances = self.above[chosen], self.below[chosen], self.rational[chosen]
-        return Labels(*chances, self.effect[chosen], self.effects, self.seats)
+        return Labels(*chances, self.effect[chosen], self.effects, self.seats, self.role_cells)
 
     def word(self, index: int) -> Words:
         return self.effects[self.effect, index]
@@ -87,6 +89,11 @@ class Labels:
     def hits(self, slot: int) -> Flags:
         return self._noted(2, slot) != 0
 
+    def in_role(self, counted: Callable[[Words], Flags]) -> tuple[Reals, Reals]:
+        """Return the share of the win that some seats have, and how many they are. `counted` picks them by role."""
+        seats = counted(self.effects[:, self.effects.shape[1] - self.role_cells :])
+        return (seats * self._shares).sum(axis=1)[self.effect], seats.sum(axis=1).astype(float)[self.effect]
+
     @cached_property
     def _shares(self) -> Reals:
         return win_shares(self.effects[:, Effect.WINNERS], self.seats)
@@ -96,7 +103,7 @@ class Labels:
 
     def _noted(self, part: int, slot: int) -> Words:
         first = Effect.RECORD + self.seats
-        return self.word(first + part * ((self.effects.shape[1] - first) // 3) + slot)
+        return self.word(first + part * ((self.effects.shape[1] - self.role_cells - first) // 3) + slot)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Narrows a graph to the actions that the players take."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from fairgame.bots.pools import Numbers
 from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import END, START, Edges, Graph, Labels, Reals, spans
+from fairgame.exact.graphs import END, START, Edges, Graph, Reals, spans
 from fairgame.native.kernels import Kernel
 
 
@@ -40,7 +42,7 @@ def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
     else:
         one = graph.labels.where(label.astype(np.int64))
         above = one.above * np.repeat(taken[actions], lengths)
-        labels = Labels(above, one.below, np.zeros(len(label), bool), one.effect, one.effects, one.seats)
+        labels = replace(one, above=above, rational=np.zeros(len(label), bool))
         label = np.arange(len(label), dtype=np.int32)
     return Chain(Edges(first, number[graph.edges.target[kept]], label, labels.above / labels.below), labels), nodes
 

@@ -34,6 +34,12 @@ def by_label(labels: Labels, metric: Metric) -> Reals:
     return labels.sums(metric.index)
 
 
+def ratio(above: Near, below: Near) -> Near:
+    if (found := above.over(below)) is None:
+        raise BeyondSolver("What this figure describes happens too rarely to work it out exactly.")
+    return found
+
+
 class Reading:
     """The metrics of games that are played to their end. None is a value that does not exist."""
 
@@ -92,15 +98,10 @@ class Reading:
 
     def _rate(self, sums: Reals, counts: Reals) -> Near | None:
         total, notes = self._total(sums), self._total(counts)
-        return self._ratio(total, notes) if total and notes and counts.any() else None
-
-    def _ratio(self, above: Near, below: Near) -> Near:
-        if (ratio := above.over(below)) is None:
-            raise BeyondSolver("What this figure describes happens too rarely to work it out exactly.")
-        return ratio
+        return ratio(total, notes) if total and notes and counts.any() else None
 
     def _of_finished(self, total: Near) -> Near:
-        return self._ratio(total, self._at_end(self.over.astype(float)))
+        return ratio(total, self._at_end(self.over.astype(float)))
 
     def _score(self, metric: Metric, scores: Reals) -> Near | None:
         mean = self._of_finished(self._at_end(scores))

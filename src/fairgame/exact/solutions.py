@@ -1,7 +1,8 @@
 """The exact metrics of a match."""
 
+import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
@@ -11,15 +12,16 @@ import numpy as np
 from fairgame.authoring.errors import BeyondSolver, RuleFileError, at_line
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Numbers
+from fairgame.bots.pools import Numbers, Words
 from fairgame.exact.best import BestPlay, best_play
 from fairgame.exact.budgets import Budget
 from fairgame.exact.chains import Chain, Near
 from fairgame.exact.exploring import explore
-from fairgame.exact.graphs import Effect, Graph
+from fairgame.exact.graphs import Effect, Flags, Graph
 from fairgame.exact.policies import chain_under
 from fairgame.exact.rational import Rational, TooLong
-from fairgame.exact.readings import ENDINGS, Reading, StoppedReading, by_label
+from fairgame.exact.readings import ENDINGS, Reading, StoppedReading, by_label, ratio
+from fairgame.exact.roles import counted_seats, roles_at
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import Estimate
 
@@ -54,6 +56,8 @@ class Solution:
         self.exploitability = best.exploitability if best else None
         self.scored = bool(chain.labels.flag(Effect.SCORED).any())
         self._whole, self._stopped = Reading(chain), StoppedReading(chain, match.game.max_turns)
+        stuck = np.flatnonzero(chain.stuck) if match.game.roles else np.zeros(0, np.int64)
+        self._stuck_roles = roles_at(match, graph.nodes, nodes[stuck].astype(np.int64) if best else stuck)
         self._values: dict[Metric, Near | None] = {}
 
     def estimate(self, metric: Metric) -> Estimate:
@@ -82,6 +86,8 @@ class Solution:
             noted = labels.counts(metric.index) if metric.kind == "rate" else by_label(labels, metric)
             endless = bool(noted[self.chain.endless_labels].any())
         if endless or self._outlasting > NEGLIGIBLE_TAIL:
+            if metric.kind in ("win_role", "lift"):
+                raise BeyondSolver("Roles in games that are stopped early are not worked out exactly.")
             return _bounded(metric, self._stopped.value(metric))
         return self.estimate(metric)
 
@@ -95,6 +101,8 @@ class Solution:
         """Say whether the graph proves that a share or an event is never above 0."""
         if self.chain.was_cut or metric.spread:
             return False
+        if metric.kind == "win_role":
+            return self._value(metric) is not None and not self.chain.labels.in_role(self._counted(metric))[0].any()
         if metric.kind == "unfinished":
             return not self.chain.locks_up
         if metric.kind in ("ever", "per_game", "rate"):
@@ -112,8 +120,26 @@ class Solution:
 
     def _value(self, metric: Metric) -> Near | None:
         if metric not in self._values:
-            self._values[metric] = self._whole.value(metric)
+            if metric.kind == "lift":
+                raise BeyondSolver(
+                    f"{metric.key} is only simulated: {self.match.command('simulate', '--metric', metric.key)}"
+                )
+            self._values[metric] = self._role(metric) if metric.kind == "win_role" else self._whole.value(metric)
         return self._values[metric]
+
+    def _counted(self, metric: Metric) -> Callable[[Words], Flags]:
+        return functools.partial(
+            counted_seats, seats=self.match.seats, cell=self.match.catalogue.role_cells[metric.key]
+        )
+
+    def _role(self, metric: Metric) -> Near | None:
+        wins, seats = self.chain.labels.in_role(self._counted(metric))
+        stuck = self._counted(metric)(self._stuck_roles).sum(axis=1)
+        if not seats.any() and not stuck.any():
+            return None
+        ended, chances = self.chain.at_end(seats), self.chain.entries[self.chain.stuck]
+        everyone = Near(ended.value + float(stuck @ chances), self.match.seats * self.chain.doubt + ended.error)
+        return ratio(self.chain.at_end(wins), everyone)
 
     @cached_property
     def _outlasting(self) -> float:
@@ -139,11 +165,14 @@ class Solution:
         if metric.kind == "seat_gap":
             wins = [rational.total(labels.wins(seat)) for seat in range(labels.seats)]
             return max(wins) - min(wins)
+        if metric.kind in ("turns", "win_role") and self.chain.locks_up:
+            raise TooLong
+        if metric.kind == "win_role":
+            wins_in_role, seats = map(rational.total, labels.in_role(self._counted(metric)))
+            return wins_in_role / seats
         numbers = by_label(labels, metric)
         if metric.kind == "ever":
             return rational.ever(numbers != 0)
-        if metric.kind == "turns" and self.chain.locks_up:
-            raise TooLong
         if metric.kind == "rate":
             return rational.total(numbers) / rational.total(labels.counts(metric.index))
         return rational.total(numbers) / (finished if metric.kind.startswith("score") else 1)

@@ -12,9 +12,11 @@ from fairgame.authoring.blame import blaming
 from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import Rules, rule_values
+from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.native.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Mode, Seat
 from fairgame.native.runtime.games import Row
 from fairgame.native.runtime.scripts import MOST_CALLS
+from fairgame.native.translation.constants import Name
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,11 @@ class Place:
 
     name: str
     index: int
-    kind: type  # int, float or bool
+    kind: type  # int, float or bool; or str, for the names in a sheet
     ndim: int = 0
     secret: bool = False
     members: tuple[int, ...] = ()  # the values that an IntEnum or a flag may hold
+    parts: tuple["Place", ...] = ()  # the columns of a sheet, whose word has its number of rows
 
 
 @dataclass(frozen=True)
@@ -67,16 +70,19 @@ class Layout:
             name for name, one in self.fields.items() if (one.hidden or one.private) and self.first_values[name].size
         ]
         self.memory_cells = rules.players * bool(self.secrets)
-        self.cell_count, self.kept_cells = 0, self.memory_cells
+        self.role_cells = rules.players * len(game.roles)
+        own_cells = self.memory_cells + self.role_cells
+        self.cell_count, self.kept_cells = 0, own_cells
         for name in arrays:
             size, scratch = self.first_values[name].size, self.fields[name].scratch
-            self.offsets[name] = self.cell_count + self.memory_cells * scratch
+            self.offsets[name] = self.cell_count + own_cells * scratch
             self.cell_count, self.kept_cells = self.cell_count + size, self.kept_cells + size * (not scratch)
-        self.cell_count += self.memory_cells
+        self.cell_count += own_cells
         self.record_size = rules.players + 3 * len(self.catalogue.slots)
-        self.row_width = Row.RECORD + self.record_size
+        self.row_width = Row.RECORD + self.record_size + self.role_cells
         self.position_size = len(CORE) - CORE["begun"] + len(self.scalars) + self.kept_cells
         self._head = [0] * len(PLAN)
+        self._rule_lists: list[tuple[int, Sequence[Any]]] = []
         self.schema = Schema(tuple(map(self._place_field, self.fields)), self._place_rules())
 
     def frame(
@@ -100,11 +106,8 @@ class Layout:
         numbers["borrowed"] = shared is not None and mode == Mode.PLAIN
         for name, number in numbers.items():
             words[PLAN[name]] = int(number)
-        lists = [
-            (PLAN[name], items) for name, items in (self._lists() | _seating(occupants, len(self.option_names))).items()
-        ]
-        lists += [(place.index, getattr(self.rules, place.name)) for place in self.schema.rules if place.ndim]
-        for index, items in lists:
+        named = self._lists() | _seating(occupants, len(self.option_names))
+        for index, items in [*((PLAN[name], items) for name, items in named.items()), *self._rule_lists]:
             words[index] = len(words)
             words += _words(items)
         return Frame(np.array([*words, 0], np.int64), area_size, shared)
@@ -135,10 +138,26 @@ class Layout:
         places = [Place("players", PLAN["players"], int)]
         for name, value in rule_values(self.rules).items():
             rule = self.rules.__rules__[name]
-            if name != "players":
-                index = self._reserve(0, len(value)) if rule.many else self._reserve(*_words([value]))
-                places.append(Place(name, index, _stored(rule.kind), int(rule.many)))
+            if isinstance(value, Sheet):
+                parts = [self._place_list(column, cells, type(cells[0])) for column, cells in columns_of(value).items()]
+                places.append(
+                    Place(
+                        name,
+                        self._reserve(len(value)),
+                        int,
+                        parts=(self._place_list("names", value.names, str), *parts),
+                    )
+                )
+            elif rule.many:
+                places.append(self._place_list(name, value, rule.kind))
+            elif name != "players":
+                places.append(Place(name, self._reserve(*_words([value])), _stored(rule.kind)))
         return tuple(places)
+
+    def _place_list(self, name: str, items: Sequence[Any], kind: type) -> Place:
+        index = self._reserve(0, len(items))
+        self._rule_lists.append((index, [Name(item).number for item in items] if kind is str else items))
+        return Place(name, index, str if kind is str else _stored(kind), 1)
 
     def _numbers(self) -> dict[str, int]:
         return {
@@ -152,6 +171,7 @@ class Layout:
             "decision_count": len(self.option_names),
             "most_options": max(map(len, self.option_names), default=0),
             "event_count": len(self.game.events),
+            "role_count": len(self.game.roles),
             "slot_count": len(self.catalogue.slots),
             "record_size": self.record_size,
         }
@@ -172,6 +192,8 @@ class Layout:
             "options": [len(names) for names in self.option_names],
             "first_slot": [index for index, slot in enumerate(self.catalogue.slots) if slot.label is None],
             "first_label": [labels.first for labels in self.catalogue.labels],
+            "first_role_label": [labels.first for labels in self.catalogue.role_labels],
+            "role_label_count": [len(labels.names) for labels in self.catalogue.role_labels],
             "label_count": [len(labels.names) for labels in self.catalogue.labels],
         }
 
@@ -184,7 +206,8 @@ class Layout:
             ("script", "following", "sources", "shares", "totals", "seeds"), MOST_CALLS * (mode != Mode.PLAIN)
         )
         starts = np.cumsum([0, *sizes.values()]).tolist()
-        return dict(zip(sizes, starts, strict=False), memories=self.kept_cells - self.memory_cells), starts[-1]
+        roles = self.kept_cells - self.role_cells
+        return dict(zip(sizes, starts, strict=False), memories=roles - self.memory_cells, roles=roles), starts[-1]
 
 
 def _stored(kind: type) -> type:

@@ -59,6 +59,7 @@ class Evidence:
         self.scored = self.sample.scored or bool(solution and solution.scored)
         self.usual = self.match.catalogue.usual(self.scored)
         self._watching = dict.fromkeys(self.sample.tally.plan.watched.tolist(), self.sample)
+        self._lifted = self.sample if self.sample.tally.lifts else None
         self._exact: dict[str, Estimate | None] = {}
         labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
         if solution and len(labelled) * solution.work * PASS > work:
@@ -88,6 +89,9 @@ class Evidence:
         metric = self.metric(key)
         if metric.kind.startswith("score") and not self.scored:
             return Estimate()
+        if metric.kind == "lift":  # it costs extra, so unless it was wanted the same games are played again
+            self._lifted = self._lifted or sampled(self.run, [metric])
+            return self._lifted.estimate(metric, alpha)
         if metric.kind != "per_game" or not metric.spread:
             return self.sample.estimate(metric, alpha)
         if metric.index not in self._watching:  # its spread was not counted, so the same games are played again

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import replacing
+from fairgame.authoring.parts import snake_case
 from fairgame.bots.matches import Match
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Rows
@@ -39,6 +40,13 @@ def columns(match: Match, first: int, rows: Rows, scores: bool, labels: bool = F
         table |= {f"score.seat{seat + 1}": np.where(finished, reals[:, Row.RECORD + seat], np.nan) for seat in seats}
     if match.rotate:
         table |= {f"player.seat{seat + 1}": (seat - rows[:, Row.SHIFT]) % match.seats + 1 for seat in seats}
+    first_role = Row.RECORD + match.layout.record_size
+    for role, named in zip(match.game.roles, match.catalogue.role_labels, strict=True):
+        names = np.array([None, *named.keys], object)
+        for seat in seats:
+            table[f"{snake_case(role.name)}.seat{seat + 1}"] = names[
+                rows[:, first_role + role.index * match.seats + seat]
+            ]
     for index, slot in enumerate(match.catalogue.slots):
         if labels or slot.label is None:
             table[slot.key] = reals[:, Row.RECORD + match.seats + index]
@@ -68,7 +76,8 @@ class RowWriter:
                 raise ScoresAppeared
             self.scores = True
         arrays = {
-            name: pa.array(one, from_pandas=True) for name, one in columns(self.match, first, rows, self.scores).items()
+            name: pa.array(one, pa.string() if one.dtype == object else None, from_pandas=True)
+            for name, one in columns(self.match, first, rows, self.scores).items()
         }
         table = pa.table(arrays | {"winner": arrays["winner"].cast(pa.int64())}, metadata=FORMAT)
         self.writer = self.writer or self.stack.enter_context(self._open(table.schema))

@@ -54,10 +54,17 @@ def usual_games(match: Match) -> int:
 
 
 def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows], None] | None = None) -> Sample:
-    """Play a run and sum it up. `sink` gets each chunk's first game number and its rows, in order."""
+    """Play a run and sum it up. `sink` gets each chunk's first game number and its rows, in order.
+
+    Lifts and the spreads of events cost extra, and are counted only if they are among the `metrics`.
+    """
     watched = sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread})
     game_cost(run.match)
-    plan = plan_for(run.match.seats, run.match.rotate, watched, Dealer(run.match.stand_in, run.seed).rows(0, 1)[0])
+    match, lifts = run.match, any(metric.kind == "lift" for metric in metrics)
+    label_counts = [len(labels.names) for labels in match.catalogue.role_labels]
+    plan = plan_for(
+        match.seats, match.rotate, watched, Dealer(match.stand_in, run.seed).rows(0, 1)[0], label_counts, lifts
+    )
     tally = Tally(plan)
     with closing(chunks(run, plan, keep_rows=sink is not None)) as played:
         for chunk in played:

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fairgame.authoring.metrics import Metric
 from fairgame.native.runtime.games import Row
+from fairgame.simulation.role_sums import role_moments
 from fairgame.simulation.tallies import Column, Peak, Sum, Tally
 from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
@@ -35,6 +36,11 @@ class Sample:
         """Return a metric, with an interval that misses it with chance `alpha`."""
         if metric.spread:
             return self._spread(metric, alpha)
+        if metric.kind == "lift":
+            assert self.tally.lifts is not None
+            return self.tally.lifts.estimate(metric.index, self._win_correlation, alpha)
+        if metric.kind == "win_role":
+            return intervals.ratio(self.moments(metric), alpha)
         if metric.kind == "seat_gap":
             means, covariance = self._wins(Column.WINNERS)
             return intervals.largest_gap(self.n, means.tolist(), covariance, alpha)
@@ -56,6 +62,8 @@ class Sample:
                 drawn = float(self.winners.weights[self.winners.values == 0].sum())
                 counts = {"win": self.finished - drawn, "draw": drawn, "unfinished": self.n - self.finished}
                 return self._share(counts[metric.kind])
+            case "win_role":
+                return role_moments(self.tally.sums.roles[metric.index])
             case "ever":
                 return self._share(float(sums[Sum.EVER, metric.index]))
             case "turns":
@@ -98,6 +106,12 @@ class Sample:
         covariance = weighted.T @ shares / self.n - np.outer(means, means)
         np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), 0))
         return means, covariance
+
+    @cached_property
+    def _win_correlation(self) -> float:
+        covariance = self._wins(Column.WINNERS)[1]
+        own = float(covariance.trace()) * (self.seats - 1)
+        return float(covariance.sum() - covariance.trace()) / own if own > 0 else 0.0
 
     @cached_property
     def _scores(self) -> tuple[Reals, Reals, Reals, Reals]:

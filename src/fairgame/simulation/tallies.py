@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Rows
+from fairgame.simulation.lifts import Lifts
+from fairgame.simulation.role_sums import RoleSum, add_roles
 from fairgame.stats.histograms import Histogram
 
 Reals = NDArray[np.float64]
@@ -54,6 +56,7 @@ class Sums(NamedTuple):
     score_peaks: Reals
     scored: NDArray[np.int64]
     dense: NDArray[np.int64]
+    roles: Reals  # a row for each role cell
 
 
 class Plan(NamedTuple):
@@ -63,6 +66,8 @@ class Plan(NamedTuple):
     rotate: int
     watched: NDArray[np.int64]  # the slots that get a histogram
     pivot: Reals  # a row
+    label_counts: NDArray[np.int64]  # by role
+    lifts: int
 
     @property
     def score_count(self) -> int:
@@ -70,8 +75,11 @@ class Plan(NamedTuple):
         return self.seats * (1 + self.rotate)
 
 
-def plan_for(seats: int, rotate: bool, watched: Sequence[int], pivot: Rows) -> Plan:
-    return Plan(seats, int(rotate), np.array(watched, np.int64), pivot.view(np.float64).copy())
+def plan_for(
+    seats: int, rotate: bool, watched: Sequence[int], pivot: Rows, label_counts: Sequence[int] = (), lifts: bool = False
+) -> Plan:
+    counts = np.array(label_counts, np.int64)
+    return Plan(seats, int(rotate), np.array(watched, np.int64), pivot.view(np.float64).copy(), counts, int(lifts))
 
 
 class Tally:
@@ -79,7 +87,11 @@ class Tally:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.n = plan, 0
-        slots, scores = (len(plan.pivot) - Row.RECORD - plan.seats) // 3, plan.score_count
+        slots, scores = (
+            (len(plan.pivot) - Row.RECORD - plan.seats * (1 + len(plan.label_counts))) // 3,
+            plan.score_count,
+        )
+        self.lifts = Lifts(plan.seats, slots, plan.label_counts) if plan.lifts and slots else None
         self.histograms = [Histogram()] * (Column.SCORES + scores + len(plan.watched))
         self.sums = Sums(
             np.zeros((len(Sum), slots)),
@@ -88,6 +100,7 @@ class Tally:
             np.full((len(Peak), scores), -np.inf),
             np.zeros(1, np.int64),
             np.zeros((len(self.histograms), DENSE), np.int64),
+            np.zeros((plan.label_counts @ (1 + plan.label_counts + plan.seats), len(RoleSum))),
         )
 
     def add(self, rows: Rows) -> None:
@@ -96,12 +109,18 @@ class Tally:
         counts = np.zeros(len(self.histograms), np.int64)
         _add(rows, rows.view(np.float64), self.plan, self.sums, aside, counts, np.empty(self.plan.score_count))
         self.n += len(rows)
+        if len(self.sums.roles):
+            add_roles(rows, self.plan.seats, self.plan.label_counts, self.sums.roles)
+        if self.lifts:
+            self.lifts.add(rows)
         for column in np.flatnonzero(counts).tolist():
             self._extend(column, Histogram.of(aside[column, : counts[column]]))
 
     def merge(self, other: "Tally") -> None:
         """Count another tally's games."""
         self.n += other.n
+        if self.lifts and other.lifts:
+            self.lifts.merge(other.lifts)
         for name, mine, theirs in zip(Sums._fields, self.sums, other.sums, strict=True):
             (np.maximum if name.endswith("peaks") else np.add)(mine, theirs, out=mine)
         for column, histogram in enumerate(other.histograms):

@@ -1,19 +1,23 @@
 """Reads and writes the attributes of a frame, the state and the rules."""
 
+from types import SimpleNamespace
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.core.imputils import lower_builtin
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
 
 from fairgame.native.compiler.arrays import WORD, array_at
 from fairgame.native.compiler.calls import METHODS
-from fairgame.native.compiler.kinds import NUMBERS, POINTERS, WHOLE, Face, Items, Value
+from fairgame.native.compiler.kinds import NAME, NUMBERS, POINTERS, WHOLE, Face, Items, Value
 from fairgame.native.layout import Place
 from fairgame.native.runtime.calls import SEAT
 from fairgame.native.runtime.frame import CORE, IN_CORE, KINDS, PLAN, Area, Words
 from fairgame.native.status import Guard
+
+ROWS = "rows of the sheet"  # no column can have this name
 
 
 def attribute_type(face: Face, name: str) -> Any:
@@ -25,9 +29,11 @@ def attribute_type(face: Face, name: str) -> Any:
         return types.int64 if name == "seat" else METHODS[face.face].get(name)
     if (place := face.place(name)) is None:
         return None
+    if place.parts:
+        return Face("rules", (Place(ROWS, place.index, int), *place.parts))
     if not place.ndim:
         return NUMBERS[place.kind]
-    cell = types.float64 if place.kind is float else types.int64
+    cell = types.float64 if place.kind is float else NAME if place.kind is str else types.int64
     return Items(cell) if face.face == "rules" else types.Array(cell, place.ndim, "C", readonly=face.face == "view")
 
 
@@ -37,6 +43,18 @@ class Attributes(AttributeTemplate):
 
     def generic_resolve(self, face: Face, name: str) -> Any:
         return attribute_type(face, name)
+
+
+@infer_global(len)
+class SheetLength(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        is_sheet = len(args) == 1 and isinstance(args[0], Face) and args[0].place(ROWS)
+        return signature(types.int64, *args) if is_sheet else None
+
+
+@lower_builtin(len, Face)
+def _sheet_length(context: Any, builder: Any, called: Any, given: Any) -> Any:
+    return Memory(SimpleNamespace(builder=builder), Value(called.args[0], given[0])).read(ROWS)
 
 
 class Memory:
@@ -52,8 +70,8 @@ class Memory:
         if self.face.face in SEAT:
             return self._own(SEAT[self.face.face]) if name == "seat" else self.frame
         place = self.face.place(name)
-        if place.ndim:
-            return self._array(place)
+        if place.ndim or place.parts:
+            return self.frame if place.parts else self._array(place)
         if self.face.face == "rules":
             return self._as(self._constant(place.index), place.kind)
         unseen = place.secret and self.face.face == "view"

@@ -76,7 +76,7 @@ class Caller:
 
     def _fit(self, parameter: inspect.Parameter, value: Any) -> Any:
         kind = parameter.annotation
-        if parameter.name in ("decision", "event"):
+        if parameter.name in ("decision", "event", "role"):
             return handle(value, self._game) or 0
         if kind is bool:
             return bool(value)
@@ -113,7 +113,7 @@ def _short(value: Any) -> str:
 
 def _usage(parameters: dict[str, inspect.Parameter]) -> str:
     def one(parameter: inspect.Parameter) -> str:
-        plain = parameter.name in ("decision", "event") or parameter.annotation is bool
+        plain = parameter.name in ("decision", "event", "role") or parameter.annotation is bool
         text = parameter.name if plain else f"{parameter.name}: {WANTED[parameter.annotation]}"
         return text if parameter.default is parameter.empty else f"[{text}]"
 

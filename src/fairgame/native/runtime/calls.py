@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NewType
 
 from fairgame.authoring.state import Floats, Ints
-from fairgame.native.runtime import chance, choices, notes, turns
+from fairgame.native.runtime import chance, choices, notes, roles, turns
 from fairgame.native.runtime.frame import Frame, Source
 
 Deck = NewType("Deck", Ints)  # type: ignore[misc]  # whole numbers that the call changes
@@ -74,6 +74,7 @@ CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
         "offer": (choices.offer,),
         "choose_offered": (choices.choose_offered,),
         "note": (notes.note,),
+        "assign": (roles.assign,),
         "end_turn": (turns.end_turn,),
         "eliminate": (turns.eliminate,),
         "playing": (turns.playing,),

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 UNSET = -(2**63)  # an argument that was left out
 SEATS = 64
 EVERYONE, NOBODY = -1, -2  # who sees a word of the state, if not one seat
-DECISIONS, EVENTS = 1 << 40, 2 << 40  # in machine code a part is its index plus one of these
+DECISIONS, EVENTS, ROLES = 1 << 40, 2 << 40, 3 << 40  # in machine code a part is its index plus one of these
 
 
 class Mode(IntEnum):
@@ -116,6 +116,7 @@ class Plan:
     decision_count: int
     most_options: int
     event_count: int
+    role_count: int
     slot_count: int
     record_size: int
     start: Words  # the scalars, then the cells
@@ -125,6 +126,8 @@ class Plan:
     first_slot: Words
     first_label: Words
     label_count: Words
+    first_role_label: Words
+    role_label_count: Words
     seating: Words  # by player
     strategies: Words
     barred: Words  # an option or -1, by player and then decision
@@ -136,7 +139,8 @@ class Area:
     """The arrays. The plan holds their offsets."""
 
     cells: Words
-    memories: Words  # in a game with secrets, the last of the cells of a position
+    memories: Words  # by seat, in a game with secrets. These and the roles end the cells of a position
+    roles: Words  # by role and then seat: a label from 1, or 0
     views: Words  # the cells as each seat sees its secret fields
     offers: Words  # 32 options a word
     record: Words  # the next four together: the tail of a game's row

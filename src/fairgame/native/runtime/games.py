@@ -15,7 +15,7 @@ MOST_STEPS = 100_000  # in one turn
 
 
 class Row(IntEnum):
-    """The words of a game's row. The frame's record follows them."""
+    """The words of a game's row. The frame's record follows them, and then its roles."""
 
     FINISHED = 0
     TURNS = 1
@@ -93,7 +93,7 @@ def counted(t: Frame, steps: int) -> int:
 
 def play_games(t: Frame, seed: int, first: int, count: int, rows: Words) -> None:
     """Write a row for each game."""
-    width = Row.RECORD + t.record_size
+    width = Row.RECORD + t.record_size + t.role_count * t.players
     for index in range(count):
         play_game(t, seed, first + index)
         write_row(t, rows, index * width)
@@ -105,6 +105,8 @@ def write_row(t: Frame, rows: Words, row: int) -> None:
     rows[row + Row.WINNERS], rows[row + Row.SCORED], rows[row + Row.SHIFT] = t.winners, t.scored, t.shift
     for word in range(t.record_size):
         rows[row + Row.RECORD + word] = t.record[word]
+    for word in range(t.role_count * t.players):
+        rows[row + Row.RECORD + t.record_size + word] = t.roles[word]
 
 
 def _restore_cells(t: Frame, first: int) -> None:

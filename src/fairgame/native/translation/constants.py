@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import Decision, Event
+from fairgame.authoring.parts import Decision, Event, Role
 from fairgame.authoring.values import LARGEST
-from fairgame.native.runtime.frame import DECISIONS, EVENTS
+from fairgame.native.runtime.frame import DECISIONS, EVENTS, ROLES
 
 SHORT = 8  # longer tuples of numbers are held as rows
 WIDEST = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
@@ -51,8 +51,8 @@ class Name:
 
 
 def handle(value: object, game: Game | None) -> int | None:
-    """Return the number that stands for a decision or an event of this game."""
-    for base, parts in ((DECISIONS, game.decisions), (EVENTS, game.events)) if game else ():
+    """Return the number that stands for a decision, an event or a role of this game."""
+    for base, parts in ((DECISIONS, game.decisions), (EVENTS, game.events), (ROLES, game.roles)) if game else ():
         for part in parts:
             if value is part or (isinstance(part, Decision) and part.enum is not None and value is part.enum):
                 return base + part.index
@@ -121,7 +121,7 @@ def _single(value: Any, game: Game | None) -> Any:
         return Name(str.__str__(value))
     if isinstance(value, Enum) and not isinstance(value, int | float):
         return Name(f"\0{type(value).__qualname__}.{value.name}")
-    return (isinstance(value, Decision | Event | type) and handle(value, game)) or value
+    return (isinstance(value, Decision | Event | Role | type) and handle(value, game)) or value
 
 
 def _rows(values: list[Any], game: Game | None) -> list[Rows]:
@@ -141,7 +141,7 @@ def _arrays(arrays: list[NDArray[Any]]) -> list[Frozen]:
 def _fields(value: Any) -> dict[str, Any]:
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return value._asdict()
-    if dataclasses.is_dataclass(value) and not isinstance(value, type | Decision | Event | Name):
+    if dataclasses.is_dataclass(value) and not isinstance(value, type | Decision | Event | Role | Name):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}
     if isinstance(value, dict) and all(type(key) is str for key in value):
         return {key_field(key): value[key] for key in sorted(value)}

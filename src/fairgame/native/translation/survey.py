@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 from fairgame.authoring.errors import RuleFileError, at_line, suggest
 from fairgame.authoring.game import Game
+from fairgame.authoring.sheets import Sheet
 from fairgame.native.runtime.calls import CALLS
 from fairgame.native.translation.scopes import UNKNOWN, Resolver, outer_values
 from fairgame.native.translation.source import Uncompilable, codes, definition, designers_function
@@ -111,6 +112,8 @@ class Surveyor(Resolver):
             noun, names = self._names(part)
             if node.attr not in names:
                 self.refuse(node, f'There is no {noun} "{node.attr}".{suggest(node.attr, sorted(names))}')
+        elif isinstance(node.value, ast.Attribute) and self._part(node.value.value) == "rules":
+            self._check_column(node, getattr(self.game.rules, node.value.attr, None))
         elif isinstance(owner, enum.EnumType) and not hasattr(owner, node.attr):
             self.refuse(node, f'{owner.__name__} has no member "{node.attr}".{suggest(node.attr, owner.__members__)}')
         return self._check_store(node)
@@ -141,6 +144,13 @@ class Surveyor(Resolver):
         return node
 
     visit_ImportFrom = visit_Import
+
+    def _check_column(self, node: ast.Attribute, rule: object) -> None:
+        try:
+            if isinstance(rule, Sheet) and not node.attr.startswith("_"):
+                getattr(rule, node.attr)
+        except RuleFileError as error:
+            self.refuse(node, str(error))
 
     def _part(self, node: ast.expr) -> str | None:
         return self.parts.get(node.id) if isinstance(node, ast.Name) else None

@@ -1,0 +1,121 @@
+"""Counts what `lift` needs: wins with and without each event, among seats of one role in games of like length."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.games import Row
+from fairgame.native.runtime.primitives import as_word, bit_count
+from fairgame.simulation.dealers import Rows
+from fairgame.stats.intervals import Estimate
+from fairgame.stats.strata import stratified_difference
+
+Reals = NDArray[np.float64]
+EXACT_BITS, FINE_BITS = 7, 4  # lengths under 128 stand alone, and longer ones go in 16 groups for each doubling
+LENGTHS = (1 << EXACT_BITS) + ((40 - EXACT_BITS) << FINE_BITS)
+MOST_MIXES = 4096  # of the labels of several roles; past that, later roles are left out
+SEATS, WINS, OTHERS = range(3)  # OTHERS counts the other seats of the same game for which it happened
+
+
+class Strata(NamedTuple):
+    """A stratum is a length and a mix of labels. Each that came up has a table, whose last row is all its seats."""
+
+    label_counts: Rows
+    places: NDArray[np.int32]  # by stratum: 1 + its table, or 0
+    tables: Reals
+    used: Rows
+
+
+class Lifts:
+    """The sums of some games."""
+
+    def __init__(self, seats: int, slots: int, label_counts: Rows) -> None:
+        self.seats, self.slots = seats, slots
+        mixes = np.cumprod(np.append(1.0, label_counts + 1))
+        self.mixes, self.roles = int(mixes[mixes <= MOST_MIXES][-1]), int((mixes[1:] <= MOST_MIXES).sum())
+        places = np.zeros(LENGTHS * self.mixes, np.int32)
+        self.strata = Strata(label_counts, places, np.zeros((4 * seats, slots + 1, 3)), np.zeros(1, np.int64))
+
+    def add(self, rows: Rows) -> None:
+        done = 0
+        while (done := _add(rows, done, self.seats, self.roles, self.strata)) < len(rows):
+            self._make_room(self.seats)
+
+    def merge(self, other: "Lifts") -> None:
+        theirs = np.flatnonzero(other.strata.places)
+        new = theirs[self.strata.places[theirs] == 0]
+        self._make_room(len(new))
+        self.strata.places[new] = self.strata.used[0] + 1 + np.arange(len(new))
+        self.strata.used[0] += len(new)
+        _merge(self.strata, other.strata, theirs)
+
+    def estimate(self, slot: int, win_correlation: float, alpha: float) -> Estimate:
+        """Return a slot's lift. `win_correlation` is that between the shares of two seats in one game."""
+        strata = np.flatnonzero(self.strata.places)
+        hit, every = (self.strata.tables[self.strata.places[strata] - 1, row] for row in (slot, -1))
+        length = np.unique(strata // self.mixes, return_inverse=True)[1]
+        rate = (np.bincount(length, hit[:, SEATS]) / np.bincount(length, every[:, SEATS]))[length]
+        spread = float(hit[:, SEATS] @ (1 - hit[:, SEATS] / every[:, SEATS]))
+        # Seats of one game are not independent: Kish's design effect, which is never taken to be below 1.
+        together = float((hit[:, OTHERS] - (self.seats - 1) * hit[:, SEATS] * rate).sum()) / (spread or 1.0)
+        effect = 1 + max(min(together, self.seats - 1), 1 - self.seats) * win_correlation
+        rest = every - hit
+        return stratified_difference(
+            hit[:, WINS], hit[:, SEATS], rest[:, WINS], rest[:, SEATS], max(effect, 1.0), alpha
+        )
+
+    def _make_room(self, more: int) -> None:
+        tables, used = self.strata.tables, int(self.strata.used[0])
+        if used + more > len(tables):
+            longer = np.zeros((2 * (used + more), *tables.shape[1:]))
+            longer[:used] = tables[:used]
+            self.strata = self.strata._replace(tables=longer)
+
+
+@Kernel
+def _add(rows: Rows, start: int, seats: int, roles: int, strata: Strata) -> int:
+    """Return the first row for which there may be no room."""
+    tables, places, slots = strata.tables, strata.places, strata.tables.shape[1] - 1
+    first_hit = Row.RECORD + seats + 2 * slots
+    for game in range(start, len(rows)):
+        if strata.used[0] + seats > len(tables):
+            return game
+        winners, length = rows[game, Row.WINNERS], _length_group(rows[game, Row.TURNS])
+        each = 1.0 / max(bit_count(winners), 1)
+        for seat in range(seats):
+            stratum = length
+            for role in range(roles):
+                stratum = (
+                    stratum * (strata.label_counts[role] + 1) + rows[game, first_hit + slots + role * seats + seat]
+                )
+            if not places[stratum]:
+                strata.used[0] += 1
+                places[stratum] = strata.used[0]
+            table, share = places[stratum] - 1, ((winners >> seat) & 1) * each
+            tables[table, slots, SEATS] += 1.0
+            tables[table, slots, WINS] += share
+            for slot in range(slots):
+                hits = rows[game, first_hit + slot]
+                if (hits >> seat) & 1:
+                    tables[table, slot, SEATS] += 1.0
+                    tables[table, slot, WINS] += share
+                    tables[table, slot, OTHERS] += bit_count(hits) - 1
+    return len(rows)
+
+
+def _length_group(turns: int) -> int:
+    if turns < 1 << EXACT_BITS:
+        return turns
+    rough = (as_word(float(turns)) >> (52 - FINE_BITS)) - ((1023 + EXACT_BITS) << FINE_BITS)
+    return min((1 << EXACT_BITS) + rough, LENGTHS - 1)
+
+
+@Kernel
+def _merge(mine: Strata, theirs: Strata, strata: Rows) -> None:
+    for stratum in strata:
+        to, source = mine.tables[mine.places[stratum] - 1], theirs.tables[theirs.places[stratum] - 1]
+        for slot in range(len(to)):
+            for part in range(3):
+                to[slot, part] += source[slot, part]

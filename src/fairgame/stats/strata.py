@@ -1,0 +1,27 @@
+"""The difference between two groups' shares, within strata."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.stats.intervals import USUAL, Estimate, difference, share
+
+Reals = NDArray[np.float64]
+
+
+def stratified_difference(
+    hits: Reals, n: Reals, other_hits: Reals, other_n: Reals, design_effect: float = 1.0, alpha: float = USUAL
+) -> Estimate:
+    """Mantel and Haenszel's weighted difference, with Newcombe's interval at each group's effective size.
+
+    Strata that lack either group say nothing, and with none left there is no value.
+    """
+    both = (n > 0) & (other_n > 0)
+    if not both.any():
+        return Estimate()
+    weights = (n * other_n)[both] / (n + other_n)[both]
+    weights /= weights.sum()
+    groups = []
+    for won, size in ((hits[both], n[both]), (other_hits[both], other_n[both])):
+        effective = 1 / float((weights**2 / size).sum()) / design_effect
+        groups.append(share(min(max(float(weights @ (won / size)), 0.0), 1.0) * effective, effective, alpha))
+    return difference(groups[0], groups[1])
