@@ -150,24 +150,12 @@ def rule_values(rules: Rules) -> dict[str, Any]:
     return {name: vars(rules)[name] for name in rules.__rules__}
 
 
-def rule_value(rules: Rules, key: str) -> Any:
-    """Return the value of a key as `--set` takes it, such as `goal` or `faces[0]`."""
-    name, _, item = (part.strip() for part in key.partition("["))
-    if name not in rules.__rules__:
-        raise InputError(f'The game has no rule "{name}".{suggest(name, rules.__rules__)}')
-    held = vars(rules)[name]
-    if not item:
-        return held
-    _with_item(rules.__rules__[name], held, item, values.typed(held))  # refuses an item that is not there
-    return held[int(item[:-1])]
-
-
 def changed(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> Rules:
     """Return the default rules after these changes, in order. Only the outcome is checked as a whole."""
     return cls(**_applied(cls, changes))
 
 
-def value_of(rules: Rules, key: str) -> Any:
+def rule_value(rules: Rules, key: str) -> Any:
     """Return what a key like `goal`, `faces[0]` or `cards[imp].cost` is now."""
     spec, place = _found(type(rules), key)
     return spec.part(vars(rules)[spec.name], place) if place else vars(rules)[spec.name]

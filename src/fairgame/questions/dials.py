@@ -12,7 +12,9 @@ import numpy as np
 
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, suggest
+from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import rule_value
+from fairgame.authoring.sheets import Sheet
 from fairgame.bots.matches import Match
 from fairgame.bots.players import WITHOUT, Player, with_parameters
 from fairgame.questions.ranges import MOST_VALUES, RANGE, read_range
@@ -92,6 +94,9 @@ def _keys(match: Match, pattern: str) -> list[str]:
     whole = pattern.removesuffix("[*]")
     if whole != pattern and isinstance(items := rule_value(match.rules, whole), tuple):
         return [f"{whole}[{place}]" for place in range(len(items))]
+    name, star, column = pattern.partition("[*]")
+    if star and isinstance(sheet := rule_value(match.rules, name), Sheet):
+        return [f"{name}[{snake_case(row)}]{column}" for row in sheet.names]
     return [pattern]
 
 
