@@ -205,6 +205,24 @@ def test_a_report_tells_the_changes_since_the_baseline(study):
     assert "edge from 50 to 60" in found._repr_html_()
 
 
+def test_a_study_of_a_log(study):
+    def logged(first, second, text):
+        Path("plays.csv").write_text("players,winner,turns\n" + "2,1,10\n" * first + "2,2,12\n" * second)
+        Path("log.toml").write_text(f'log = "plays.csv"\n{text}')
+        return "log.toml"
+
+    target = TARGET.format(0.6)
+    assert [fg.check(logged(*wins, target)).status for wins in ((500, 500), (700, 300), (6, 4))] == [0, 1, 3]
+    assert failed(fg.check(logged(700, 300, 'forbid = ["seat_advantage"]'))) == {"seat_advantage"}
+    fg.check(logged(500, 500, ""), update=True)
+    assert fg.check(logged(510, 490, "")).verdict == "pass"
+    assert "win.seat1" in failed(found := fg.check(logged(700, 300, ""))) and "Seat 1 wins more" in str(found)
+    with pytest.raises(fg.InputError, match='Did you mean "turns"'):
+        fg.check(logged(5, 5, target.replace("win.seat1", "trns")))
+    with pytest.raises(fg.InputError, match="cannot apply"):
+        fg.check(logged(5, 5, target + 'over = { players = "2..3" }'))
+
+
 def test_every_study_has_a_baseline():
     studies = list((Path(__file__).parents[2] / "analysis").glob("*.toml"))
     assert studies and [one.name for one in studies if not one.with_suffix(".baseline.json").exists()] == []

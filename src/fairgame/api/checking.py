@@ -10,16 +10,20 @@ from typing import TYPE_CHECKING, Any
 from fairgame.api import options
 from fairgame.api.options import Count, Names, Settings
 from fairgame.api.results import Result, described
-from fairgame.api.subjects import read_subject, read_tolerance
+from fairgame.api.subjects import read_fair_within, read_subject, read_tolerance
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
 from fairgame.bots.matches import quoted
 from fairgame.bots.players import Play
-from fairgame.questions.baselines import baseline_path, read_baseline, write_baseline
-from fairgame.questions.checkups import check_up
-from fairgame.questions.studies import is_study
+from fairgame.questions.baselines import Baseline, baseline_path, read_baseline, write_baseline
+from fairgame.questions.checkups import Checkup, check_up
+from fairgame.questions.inquiries import FAIR_WITHIN
+from fairgame.questions.log_checkups import LogCheckup, check_log
+from fairgame.questions.logs import study_log
+from fairgame.questions.studies import Study, is_study, read_study
 from fairgame.reporting import checkups
 from fairgame.reporting.document import Block, Document, Section
+from fairgame.reporting.log_checkups import log_record, log_section
 from fairgame.simulation.clusters import on_cluster
 from fairgame.simulation.runs import retrying
 
@@ -153,25 +157,44 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
 
 def _prepared(path: Path, typed: Mapping[str, Any], tolerance: object, update: bool) -> Callable[[], Checked]:
     """Read a study and its baseline, so that any bad input is refused before a game is played."""
-    subject, saved = read_subject(path, **typed), baseline_path(path)
-    assert subject.study is not None
-    point, forbid = read_tolerance(tolerance, subject.study), subject.study.forbid
-    baseline = read_baseline(saved, replacing=update)
-    if not (baseline or update or forbid or subject.study.target):
+    study, saved, name = read_study(path), baseline_path(path), path.as_posix()
+    point, baseline = read_tolerance(tolerance, study), read_baseline(saved, replacing=update)
+    subject = None if study.log else read_subject(path, **typed)
+    updating = f"{subject.command('check') if subject else f'fairgame check {quoted(name)}'} --update"
+    if not (baseline or update or study.forbid or study.target):
         raise InputError(
             f"{path.name} has no targets and no baseline, so there is nothing to check. Add a [[target]],"
-            f" or save a baseline: fairgame check {quoted(path.as_posix())} --update"
+            f" or save a baseline: {updating}"
         )
+    logged = None if subject else _of_a_log(path, study, typed, baseline, point, update)
 
     def run() -> Checked:
-        found = retrying(
-            lambda: check_up(subject.match, subject.settings, subject.asked, forbid, baseline, point, update)
-        )
+        found: Checkup | LogCheckup
+        if subject:
+            match, settings = subject.match, subject.settings
+            found = retrying(lambda: check_up(match, settings, subject.asked, study.forbid, baseline, point, update))
+            section = checkups.checkup_section(name, found, saved, updating)
+            record = described(match) | checkups.checkup_record(found)
+        else:
+            assert logged is not None
+            found, record = logged, log_record(logged)
+            section = log_section(name, logged, saved, updating, f"fairgame playtests {quoted(name)}")
         if found.fresh:
             write_baseline(saved, found.fresh)
-        section = checkups.checkup_section(path.as_posix(), found, saved, f"{subject.command('check')} --update")
         state = {"baseline": saved.as_posix() if baseline or update else None, "updated": update}
-        record = {**described(subject.match), **checkups.checkup_record(found), **state}
-        return Checked(record, section, checkups.checkup_chart(found))
+        return Checked(record | state, section, checkups.drift_chart(found.drift))
 
     return run
+
+
+def _of_a_log(
+    path: Path, study: Study, typed: Mapping[str, Any], baseline: Baseline | None, point: float, update: bool
+) -> LogCheckup:
+    try:
+        if any(typed[key] or getattr(study, key) for key in ("variant", "rules", "play", "rotate")):
+            raise InputError("It names a log, whose plays are as they were, so no variant, rules or play can apply.")
+        given = study.fair_within if typed["fair_within"] is None else typed["fair_within"]
+        within = FAIR_WITHIN if given is None else read_fair_within(given)
+        return check_log(study_log(study), study, within, baseline, point, update)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from None

@@ -56,7 +56,7 @@ def simulated(evidence: Evidence, metric: Metric) -> Measure:
     """Return a metric as the games measure it."""
     sample = _moments(evidence, metric)
     at = partial(evidence.sample.estimate, metric)
-    return Measure(_kind(metric, sample), at(), sample, evidence.sample.n, unique=_is_unique(evidence, metric), at=at)
+    return Measure(kind_of(metric, sample), at(), sample, evidence.sample.n, unique=_is_unique(evidence, metric), at=at)
 
 
 def contrasts(
@@ -96,7 +96,7 @@ def _solved(evidence: Evidence, metric: Metric, against_games: bool) -> Measure 
         endless = evidence.match.game.max_turns if metric.kind == "turns" else sample.most
         sample = sample._replace(least=sample.least if least is None else least, most=endless if most is None else most)
     stopped = evidence.solved(lambda solution: solution.as_simulated(metric)) if against_games else None
-    kind = _kind(metric, sample) if sample.n or metric.kind != "rate" or 0 <= (exact.value or 0) <= 1 else "rate"
+    kind = kind_of(metric, sample) if sample.n or metric.kind != "rate" or 0 <= (exact.value or 0) <= 1 else "rate"
     return Measure(kind, exact, sample, stopped=stopped, unique=_is_unique(evidence, metric))
 
 
@@ -110,7 +110,7 @@ def _moments(evidence: Evidence, metric: Metric) -> Moments:
     return evidence.sample.moments(_base(metric))
 
 
-def _kind(metric: Metric, sample: Moments) -> Kind:
+def kind_of(metric: Metric, sample: Moments) -> Kind:
     if metric.spread:
         return "sd" if metric.spread == "sd" else "extreme" if metric.quantile in (None, 0, 1) else "percentile"
     if metric.kind == "rate":

@@ -6,8 +6,9 @@ from typing import Any
 
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import write_text
+from fairgame.questions.baselines import Baseline
 from fairgame.questions.checkups import Checkup
-from fairgame.questions.drift import fails
+from fairgame.questions.drift import Drift, fails
 from fairgame.reporting import numbers
 from fairgame.reporting.changes import change_record, chart, drift_blocks
 from fairgame.reporting.document import Block, Document, Heading, Paragraph, Section, Tone
@@ -24,7 +25,7 @@ ROW_VERDICTS = {"holds": "pass", "fails": "fail", "undecided": "undecided"}
 
 def checkup_section(name: str, found: Checkup, baseline: Path, update: str) -> Section:
     """Return one study's part of a check. `update` is the command that saves its baseline."""
-    match, drift = found.match, found.drift
+    match = found.match
     blocks: list[Block] = [Paragraph(_reasons(found), TONES[found.verdict])]
     blocks += claims.statements(found.targets, match, counted=False)
     blocks += [
@@ -36,18 +37,8 @@ def checkup_section(name: str, found: Checkup, baseline: Path, update: str) -> S
         example = match.command("replay", "--where", finding.example, *["--seed", found.seed] * bool(found.seed))
         text = f"The study forbids {finding.code}, which was found{about}."
         blocks += [Paragraph(text, "bad", example if finding.example else "")]
-    if drift:
-        play = [str(player) for player in match.players]
-        blocks += [Heading("Since the baseline"), *drift_blocks(drift, match.rule_values(), play, bool(found.fresh))]
-        if drift.failing and not found.fresh:
-            blocks += [Paragraph("If that is what you meant, save a new baseline:", command=update)]
-    if found.fresh:
-        size = f"from {numbers.count(found.fresh.games, 'game')}" if found.fresh.games else "all exact"
-        blocks += [
-            Paragraph(f"Saved {baseline.as_posix()}: {numbers.count(len(found.fresh.measures), 'metric')}, {size}.")
-        ]
-    elif not baseline.exists():
-        blocks += [Paragraph("There is no baseline, so changes are not checked. To save one:", "quiet", update)]
+    play = [str(player) for player in match.players]
+    blocks += baseline_blocks(found.drift, found.fresh, match.rule_values(), play, baseline, update)
     if found.claims:
         doubted = [one for one in found.claims if one.verdict != "holds"]
         text = claims.tally("claim", list(found.claims)) + " A claim does not fail the check." * bool(doubted)
@@ -55,8 +46,36 @@ def checkup_section(name: str, found: Checkup, baseline: Path, update: str) -> S
     return Section(f"{name} {WORDS[found.verdict]}", blocks)
 
 
-def checkup_chart(found: Checkup) -> list[Block]:
-    return chart(f"{found.match.game.name}: changes since the baseline", found.drift.changes) if found.drift else []
+def baseline_blocks(
+    drift: Drift | None, fresh: Baseline | None, rules: dict[str, Any], play: Sequence[str], path: Path, update: str
+) -> list[Block]:
+    """Return what moved since the baseline, and what was saved or how to save it."""
+    blocks: list[Block] = (
+        [Heading("Since the baseline"), *drift_blocks(drift, rules, play, bool(fresh))] if drift else []
+    )
+    if fresh:
+        size = f"from {numbers.count(fresh.games, 'game')}" if fresh.games else "all exact"
+        blocks += [Paragraph(f"Saved {path.as_posix()}: {numbers.count(len(fresh.measures), 'metric')}, {size}.")]
+    elif drift and drift.failing:
+        blocks += [Paragraph("If that is what you meant, save a new baseline:", command=update)]
+    elif not path.exists():
+        blocks += [Paragraph("There is no baseline, so changes are not checked. To save one:", "quiet", update)]
+    return blocks
+
+
+def baseline_rows(drift: Drift | None, updated: bool) -> list[dict[str, Any]]:
+    rows = []
+    for change in drift.changes if drift else ():
+        verdict = "fail" if fails(change) and not updated else "pass"
+        moved = "new" if change.before is None else "vanished" if change.after is None else change.verdict
+        rows += [
+            {"kind": "baseline", "metric": change.key, **change_record(change), "change": moved, "verdict": verdict}
+        ]
+    return rows
+
+
+def drift_chart(drift: Drift | None) -> list[Block]:
+    return chart(f"{drift.baseline.game}: changes since the baseline", drift.changes) if drift else []
 
 
 def check_document(sections: Sequence[Section], verdicts: Mapping[str, str], verdict: str) -> Document:
@@ -77,12 +96,7 @@ def checkup_record(found: Checkup) -> dict[str, Any]:
         {"kind": "forbid", "metric": code, "verdict": "fail" if code in codes else "pass"} for code in found.forbid
     ]
     changes = found.drift.changes if found.drift else ()
-    for change in changes:
-        verdict = "fail" if fails(change) and not found.fresh else "pass"
-        moved = "new" if change.before is None else "vanished" if change.after is None else change.verdict
-        rows += [
-            {"kind": "baseline", "metric": change.key, **change_record(change), "change": moved, "verdict": verdict}
-        ]
+    rows += baseline_rows(found.drift, bool(found.fresh))
     return {
         "verdict": found.verdict,
         "rows": rows,

@@ -7,6 +7,7 @@ from fairgame.authoring import values
 from fairgame.bots.matches import Match
 from fairgame.questions.claims import Judged, Trial
 from fairgame.questions.reviews import Review
+from fairgame.questions.studies import Statement
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.changes import drift_blocks
 from fairgame.reporting.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
@@ -73,7 +74,7 @@ def _row(analysed: Match, judged: Judged) -> list[Cell]:
     trial = next(one for one in trials if one.verdict == judged.verdict)
     where = differences(trial.case.match, analysed) if not statement.over else ""
     over = [f"for {rule} = {_typed(given)}" for rule, given in statement.over.items()]
-    asked = f"{statement.metric} {_limits(judged, is_chance(trial.evidence, trial.reading.metric))}"
+    asked = f"{statement.metric} {limits(statement, is_chance(trial.evidence, trial.reading.metric))}"
     conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])
     name = (
         Cell(statement.says, ", ".join(filter(None, [asked, conditions])))
@@ -97,8 +98,8 @@ def _set_on(judged: Judged) -> list[str]:
     return [f"with {', '.join(parts)}"] * bool(parts)
 
 
-def _limits(judged: Judged, share: bool) -> str:
-    least, most = (None if end is None else numbers.number(end, share, 4) for end in judged.statement.limits)
+def limits(statement: Statement, share: bool) -> str:
+    least, most = (None if end is None else numbers.number(end, share, 4) for end in statement.limits)
     if least is None or most is None:
         return f"at most {most}" if least is None else f"at least {least}"
     return f"equal to {least}" if least == most else f"from {least} to {most}"
