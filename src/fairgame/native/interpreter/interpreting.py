@@ -76,11 +76,11 @@ class Interpreter:
         raise Blamed(at_line(code.co_filename, line, message))
 
     @contextmanager
-    def explaining(self) -> Iterator[None]:
+    def explaining(self, passing: type[Exception] = Explained) -> Iterator[None]:
         """Turn an exception into an error with the designer's line, the turn and the state."""
         try:
             yield
-        except (Explained, NeedsInterpreter):
+        except (Explained, NeedsInterpreter, passing):
             raise
         except (Exception, SystemExit) as error:
             frame, step = self.frame, self.game.functions["step"].__code__
