@@ -153,7 +153,7 @@ def playtests(
     refuse_others(list(paths))
     read = Log(read_plays(log, wishes))
     asked = list(dict.fromkeys(found for key in options.read_names(metric) for found in read.expand(key)))
-    result = Playtests(study_plays(read, within, subject and _model(subject, read, bool(fixed))), asked)
+    result = Playtests(study_plays(read, within, _model(subject, read, bool(fixed)) if subject else None), asked)
     for path, text in zip(
         paths, (pages.page(result.document()), result.to_json() + "\n") if paths else (), strict=True
     ):

@@ -93,6 +93,9 @@ def _record(number: int, play: Object, game: Object, people: Mapping[Any, Object
 
 def _seat(entries: list[Entry], starts: list[bool]) -> None:
     """Mend the seats of a play. The position may be free text or a place on the board, and the start player is not."""
+    if {entry.seat for entry in entries} == set(range(len(entries))):  # counted from 0
+        for entry in entries:
+            entry.seat = (entry.seat or 0) + 1
     seats = [entry.seat for entry in entries if entry.seat]
     starter = entries[starts.index(True)] if starts.count(True) == 1 else None
     sound = len(set(seats)) == len(seats) and max(seats, default=0) <= len(entries)

@@ -2,6 +2,7 @@
 
 from fairgame.authoring.errors import InputError
 from fairgame.logs import cells, plays
+from fairgame.logs.assembly import TOGETHER
 from fairgame.logs.cells import folded
 from fairgame.logs.columns import Layout, is_amount, is_flag, mostly, names_titles
 from fairgame.logs.game_facts import GameFacts, amounts
@@ -51,8 +52,12 @@ def _settle(layout: Layout) -> None:
         if repeats and names_titles(column) and not layout.one("title") and not layout.meanings[column].chosen:
             layout.read_as(column, "title")
     for column in (*layout.all("won"), *layout.all("result")):
-        if not layout.meanings[column].chosen or not layout.seated("name"):
-            layout.read_as(column, None if layout.one("winner") or mostly(column, _is_yes_or_no) else "winner")
+        seated = any(one.seat is not None for one in layout.meanings.values())
+        yes_or_no = mostly(column, _is_yes_or_no)
+        if layout.one("winner") or layout.one("all_won") or (yes_or_no and seated):  # yes for whom?
+            layout.read_as(column, None)
+        else:
+            layout.read_as(column, "all_won" if yes_or_no else "winner")
     _settle_seated(layout)
     winners = sorted(layout.all("winner"), key=lambda column: not mostly(column, cells.seats_in))
     for column in winners[1:]:
@@ -121,6 +126,9 @@ class _Reader:
 
     def _count(self, named: list[int], wishes: Wishes, account: Account) -> int:
         column = self.winner or self.first_won
+        if (together := self.layout.one("all_won")) and not column:
+            account.doubts.append(f'"{together.label}" is taken for the result of a solo or co-operative game.')
+            return wishes.players or wishes.likely_players or 1
         if self.listed or not column:
             return 0
         if self.winner and not self.first and not mostly(self.winner, cells.seats_in, 0.3):
@@ -147,6 +155,9 @@ class _Reader:
                 self._winners(record, self.winner, at)
             elif self.first_won and (won := cells.flag(self.first_won.texts[at])) is not None:
                 self._first_or_another(record, won)
+            elif together := self.layout.one("all_won"):
+                record.mode = TOGETHER
+                mark_won(record, [together.texts[at]] * len(record.entries), together.label)
             self._order(record.entries, at)
         except Unusable as why:
             record.fault = str(why)

@@ -1,6 +1,7 @@
 """Reads what people type in a cell: a seat, a place, yes or no, a sum of points, or several names."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 
@@ -20,14 +21,14 @@ NO |= {"falso", "\u2717", "\u2718", "\u274c"}
 _JOINTS = r"\s*(?:[,;/&+|\n]|\band\b|\bund\b)\s*"
 _ORDINAL = re.compile(
     r"(?:p|player|seat|spieler|t|tied?|joint|=|#|')?[ _.-]*(\d{1,3})(?:[.,]0+)?"
-    r"(?:st|nd|rd|th|er|e|\.|\u00ba|\u00b0)? ?(?:player|seat|place)? ?(?:=|t|\*|\(?(?:tied?|shared)\)?)?"
+    r"(?:st|nd|rd|th|er|e|\.|o|\u00b0)? ?(?:player|seat|place)? ?(?:=|t|\*|\(?(?:tied?|shared)\)?)?"
 )
 
 
 @lru_cache(maxsize=65_536)
 def folded(cell: str) -> str:
     """Return a cell with no case, and single spaces. A mark for nothing gives an empty text."""
-    text = " ".join(cell.casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
     return "" if text in MISSING else text
 
 
@@ -35,6 +36,8 @@ def folded(cell: str) -> str:
 def ordinal(cell: str) -> int | None:
     """Return a seat or a place, typed `2`, `2.0`, `2nd`, `P2`, `Seat 2`, `second` or `T2`."""
     text = folded(cell)
+    if re.fullmatch(r"\d(?:\.\d+)?e\+?0?[01]", text):
+        text = f"{float(text):g}"
     for number, word in enumerate(ORDINALS, 1):
         text = text.replace(word, str(number))
     found = _ORDINAL.fullmatch(text)

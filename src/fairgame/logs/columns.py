@@ -20,6 +20,7 @@ READ_AS = {
     "name": "the player's name",
     "first": "who went first",
     "first_won": "whether the first player won",
+    "all_won": "whether the players won, alone or together",
     "winner": "who won",
     "won": "whether the player won",
     "rank": "the finishing place",
@@ -30,7 +31,7 @@ READ_AS = {
     "finished": "whether the game was finished",
 }
 LENGTHS = ("turns", "rounds", "minutes")
-RESULTS = ("winner", "won", "rank", "score", "first_won")
+RESULTS = ("winner", "won", "rank", "score", "first_won", "all_won")
 ALIASES = {"player": "name", "place": "rank", "finish": "rank", "win": "won", "points": "score", "id": "game"}
 ROW_ORDER = "rows"  # as in --column seat=rows
 SAMPLE = 2000  # cells, by which a column is judged

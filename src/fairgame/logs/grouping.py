@@ -35,6 +35,8 @@ def group_rows(layout: Layout, account: Account) -> Games:
         return games
     if not marker:
         if dates:
+            same = f'Rows with the same "{dates[0].label}" are taken to be the players of one game.'
+            account.doubts.append(f"{same} If they are not, number the games, and use --column game=NAME.")
             return _by([*keys, *dates], rows)
         raise InputError(f"{account.file}: no column says which rows are one game. Name it with --column game=NAME.")
     games = _by([*keys, *dates], rows)

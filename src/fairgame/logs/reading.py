@@ -11,7 +11,7 @@ from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
 from fairgame.logs.by_game import read_by_game
 from fairgame.logs.by_player import read_by_player
-from fairgame.logs.columns import Layout, recognise
+from fairgame.logs.columns import Layout, names_titles, recognise
 from fairgame.logs.plays import Account, Aside, Plays, Wishes
 from fairgame.logs.simulated import is_simulated, read_simulated
 from fairgame.logs.sources import Source, file_source, frame_source
@@ -60,4 +60,9 @@ def _has_a_row_a_player(layout: Layout) -> bool:
         games = layout.one("game") or layout.one("date")
         repeats = games is not None and len(set(games.filled)) <= len(games.texts) / 1.5
         return repeats and any(map(layout.one, ("name", "position", "role")))
-    return any(map(layout.one, ("name", "position", "rank", "score", "role", "won")))
+    if any(map(layout.one, ("name", "position", "rank", "first"))):
+        return True
+    games = layout.one("game")  # without one, a result beside no player is the whole table's
+    if layout.one("won") or layout.one("result"):
+        return games is not None and len(set(games.filled)) < len(games.texts) and not names_titles(games)
+    return any(map(layout.one, ("score", "role")))

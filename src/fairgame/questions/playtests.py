@@ -73,7 +73,8 @@ def study_plays(log: Log, within: float, model: tuple[Match, Log] | None = None)
     seats = judge_log_seats(log, within, by_score)
     deviations = _edges(log).std(axis=0).tolist() if by_score else ()
     roles = {name: _labels(log, name, within) for name in log.roles}
-    return Playtest(log, seats, roles, seats and needed_plays(seats, deviations), model and compare_with(log, *model))
+    needs = needed_plays(seats, deviations) if seats else None
+    return Playtest(log, seats, roles, needs, compare_with(log, *model) if model else None)
 
 
 def judge_log_seats(log: Log, within: float, by_score: bool = False) -> Seats | None:

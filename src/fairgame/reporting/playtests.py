@@ -29,7 +29,7 @@ def playtest_document(found: Playtest, asked: Mapping[Metric, Estimate], paths: 
     sections += [Section(f"By {name}", _role(log, name, labels)) for name, labels in found.roles.items()]
     others = [one for one in log.usual if one.kind not in ("win_seat", "win_role", "score") and _is_shown(log, one)]
     sections += [Section("Endings and length", [_table({metric: log.estimate(metric) for metric in others})])]
-    sections = [Section("", [_table(asked), *sections[0].blocks[:1] * bool(found.seats)])] if asked else sections
+    sections = [Section("", [_table(asked), *(sections[0].blocks[:1] if found.seats else ())])] if asked else sections
     sections += [Section("Against the model", _pairs(found.agreement))] if found.agreement else []
     links = Section("", [Link(FILES[path.suffix], str(path)) for path in paths])
     whole = [Section("The verdict", verdict(found)), *sections, Section("How the log was read", _account(log)), links]
@@ -156,7 +156,7 @@ def _role(log: Log, name: str, labels: Sequence[Label]) -> list[Block]:
 def _is_shown(log: Log, metric: Metric) -> bool:
     if metric.kind in ("draw", "unfinished"):
         return bool(log.reading(metric).value)
-    return metric.spread in (None, "median", "min", "max")
+    return metric.spread in (None, "median")
 
 
 def _table(estimates: Mapping[Metric, Estimate]) -> Table:
