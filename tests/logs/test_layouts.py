@@ -53,7 +53,7 @@ LAYOUTS = [
     "Players,Winner / 3,0 / 3,1 / 3,0+2 / 3,0",
     "P1 place,P2 place,P3 place / 1,2,3 / 3,1,DNF / T1,3,T1 / 1,2,2",
     "P1 faction,P2 faction,P3 faction,Winner / A,B,C,a / B,C,A,C / C,A,B,C/B / A,C,B,A",
-    "Player A,Player B,Player C,Winner / Al,Al B,Cy,Al / Al,Al B,Cy,Al B / Al,Al B,Cy,Cy + Al / Al,Al B,Cy,Al",
+    "Player A,Player B,Player C,Winner / Al,Al B,Cy,Al / Al,Al B,Cy,Al B. / Al,Al B,Cy,Cy + Al / Al,Al B,Cy,Al",
     "game,winner,score.seat1,score.seat2,score.seat3 / 0,1,9,5,3 / 1,2,4,8,6 / 2,,7,2,7 / 3,1,6,1,0",
     "win.seat1;win.seat2;win.seat3 / 1;0;0 / 0;1;0 / 0,5;0;0,5 / 1;0;0",
 ]

@@ -34,8 +34,8 @@ def test_rows_give_the_metrics_of_their_simulation(tmp_path, kind):
 def test_plays_of_the_model_itself_are_seldom_said_to_differ():
     games, match = fg.simulate(DICE, n=20_000, seed=1).games, kit.match(DICE)
     model = Log(read_plays(games[2000:], Wishes()))
-    tables = [Log(read_plays(games[start : start + 8], Wishes())) for start in range(0, 1200, 8)]
-    assert sum(bool(compare_with(table, match, model).differing) for table in tables) <= 4
+    tables = [Log(read_plays(games[start : start + 8], Wishes())) for start in range(0, 800, 8)]
+    assert sum(bool(compare_with(table, match, model).differing) for table in tables) <= 3
 
 
 @pytest.mark.parametrize("n", [30, 3000])

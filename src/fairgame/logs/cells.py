@@ -82,7 +82,7 @@ def names_in(cell: str, known: Collection[str]) -> list[str] | None:
     for name in sorted(filter(None, known), key=len, reverse=True):
         rest, count = re.subn(rf"(?<!\w){re.escape(name)}(?!\w)", ",", rest)
         found += [name] * bool(count)
-    return found if found and not re.sub(rf"{_JOINTS}|\b(?:tied?|shared)\b|[\s():]", "", rest) else None
+    return found if found and not re.sub(rf"{_JOINTS}|\b(?:tied?|shared)\b|[\s():.!*]", "", rest) else None
 
 
 @lru_cache(maxsize=4096)

@@ -32,6 +32,7 @@ class Log:
         self.draw_key = "loss" if plays.cooperative or self.seats == 1 else "draw"
         self.roles = {name: role for name, role in plays.roles.items() if len(role.labels) <= MOST_LABELS}
         self._labels: dict[str, tuple[Role, int, int | None]] = {}  # by key: a role, a label and perhaps a rival
+        self._estimates: dict[tuple[Metric, float], Estimate] = {}
         self._known = {metric.key: metric for metric in self._metrics()}
 
     @cached_property
@@ -79,7 +80,12 @@ class Log:
         return Reading(self.metric(key), self.estimate(key, alpha), exact=False)
 
     def estimate(self, key: Metric | str, alpha: float = USUAL) -> Estimate:
-        metric = self.metric(key)
+        asked = self.metric(key), alpha
+        if asked not in self._estimates:
+            self._estimates[asked] = self._estimate(*asked)
+        return self._estimates[asked]
+
+    def _estimate(self, metric: Metric, alpha: float) -> Estimate:
         if metric.spread:
             return self._spread(metric, alpha)
         if metric.kind == "seat_gap":

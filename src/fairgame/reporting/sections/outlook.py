@@ -46,12 +46,12 @@ def _wins(review: Review, outlook: Outlook) -> list[Block]:
         low, high = outlook.wins[0]
         return [Paragraph(f"Of {plays} plays, expect from {low} to {high} to be won{play}, 19 times in 20.")]
     lead = f"the seat that wins most is typically {numbers.count(outlook.lead, 'win')} ahead of the one that wins least"
-    text = f"In {plays} plays{play}, {lead}."
+    text = f"Over {plays} games{play}, {lead}."
     if review.seats.verdict == "fair" and not review.seats.by_score:
         text += " These seats are fair, so that is luck."
     elif review.seats.verdict == "unfair" and not review.seats.by_score and outlook.misleads >= 0.01:
         often = numbers.number(outlook.misleads, share=True, digits=1)
-        text += f" The best seat fails to come out on top in about {often} of such playtests."
+        text += f" The best seat is beaten or tied by another in about {often} of such playtests."
     rows = [[f"Seat {seat}", f"{low} to {high}" if high else "0"] for seat, (low, high) in enumerate(outlook.wins, 1)]
     return [Paragraph(text), Table(["", f"Wins in {plays} plays, 19 times in 20"], rows)]
 
@@ -84,4 +84,4 @@ def _needs(needs: Needs, verdict: str, exact: bool) -> str:
         said.append(f"{about(needs.to_unfair)} to show that it is beyond the tolerance")
     if needs.to_fair and verdict == "fair":
         said.append(f"{about(needs.to_fair)} plays to show that the seats are fair")
-    return f"At the table it would take {', and '.join(said)}. So many succeed 4 times in 5." if said else ""
+    return f"At the table it would take {', and '.join(said)}. That is enough 4 times in 5." if said else ""
