@@ -26,7 +26,7 @@ DICE = kit.small(STEP, state=STATE, players=3, options="max_turns=12", parts=PAR
 def test_rows_give_the_metrics_of_their_simulation(tmp_path, kind):
     out = None if kind == "frame" else tmp_path / f"games.{kind}"
     run = fg.simulate(DICE, n=20_000, out=out)
-    expected = run.metrics.drop("event.six.rate")
+    expected = run.metrics.drop(["event.six.rate", "event.six.lift"])  # rows say neither how often nor for whom
     assert expected["value"][["draw", "unfinished"]].min() > 0
     pd.testing.assert_frame_equal(fg.playtests(out or run.games).metrics, expected, rtol=1e-9)
 
@@ -72,3 +72,15 @@ def test_the_report_says_what_30_plays_look_like():
     assert outlook["wins"] == [[13, 23], [7, 17]]  # the 2.5% and 97.5% points of the binomial
     assert outlook["misleads"] == pytest.approx(0.1754, abs=0.01)  # 15 wins or fewer of 30
     assert "plays to show that seat 1 is ahead" in report._repr_html_()
+
+
+def test_roles_in_rows_give_the_shares_of_their_simulation():
+    step = """
+    for seat in range(3):
+        table.assign(SIDE, seat, table.pick(2))
+    table.win(table.pick((3, 2, 1)))
+    """
+    game = kit.small(step, players=3, parts="SIDE = game.role('side', ['Fire Drake', 'Imp'])")
+    run = fg.simulate(game, n=5000, metric=["win.side[*]", "win.side[*].vs[*]"])
+    read = fg.playtests(run.games, metric=list(run.metrics.index))
+    pd.testing.assert_frame_equal(read.metrics, run.metrics, atol=1e-4)

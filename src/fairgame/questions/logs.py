@@ -59,8 +59,8 @@ class Log:
         if spread and (base := self._known.get(spread[1])) and base.kind in ("turns", "score", "per_game"):
             return replace(base, key=key, spread=spread[2])
         hint = suggest(key, [metric.key for metric in self.usual])
-        if key.startswith("event.") and key.endswith(".rate"):
-            hint = " A row has the sum of an event's notes and not their number, so use .per_game or .ever."
+        if key.startswith("event.") and key.endswith((".rate", ".lift")):
+            hint = " A row has only the sum of an event's notes, so use .per_game or .ever."
         raise InputError(f'{self.name} has no metric "{key}".{hint}')
 
     def expand(self, key: str) -> list[Metric]:
