@@ -94,6 +94,7 @@ def test_who_started_gives_both_seats_of_two(tmp_path, text):
         ("win.seat1,win.seat2 / 1,0 / 0.2,0.2", "row 3.*add up to 1"),
         ("Game,Seat,Score", "no plays"),
         ('{"plays": [1]}', "BG Stats"),
+        ("P1 seat,P1 score / 1,2", "no column says who won"),
         ("a,b / 1,2", "no column says who won"),
     ],
 )
@@ -124,3 +125,8 @@ def test_a_role_that_two_seats_have_counts_for_each(tmp_path):
 def test_a_result_beside_no_player_is_the_whole_tables(tmp_path):
     result = read(tmp_path, "Date,Players,Result / May 1,3,Win / May 1,3,Loss / May 2,3,Loss / May 2,3,lost")
     assert (result.verdict, result.n, result.metrics["value"]["loss"]) == ("cooperative", 4, 0.75)
+
+
+def test_the_first_seats_result_alone_is_enough(tmp_path):
+    value = read(tmp_path, "Players,P1 won / 2,yes / 2,no / 2,yes / 2,yes").metrics["value"]
+    assert list(value[["win.seat1", "win.seat2"]]) == [0.75, 0.25]

@@ -58,6 +58,7 @@ def _settle(layout: Layout) -> None:
             layout.read_as(column, None)
         else:
             layout.read_as(column, "all_won" if yes_or_no else "winner")
+    _settle_lone_seat(layout)
     _settle_seated(layout)
     winners = sorted(layout.all("winner"), key=lambda column: not mostly(column, cells.seats_in))
     for column in winners[1:]:
@@ -72,6 +73,16 @@ def _settle(layout: Layout) -> None:
 
 def _is_yes_or_no(cell: str) -> bool:
     return cells.flag(cell) is not None and not cells.seats_in(cell)
+
+
+def _settle_lone_seat(layout: Layout) -> None:
+    """Columns for one seat alone do not show who else played. "P1 won" still says something."""
+    seated = {column: one for column, one in layout.meanings.items() if one.seat is not None}
+    if len({one.seat for one in seated.values()}) == 1:
+        for column, one in seated.items():
+            del layout.meanings[column]
+            if one.seat == 1 and one.kind in ("won", "name"):
+                layout.meanings[column] = Meaning("first_won" if one.kind == "won" else "first")
 
 
 def _settle_seated(layout: Layout) -> None:
@@ -107,8 +118,6 @@ class _Reader:
         for column, one in sorted(layout.meanings.items(), key=lambda pair: pair[1].seat or 0):
             if one.seat is not None:
                 self.own.setdefault(one.seat, []).append(column)
-        if len(self.own) == 1 and not self.scores:
-            self.own = {}
         self.people = {} if in_order else {seat: one.header for seat, one in layout.seated("score").items()}
         named = [seat for text in set(self.winner.filled) for seat in cells.seats_in(text) or ()] if self.winner else []
         self.count = len(self.own) or self._count(named, wishes, account)
