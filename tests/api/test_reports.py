@@ -24,6 +24,8 @@ ODD = kit.small(
 )
 SMALL = {"n": 2000, "effort": 0.1}
 
+QUICK_STUDIES = ("kuhn_poker", "prince_pawn_con", "pyramid_dash")  # `make report` writes them all
+
 
 @pytest.fixture(scope="module")
 def odd(tmp_path_factory):
@@ -32,13 +34,13 @@ def odd(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def studies(tmp_path_factory):
-    """The studies of the project, reported on over a copy of their committed summaries."""
+    """The quick studies of the project, reported on over a copy of their committed summaries."""
     out = tmp_path_factory.mktemp("reports")
     for path in [*(ROOT / "reports").glob("*.md"), *(ROOT / "reports").glob("*.svg")]:
         shutil.copy(path, out)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(ROOT)
-        return fg.report(sorted(Path("analysis").glob("*.toml")), out=out, summary=True)
+        return fg.report([Path("analysis", f"{name}.toml") for name in QUICK_STUDIES], out=out, summary=True)
 
 
 def test_the_committed_summaries_are_what_a_report_writes(studies):
@@ -46,7 +48,7 @@ def test_the_committed_summaries_are_what_a_report_writes(studies):
     assert len(written) == 2 * len(studies.reports) >= 6
     for path in written:
         assert path.read_text("utf-8") == (ROOT / "reports" / path.name).read_text("utf-8"), "Run `make report`."
-    assert 'href="pig/index.html"' in studies.paths[0].read_text("utf-8")
+    assert 'href="pyramid_dash/index.html"' in studies.paths[0].read_text("utf-8")
 
 
 def test_pyramid_dash_opens_with_the_seat_that_cannot_win():

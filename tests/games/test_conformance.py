@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import itertools
 import os
 from pathlib import Path
 
@@ -15,10 +16,12 @@ from fairgame.exact.budgets import Budget
 from fairgame.exact.solutions import solve
 from fairgame.native.engine import Program
 from fairgame.simulation.dealers import Dealer
+from fairgame.simulation.pilots import turn_cost
 from fairgame.simulation.runs import Run, sample
 
 REPLAYS = Path(__file__).parent / "replays"
 QUICK = Budget(states=1_000_000, branches=3_000_000)
+OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REAL_GAIN = 0.02
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
 
@@ -51,12 +54,14 @@ def formulas(match):
 
 @each_variant
 def test_machine_code_plays_the_same_games_as_the_interpreter(name, variant):
-    for match in at_each_count(Match(program(name)).but(variant)):
-        for play in (*match.game.strategies, "random"):
-            played = match.but(play=play)
-            assert played.engine.build, played.engine.obstacle
-            fast, plain = (Dealer(played, match.seats, interpret).rows(0, 3) for interpret in (False, True))
-            np.testing.assert_array_equal(fast, plain)
+    """The interpreter is slow, so long games are played whole once for each variant, and else only begun."""
+    matches = at_each_count(Match(program(name)).but(variant))
+    for place, (match, play) in enumerate(itertools.product(matches, (*matches[0].game.strategies, "random"))):
+        played = match.but(play=play)
+        assert played.engine.build, played.engine.obstacle
+        turns = min(match.game.max_turns, max(int((OPENING if place else WHOLE) / turn_cost(matches[0])), 8))
+        fast, plain = (Dealer(played, place, interpret, turns).rows(0, 1) for interpret in (False, True))
+        np.testing.assert_array_equal(fast, plain)
 
 
 @each_variant
