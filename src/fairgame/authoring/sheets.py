@@ -108,6 +108,28 @@ def columns_of(sheet: Sheet) -> dict[str, Column]:
     return {name: vars(sheet)[name] for name in sheet._contents.columns}
 
 
+def usual_key(key: str) -> str:
+    """Return the one spelling of a rule's key, so that `cards[Fire Drake].Cost` is `cards[fire_drake].cost`."""
+    if found := re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL):
+        return f"{found[1]}[{snake_case(found[2])}].{snake_case(found[3])}"
+    return key.strip()
+
+
+def rows_of(sheet: Sheet) -> dict[str, dict[str, Any]]:
+    """Return each row's cells as JSON holds them, by its name in a key."""
+    columns = columns_of(sheet).items()
+    return {
+        snake_case(name): {column: values.plain(cells[row]) for column, cells in columns}
+        for row, name in enumerate(sheet.names)
+    }
+
+
+def detached(sheet: Sheet) -> Sheet:
+    """Return a sheet that can be sent without its file or its rule file. Its rule reads the enums back."""
+    columns = {name: tuple(map(values.plain, cells)) for name, cells in columns_of(sheet).items()}
+    return Sheet(sheet._contents._replace(columns=columns))
+
+
 def differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
     """Yield the cells that differ. Rows are matched by name, so their order does not count."""
     old, new = ({snake_case(name): row for row, name in enumerate(one.names)} for one in (before, after))
@@ -120,7 +142,7 @@ def differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
             cells = [
                 columns_of(one).get(column, [None] * len(one))[rows[key]] for one, rows in ((before, old), (after, new))
             ]
-            if cells[0] != cells[1]:
+            if values.plain(cells[0]) != values.plain(cells[1]):  # two rule files may number an enum differently
                 yield Difference(after.names[new[key]], column, *cells)
 
 
@@ -142,13 +164,21 @@ class SheetRule(Rule):
     def read(self, value: object) -> Sheet:
         """Return a sheet, or that of a file in the working folder or else beside the rule file."""
         if isinstance(value, Sheet):
-            return value
+            return self._with_enums(value)
         path = Path(str(value).strip().replace("\\", "/")).expanduser()
         if not path.suffix or path.suffix[1:].isdigit():
             cell = f"{self.name}[{snake_case(self.default.names[0])}].{next(iter(columns_of(self.default)), 'cost')}"
             raise InputError(f'The rule "{self.name}" is a sheet. Give it a file, or set one cell, like {cell}.')
         beside = not path.exists() and (self.folder / path).exists()
         return Sheet(read_sheet(self.folder / path if beside else path, self.key, self.kinds))
+
+    def _with_enums(self, held: Sheet) -> Sheet:
+        columns = dict(held._contents.columns)
+        for name, kind in self.kinds.items():
+            if name in columns and not isinstance(columns[name][0], kind) and issubclass(kind, IntEnum):
+                columns[name] = tuple(values.read(kind, cell, f'The column "{name}"') for cell in columns[name])
+        same = all(cells is held._contents.columns[name] for name, cells in columns.items())
+        return held if same else Sheet(held._contents._replace(columns=columns), held._edits)
 
     def part(self, held: Sheet, place: str) -> Any:
         row, column = self._cell(held, place)

@@ -100,6 +100,13 @@ def with_setting(match: Match, setting: Setting, more: Sequence[tuple[str, objec
     return match.but(last, [*setting.rules.items(), *more], play, setting.rotate)
 
 
+def metrics_of(statement: Statement, match: Match) -> tuple[Metric, ...]:
+    """Return what a statement is about. `[*]` leaves out a label against itself, which many games never deal."""
+    metrics, cells = match.catalogue.expand(statement.metric), match.catalogue.role_cells
+    mirrors = {one for one in metrics if one.kind == "win_role" and cells[one.key].against == cells[one.key].label}
+    return tuple([one for one in metrics if one not in mirrors] or metrics)
+
+
 def _cases(statement: Statement, match: Match) -> tuple[Case, ...]:
     ranges = [read_range(given, f'"over" for {rule}') for rule, given in statement.over.items()]
     if math.prod(map(len, ranges)) > MOST_VALUES:
@@ -108,7 +115,7 @@ def _cases(statement: Statement, match: Match) -> tuple[Case, ...]:
     for values in itertools.product(*ranges):
         over = tuple(zip(statement.over, values, strict=True))
         changed = with_setting(match, statement, over)
-        cases.append(Case(changed, tuple(changed.catalogue.expand(statement.metric)), over))
+        cases.append(Case(changed, metrics_of(statement, changed), over))
     return tuple(cases)
 
 

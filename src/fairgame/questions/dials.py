@@ -14,7 +14,7 @@ from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import rule_value
-from fairgame.authoring.sheets import Sheet
+from fairgame.authoring.sheets import Sheet, usual_key
 from fairgame.bots.matches import Match
 from fairgame.bots.players import WITHOUT, Player, with_parameters
 from fairgame.questions.ranges import MOST_VALUES, RANGE, read_range
@@ -57,8 +57,8 @@ def read_dials(match: Match, over: Iterable[tuple[str, object]]) -> tuple[Dial, 
     """Return a dial for each key. Repeats of a key list its values, and None stands for all that it can take."""
     dials: dict[str, Dial] = {}
     for pattern, given in over:
-        for key in _keys(match, pattern.strip()):
-            today = _today(match, key)
+        for typed in _keys(match, pattern.strip()):
+            key, today = usual_key(typed), _today(match, typed)
             earlier = dials[key].values if key in dials else ()
             found = _every_value(match, key, today) if given is None else _values(key, given, today)
             dials[key] = Dial(key, tuple(dict.fromkeys([*earlier, *found])), today)
@@ -133,6 +133,7 @@ def _every_value(match: Match, key: str, today: Any) -> list[Any]:
     if type(today) is int and rule and rule.min is not None and rule.max is not None:
         return read_range(f"{math.ceil(rule.min)}..{math.floor(rule.max)}", f"--over {key}")
     example = f"{key}[0]=1..5" if isinstance(today, tuple) else f"{key}=2..6"
+    example = f"{key}=old.csv,new.csv" if isinstance(today, Sheet) else example
     raise InputError(f'Say which values "{key}" is to take, as in --over {example}.')
 
 
@@ -149,6 +150,8 @@ def _values(key: str, given: Any, today: Any) -> list[Any]:
             raise InputError(f'{what} cannot read "{given}". Commas separate values, so write 1000 for a thousand.')
         given = given.split(",")
     found = read_range(given, what)
+    if "]." in key and type(today) in (int, float):  # a cell may take a fraction, though its column has none yet
+        return [values.read_number(one, what) for one in found]
     return [values.read(type(today), one, what) for one in found] if isinstance(today, int | float) else found
 
 

@@ -70,6 +70,7 @@ class Evidence:
         if games > self.run.n:
             tally = self.sample.tally
             watched = [Metric("", "per_game", slot, "sd") for slot in tally.plan.watched.tolist()]
+            watched += [Metric("", "lift")] * bool(tally.lifts)
             more = self.run._replace(first=self.run.first + self.run.n, n=games - self.run.n)
             tally.merge(sampled(more, watched).tally)
             self.take(Sample(tally))
@@ -80,6 +81,7 @@ class Evidence:
         self.scored = self.scored or sample.scored
         self.usual = self.match.catalogue.usual(self.scored)
         self._watching = dict.fromkeys(sample.tally.plan.watched.tolist(), sample)
+        self._lifted = sample if sample.tally.lifts else None
 
     def metric(self, key: Metric | str) -> Metric:
         return self.match.catalogue.find(key) if isinstance(key, str) else key

@@ -7,8 +7,9 @@ from typing import Any
 
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_value
+from fairgame.authoring.sheets import usual_key
 from fairgame.bots.matches import Match
-from fairgame.questions.claims import Asked, Verdict, with_setting
+from fairgame.questions.claims import Asked, Verdict, metrics_of, with_setting
 from fairgame.questions.dials import Dial, turned
 from fairgame.questions.events import count_events
 from fairgame.questions.evidence import Evidence
@@ -89,7 +90,7 @@ class Goals:
             for case in one.cases:
                 own = turned(with_setting(match, one.statement, case.over), lifted) if sets_match(one) else match
                 cases.append((number, one.statement, case.over))
-                wanted.append((own, own.catalogue.expand(one.statement.metric)))
+                wanted.append((own, metrics_of(one.statement, own)))
         count, itself = sum(len(metrics) for _, metrics in wanted), bool(also or self.forbid)
         found = probe.measure([*wanted, *[(match, list(also))] * itself])
         marks = tuple(
@@ -137,7 +138,7 @@ def _pins(target: Asked, dial: Dial) -> bool:
     if dial.is_play:
         return bool(statement.play)
     laid = [key for name in statement.variant for key in game.find_variant(name).changes]
-    keys = [key.strip() for key in (*laid, *statement.rules, *statement.over)]
+    keys = [usual_key(key) for key in (*laid, *statement.rules, *statement.over)]
     return any(dial.key == key or dial.key.startswith(f"{key}[") for key in keys)
 
 

@@ -7,7 +7,7 @@ from fairgame.authoring.errors import InputError
 from fairgame.authoring.values import read_number
 
 MOST_VALUES = 1000
-RANGE = re.compile(r"(.+?)\.\.(.+?)(?::(.+))?")
+RANGE = re.compile(r"(.+?)\.\.(?![/\\])(.+?)(?::(.+))?")  # in a path, .. is no range
 
 
 def read_range(given: object, what: str) -> list[object]:

@@ -109,7 +109,7 @@ def is_study(given: object) -> bool:
 
 
 def read_study(path: Path) -> Study:
-    """Return a study, with its game or log as a path from the present folder."""
+    """Return a study, with its game, log and sheets as paths from the present folder."""
     try:
         keys = tomllib.loads(_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
@@ -127,7 +127,23 @@ def read_study(path: Path) -> Study:
         )  # a typo also leaves a key missing
         raise InputError(_explained(path.name, first)) from None
     named = {"game": None if study.game in bundled_names() else study.game, "log": study.log}
-    return study.model_copy(update={key: _beside(path, name) for key, name in named.items() if name is not None})
+    update: dict[str, Any] = {key: _beside(path, name) for key, name in named.items() if name is not None}
+    for kind, statements in (("target", study.target), ("claim", study.claim)):
+        update[kind] = tuple(
+            one.model_copy(update={"rules": _sheets_beside(path, one.rules), "over": _sheets_beside(path, one.over)})
+            for one in statements
+        )
+    return study.model_copy(update=update | {"rules": _sheets_beside(path, study.rules)})
+
+
+def _sheets_beside(study: Path, given: Any) -> Any:
+    """Give each file among some rules' values its path, if it lies beside the study. Only a sheet takes a file."""
+    if isinstance(given, dict):
+        return {key: _sheets_beside(study, value) for key, value in given.items()}
+    if isinstance(given, list):
+        return [_sheets_beside(study, value) for value in given]
+    is_file = isinstance(given, str) and Path(given).suffix and os.path.isfile(_beside(study, given))  # noqa: PTH113
+    return _beside(study, given) if is_file else given
 
 
 def _beside(study: Path, name: str) -> str:

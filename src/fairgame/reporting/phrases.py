@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric, Slot
 from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet
 from fairgame.bots.matches import Match
 from fairgame.questions.evidence import Evidence, Reading
 from fairgame.questions.findings import Finding
@@ -72,6 +73,13 @@ def differences(match: Match, analysed: Match) -> str:
         f"{name}={values.typed(value)}"
         for name, value in rule_values(match.rules).items()
         if value != implied.get(name, ours[name]) and (name not in implied or name in set_later)
+        if not isinstance(value, Sheet)
+    ]
+    changes += [  # a sheet is told as it was set, cell by cell
+        f"{key}={values.typed(value)}"
+        for key, value in match.changes[len(analysed.changes) :]
+        if isinstance(ours.get(key.partition("[")[0].strip()), Sheet)
+        if not any(match.game.variants[name].changes.get(key) == value for name in added)
     ]
     plays = [list(dict.fromkeys(map(str, one.players))) for one in (match, analysed)]
     play = [f'play "{", ".join(plays[0])}"'] * (plays[0] != plays[1])

@@ -18,6 +18,8 @@ from typing import Any
 from fairgame.authoring.blame import PACKAGE, is_designers
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.loading import load
+from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, detached
 from fairgame.bots.matches import Match
 from fairgame.native.engine import Program
 from fairgame.simulation.dealers import Dealer
@@ -45,7 +47,7 @@ def packed(match: Match) -> Parcel:
     game = match.game
     if game.path is None:
         raise InputError(f"A cluster needs {game.name} as a rule file. Save it as one, and give its path.")
-    settings = match.variants, match.changes, match.play, match.rotate, match.planner
+    settings = match.variants, _changes(match), match.play, match.rotate, match.planner
     with _noting_reads() as read, contextlib.redirect_stdout(io.StringIO()):
         Match(Program(load(game.path)), *settings)
     if sum(path.stat().st_size for path in read) > MOST_BYTES:
@@ -88,6 +90,13 @@ def _program(files: tuple[tuple[str, bytes], ...], game: str, folder: str, inter
         (root / name).write_bytes(data)
     with contextlib.chdir(root / folder):
         return root, Program(load(root / game), interpret)
+
+
+def _changes(match: Match) -> tuple[tuple[str, object], ...]:
+    """Return a match's changes with each sheet as its cells, since its file may be anywhere or edited by now."""
+    sheets = {name: detached(one) for name, one in rule_values(match.rules).items() if isinstance(one, Sheet)}
+    others = [(key, value) for key, value in match.changes if str(key).partition("[")[0].strip() not in sheets]
+    return (*others, *sheets.items())
 
 
 def _proof(match: Match) -> bytes:

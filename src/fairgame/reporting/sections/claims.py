@@ -1,5 +1,6 @@
 """Words which of a study's claims hold, and which of its targets are met."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -71,7 +72,7 @@ def tally(kind: str, judged: list[Judged]) -> str:
 
 def _row(analysed: Match, judged: Judged) -> list[Cell]:
     statement, trials = judged.statement, judged.trials
-    trial = next(one for one in trials if one.verdict == judged.verdict)
+    trial = max((one for one in trials if one.verdict == judged.verdict), key=lambda one: _excess(judged, one))
     where = differences(trial.case.match, analysed) if not statement.over else ""
     over = [f"for {rule} = {_typed(given)}" for rule, given in statement.over.items()]
     asked = f"{statement.metric} {limits(statement, is_chance(trial.evidence, trial.reading.metric))}"
@@ -87,6 +88,12 @@ def _row(analysed: Match, judged: Judged) -> list[Cell]:
         note = f"in {count} of {len(trials)} cases"
         found = Cell(found.text, "; ".join(filter(None, [found.note, f"for {_case(trial)}"])))
     return [name, found, Cell(judged.verdict, note, TONES[judged.verdict])]
+
+
+def _excess(judged: Judged, trial: Trial) -> float:
+    """Return how far a case lies beyond its nearer limit, by which the worst is shown."""
+    (least, most), value = judged.statement.limits, trial.reading.value
+    return round(max(-math.inf if least is None else least - value, -math.inf if most is None else value - most), 9)
 
 
 def _set_on(judged: Judged) -> list[str]:
