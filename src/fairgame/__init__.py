@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 # Each name is imported when it is first used, so that a command starts, and hears Ctrl-C, before NumPy has loaded.
 _HOMES = {
+    "api.cards": "cards roles",
     "api.checking": "check",
     "api.comparing": "compare",
     "api.listing": "list",
@@ -28,6 +29,7 @@ _HOMES = {
 _NAMES = {name: home for home, names in _HOMES.items() for name in names.split()}
 
 if TYPE_CHECKING:
+    from fairgame.api.cards import cards, roles
     from fairgame.api.checking import check
     from fairgame.api.comparing import compare
     from fairgame.api.listing import list as list
@@ -81,6 +83,7 @@ __all__ = [
     "State",
     "Table",
     "array",
+    "cards",
     "check",
     "choices",
     "compare",
@@ -92,6 +95,7 @@ __all__ = [
     "replay",
     "report",
     "restrict",
+    "roles",
     "rule",
     "sheet",
     "simulate",

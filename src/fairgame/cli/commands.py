@@ -130,6 +130,27 @@ COMMANDS = (
         ("check my_game.toml --update", "check analysis --out balance.md"),
     ),
     Command(
+        "roles",
+        "Which faction beats which? Which would good players pick?",
+        GAME,
+        (*MATCH, *RUN, value("--fair-within", "SHARE", "how far from fair a role may be (default: 5%%)"), EFFORT),
+        ("roles my_game.py", "roles my_game.py --play random -n 2M"),
+    ),
+    Command(
+        "cards",
+        "Which cards go with winning? Gives each one's lift, and experiments that show cause.",
+        GAME,
+        (
+            repeated("--event", "NAME", "an event with labels (default: those that look like cards)"),
+            value("--top", "N", "how many to show, half from each end (default: 20)"),
+            *MATCH,
+            *RUN,
+            value("--fair-within", "SHARE", "how far out an outlier is, as a part of a fair share (default: 5%%)"),
+            EFFORT,
+        ),
+        ("cards my_game.py", "cards my_game.py --event played --top 100"),
+    ),
+    Command(
         "skill",
         "Is it luck or skill? Tries each level of play against random, and judges the seats at each.",
         GAME,

@@ -10,6 +10,7 @@ from fairgame.questions.findings import CODES, Finding
 from fairgame.questions.inquiries import Inquiry
 from fairgame.questions.lengths import measure_lengths
 from fairgame.questions.reviews import review
+from fairgame.questions.roles import judge_roles
 from fairgame.questions.seats import judge_seats
 from fairgame.questions.skill import climb
 from fairgame.questions.strategy import study_strategy
@@ -17,6 +18,7 @@ from fairgame.questions.strategy import study_strategy
 Question = Callable[[Inquiry, Evidence], Sequence[Finding]]
 QUESTIONS: dict[tuple[str, ...], Question] = {
     ("seat_cannot_win", "seat_advantage"): lambda asking, main: judge_seats(main, asking.settings.fair_within).findings,
+    ("role_advantage",): lambda asking, main: judge_roles(main, asking.settings.fair_within, matchups=False).findings,
     ("unfinished_games",): lambda _, main: measure_lengths(main).findings,
     ("event_never_happens",): lambda _, main: count_events(main).findings,
     ("exact_mismatch", "formula_mismatch"): lambda asking, main: check(asking, statements(main.match)).findings,

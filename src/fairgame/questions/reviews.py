@@ -1,10 +1,11 @@
 """Asks every question of a report about one match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 
 from fairgame.bots.matches import Match
 from fairgame.questions.alternatives import Alternatives, by_player_count, by_variant
+from fairgame.questions.cards import Deck, card_events, weigh_cards
 from fairgame.questions.checks import Checks, check, statements
 from fairgame.questions.claims import Asked, Judged, judge_claims
 from fairgame.questions.convergence import Convergence, converge
@@ -16,6 +17,7 @@ from fairgame.questions.findings import CODES, Finding
 from fairgame.questions.inquiries import Inquiry, Settings, same_play
 from fairgame.questions.lengths import Lengths, measure_lengths
 from fairgame.questions.outlooks import Outlook, look_ahead
+from fairgame.questions.roles import Roles, judge_roles
 from fairgame.questions.seats import Seats, judge_seats
 from fairgame.questions.skill import Skill, climb
 from fairgame.questions.strategy import Strategy, study_strategy
@@ -44,11 +46,13 @@ class Review:
     forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
     drift: Drift | None = None  # since a study's baseline
+    roles: Roles = field(default_factory=Roles)
+    cards: tuple[Deck, ...] = ()
 
     @property
     def findings(self) -> list[Finding]:
         """All that was found about the rules analysed, worst first."""
-        found = [one for field in fields(self) for one in getattr(getattr(self, field.name), "findings", ())]
+        found = [one for part in fields(self) for one in getattr(getattr(self, part.name), "findings", ())]
         return sorted(found, key=lambda finding: CODES.index(finding.code))
 
 
@@ -63,6 +67,7 @@ def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Rev
         if other.rules == match.rules and same_play(other, match)
         for metric in metrics
     ]
+    wanted += [metric for metric in match.catalogue.usual(scored=False, lifts=True) if metric.kind == "lift"][:1]
     inquiry = Inquiry(match, settings)
     inquiry.grant(SECONDS)
     evidence = inquiry.evidence(match, wanted=wanted, main=True)
@@ -90,5 +95,7 @@ def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Rev
         skill,
         drama,
         strategy,
+        roles=judge_roles(evidence, settings.fair_within),
+        cards=weigh_cards(evidence, card_events(match), settings.fair_within),
         outlook=look_ahead(evidence, seats),
     )

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fairgame.questions.evidence import Evidence, Reading, exact_standing
 from fairgame.questions.findings import Finding
+from fairgame.questions.lineups import Lineups, dealing, dealt
 from fairgame.stats import intervals
 from fairgame.stats.decisions import Standing, standing
 from fairgame.stats.intervals import USUAL, Estimate, Moments
@@ -39,6 +40,8 @@ class Seats:
     fair: float = 0.0
     tolerance: float = 0.0
     findings: tuple[Finding, ...] = ()
+    evened: str = ""  # a role that favours some seats, and that the readings allow for
+    tied: str = ""  # a role that cannot be told apart from the seat
 
     @property
     def best(self) -> Seat:
@@ -71,12 +74,18 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         return Seats("solo" if count == 1 else "cooperative", unjudged, by_score)
     if not (readings[0].estimate.value is not None if by_score else evidence.happens("win")):
         return Seats("winnerless", unjudged, by_score)
+    deals = {dealing(evidence, role): role for role in reversed(game.roles)}
+    games = dealt(evidence, deals["evened"])[1] if "evened" in deals else None
+    if games:
+        readings = [_evened(games, reading, by_score) for reading in readings]
     fair = math.fsum(reading.value for reading in readings) / count
-    scale = max(abs(fair), _score_deviation(evidence)) if by_score else fair
+    scale = max(abs(fair), score_deviation(evidence)) if by_score else fair
     tolerance = within * scale
     seats = []
     for seat, reading in enumerate(readings):
-        if all(one.exact for one in readings):
+        if games:
+            stands = _evened_standing(games, seat, by_score, tolerance if by_score else within / count)
+        elif all(one.exact for one in readings):
             stands = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
         elif by_score:
             edge = evidence.sample.score_of(_against_the_table(evidence, seat))
@@ -92,7 +101,8 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
     standings = {seat.standing for seat in seats}
     verdict: Verdict = "unfair" if "outside" in standings else "undecided" if "undecided" in standings else "fair"
     answer = Seats(verdict, tuple(seats), by_score, fair, tolerance)
-    return Seats(verdict, answer.seats, by_score, fair, tolerance, _findings(evidence, answer))
+    evened, tied = (deals[how].name if how in deals else "" for how in ("evened", "tied"))
+    return replace(answer, findings=_findings(evidence, answer), evened=evened, tied=tied)
 
 
 def seat_standing(
@@ -102,6 +112,22 @@ def seat_standing(
     if standing(method(sample, USUAL / seats), least, most) == "outside":
         return "outside"
     return "inside" if standing(method(sample, USUAL), least, most) == "inside" else "undecided"
+
+
+def _evened(games: Lineups, reading: Reading, by_score: bool) -> Reading:
+    results = (games.scores if by_score else games.wins)[:, [reading.metric.index]]
+    sample = games.moments(results, np.ones(results.shape, bool), not by_score)
+    return Reading(reading.metric, (intervals.mean if by_score else intervals.ratio)(sample), exact=False)
+
+
+def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> Standing:
+    count = games.wins.shape[1]
+    if by_score:
+        edges = games.scores[:, [seat]] - games.scores.mean(axis=1, keepdims=True)
+        sample = games.moments(edges, np.ones(edges.shape, bool), share=False)
+        return seat_standing(intervals.mean, sample, -margin, margin, count)
+    sample = games.moments(games.wins[:, [seat]], games.wins.any(axis=1, keepdims=True))
+    return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count)
 
 
 def _among_wins(evidence: Evidence, reading: Reading) -> Moments:
@@ -120,7 +146,8 @@ def _against_the_table(evidence: Evidence, seat: int) -> NDArray[np.float64]:
     return weights
 
 
-def _score_deviation(evidence: Evidence) -> float:
+def score_deviation(evidence: Evidence) -> float:
+    """Return the standard deviation of a seat's score, over all seats."""
     deviations = [evidence.reading(f"score.seat{seat + 1}.sd").value for seat in range(evidence.match.seats)]
     return math.sqrt(math.fsum(one**2 for one in deviations) / len(deviations))
 

@@ -42,6 +42,12 @@ def simulated(estimate: Estimate, share: bool = False) -> Figure:
     return Figure(words[0], f"{words[1]} to {words[2]}")
 
 
+def lift(estimate: Estimate) -> Figure:
+    """Word a difference of shares in points, with its sign."""
+    figure = simulated(Estimate(*(None if one is None else one * 100 for one in estimate)))
+    return Figure("+" * ((estimate.value or 0) > 0 and figure.value != "0") + figure.value, figure.range)
+
+
 def exact(estimate: Estimate, share: bool = False, fraction: Fraction | None = None, digits: int = EXACT_DIGITS) -> str:
     """Word a solved value, with at most `digits` digits and none that the solver's error touches."""
     value, low, high = estimate

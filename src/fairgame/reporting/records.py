@@ -11,6 +11,7 @@ from fairgame.questions.seats import Seats
 from fairgame.reporting.changes import change_record
 from fairgame.reporting.luck_records import drama_record, skill_record
 from fairgame.reporting.reports import remarks
+from fairgame.reporting.role_records import cards_record, roles_record
 from fairgame.reporting.sections.setting import left_out
 from fairgame.reporting.strategy_records import strategy_record
 
@@ -23,6 +24,8 @@ def record(review: Review) -> dict[str, Any]:
         "seed": evidence.run.seed,
         **_metrics(evidence, events=True),
         "seats": _seats(review.seats),
+        "roles": roles_record(review.roles),
+        "cards": cards_record(evidence, review.cards),
         "findings": [
             {
                 "code": one.code,
@@ -60,6 +63,7 @@ def record(review: Review) -> dict[str, Any]:
 def _metrics(evidence: Evidence, events: bool) -> dict[str, Any]:
     metrics = [one for one in evidence.usual if events or not (one.spread or one.key.startswith("event."))]
     exact = {metric.key: found for metric in metrics if (found := evidence.exact(metric)) is not None}
+    metrics = evidence.match.catalogue.usual(evidence.scored, lifts=True) if events else metrics
     return {
         "n": evidence.sample.n,
         "states": evidence.solution.states if evidence.solution else None,
@@ -70,7 +74,8 @@ def _metrics(evidence: Evidence, events: bool) -> dict[str, Any]:
 
 def _seats(seats: Seats) -> dict[str, Any]:
     band = {"fair": seats.fair, "tolerance": seats.tolerance} if seats.judged else {"fair": None, "tolerance": None}
-    return {"verdict": seats.verdict, "judged_on": "score" if seats.by_score else "win", **band}
+    dealt = {"evened_for": seats.evened} if seats.evened else {"tied_to": seats.tied} if seats.tied else {}
+    return {"verdict": seats.verdict, "judged_on": "score" if seats.by_score else "win", **band, **dealt}
 
 
 def _alternatives(found: Alternatives) -> dict[str, Any]:

@@ -44,7 +44,9 @@ def _phrases(step: Step) -> Iterator[str]:
     said = [one for one in step.happenings if one.call != "note" or one.result]
     for (call, seat, subject), alike in itertools.groupby(said, lambda one: (one.call, one.seat, one.subject)):
         phrase = _phrase(Happening(call, seat, subject), [one.result for one in alike])
-        named = call in ("win", "score", "eliminate") or seat != step.seat or (call == "choose" and not step.turn)
+        named = (
+            call in ("win", "score", "eliminate", "assign") or seat != step.seat or (call == "choose" and not step.turn)
+        )
         yield f"seat {seat + 1}{':' * (call == 'note')} {phrase}" if named else phrase
 
 
@@ -60,6 +62,8 @@ def _phrase(what: Happening, results: Sequence[object]) -> str:
             return f"chooses {chosen} ({what.subject})"
         case "note":
             return f"notes {what.subject}" + f" {listed}" * (list(results) != [1])
+        case "assign":
+            return f"is {listed} ({what.subject})"
         case "score":
             return f"scores {listed}"
         case "pick" | "draw":

@@ -8,12 +8,14 @@ from fairgame.questions.reviews import Review
 from fairgame.reporting.document import Block, Details, Document, Link, Section
 from fairgame.reporting.phrases import Remark, capital
 from fairgame.reporting.sections import (
+    cards,
     checks,
     claims,
     drama,
     events,
     lengths,
     outlook,
+    roles,
     seats,
     setting,
     skill,
@@ -21,7 +23,7 @@ from fairgame.reporting.sections import (
     variants,
 )
 
-SECTIONS = (setting, seats, lengths, events, checks, strategy, skill, drama, variants, claims, outlook)
+SECTIONS = (setting, seats, roles, cards, lengths, events, checks, strategy, skill, drama, variants, claims, outlook)
 MOST_REMARKS = 6
 FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
 

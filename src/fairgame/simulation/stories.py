@@ -108,6 +108,9 @@ def _happening(match: Match, frame: Frame, call: str, given: dict[str, Any], res
         labels = match.catalogue.labels[event.index]
         label = f"[{labels.names[given.get('label', 0) - labels.first]}]" if labels.names else ""
         return Happening(call, seat, event.name + label, given.get("value", True))
+    if call == "assign":
+        named = match.catalogue.role_labels[given["role"].index]
+        return Happening(call, seat, given["role"].name, named.names[int(given["label"]) - named.first])
     if call == "chance":
         return Happening(call, seat, " in ".join(f"{number:g}" for number in given.values()), bool(result))
     return Happening(call, seat, given.get("sides"), given.get("points", result))

@@ -38,7 +38,12 @@ def section(review: Review) -> Section:
     blocks += [Paragraph(_never(review, one.never), "quiet") for one in counted if one.never == (one.whole,)][
         :MOST_ROWS
     ]
+    weighed = [deck.event for deck in review.cards if deck.cards[0].lift.value is not None]
+    weighed = [one.event for one in counted if one.event in weighed and one.kind != "rate"]
     for place, one in enumerate(one for one in counted if one.labels and one.never != (one.whole,)):
+        if one.event in weighed:  # the section on cards has its figures
+            blocks += [Paragraph(_never(review, one.never), "quiet")] if one.never else []
+            continue
         table = _table(evidence, "Label", [Cell(slot.label or "") for slot in one.labels], one.labels)
         blocks += [Heading(f"{one.event.name}: {one.event.doc}" if one.event.doc else one.event.name)]
         blocks += [_chart(evidence, one)] if place < MOST_CHARTS else []

@@ -20,12 +20,18 @@ STANDINGS = {"inside": Cell("fair", tone="good"), "undecided": Cell("undecided",
 def remarks(review: Review) -> list[Remark]:
     evidence, seats = review.evidence, review.seats
     said = [
-        Remark(_worded(evidence, seats, finding), "bad", phrases.replay(evidence, finding.example), finding)
+        Remark(
+            _worded(evidence, seats, finding) + _dealt(evidence, seats),
+            "bad",
+            phrases.replay(evidence, finding.example),
+            finding,
+        )
         for finding in seats.findings
     ]
     said[1:] = [replace(remark, in_verdict=False) for remark in said[1:]]  # one who cannot win is behind, of course
     hopeless = not evidence.scored and not evidence.happens("win")
-    said = said or [Remark(_outcome(review), TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
+    outcome = _outcome(review) + _dealt(evidence, seats)
+    said = said or [Remark(outcome, TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
     if evidence.match.rotate and not evidence.match.alike and seats.judged:
         kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")
         results = [
@@ -45,7 +51,8 @@ def section(review: Review) -> Section:
         within = numbers.number(review.settings.fair_within, share=True)
         text = f"A seat counts as fair {_band(seats)}. That is {basis}, give or take {within} of {scale}"
         blocks += [Paragraph(f"{text}. To change that, use --fair-within.", "quiet")]
-    blocks += [Details("The figures", [_figures(evidence, seats)]), *_players(evidence, seats), *_counts(review)]
+    figures = "The figures" + f", with the {seats.evened} as it is dealt" * bool(seats.evened)
+    blocks += [Details(figures, [_figures(evidence, seats)]), *_players(evidence, seats), *_counts(review)]
     return Section("Seats" if seats.judged else "Results", blocks)
 
 
@@ -64,7 +71,13 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
     bars = [
         bar(name, evidence.simulated(key), evidence.exact(key), not seats.by_score, tone) for name, key, tone in rows
     ]
+    if seats.evened:
+        bars[: len(seats.seats)] = [
+            bar(name, seat.reading.estimate, None, not seats.by_score, tone)
+            for seat, (name, _, tone) in zip(seats.seats, rows, strict=False)
+        ]
     axis = f"{'Mean score in' if seats.by_score else 'Share of all games of'} {evidence.match.game.name}"
+    axis += f", with the {seats.evened} evened out" * bool(seats.evened)
     if not seats.judged:
         return bar_chart(_unjudged(evidence, seats), Bars(bars, axis, not seats.by_score))
     band = seats.fair - seats.tolerance, seats.fair + seats.tolerance
@@ -89,6 +102,19 @@ def _worded(evidence: Evidence, seats: Seats, finding: Finding) -> str:
         f"Seat {seat.number} has {_size(seat)} {'advantage' if ahead else 'disadvantage'}{play}: it {verb} "
         f"{value(seat.reading)} {unit}, and seat {other.number} {verb} {value(other.reading)}. "
         f"Fair would be {_band(seats)}.{caveat}"
+    )
+
+
+def _dealt(evidence: Evidence, seats: Seats) -> str:
+    """Say how a role that favours some seats bears on the verdict."""
+    if seats.tied:
+        return f" The {seats.tied} goes with the seat, so the two cannot be told apart."
+    if not seats.evened:
+        return ""
+    best = max((evidence.reading(seat.reading.metric) for seat in seats.seats), key=lambda one: one.value)
+    return (
+        f" That is with the {seats.evened} evened out among the seats. As it is dealt, seat {best.metric.index + 1} "
+        f"{'scores' if seats.by_score else 'wins'} {value(best)}."
     )
 
 
