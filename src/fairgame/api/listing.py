@@ -10,6 +10,8 @@ from fairgame.api.results import Result, described
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
 from fairgame.authoring.loading import bundled_names, load
+from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
 from fairgame.reporting.contents import game_document, shelf_document
@@ -32,7 +34,7 @@ class Shelf(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Contents(Result):
-    """A game's rules, variants, strategies, decisions and events."""
+    """A game's rules, variants, strategies, decisions, roles and events."""
 
     _match: Match
 
@@ -54,6 +56,14 @@ class Contents(Result):
                 for name, one in game.strategies.items()
             },
             "decisions": {one.name: match.layout.option_names[one.index] for one in game.decisions},
+            "roles": {
+                one.name: {"doc": one.doc, "labels": match.catalogue.role_labels[one.index].names} for one in game.roles
+            },
+            "sheets": {
+                name: {"rows": sheet.names, "columns": tuple(columns_of(sheet))}
+                for name, sheet in rule_values(match.rules).items()
+                if isinstance(sheet, Sheet)
+            },
             "events": {
                 one.name: {"doc": one.doc, "labels": match.catalogue.labels[one.index].names} for one in game.events
             },

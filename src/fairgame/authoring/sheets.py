@@ -130,6 +130,11 @@ def detached(sheet: Sheet) -> Sheet:
     return Sheet(sheet._contents._replace(columns=columns))
 
 
+def source(sheet: Sheet) -> tuple[str, dict[str, Any]]:
+    """Return a sheet's file, and the cells that were set apart from it, by keys like `[imp].cost`."""
+    return sheet._contents.file, sheet._edited()
+
+
 def differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
     """Yield the cells that differ. Rows are matched by name, so their order does not count."""
     old, new = ({snake_case(name): row for row, name in enumerate(one.names)} for one in (before, after))

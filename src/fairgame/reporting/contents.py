@@ -5,8 +5,9 @@ from enum import IntEnum
 
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import Strategy
+from fairgame.authoring.parts import Strategy, snake_case
 from fairgame.authoring.rules import Rule, rule_values
+from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.bots.matches import Match
 from fairgame.reporting.document import Block, Cell, Document, Paragraph, Section, Table
 
@@ -22,11 +23,12 @@ def shelf_document(games: Mapping[str, Game]) -> Document:
 
 def game_document(match: Match) -> Document:
     game, held = match.game, rule_values(match.rules)
+    sheets = {name: value for name, value in held.items() if isinstance(value, Sheet)}
     rules = [
         (
             name,
             values.typed(held[name]),
-            _allowed(rule),
+            "a file, or one cell" if name in sheets else _allowed(rule),
             Cell(rule.doc, f"assumed: {rule.assumed}" * bool(rule.assumed)),
         )
         for name, rule in game.rules.__rules__.items()
@@ -36,11 +38,18 @@ def game_document(match: Match) -> Document:
     strategies = [(Cell(call, "default" * (place == 0)), doc) for place, (call, doc) in enumerate(plays)]
     decisions = [(one.name, _some(match.layout.option_names[one.index])) for one in game.decisions]
     events = [(one.name, _some(match.catalogue.labels[one.index].keys), one.doc) for one in game.events]
+    roles = [(one.name, _some(match.catalogue.role_labels[one.index].keys), one.doc) for one in game.roles]
+    tables = [
+        (f"{name}[ROW].COLUMN", _some([snake_case(row) for row in sheet.names]), _some(list(columns_of(sheet))))
+        for name, sheet in sheets.items()
+    ]
     sections = [
         _section("Rules, for --set", ("Rule", "Value", "Allowed", "Meaning"), rules),
+        _section("Sheets, for --set", ("Cell", "Rows", "Columns"), tables),
         _section("Variants, for --variant", ("Variant", "Sets", "Meaning"), variants),
         _section("Strategies, for --play", ("Strategy", "Meaning"), strategies if decisions else []),
         _section("Decisions", ("Decision", "Options"), decisions),
+        _section("Roles", ("Role", "Labels", "Meaning"), roles),
         _section("Events", ("Event", "Labels", "Meaning"), events),
     ]
     return Document(game.name, sections, game.doc)

@@ -46,7 +46,7 @@ def matchup_blocks(evidence: Evidence, cast: Cast, folded: bool) -> list[Block]:
     if all(found.grid[row][column].estimate.value is None for row in found.met for column in found.met):
         return []
     order = [cast.labels.index(one) for one in cast.ranked]
-    table = _table(cast, found, order)
+    table = _table(cast, found, order, duel=match.seats == 2 and not match.game.cooperative)
     blocks: list[Block] = [Heading("Partners" if match.game.cooperative else "Matchups")]
     blocks += [_chart(evidence, cast, found, order), Details("The figures", [table]) if folded else table]
     blocks += [
@@ -101,13 +101,15 @@ def _chart(evidence: Evidence, cast: Cast, found: Matchups, order: list[int]) ->
     return Chart(title, f"{axis}. The figures follow in a table.", drawing)
 
 
-def _table(cast: Cast, found: Matchups, order: list[int]) -> Table:
+def _table(cast: Cast, found: Matchups, order: list[int], duel: bool) -> Table:
+    def cell(row: int, column: int) -> Cell:
+        mirror = duel and row == column
+        return Cell("mirror" * cast.mirrors, tone="quiet") if mirror else reading_cell(found.grid[row][column])
+
     names = [one.name for one in cast.labels]
     if len(order) <= WIDEST_TABLE:
-        rows: list[list[Cell | str]] = [
-            [names[row], *(reading_cell(found.grid[row][column]) for column in order)] for row in order
-        ]
-        return Table(["The row wins, with", *(names[column] for column in order)], rows)
+        rows: list[list[Cell | str]] = [[names[row], *(cell(row, column) for column in order)] for row in order]
+        return Table([f"The row wins, {'against' if duel else 'with'}", *(names[column] for column in order)], rows)
     pairs = [(row, column) for row in order for column in order if row != column]
     pairs = _one_sided(found) or sorted(pairs, key=lambda pair: -round(found.grid[pair[0]][pair[1]].value, 10))
     rows = [

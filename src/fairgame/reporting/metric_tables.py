@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, source
 from fairgame.bots.matches import Match
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar, bar_chart, seat_chart
@@ -19,15 +20,19 @@ if TYPE_CHECKING:
 
 Estimates = Mapping[Metric, Estimate]
 Wording = Callable[[Metric], Cell]
-EVENT_KINDS = ("per_game", "ever", "rate")
-TITLES = {"turns": "Length of finished games", "score": "Scores", "score_player": "Scores"}
+EVENT_KINDS = ("per_game", "ever", "rate", "lift")
+TITLES = {"turns": "Length of finished games", "score": "Scores", "score_player": "Scores", "win_role": "Roles"}
 MOST_BARS = 40
+MOST_ROLE_ROWS = 72  # past that, matchups are left to the JSON
 
 
 def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path | None) -> Document:
     """Return simulated metrics: in groups, or in one table if they were `asked` for by key."""
 
     def word(metric: Metric) -> Cell:
+        if metric.kind == "lift" and estimates[metric].value is not None:
+            figure = numbers.lift(estimates[metric])
+            return Cell(f"{figure.value} points", figure.range)
         figure = numbers.simulated(estimates[metric], metric.is_share)
         return Cell(figure.value, figure.range)
 
@@ -81,13 +86,22 @@ def setting(match: Match) -> str:
     """Say in a sentence or two who played, and which rules differ from the file's."""
     declared = match.game.rules.__rules__
     changes = [
-        f"{name}={values.typed(value)}"
+        change
         for name, value in rule_values(match.rules).items()
-        if value != declared[name].default and name != "players"
+        if name != "players"
+        for change in _changes(name, value, declared[name].default)
     ]
     plays = ", ".join(map(str, match.players[:1] if match.alike else match.players))
     playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.has_choices else ""
     return f"{numbers.count(match.seats, 'seat')}{playing}." + f" With {' '.join(changes)}." * bool(changes)
+
+
+def _changes(name: str, value: object, default: object) -> list[str]:
+    """Return a rule as `--set` takes it, if it is not the file's. A sheet is always named."""
+    if not isinstance(value, Sheet):
+        return [f"{name}={values.typed(value)}"] * (value != default)
+    file, cells = source(value)
+    return [f"{name}={file}", *(f"{name}{cell}={values.typed(one)}" for cell, one in cells.items())]
 
 
 def _sections(match: Match, estimates: Estimates, word: Wording, asked: bool, exact: bool) -> list[Section]:
@@ -98,15 +112,18 @@ def _sections(match: Match, estimates: Estimates, word: Wording, asked: bool, ex
     for metric in estimates:
         if metric.kind not in EVENT_KINDS:
             groups.setdefault(TITLES.get(metric.kind, "Results"), []).append(metric)
-    sections = [
-        Section(title, [_list(metrics, word), *[chart] * (title == "Results")]) for title, metrics in groups.items()
-    ]
+    after: dict[str, list[Block]] = {"Results": [chart]}
+    if len(groups.get("Roles", ())) > MOST_ROLE_ROWS:
+        groups["Roles"] = [one for one in groups["Roles"] if match.catalogue.role_cells[one.key].against is None]
+        after["Roles"] = [Paragraph("The JSON has every matchup. For the main ones:", "quiet", match.command("roles"))]
+    sections = [Section(title, [_list(metrics, word), *after.get(title, [])]) for title, metrics in groups.items()]
+    kinds = [kind for kind in EVENT_KINDS if kind != "lift" or not exact]
     cells = {(metric.index, metric.kind): word(metric) for metric in estimates if metric.kind in EVENT_KINDS}
     rows = [
-        [Cell(slot.key), *(cells.get((index, kind), Cell(numbers.NOTHING)) for kind in EVENT_KINDS)]
+        [Cell(slot.key), *(cells.get((index, kind), Cell(numbers.NOTHING)) for kind in kinds)]
         for index, slot in enumerate(match.catalogue.slots)
     ]
-    events = Table(("Event", *(f".{kind}" for kind in EVENT_KINDS)), rows, align="llll")
+    events = Table(("Event", *(f".{kind}" for kind in kinds)), rows, align="l" * (1 + len(kinds)))
     return [*sections, Section("Events", [events] if rows else [])]
 
 

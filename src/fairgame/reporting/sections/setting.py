@@ -2,6 +2,7 @@
 
 from fairgame.authoring import values
 from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, source
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Player
 from fairgame.questions.alternatives import other_counts
@@ -104,6 +105,7 @@ def _rules(match: Match) -> list[Block]:
     for name, value in rule_values(match.rules).items():
         rule = declared[name]
         changed = f"The file has {_typed(rule.default)}" if value != rule.default else ""
+        changed = _sheet(name, value, rule.default) if isinstance(value, Sheet) else changed
         assumed = f"Assumed: {rule.assumed}" if rule.assumed else ""
         rows.append([Cell(name, rule.doc), Cell(_typed(value), ". ".join(filter(None, [changed, assumed])))])
         notable += rows[-1:] * bool(changed or assumed)
@@ -114,7 +116,17 @@ def _rules(match: Match) -> list[Block]:
     return [*shown, Details(f"All {len(rows)} rules", [Table(columns, rows, align="ll")])]
 
 
+def _sheet(name: str, sheet: Sheet, default: Sheet) -> str:
+    """Say how long a sheet is, and how it differs from the one that the rule file names."""
+    file, cells = source(sheet)
+    settings = listed([f"{name}{cell}={values.typed(value)}" for cell, value in cells.items()], most=MOST_ITEMS)
+    other = f", in place of {source(default)[0]}" * (file != source(default)[0])
+    return f"{numbers.count(len(sheet), 'row')}{other}" + f". Set: {settings}" * bool(cells)
+
+
 def _typed(value: object) -> str:
+    if isinstance(value, Sheet):
+        return source(value)[0]
     if isinstance(value, tuple):
         return ", ".join(map(values.typed, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (
             len(value) > MOST_ITEMS
