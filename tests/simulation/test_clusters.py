@@ -89,6 +89,18 @@ def test_a_game_travels_with_its_files_and_gives_the_same_rows_and_metrics(clust
     assert pd.read_parquet("True.parquet").equals(pd.read_parquet("False.parquet"))
 
 
+@pytest.mark.parametrize("given", ["old.csv", "{}/old.csv"])
+def test_a_sheet_travels_wherever_its_file_is(cluster, given, tmp_path, monkeypatch):
+    address, client, _ = cluster
+    client.run(refuse_to_open, str(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    sheet = fg.load("skirmish").path.with_suffix(".csv").read_text()
+    (tmp_path / "old.csv").write_text(sheet.replace("Ogre,", "Troll,"))
+    rules = [f"cards={given.format(tmp_path)}", "cards[troll].faction=gale"]
+    here, there = (fg.simulate("skirmish", n=400, rules=rules, cluster=at) for at in (None, address))
+    assert here.to_json() == there.to_json() and "event.played[troll].lift" in there.metrics.index
+
+
 def refuse_to_open(folder):
     """The workers share this machine's disk, so they are kept from the originals."""
 

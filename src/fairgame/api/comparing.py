@@ -16,6 +16,7 @@ from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
 from fairgame.questions import comparisons
 from fairgame.questions.comparisons import Compared
+from fairgame.reporting.cells import cell_records
 from fairgame.reporting.changes import change_record, comparison_document, comparison_sentences
 from fairgame.reporting.document import Document
 from fairgame.simulation.clusters import on_cluster
@@ -62,6 +63,7 @@ class Comparison(Result):
             "n": found.games,
             "seed": found.seed,
             "sentences": self.sentences,
+            "cells": cell_records(found),
             "changes": {one.key: change_record(one) | {"pairing": found.savings.get(one.key)} for one in found.changes},
         }
 

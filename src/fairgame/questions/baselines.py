@@ -11,8 +11,12 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import write_text
+from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, rows_of
+from fairgame.bots.matches import Match
 from fairgame.stats.changes import METHODS, NOISE, Kind, Measure
 from fairgame.stats.intervals import Estimate, Moments
 
@@ -65,6 +69,17 @@ class _File(BaseModel):
     seed: int
     n: int = Field(ge=0, le=10**13)
     metrics: dict[str, _Entry] = Field(min_length=1)
+
+
+def recorded_rules(match: Match) -> dict[str, Any]:
+    """Return the rules as a baseline holds them. A sheet has an entry for each row, so its order does not count."""
+    found: dict[str, Any] = {}
+    for name, value in rule_values(match.rules).items():
+        if isinstance(value, Sheet):
+            found |= {f"{name}[{row}]": cells for row, cells in rows_of(value).items()}
+        else:
+            found[name] = values.plain(value)
+    return found
 
 
 def baseline_path(study: Path) -> Path:

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fairgame.authoring.metrics import Metric
+from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet
 from fairgame.bots.matches import Match
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.inquiries import Settings
@@ -32,6 +34,13 @@ class Compared:
     seed: int
     point: float
     savings: Mapping[str, float]
+
+    @property
+    def sheets(self) -> dict[str, tuple[Sheet, Sheet]]:
+        """Each sheet that both sides have and that is not the same, by its rule's name."""
+        old, new = rule_values(self.before.rules), rule_values(self.after.rules)
+        both = {name: (one, new.get(name)) for name, one in old.items() if one != new.get(name)}
+        return {name: (a, b) for name, (a, b) in both.items() if isinstance(a, Sheet) and isinstance(b, Sheet)}
 
 
 def compare(

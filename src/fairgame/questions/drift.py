@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from fairgame.questions.baselines import Baseline
+from fairgame.questions.baselines import Baseline, recorded_rules
 from fairgame.questions.comparisons import is_worth_more
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.measures import contrasts, measures
@@ -74,4 +74,4 @@ def baseline_of(evidence: Evidence, games: int) -> Baseline:
     if any(evidence.exact(metric) is None for metric in evidence.usual):
         evidence.grow(games)
     match, found = evidence.match, measures(evidence, evidence.usual, against_games=True)
-    return Baseline(match.game.name, match.rule_values(), tuple(map(str, match.players)), evidence.run.seed, found)
+    return Baseline(match.game.name, recorded_rules(match), tuple(map(str, match.players)), evidence.run.seed, found)

@@ -105,7 +105,7 @@ def _base(metric: Metric) -> Metric:
 
 
 def _moments(evidence: Evidence, metric: Metric) -> Moments:
-    if metric.kind == "seat_gap":
+    if metric.kind in ("seat_gap", "lift"):
         return Moments(evidence.sample.n, 0.0, 0.0, 0.0, 1.0)
     return evidence.sample.moments(_base(metric))
 
@@ -115,6 +115,8 @@ def kind_of(metric: Metric, sample: Moments) -> Kind:
         return "sd" if metric.spread == "sd" else "extreme" if metric.quantile in (None, 0, 1) else "percentile"
     if metric.kind == "rate":
         return "chance" if not sample.n or (sample.least, sample.most) == (0, 1) else "rate"
+    if metric.kind in ("win_role", "lift"):  # a role's share is a ratio, since several seats of a game may have it
+        return "chance" if metric.kind == "win_role" else "lift"
     return "gap" if metric.kind == "seat_gap" else "share" if metric.is_share else "mean"
 
 
@@ -134,7 +136,7 @@ def _is_unique(evidence: Evidence, metric: Metric) -> bool:
     if metric.kind == "seat_gap":
         return match.seats == 2 and not match.rotate
     decisive = not evidence.solution or evidence.reading("win").value > 1 - 1e-9
-    return mine and decisive and metric.kind.startswith("win_")
+    return mine and decisive and metric.kind in ("win_seat", "win_player")
 
 
 def _best_places(match: Match) -> list[int]:

@@ -1,7 +1,8 @@
 """Words changes of metrics: as sentences, a table, a chart and records."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fairgame.authoring import values
@@ -9,6 +10,7 @@ from fairgame.questions.comparisons import Compared
 from fairgame.questions.drift import Drift, fails
 from fairgame.questions.measures import RESULT
 from fairgame.reporting import numbers
+from fairgame.reporting.cells import cell_blocks
 from fairgame.reporting.charts import bar_chart
 from fairgame.reporting.document import Bar, Bars, Block, Cell, Details, Document, Paragraph, Section, Table, Tone
 from fairgame.reporting.phrases import capital, differences, listed, simulated_cell, under_play
@@ -17,6 +19,7 @@ from fairgame.stats.intervals import Estimate
 
 MOST_BARS, MOST_ROWS = 10, 30
 TONES: dict[str, Tone] = {"changed": "warning", "same": "quiet", "undecided": "plain"}
+ROLE = re.compile(r"win\.(\w+)\[([^]]+)\]")
 NOT_UNIQUE = "depends on which best strategy is played"
 
 
@@ -31,6 +34,7 @@ def comparison_document(found: Compared) -> Document:
         title = f"From {before.game.typed_as} to {after.game.typed_as}" + f" with {', '.join(laid)}" * bool(laid)
     said = comparison_sentences(found)
     blocks: list[Block] = [Paragraph(text, "note") for text in said]
+    blocks += cell_blocks(found, _sentence)
     blocks += [*chart(said[0].partition(" when ")[0].rstrip("."), changes), *tables(changes, "Before", "After")]
     for side, label in ((0, "before"), (1, "after")):
         if keys := [one.key for one in changes if (one.after, one.before)[side] is None]:
@@ -51,14 +55,15 @@ def comparison_sentences(found: Compared) -> list[str]:
 
 
 def sentences(changes: Sequence[Change], play: str = "") -> list[str]:
-    """Return what matters most: the largest change, the seats, the length, and a count of the verdicts."""
+    """Return what matters most: the largest change, the seats, a role, the length, and a count of the verdicts."""
     both = [one for one in changes if one.before and one.after]
     moved = [one for one in both if one.verdict == "changed" and one.unique]
     seats = [one for one in both if one.key.startswith(("win.seat", "score.seat", RESULT)) and one.key.count(".") == 1]
     seats, length = [one for one in seats if one.unique], [one for one in both if one.key == "turns" and one.unique]
-    named = [next((one for one in moved if one in group), None) for group in (seats, length, moved)]
-    told = {one.key: _sentence(one) for one in sorted(filter(None, named[:2]), key=lambda one: -one.size)}
-    told |= {one.key: _sentence(one) for one in filter(None, named[2:])}
+    roles = [one for one in both if ROLE.fullmatch(one.key)]
+    named = [next((one for one in moved if one in group), None) for group in (seats, roles, length, moved)]
+    told = {one.key: _sentence(one) for one in sorted(filter(None, named[:-1]), key=lambda one: -one.size)}
+    told |= {one.key: _sentence(one) for one in filter(None, named[-1:])}
     said = list(told.values()) or [f"No metric{' on both sides' * (both != list(changes))} is known to have changed"]
     said[0] += play
     kept = [
@@ -132,14 +137,10 @@ def drift_blocks(drift: Drift, rules: dict[str, Any], play: Sequence[str], updat
     failing = bool(drift.failing) and not updating
     first = sentences(changes)[0] if any(one.before and one.after for one in drift.failing) else ""
     blocks: list[Block] = [Paragraph(f"{first} {tally(changes)}.".strip(), "bad" if failing else "plain")]
-    edits = [
-        f"{name} from {_typed(old.rules[name])} to {_typed(value)}"
-        for name, value in rules.items()
-        if name in old.rules and old.rules[name] != value
-    ]
+    edits = _edits(old.rules, rules)
     plays = [", ".join(dict.fromkeys(one)) for one in (old.play, play)]
     edits += [f'the play from "{plays[0]}" to "{plays[1]}"'] * (plays[0] != plays[1])
-    blocks += [Paragraph(f"Set differently: {listed(edits)}.")] * bool(edits)
+    blocks += [Paragraph(f"Set differently: {listed(edits, most=12)}.")] * bool(edits)
     blocks += tables(moved, "Baseline", "Now", failing)
     if gone := [one.key for one in changes if one.after is None]:
         blocks += [Paragraph(f"Vanished: {listed(gone, most=12)}.", "bad" if failing else "plain")]
@@ -150,6 +151,20 @@ def drift_blocks(drift: Drift, rules: dict[str, Any], play: Sequence[str], updat
         text = f"The seats' shares are compared only roughly ({reach}), so a change could hide there."
         blocks += [Paragraph(f"{text} Raise n or effort in the study, and save the baseline again.", "warning")]
     return blocks + [Paragraph(text, "quiet") for text in notes(changes)]
+
+
+def _edits(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
+    """Word the rules that differ from a baseline's. A row of a sheet is a mapping, which is told cell by cell."""
+    edits = []
+    for name in {**old, **new}:
+        before, after = old.get(name), new.get(name)
+        if isinstance(before, dict) and isinstance(after, dict):
+            edits += [f"{name}.{text}" for text in _edits(before, after)]
+        elif isinstance(before, dict) or isinstance(after, dict):
+            edits += [f"{name} {'added' if before is None else 'removed'}"]
+        elif before != after and None not in (before, after):
+            edits += [f"{name} from {_typed(before)} to {_typed(after)}"]
+    return edits
 
 
 def change_record(change: Change) -> dict[str, Any]:
@@ -184,6 +199,8 @@ def _sentence(change: Change) -> str:
     if head in ("win", "score") and who.startswith("seat") and who[4:].isdigit():
         verb = "wins" if head == "win" else "scores"
         return f"Seat {who[4:]} {verb} {'more' if up else 'less'}, from {old} to {new}"
+    if role := ROLE.fullmatch(change.key):
+        return f'The {role[1].replace("_", " ")} "{role[2]}" wins {"more" if up else "less"}, from {old} to {new}'
     return f"{change.key} {'rises' if up else 'falls'} from {old} to {new}"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import write_text
-from fairgame.questions.baselines import Baseline
+from fairgame.questions.baselines import Baseline, recorded_rules
 from fairgame.questions.checkups import Checkup
 from fairgame.questions.drift import Drift, fails
 from fairgame.reporting import numbers
@@ -38,7 +38,7 @@ def checkup_section(name: str, found: Checkup, baseline: Path, update: str) -> S
         text = f"The study forbids {finding.code}, which was found{about}."
         blocks += [Paragraph(text, "bad", example if finding.example else "")]
     play = [str(player) for player in match.players]
-    blocks += baseline_blocks(found.drift, found.fresh, match.rule_values(), play, baseline, update)
+    blocks += baseline_blocks(found.drift, found.fresh, recorded_rules(match), play, baseline, update)
     if found.claims:
         doubted = [one for one in found.claims if one.verdict != "holds"]
         text = claims.tally("claim", list(found.claims)) + " A claim does not fail the check." * bool(doubted)

@@ -6,7 +6,7 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.authoring.metrics import Metric
+from fairgame.authoring.metrics import Catalogue, Metric, RoleCell
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Rows
 from fairgame.simulation.runs import Chunk, Run, chunks
@@ -70,7 +70,7 @@ class Pairs:
         for place, pair in enumerate(self.metrics):
             for side, (rows, metric) in enumerate(zip(both, pair, strict=True)):
                 above, below = block[2 * side], block[2 * side + 1]
-                above[:], below[:] = _terms(rows, metric, self.runs[side].match.seats)
+                above[:], below[:] = _terms(rows, metric, self.runs[side].match.catalogue)
                 if not self.sums[place, 2 * side + 1] and (total := below.sum()):
                     self.pivots[place, side] = above.sum() / total
                 above -= self.pivots[place, side] * below
@@ -81,7 +81,7 @@ class Pairs:
 
 def can_pair(metric: Metric) -> bool:
     return not metric.spread and metric.kind in (
-        *("win_seat", "win_player", "win", "draw", "unfinished", "turns"),
+        *("win_seat", "win_player", "win_role", "win", "draw", "unfinished", "turns"),
         *("score", "score_player", "per_game", "ever", "rate"),
     )
 
@@ -93,11 +93,11 @@ def _counted(played: Iterator[Chunk], tally: Tally) -> Iterator[Rows]:
         yield chunk.rows
 
 
-def _terms(rows: Rows, metric: Metric, seats: int) -> tuple[NDArray[np.generic], NDArray[np.generic] | int]:
+def _terms(rows: Rows, metric: Metric, catalogue: Catalogue) -> tuple[NDArray[np.generic], NDArray[np.generic] | int]:
     """Return what each game adds above and below the line of a metric's ratio."""
-    reals = rows.view(np.float64)
+    reals, seats = rows.view(np.float64), catalogue.players
     if metric.kind in ("per_game", "ever", "rate"):
-        at, slots = Row.RECORD + seats + metric.index, (rows.shape[1] - Row.RECORD - seats) // 3
+        at, slots = Row.RECORD + seats + metric.index, len(catalogue.slots)
         if metric.kind == "ever":
             return rows[:, at + 2 * slots] != 0, 1
         return reals[:, at], reals[:, at + slots] if metric.kind == "rate" else 1
@@ -107,6 +107,12 @@ def _terms(rows: Rows, metric: Metric, seats: int) -> tuple[NDArray[np.generic],
     match metric.kind:
         case "win_seat" | "win_player":
             return ((winners >> seat) & 1) / np.maximum(np.bitwise_count(winners), 1), 1
+        case "win_role":
+            cell, first = catalogue.role_cells[metric.key], rows.shape[1] - seats * len(catalogue.role_labels)
+            counted = _seats_in(cell, rows[:, first + seats * cell.role :][:, :seats] - 1)
+            return np.bitwise_count(winners & counted) / np.maximum(np.bitwise_count(winners), 1), np.bitwise_count(
+                counted
+            )
         case "win":
             return winners != 0, 1
         case "draw":
@@ -116,3 +122,14 @@ def _terms(rows: Rows, metric: Metric, seats: int) -> tuple[NDArray[np.generic],
         case "turns":
             return rows[:, Row.TURNS] * finished, finished
     return reals[np.arange(len(rows)), Row.RECORD + seat] * (finished & (rows[:, Row.SCORED] != 0)), finished
+
+
+def _seats_in(cell: RoleCell, labels: Rows) -> Rows:
+    """Return the seats of each game that count toward a role's metric, as bits."""
+    seats = np.arange(labels.shape[1])
+    counted = labels == cell.label
+    if cell.seat is not None:
+        counted &= seats == cell.seat
+    if cell.against is not None:
+        counted &= (labels == cell.against).sum(axis=1, keepdims=True) > (cell.against == cell.label)
+    return counted @ (1 << seats)

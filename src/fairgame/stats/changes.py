@@ -16,7 +16,7 @@ POINT = 0.01  # the usual tolerance
 RARE_PART, MEAN_PART = 10, 2  # at one point, a small share may move by a tenth and a mean by 2%
 NOISE = 1e-9  # of a solver's arithmetic, which differs between machines
 ROOT_NOISE = 1e-5  # what that becomes in the square root of a variance of 0
-Kind = Literal["share", "chance", "gap", "mean", "rate", "percentile", "sd", "extreme"]
+Kind = Literal["share", "chance", "gap", "mean", "rate", "percentile", "sd", "extreme", "lift"]
 Verdict = Literal["changed", "same", "undecided"]
 METHODS = {"share": intervals.bounded_mean, "chance": intervals.ratio, "rate": intervals.ratio, "mean": intervals.mean}
 NO_SAMPLE = Moments(0, 0.0, 0.0, 0.0, 0.0)
@@ -33,7 +33,7 @@ class Measure:
     stopped: Estimate | None = None  # an exact value for games cut at max_turns, if it is known
     unique: bool = True  # false where it depends on which of several best strategies was found
     rounding: float = 0.0  # as a part of the value
-    at: Callable[[float], Estimate] | None = field(default=None, compare=False)  # a spread's interval at any level
+    at: Callable[[float], Estimate] | None = field(default=None, compare=False)  # a spread's or a lift's interval
 
     @property
     def exact(self) -> bool:
@@ -45,7 +45,7 @@ class Measure:
 
     @property
     def is_share(self) -> bool:
-        return self.kind in ("share", "chance", "gap")
+        return self.kind in ("share", "chance", "gap", "lift")
 
     def interval(self, alpha: float) -> Estimate:
         if not self.exact and self.kind in METHODS:
@@ -143,7 +143,7 @@ def tolerance(measure: Measure, point: float = POINT) -> float:
     """Return how far a metric may move. All tolerances grow in step with `point`, which is that of a common share."""
     value = abs(measure.value or 0.0)
     if measure.is_share:
-        return point if measure.kind == "gap" else point * min(1.0, RARE_PART * value)
+        return point if measure.kind in ("gap", "lift") else point * min(1.0, RARE_PART * value)
     return point * MEAN_PART * max(value, math.sqrt(measure.sample.variance))
 
 
@@ -152,7 +152,9 @@ def difference(contrast: Contrast, alpha: float) -> Estimate:
     _, before, after, correlation, parts = contrast
     if before is None or after is None:
         return Estimate()
-    if before.kind not in METHODS or (before.exact and after.exact):
+    if before.kind == "lift":  # taken as unpaired, since no game has a lift of its own
+        found = intervals.difference(after.interval(alpha), before.interval(alpha))
+    elif before.kind not in METHODS or (before.exact and after.exact):
         found = _apart(_side(after, before, alpha / 2), _side(before, after, alpha / 2))
     elif correlation is None:
         found = intervals.difference(_side(after, before, alpha), _side(before, after, alpha))

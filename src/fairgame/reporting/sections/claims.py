@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from fairgame.authoring import values
 from fairgame.bots.matches import Match
+from fairgame.questions.baselines import recorded_rules
 from fairgame.questions.claims import Judged, Trial
 from fairgame.questions.reviews import Review
 from fairgame.questions.studies import Statement
@@ -41,7 +42,7 @@ def section(review: Review) -> Section:
         blocks += [Paragraph(f"The study forbids {listed(review.forbidden)}. This report found none of that.", "quiet")]
     if review.drift:
         play = [str(player) for player in match.players]
-        blocks += [Heading("Changes since the baseline"), *drift_blocks(review.drift, match.rule_values(), play)]
+        blocks += [Heading("Changes since the baseline"), *drift_blocks(review.drift, recorded_rules(match), play)]
     return Section("Claims and targets", blocks)
 
 
