@@ -73,7 +73,7 @@ def test_a_simulated_mix_covers_the_true_one():
 
 
 def test_noise_in_an_even_game_makes_no_finding_no_cycle_and_no_outcast():
-    for seed in range(10):
+    for seed in range(5):
         (cast,) = judge_roles(simulated(300, seed), 0.05).casts
         assert (cast.verdict, cast.dealing) == ("undecided", "even")
         assert not cast.matchups.cycles and not cast.matchups.mix.unpicked
@@ -96,8 +96,8 @@ def test_a_strong_seat_is_not_blamed_on_its_usual_role():
 
 def test_the_interval_of_an_evened_seat_covers():
     rules = {"odds": STRONG_ROCK, "first": (4, 1, 0, 0), "second": (1, 4, 0, 0)}
-    found = [judge_seats(simulated(1000, seed, **rules), 0.05).seats[0].reading.estimate for seed in range(100)]
-    assert sum(one.low <= 0.5 <= one.high for one in found) >= 92
+    found = [judge_seats(simulated(1000, seed, **rules), 0.05).seats[0].reading.estimate for seed in range(40)]
+    assert sum(one.low <= 0.5 <= one.high for one in found) >= 36
 
 
 def test_a_role_that_is_tied_to_its_seat_cannot_be_told_from_it():

@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
@@ -35,7 +36,7 @@ class Labels:
     names: tuple[str, ...] = ()
     first: int = 0
 
-    @property
+    @cached_property
     def keys(self) -> tuple[str, ...]:
         return tuple(map(snake_case, self.names))
 

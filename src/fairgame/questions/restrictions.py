@@ -15,11 +15,12 @@ from fairgame.exact.situations import situations
 from fairgame.exact.solutions import Solution
 from fairgame.native.runtime.frame import SEATS
 from fairgame.questions.experts import Expert, fixed_play, search_within, seated
-from fairgame.questions.inquiries import SETTING_UP, SOLVER_WORK, Inquiry, OverBudget
+from fairgame.questions.inquiries import SETTING_UP, SOLVER_WORK, Inquiry, OverBudget, seconds_for
 from fairgame.questions.payoffs import Gap, Payoff, Scales, solved_payoffs
 from fairgame.stats.intervals import USUAL
 
 SEARCHED_GAMES, MOST_SEARCHED = (100_000, 1000), 12  # games to tell a point by, or else a few; and bars
+MANY_MOVES, USEFUL_GAMES = 64, 40_000
 SLIGHT_SHARE, SLIGHT_SCORE = 0.01, 0.02  # a loss that is as good as none: a point, or a part of the scores' spread
 Verdict = Literal["needed", "dead", "harmful", "undecided"]
 
@@ -103,6 +104,8 @@ def restrict_play(inquiry: Inquiry, table: Match, seconds: float, solving: bool 
     scales, stop, moves = Scales(inquiry, solving), inquiry.left - seconds, all_moves(table)
     least = 2 * SETTING_UP
     try:
+        if len(moves) > MANY_MOVES:  # a few bars with enough games tell more than many with a handful
+            least += min(seconds_for(table.stand_in, USEFUL_GAMES), seconds / 3)
         free = scales.payoffs(table, max(seconds / (len(moves) + 1), least))
     except (InputError, BeyondSolver) as error:
         return Restrictions(table, (), tuple(moves), str(error))

@@ -19,6 +19,7 @@ from fairgame.simulation.dealers import Dealer
 WORK_A_SECOND = 4e9  # on one core of today, roughly
 INTERPRETED = 600  # times slower
 TURN_WORK = 20
+NARROW_ROW, WIDE_WORK = 200, 24  # words of a row past these leave a core's cache, and each costs this much to count
 CHECKED_TURNS, CHECKED_WORK, CHECKED_GAMES = 40, 15_000, 4
 LOOKUP_WORK, TREE_DEPTH, WORLD_TRIES = 1200, 4, 2
 
@@ -95,4 +96,5 @@ def _measured(match: Match) -> Costs:
         count = int(np.clip(1e8 / turn / match.game.max_turns, 4, 200)) if fast.address else 1
         lengths = Dealer(match, 0).rows(0, count)[:, Row.TURNS]
     length, choices = max(float(lengths.mean()), 1), (calls["choose"] + calls["choose_offered"]) / played
-    return Costs(turn, turn * length + 2 * match.layout.row_width + match.layout.cell_count, length, choices * length)
+    row = 2 * match.layout.row_width + WIDE_WORK * max(match.layout.row_width - NARROW_ROW, 0)
+    return Costs(turn, turn * length + row + match.layout.cell_count, length, choices * length)

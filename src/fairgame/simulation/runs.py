@@ -23,6 +23,7 @@ T = TypeVar("T")
 USUAL_GAMES = 1_000_000
 CHUNK_WORDS, ROW_CHUNK_WORDS, BLOCK_WORDS = 4_000_000, 500_000, 60_000  # a block of rows stays in a core's cache
 BLOCK_SECONDS = 0.02
+FEWEST_ROWS = 128  # in a block of wide rows, so that the calls cost less than the counting
 GENERAL_SLOWDOWN = 4  # of code that serves any rules, against code for one plan
 
 
@@ -130,7 +131,8 @@ class Worker:
         self.run, self.plan, self.keep_rows, self.size = run, plan, keep_rows, size
         self.dealer, self.played, self.block = Dealer(run.match, run.seed), 0, 1
         self.width = run.match.layout.row_width
-        self.buffer = np.empty((max(BLOCK_WORDS // self.width, 1), self.width), np.int64)
+        rows = max(BLOCK_WORDS // self.width, min(FEWEST_ROWS, ROW_CHUNK_WORDS // self.width), 1)
+        self.buffer = np.empty((rows, self.width), np.int64)
 
     def __call__(self, first: int, stop: threading.Event) -> Chunk:
         count = min(self.size, self.run.first + self.run.n - first)
