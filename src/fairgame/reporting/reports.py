@@ -40,8 +40,10 @@ def remarks(review: Review) -> list[Remark]:
 def verdict(review: Review) -> list[Block]:
     """Return the few sentences that a report opens with."""
     said = [remark for remark in remarks(review) if remark.in_verdict]
-    blocks: list[Block] = [remark.paragraph for remark in said[:MOST_REMARKS]]
-    rest = [remark.paragraph for remark in said[MOST_REMARKS:] if remark.tone in ("bad", "warning")]
+    blocks = setting.caveat(review.evidence.match)
+    room = MOST_REMARKS - len(blocks)
+    blocks += [remark.paragraph for remark in said[:room]]
+    rest = [remark.paragraph for remark in said[room:] if remark.tone in ("bad", "warning")]
     return blocks + [Details(f"{len(rest)} more to look at", rest)] * bool(rest)
 
 

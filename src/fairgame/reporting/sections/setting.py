@@ -15,6 +15,20 @@ from fairgame.simulation.runs import USUAL_GAMES
 
 MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
 MOST_ITEMS = 40  # of one rule
+NEARLY_ALL, FEWEST_GUESSES = 0.8, 3  # so large a share of assumed rules, and so many, open the verdict
+
+
+def caveat(match: Match) -> list[Block]:
+    """Return the warning that comes before all else, if the game's numbers are mostly guesses."""
+    rules = [rule for name, rule in match.game.rules.__rules__.items() if name != "players" or rule.assumed]
+    assumed = sum(bool(rule.assumed) for rule in rules)
+    if assumed < FEWEST_GUESSES or assumed < NEARLY_ALL * len(rules):
+        return []
+    share = "Every number in these rules is assumed"
+    if assumed < len(rules):
+        share = f"Nearly every number in these rules is assumed ({assumed} rules of {len(rules)})"
+    advice = "What follows is true of this model, and may not be of the real game. Put in real values with --set."
+    return [Paragraph(f"{share}. {advice}", "warning")]
 
 
 def remarks(review: Review) -> list[Remark]:
