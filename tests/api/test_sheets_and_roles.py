@@ -142,7 +142,7 @@ def test_a_roles_paired_interval_is_that_of_its_games(players):
             heroes, wins = (games.filter(like=f"{name}.seat").to_numpy() for name in ("hero", "win"))
             counted = np.array([[one == "imp" for one in row] for row in heroes.tolist()])
             if against:
-                counted &= np.array([[against in np.delete(row, seat) for seat in range(players)] for row in heroes])
+                counted &= np.array([[row.count(against) > (one == against) for one in row] for row in heroes.tolist()])
             won, seats = (wins * counted).sum(axis=1), counted.sum(axis=1)
             parts.append((won - won.sum() / seats.sum() * seats) / seats.sum())
         error = math.sqrt(((parts[1] - parts[0]) ** 2).sum())
