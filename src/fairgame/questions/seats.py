@@ -126,7 +126,7 @@ def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -
         edges = games.scores[:, [seat]] - games.scores.mean(axis=1, keepdims=True)
         sample = games.moments(edges, np.ones(edges.shape, bool), share=False)
         return seat_standing(intervals.mean, sample, -margin, margin, count)
-    sample = games.moments(games.wins[:, [seat]], games.wins.any(axis=1, keepdims=True))
+    sample = games.moments(games.wins[:, [seat]], games.wins.sum(axis=1, keepdims=True) > 0)
     return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count)
 
 
