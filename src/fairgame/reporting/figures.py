@@ -109,11 +109,12 @@ def _grid(axes: Axes, drawing: Grid, width: int) -> float:
     rows = [_fitted(label, width * 0.3) for label in drawing.rows]
     left, offsets = _length(rows) + 12, np.array(drawing.values, float) - drawing.middle
     reach, room = np.abs(np.nan_to_num(offsets)).max() or 1.0, (width - left - 8) / len(drawing.columns)
+    size = min(10, room / (2.2 if all(len(text) <= 2 for row in drawing.texts for text in row) else 4))
     for (row, column), offset in np.ndenumerate(np.nan_to_num(offsets)):
         hue = "quiet" if abs(offset) < reach * 1e-6 else "plain" if offset > 0 else "bad"
         shade = 0.15 + 0.55 * abs(offset) / reach
         axes.barh(row, 0.96, 0.92, column - 0.48, color=COLOURS[hue], alpha=shade, linewidth=0)
-        axes.text(column, row, drawing.texts[row][column], ha="center", va="center", size=min(10, room / 4))
+        axes.text(column, row, drawing.texts[row][column], ha="center", va="center", size=size)
     for row, label in enumerate(rows):
         axes.annotate(label, (-0.5, row), (-7, 0), textcoords="offset points", ha="right", va="center")
     for column, label in enumerate(drawing.columns):
