@@ -13,7 +13,9 @@ ZONE = 2
 
 def board(owners, variant=None, rules=None, **fields):
     """Return a scene whose points are those squares, with those owners (-1 for nobody)."""
-    scene = Scene(GAME, variant=variant, rules={"points": len(owners), "layout": tuple(owners), **(rules or {})}, **fields)
+    scene = Scene(
+        GAME, variant=variant, rules={"points": len(owners), "layout": tuple(owners), **(rules or {})}, **fields
+    )
     for square, owner in owners.items():
         scene.state.owner[square] = owner
     scene.state.held[:] = [list(owners.values()).count(seat) for seat in range(scene.rules.players)]
@@ -24,7 +26,9 @@ def every_end(start, roll, size, closed):
     """Grow every path a square at a time."""
     paths = [[divmod(start, size)]]
     for _ in range(roll):
-        steps = [(path, (path[-1][0] + r, path[-1][1] + c)) for path in paths for r, c in ((0, 1), (1, 0), (0, -1), (-1, 0))]
+        steps = [
+            (path, (path[-1][0] + r, path[-1][1] + c)) for path in paths for r, c in ((0, 1), (1, 0), (0, -1), (-1, 0))
+        ]
         paths = [
             [*path, (r, c)]
             for path, (r, c) in steps
@@ -40,7 +44,9 @@ def test_the_legal_squares_are_the_ends_of_every_path(roll, may_cross):
     for _ in range(12):
         points = random.choice([at for at in range(25) if at not in (0, 4, 20, 24)], 6, replace=False).tolist()
         pawns = random.integers(25, size=2).tolist()
-        scene = board(dict(zip(points, (0, 0, 0, 1, -1, -1), strict=True)), rules={"size": 5, "may_cross": may_cross}, pawn=pawns)
+        scene = board(
+            dict(zip(points, (0, 0, 0, 1, -1, -1), strict=True)), rules={"size": 5, "may_cross": may_cross}, pawn=pawns
+        )
         closed = set(points[:3] if may_cross else points + pawns) - {pawns[0]}
         ends = every_end(pawns[0], roll, 5, closed) - set(points[:3])
         scene.state.owner[points[3]] = -1  # so that no landing needs more dice

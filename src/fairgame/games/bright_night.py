@@ -1,8 +1,8 @@
 """Bright Night: four players light paths across a grid to the stars, and the one with most brightness left wins."""
 
-from ._bright_night_grid import GridRules, Step, beside, blocks, is_vacant, set_out, take_star
-
 import fairgame as fg
+
+from ._bright_night_grid import GridRules, Step, beside, blocks, is_vacant, set_out, take_star
 
 NOBODY = -1
 

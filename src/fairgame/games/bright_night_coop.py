@@ -1,8 +1,8 @@
 """Bright Night, co-operative: four players spend their brightness in silence, and must all run out together."""
 
-from ._bright_night_grid import OFF_MAP, GridRules, Step, beside, blocks, is_vacant, set_out, take_star
-
 import fairgame as fg
+
+from ._bright_night_grid import OFF_MAP, GridRules, Step, beside, blocks, is_vacant, set_out, take_star
 
 NEVER = -1
 MAP = (  # what each block costs: 3 is dark, 2 normal and 1 light
