@@ -6,17 +6,18 @@ import fairgame as fg
 from fairgame.testing import Scene
 
 GAME = fg.load("bright_night")
+BASE = Scene(GAME)
 UP, RIGHT, DOWN, LEFT, STOP = range(5)
 
 
 def sky(*stars, **fields):
     star = [int(block in stars) for block in range(81)]
-    return Scene(GAME, rules={"stars": len(stars)}, star=star, **fields)
+    return Scene(BASE, rules={"stars": len(stars)}, star=star, **fields)
 
 
 def test_the_players_start_clockwise_and_no_star_is_in_a_corner():
-    assert list(Scene(GAME, rules={"first_corner": 1}).state.at) == [8, 80, 72, 0]
-    s = Scene(GAME, rules={"stars": 77}).state
+    assert list(Scene(BASE, rules={"first_corner": 1}).state.at) == [8, 80, 72, 0]
+    s = Scene(BASE, rules={"stars": 77}).state
     assert list(s.at) == [0, 8, 80, 72] and list(s.pieces) == [15] * 4
     assert s.star.sum() == 77 and not s.star[s.at].any()
 
@@ -62,7 +63,7 @@ def test_the_game_locks_when_the_last_piece_is_spent():
 
 @pytest.mark.parametrize("play", [*GAME.strategies, "random"])
 def test_pieces_come_only_from_stars_and_players_never_meet(play):
-    scene = Scene(GAME, play=play, seed=2)
+    scene = Scene(BASE, play=play, seed=2)
     total, stars = 60, 9
     for s in scene.steps():
         gain, taken = s.pieces.sum() + s.lit.sum() - total, stars - s.star.sum()

@@ -6,11 +6,12 @@ import fairgame as fg
 from fairgame.testing import Scene
 
 GAME = fg.load("bright_night_coop")
+BASE = Scene(GAME)
 UP, RIGHT, DOWN, LEFT, STOP = range(5)
 
 
 def sky(*stars, rules=None, **fields):
-    return Scene(GAME, rules=rules, star=[int(block in stars) for block in range(81)], **fields)
+    return Scene(BASE, rules=rules, star=[int(block in stars) for block in range(81)], **fields)
 
 
 def creep(scene, moves):
@@ -32,7 +33,7 @@ def test_no_block_is_entered_twice_in_a_move():
 def test_your_blocks_of_the_last_round_are_closed_for_one_round():
     scene = creep(sky().turn(dice=[3], choices=["right", "down", "left"]), 3)
     assert list(scene.turn(dice=[1], choices=["up"]).offered[0]) == [UP, DOWN]  # not right, to block 10
-    assert creep(scene, 3).turn(dice=[1], choices=[]).state.at[0] == 1  # used two rounds ago; 9 was only left
+    assert list(creep(scene, 3).turn(dice=[1]).offered[0]) == [RIGHT, DOWN]  # both were entered two rounds ago
 
 
 def test_another_player_blocks_the_way_and_with_no_step_you_pass():
@@ -74,7 +75,7 @@ def test_all_win_only_if_all_run_out_within_the_window(window, pieces, moves, wo
 
 @pytest.mark.parametrize("play", [*GAME.strategies, "random"])
 def test_players_are_on_the_map_and_apart_while_they_have_pieces(play):
-    scene = Scene(GAME, play=play, seed=5)
+    scene = Scene(BASE, play=play, seed=5)
     for s in scene.steps():
         lit = [block for block, pieces in zip(s.at, s.pieces, strict=True) if pieces]
         assert len(set(lit)) == len(lit) == (s.at >= 0).sum() and s.pieces.min() >= 0
@@ -83,4 +84,4 @@ def test_players_are_on_the_map_and_apart_while_they_have_pieces(play):
 
 def test_a_map_must_fit_the_grid():
     with pytest.raises(fg.RuleError, match="9 rows of 9 digits"):
-        Scene(GAME, rules={"map": (111, 222, 333)})
+        Scene(BASE, rules={"map": (111, 222, 333)})

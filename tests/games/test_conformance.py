@@ -24,11 +24,16 @@ QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REAL_GAIN = 0.02
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
+SMALL = {"conquest": {"size": 3, "points": 2, "zones": 1}}  # for tests that need many whole games of a very long one
 
 
 @functools.cache
 def program(name):
     return Program(fg.load(name))
+
+
+def small(name):
+    return Match(program(name)).but(changes=SMALL.get(name, {}))
 
 
 VARIANTS = [(name, one) for name in bundled_names() for one in (None, *fg.load(name).variants)]
@@ -66,7 +71,7 @@ def test_machine_code_plays_the_same_games_as_the_interpreter(name, variant):
 
 @each_variant
 def test_formulas_agree_with_simulation_at_every_player_count(name, variant):
-    for match in at_each_count(Match(program(name)).but(variant)):
+    for match in at_each_count(small(name).but(variant)):
         for played, values in formulas(match):
             games = sample(Run(played, 3000, seed=match.seats, threads=1))
             for metric, value in values.items():
@@ -76,7 +81,7 @@ def test_formulas_agree_with_simulation_at_every_player_count(name, variant):
 
 @each_variant
 def test_formulas_agree_with_the_solver(name, variant):
-    for played, values in formulas(Match(program(name)).but(variant)):
+    for played, values in formulas(small(name).but(variant)):
         try:
             solution = solve(played, QUICK)
         except fg.BeyondSolver:
@@ -85,9 +90,9 @@ def test_formulas_agree_with_the_solver(name, variant):
 
 
 def among_randoms(name, play):
-    """Return a match of one such player and as few random ones as the rules allow, and the metric of its success."""
-    match = next((one for one in at_each_count(Match(program(name))) if one.seats > 1), Match(program(name)))
-    match = match.but(play=[play] + ["random"] * (match.seats - 1))
+    """Return a match of one such player and the fewest random rivals, and the metric of its success."""
+    match = next((one for one in at_each_count(small(name)) if one.seats > 1), small(name))
+    match = match.but(play=[play] + [play if match.game.cooperative else "random"] * (match.seats - 1))
     return match, match.catalogue.find("score.seat1" if match.game.plays_for == "score" else "win.seat1")
 
 

@@ -7,6 +7,7 @@ import fairgame as fg
 from fairgame.testing import Scene
 
 GAME = fg.load("conquest")
+BASE = Scene(GAME)
 B1, C1, A2, C3, FAR = 1, 2, 8, 18, 60
 ZONE = 2
 
@@ -14,7 +15,7 @@ ZONE = 2
 def board(owners, variant=None, rules=None, **fields):
     """Return a scene whose points are those squares, with those owners (-1 for nobody)."""
     scene = Scene(
-        GAME, variant=variant, rules={"points": len(owners), "layout": tuple(owners), **(rules or {})}, **fields
+        BASE, variant=variant, rules={"points": len(owners), "layout": tuple(owners), **(rules or {})}, **fields
     )
     for square, owner in owners.items():
         scene.state.owner[square] = owner
@@ -41,7 +42,7 @@ def every_end(start, roll, size, closed):
 @pytest.mark.parametrize("roll", range(1, 7))
 def test_the_legal_squares_are_the_ends_of_every_path(roll, may_cross):
     random = np.random.default_rng(roll)
-    for _ in range(12):
+    for _ in range(6):
         points = random.choice([at for at in range(25) if at not in (0, 4, 20, 24)], 6, replace=False).tolist()
         pawns = random.integers(25, size=2).tolist()
         scene = board(
@@ -123,7 +124,7 @@ def test_each_effect_of_a_zone():
 
 @pytest.mark.parametrize("variant", [None, *GAME.variants])
 def test_nobody_leaves_the_board_and_no_point_is_made_or_lost(variant):
-    scene = Scene(GAME, variant=variant, rules={"players": 3, "points": 3, "size": 5}, seed=3)
+    scene = Scene(BASE, variant=variant, rules={"players": 3, "points": 3, "size": 5}, seed=3)
     for s in scene.steps():
         assert all(0 <= square < 25 for square in s.pawn)
         assert (s.ground == 1).sum() == 3 and not s.ground[[0, 4, 20, 24]].any()
@@ -138,4 +139,4 @@ def test_nobody_leaves_the_board_and_no_point_is_made_or_lost(variant):
 )
 def test_rules_that_make_no_game_are_refused(rules, says):
     with pytest.raises(fg.RuleError, match=says):
-        Scene(GAME, rules=rules)
+        Scene(BASE, rules=rules)

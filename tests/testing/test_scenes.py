@@ -61,3 +61,11 @@ def test_a_script_that_does_not_fit_fails_the_test(dice, choices, words):
 def test_a_misspelled_field():
     with pytest.raises(AttributeError, match='Did you mean "banked"'):
         Scene("pig", bankd=[1, 2])
+
+
+def test_a_scene_made_from_another_starts_afresh():
+    first = Scene("pig", rules={"goal": 20}, banked=[10, 5])
+    second = Scene(first, seed=4)
+    assert (second.rules.goal, list(second.state.banked)) == (100, [0, 0])
+    assert second.play().turns == Scene("pig", seed=4).play().turns
+    assert list(first.state.banked) == [10, 5]

@@ -31,7 +31,7 @@ class State(fg.State):
 
 
 game = fg.Game("Bright Night", Rules, State)
-game.variant("late_start_bonus", "A proposal: later seats start with more pieces", extra_pieces=(0, 4, 7, 12))
+game.variant("late_start_bonus", "A proposal: later seats start with more pieces", extra_pieces=(0, 4, 6, 10))
 game.decision(Step)
 
 STAR = game.event("star", "A star is taken")

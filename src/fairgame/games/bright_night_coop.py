@@ -31,7 +31,9 @@ class Rules(GridRules):
     may_overspend: bool = fg.rule(
         True, "You may enter a block that costs more than you have", assumed="You then pay all that you have"
     )
-    may_revisit: bool = fg.rule(False, "A move may enter a block twice", assumed="Only the last round's are forbidden")
+    may_revisit: bool = fg.rule(
+        False, "A move may enter a block twice", assumed="The blocks that you used are those that you entered"
+    )
 
     def check(self) -> None:
         super().check()

@@ -78,6 +78,7 @@ class State(fg.State):
     lost: fg.Ints = fg.per_seat(start=NOWHERE)  # the point that a seat may contest again on its next turn
     attacked: fg.Ints = fg.per_seat()  # 1 if it lost that one as the attacker
     resting: fg.Ints = fg.per_seat()  # 1 if it loses its next turn
+    contested: int = NOWHERE
     closed: fg.Ints = fg.array(squares, scratch=True)  # 1 where this move may not cross
 
 
@@ -120,20 +121,21 @@ def setup(s: State, rules: Rules, table: fg.Table) -> None:
 
 @game.step
 def step(s: State, rules: Rules, table: fg.Table) -> None:
+    """A move, or one pair of rolls in a contest."""
     me, again = table.seat, False
-    lost, attacked = s.lost[me], s.attacked[me]
-    s.lost[me], s.attacked[me] = NOWHERE, 0
-    if s.resting[me]:
-        s.resting[me] = 0
-    elif lost != NOWHERE and s.owner[lost] != NOBODY and table.choose(AfterLoss) == AfterLoss.CONTEST:
-        won = contest(s, rules, table, lost)
-        table.note(CONTEST, won, 1)
-        if attacked:
-            table.note(ATTACK, won)
+    if s.contested != NOWHERE:
+        contest(s, rules, table)
+    elif s.resting[me]:
+        s.resting[me], s.lost[me] = 0, NOWHERE
+    elif s.lost[me] != NOWHERE and s.owner[s.lost[me]] != NOBODY and table.choose(AfterLoss) == AfterLoss.CONTEST:
+        s.contested = s.lost[me]
     else:
-        if attacked:
+        if s.attacked[me]:
             table.note(ATTACK, False)
+        s.lost[me], s.attacked[me] = NOWHERE, 0
         again = move(s, rules, table)
+    if s.contested != NOWHERE:
+        return
     if s.held[me] >= rules.points - rules.spare:
         table.win(me)
     table.end_turn(me if again else (me + 1) % rules.players)
@@ -149,8 +151,11 @@ def move(s: State, rules: Rules, table: fg.Table) -> bool:
     s.pawn[me] = square
     if s.ground[square] == Ground.ZONE:
         return take_a_chance(s, rules, table) == Effect.ANOTHER_TURN
-    if s.ground[square] == Ground.POINT:
-        land_on_point(s, rules, table, square)
+    if s.owner[square] != NOBODY:
+        s.contested = square
+    elif s.ground[square] == Ground.POINT:
+        table.note(CLAIM)
+        take(s, rules, table, square)
     return False
 
 
@@ -192,31 +197,24 @@ def leads_to(closed: fg.Ints, size: int, row: int, column: int, to_row: int, to_
     return found
 
 
-def land_on_point(s: State, rules: Rules, table: fg.Table, square: int) -> None:
-    if s.owner[square] == NOBODY:
-        table.note(CLAIM)
-        take(s, rules, table, square)
+def contest(s: State, rules: Rules, table: fg.Table) -> None:
+    """Both roll. After a tie the contest goes on."""
+    me, square, owner = table.seat, s.contested, s.owner[s.contested]
+    mine, theirs = table.roll(rules.die), table.roll(rules.die)
+    if mine == theirs:
         return
-    won = contest(s, rules, table, square)
-    table.note(CONTEST, won, 0)
+    won, second = mine > theirs, s.lost[me] == square
+    table.note(CONTEST, won, 1 if second else 0)
+    if s.attacked[me] or (won and not second):
+        table.note(ATTACK, won)
+    s.contested, s.lost[me], s.attacked[me] = NOWHERE, NOWHERE, 0
     if won:
-        table.note(ATTACK, True)
-    else:
-        s.lost[table.seat], s.attacked[table.seat] = square, 1
-
-
-def contest(s: State, rules: Rules, table: fg.Table, square: int) -> bool:
-    """Both roll, and again after a tie. Say whether the challenger took the point."""
-    mine = theirs = 0
-    while mine == theirs:
-        mine, theirs = table.roll(rules.die), table.roll(rules.die)
-    if mine > theirs:
-        owner = s.owner[square]
         s.held[owner] -= 1
+        take(s, rules, table, square)
         if rules.defender_recontests and s.lost[owner] == NOWHERE:
             s.lost[owner] = square
-        take(s, rules, table, square)
-    return mine > theirs
+    elif not second:
+        s.lost[me], s.attacked[me] = square, 1
 
 
 def take(s: State, rules: Rules, table: fg.Table, square: int) -> None:
@@ -290,7 +288,9 @@ def head_for(s: State, rules: Rules, ask: fg.Ask, free: int, central: int) -> in
     return choice
 
 
-@game.formula()
+@game.formula(play="nearest")
 def even_contests(rules: Rules) -> dict[str, float]:
     """Ties are rolled again, so each try is an even chance, and two tries make 3 in 4."""
-    return {"event.contest[first_try].rate": 1 / 2} if rules.points - rules.spare > 1 else {}
+    if rules.points - rules.spare == 1:
+        return {}
+    return {"event.contest[first_try].rate": 1 / 2, "event.contest[second_try].rate": 1 / 2}

@@ -9,6 +9,7 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame, Names, Settings
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
+from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
 from fairgame.native.interpreter.tables import Caller
 from fairgame.native.runtime import games, turns
@@ -31,11 +32,12 @@ class Scene:
     Where one is left out, or an item is `...`, the seed and the `play` decide.
 
     The setup runs at once, with `setup_dice` and `setup_choices`. Other keywords are then stored in the state.
+    Another scene in place of the game gives a new start with default rules, and saves reading the rule file again.
     """
 
     def __init__(
         self,
-        game: AnyGame,
+        game: "AnyGame | Scene",
         /,
         *,
         variant: Names = None,
@@ -47,7 +49,12 @@ class Scene:
         seat: int | None = None,
         **state: Any,
     ) -> None:
-        self._match = match = options.read_match(game, variant, rules, play)
+        if isinstance(game, Scene):
+            given = options.read_names(variant), options.read_changes(rules), options.read_plays(play)
+            match = Match(game._match.program, *given)
+        else:
+            match = options.read_match(game, variant, rules, play)
+        self._match: Match = match
         if match.is_open:
             raise InputError("A scene is played by strategies or at random, and not by best or search.")
         self.rules, self._frame = match.rules, match.layout.frame(match.occupants, Mode.PLAIN)
