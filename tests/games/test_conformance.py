@@ -25,6 +25,14 @@ OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REAL_GAIN = 0.02
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
 SMALL = {"conquest": {"size": 3, "points": 2, "zones": 1}}  # for tests that need many whole games of a very long one
+SMALL["master_chef"] = {  # only the cooking: every block is the supermarket, and the cards are dealt
+    "players": 2,
+    "goal": 1,
+    "board": (-1,),
+    "trading": False,
+    "first_recipes": 42,
+    "first_ingredients": 80,
+}
 
 
 @functools.cache
