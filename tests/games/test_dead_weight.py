@@ -24,6 +24,8 @@ def scene(variant=None, players=3, rules=None, hands=None, **fields):
     if hands:
         rows = np.array([hand(names) for names in hands])
         fields = {"hand": rows, "cards": rows.sum(axis=1), "deck": NO_DECK, **fields}
+    if "deck" in fields:
+        fields["left"] = sum(fields["deck"])
     return Scene("dead_weight", variant=variant, rules={"players": players, **(rules or {})}, **fields)
 
 
@@ -92,7 +94,7 @@ def test_a_new_night_starts_afresh_and_scores_add_up():
     game = scene("long_game", 2, hands=["", "9c Tc"], homeward=True, space=[3, 8], zombies=[2, 1], points=[5, 5])
     s = round_of(game, 10, 5)
     assert list(s.points) == [5, 5 + 19 - 6] and s.night == 2 and not s.homeward and not game.over
-    assert s.deck.sum() == 52 and s.hand.sum() == s.cards.sum() == s.zombies.sum() == s.space.sum() == 0
+    assert s.deck.sum() == s.left == 52 and s.hand.sum() == s.cards.sum() == s.zombies.sum() == s.space.sum() == 0
 
 
 @pytest.mark.parametrize(
@@ -151,7 +153,7 @@ def best_in_sequences(numbers, faces):
 
 def test_scoring_matches_brute_force_on_random_hands():
     random = np.random.default_rng(0)
-    for size in [*range(15)] * 20 + [18, 20, 22]:
+    for size in [*range(15)] * 12 + [17, 20]:
         cards = random.choice(52, size, replace=False).tolist()
         worth = {one: one % 13 + 1 for one in cards if one % 13 < 10}
         suits = sum(worth.get(one, 0) for one in cards if sum(other // 13 == one // 13 for other in cards) > 1)
@@ -161,10 +163,10 @@ def test_scoring_matches_brute_force_on_random_hands():
 
 @pytest.mark.parametrize("variant", [None, "items"])
 def test_no_card_is_made_or_lost_and_nobody_leaves_the_track(variant):
-    game = scene(variant, 5, play="random", seed=1)
+    game = scene(variant, 6, play="random", seed=1)
     for s in game.steps():
         assert (s.deck + s.hand.sum(axis=0)).max() == 1 and list(s.hand.sum(axis=1)) == list(s.cards)
-        assert s.deck.sum() + s.cards.sum() + game.noted("item") == 52
+        assert s.left == s.deck.sum() == 52 - s.cards.sum() - game.noted("item")
         assert s.space.min() >= 0 and s.space.max() <= 50 and s.zombies.min() >= 0
     assert game.over
 

@@ -63,6 +63,7 @@ class State(fg.State):
     cards: fg.Ints = fg.per_seat()  # how many
     hand: fg.Ints = fg.per_seat(DECK)
     deck: fg.Ints = fg.array(DECK, start=1)
+    left: int = DECK  # cards in the deck
     homeward: bool = False
     night: int = 1
     points: fg.Ints = fg.per_seat()
@@ -71,7 +72,7 @@ class State(fg.State):
     caught: fg.Ints = fg.per_seat(private=True)
 
 
-game = fg.Game("Dead Weight", Rules, State, max_turns=1000)
+game = fg.Game("Dead Weight", Rules, State, max_turns=600)
 game.variant("leader_draws", "On the way home, whoever is nearest home draws most", leader_draws=True)
 game.variant("long_game", "Three nights, whose scores add up", nights=3)
 game.variant("items", "Spend a card for the effect of its suit", items=True)
@@ -105,7 +106,7 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
         for seat in random_order(rules, table):
             spend_a_card(s, rules, table, seat)
     # A runner who can neither move nor draw has nothing to roll for.
-    if move(s, rules, me, DIE) > 0 or s.deck.sum() > 0:
+    if move(s, rules, me, DIE) > 0 or s.left > 0:
         run(s, table, me)
     if me == rules.players - 1:
         end_round(s, rules, table)
@@ -163,15 +164,14 @@ def random_order(rules: Rules, table: fg.Table) -> np.ndarray:
 
 
 def draw_cards(s: State, rules: Rules, table: fg.Table) -> None:
-    left = s.deck.sum()
-    if left == 0:
+    if s.left == 0:
         return
     for seat in random_order(rules, table):
-        for _ in range(0 if s.caught[seat] else min(cards_due(s, rules, seat), left)):
+        for _ in range(0 if s.caught[seat] else min(cards_due(s, rules, seat), s.left)):
             s.hand[seat][table.draw(s.deck)] = 1
             s.cards[seat] += 1
-            left -= 1
-    if left == 0:
+            s.left -= 1
+    if s.left == 0:
         table.note(EMPTY)
 
 
@@ -191,7 +191,7 @@ def end_night(s: State, rules: Rules, table: fg.Table) -> None:
     if s.night == rules.nights:
         table.end(s.points)
         return
-    s.night, s.homeward = s.night + 1, False
+    s.night, s.homeward, s.left = s.night + 1, False, DECK
     s.deck[:] = 1
     for seat in range(rules.players):
         s.space[seat], s.zombies[seat], s.cards[seat] = 0, 0, 0
@@ -292,7 +292,7 @@ def push_up_to(s: State, rules: Rules, ask: fg.Ask, limit: int = 10, spend: int 
 @game.strategy
 def cards_first(s: State, rules: Rules, ask: fg.Ask, limit: int = 3, later: int = 10) -> int:
     """Push only up to `limit` while a zombie would cost cards, and up to `later` once the deck is empty."""
-    return push_up_to(s, rules, ask, limit if s.deck.sum() > 0 else later, -1)
+    return push_up_to(s, rules, ask, limit if s.left > 0 else later, -1)
 
 
 @game.formula(play="push_up_to")
