@@ -101,25 +101,35 @@ class Run(IntEnum):
 
 @game.step
 def step(s: State, rules: Rules, table: fg.Table) -> None:
+    """A step is one roll, or the choice to stop."""
     me = table.seat
+    goes_on = push_on(s, table, me) if s.roll[me] else set_off(s, rules, table, me)
+    if not goes_on:
+        if me == rules.players - 1:
+            end_round(s, rules, table)
+        table.end_turn()
+
+
+def set_off(s: State, rules: Rules, table: fg.Table, me: int) -> bool:
+    """Make the first roll. A runner who can neither move nor draw has nothing to roll for."""
     if rules.items and me == 0:
         for seat in random_order(rules, table):
             spend_a_card(s, rules, table, seat)
-    # A runner who can neither move nor draw has nothing to roll for.
-    if move(s, rules, me, DIE) > 0 or s.left > 0:
-        run(s, table, me)
-    if me == rules.players - 1:
-        end_round(s, rules, table)
-    table.end_turn()
+    if s.left > 0 or move(s, rules, me, DIE) > 0:
+        s.roll[me] = table.roll(DIE)
+    return s.roll[me] > 0
 
 
-def run(s: State, table: fg.Table, me: int) -> None:
-    s.roll[me] = table.roll(DIE)
-    while not s.caught[me] and table.choose(Run) == Run.AGAIN:
+def push_on(s: State, table: fg.Table, me: int) -> bool:
+    """Stop or roll again, and say whether the run goes on."""
+    if table.choose(Run) == Run.AGAIN:
         before, s.roll[me] = s.roll[me], table.roll(DIE)
-        s.caught[me] = 1 if s.roll[me] <= before else 0
+        if s.roll[me] > before:
+            return True
+        s.caught[me] = 1
     table.note(ZOMBIE, s.caught[me] == 1)
     table.note(ROLL, s.roll[me])
+    return False
 
 
 def move(s: State, rules: Rules, seat: int, roll: int) -> int:
