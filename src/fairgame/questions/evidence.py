@@ -1,5 +1,6 @@
 """All that is known about one match: games that were played and, if it was within reach, its solution."""
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -68,7 +69,7 @@ class Evidence:
     def grow(self, games: int) -> None:
         """Play on until there are that many games."""
         if games > self.run.n:
-            tally = self.sample.tally
+            tally = copy.deepcopy(self.sample.tally)  # whoever holds the smaller sample may still read it
             watched = [Metric("", "per_game", slot, "sd") for slot in tally.plan.watched.tolist()]
             watched += [Metric("", "lift")] * bool(tally.lifts)
             more = self.run._replace(first=self.run.first + self.run.n, n=games - self.run.n)

@@ -1,0 +1,15 @@
+"""Evidence that grows."""
+
+import fairgame as fg
+from fairgame.bots.matches import Match
+from fairgame.native.engine import Program
+from fairgame.questions.evidence import Evidence
+from fairgame.simulation.runs import Run
+
+
+def test_more_games_leave_the_earlier_sample_as_it_was():
+    evidence = Evidence(Run(Match(Program(fg.load("kuhn_poker"))), 200))
+    earlier, spread = evidence.sample, evidence.metric("score.seat1.sd")
+    before = earlier.estimate(spread)
+    evidence.grow(2000)
+    assert evidence.sample.n == 2000 and earlier.estimate(spread) == before
