@@ -23,6 +23,8 @@ REPLAYS = Path(__file__).parent / "replays"
 QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REAL_GAIN = 0.02
+SEARCHES = {"dead_weight": "search(n=100, turns=50)"}  # most playouts of two runners lock up, so they are cut short
+SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
 SMALL = {"conquest": {"size": 3, "points": 2, "zones": 1}}  # for tests that need many whole games of a very long one
 SMALL["master_chef"] = {  # only the cooking: every block is the supermarket, and the cards are dealt
@@ -59,10 +61,8 @@ def formulas(match):
     """Yield each formula's match and its values by metric."""
     for formula in match.game.formulas:
         played = match.but(play=formula.play)
-        yield (
-            played,
-            {played.catalogue.find(key): float(value) for key, value in formula.function(played.rules).items()},
-        )
+        if values := formula.function(played.rules):
+            yield played, {played.catalogue.find(key): float(value) for key, value in values.items()}
 
 
 @each_variant
@@ -117,7 +117,8 @@ def has_a_real_choice(name):
 def test_search_beats_random_wherever_there_is_a_real_choice(name):
     if not has_a_real_choice(name):
         pytest.skip("no choice makes much difference")
-    (searching, metric), (at_random, _) = among_randoms(name, "search(n=100)"), among_randoms(name, "random")
+    search = SEARCHES.get(name, "search(n=100)")
+    (searching, metric), (at_random, _) = among_randoms(name, search), among_randoms(name, "random")
     for n in LOOKS:
         ours, theirs = (
             sample(Run(match, games, seed=n, threads=1)).estimate(metric, alpha=0.001)
@@ -135,7 +136,7 @@ def test_search_beats_random_wherever_there_is_a_real_choice(name):
 @pytest.mark.filterwarnings("error")
 def test_redeal_keeps_the_view_and_can_deal_what_is_seen(name, variant):
     """Search raises an error if a redeal changes what the seat sees, and warns if no redeal fits."""
-    match = Match(program(name)).but(variant, play="search(n=3)")
+    match = Match(program(name)).but(variant, play=SHALLOW.get(name, "search(n=3)"))
     assert sample(Run(match, 4, threads=1)).estimate(match.catalogue.find("turns")).value > 0
 
 

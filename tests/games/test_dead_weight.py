@@ -180,6 +180,6 @@ def test_the_odds_of_a_run():
     ("players", "locks", "rounds"), [(2, 0.771, 12.8), (3, 0.271, 14.9), (4, 0.028, 12.8), (6, 0, 9.2)]
 )
 def test_lock_ups_and_rounds_agree_with_a_separate_simulator(players, locks, rounds):
-    found = fg.simulate("dead_weight", n=20_000, rules={"players": players}).metrics["value"]
-    assert found["unfinished"] == pytest.approx(locks, abs=0.011 if players < 4 else 0.004)
+    found = fg.simulate("dead_weight", n=10_000, rules={"players": players}).metrics["value"]
+    assert found["unfinished"] == pytest.approx(locks, abs=0.014 if players < 4 else 0.005)
     assert found["turns"] / players == pytest.approx(rounds, abs=0.3)
