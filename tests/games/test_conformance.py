@@ -23,6 +23,7 @@ REPLAYS = Path(__file__).parent / "replays"
 QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REAL_GAIN = 0.02
+UNSOLVABLE = {"dead_weight", "elevator_action"}  # in every variant, which takes seconds each to find out
 SEARCHES = {"dead_weight": "search(n=100, turns=50)"}  # most playouts of two runners lock up, so they are cut short
 SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
@@ -89,6 +90,8 @@ def test_formulas_agree_with_simulation_at_every_player_count(name, variant):
 
 @each_variant
 def test_formulas_agree_with_the_solver(name, variant):
+    if name in UNSOLVABLE:
+        pytest.skip("too large to solve in a test")
     for played, values in formulas(small(name).but(variant)):
         try:
             solution = solve(played, QUICK)
@@ -107,6 +110,8 @@ def among_randoms(name, play):
 def has_a_real_choice(name):
     """A game has one if best play gains on random play, or else, where that cannot be solved, if anybody is asked."""
     (at_random, metric), (at_best, _) = among_randoms(name, "random"), among_randoms(name, "best")
+    if name in UNSOLVABLE:
+        return at_random.has_choices
     with contextlib.suppress(fg.BeyondSolver):
         gain = solve(at_best, QUICK).estimate(metric).value - solve(at_random, QUICK).estimate(metric).value
         return gain >= REAL_GAIN
