@@ -27,12 +27,14 @@ def _run(name: str, scale: float) -> bool:
     comparison = importlib.import_module(f"{comparisons.__name__}.{name}")
     print(f"\n{name}: {comparison.__doc__.splitlines()[0]}", flush=True)
     try:
-        ratio = comparison.measure(scale)
+        found = comparison.measure(scale)
     except (Unavailable, Disagreement) as reason:
         print(f"  NOT MEASURED: {reason}")
         return False
-    print(f"  {ratio}\n  {ratio.details}")
-    return ratio.reached
+    ratios = found if isinstance(found, dict) else {name: found}
+    for what, ratio in ratios.items():
+        print(f"  {what}: {ratio}\n    {ratio.details}", flush=True)
+    return all(ratio.reached for ratio in ratios.values())
 
 
 raise SystemExit(main())

@@ -1,17 +1,28 @@
 """What the comparisons share: timing two sides in turn, checking that they agree, and the ratio."""
 
+import importlib
 import math
 import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 import fairgame as fg
 
 ROUNDS = 3
 MOST_ERRORS = 4.5  # standard errors by which two right answers may differ
+# A process starts with its parent's peak, so a small process stands between this large one and the command.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+UNITS_A_MEGABYTE = 1024**2 if sys.platform == "darwin" else 1024
 
 
 class Unavailable(Exception):
@@ -64,7 +75,7 @@ def fairgame_side(game: str, games: int, clock: Callable[[], float] = time.proce
     return play
 
 
-def race(ours: Side, theirs: Side, deviations: dict[str, float], least: float) -> Ratio:
+def race(ours: Side, theirs: Side, deviations: dict[str, float], least: float, unit: str = "games") -> Ratio:
     """Time two sides in turn, so that a machine's changing speed touches both. `deviations` are those of one game."""
     rounds = [(ours(seed), theirs(seed)) for seed in range(1, ROUNDS + 1)]
     sides = list(zip(*rounds, strict=True))
@@ -76,7 +87,29 @@ def race(ours: Side, theirs: Side, deviations: dict[str, float], least: float) -
             raise Disagreement(f"{key} is {one:.5g} against {other:.5g}")
         agreed.append(f"{key} {one:.4g} and {other:.4g}")
     fast, slow = (statistics.median(timing.games / timing.seconds for timing in side) for side in sides)
-    return Ratio(fast / slow, f"{fast:,.0f} against {slow:,.0f} games a second; {', '.join(agreed)}", least)
+    return Ratio(fast / slow, f"{fast:,.0f} against {slow:,.0f} {unit} a second; {', '.join(agreed)}", least)
+
+
+def peer(module: str) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise Unavailable(f"{module} is not installed. `make bench` installs it.") from None
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    """Return the processor time that some work takes."""
+    begun = time.process_time()
+    work()
+    return time.process_time() - begun
+
+
+def peak_megabytes(*words: object) -> float:
+    """Return the peak memory of a whole command."""
+    if os.name != "posix":
+        raise Unavailable("This system does not report peak memory.")
+    command = [sys.executable, "-m", "fairgame", *map(str, words)]
+    return int(subprocess.check_output([sys.executable, "-c", LAUNCHER, *command])) / UNITS_A_MEGABYTE
 
 
 def deviations(game: str, keys: list[str], **options: object) -> dict[str, float]:

@@ -1,1 +1,1 @@
-"""One module a comparison. Each has `measure(scale) -> Ratio`, and the runner finds it by itself."""
+"""One module a comparison. Its `measure(scale)` returns a `Ratio`, or several by name. The runner finds it."""

@@ -11,4 +11,4 @@ def measure(scale: float) -> Ratio:
         raise Unavailable("This machine has one core.")
     games = int(4_000_000 * scale)
     two, one = (fairgame_side("pig", games, time.perf_counter, play="random", threads=threads) for threads in (2, 1))
-    return race(two, one, {"win.seat1": 0.0, "turns": 0.0}, least=1.7)  # the answers must be identical
+    return race(two, one, {"win.seat1": 0.0, "turns": 0.0}, least=1.8)  # the answers must be identical

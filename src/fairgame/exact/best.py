@@ -118,6 +118,6 @@ def _in_the_open(graph: Graph, sides: Sides, arena: Arena) -> BestPlay:
 
 
 def _with_secrets(graph: Graph, sides: Sides, arena: Arena, budget: Budget) -> BestPlay:
-    found = Equilibrium(graph, arena, budget.work / 2)
+    found = Equilibrium(graph, arena, budget.work / 2, budget.exploitability)
     gap = found.exploitability if sides.second else None
     return BestPlay(graph, sides, arena, found.taken, found.exploitability, graph.work + found.work, gap)

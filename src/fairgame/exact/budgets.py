@@ -24,6 +24,7 @@ class Budget:
 
     states: int = USUAL_STATES
     branches: int = 0  # 0 for so many a state
+    exploitability: float = 0.0  # at which an equilibrium is good enough, against the range of results; 0 for the usual
 
     @staticmethod
     def of_work(_match: Match, work: float) -> "Budget":

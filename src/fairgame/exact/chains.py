@@ -13,6 +13,8 @@ from fairgame.exact.graphs import END, START, Edges, Effect, Flags, Labels, Real
 from fairgame.exact.linear import ROUNDING
 from fairgame.native.kernels import Kernel
 
+ROUGH = 1e-4
+
 
 class Near(NamedTuple):
     """A number, and how far from it the truth can be."""
@@ -72,7 +74,11 @@ class Chain:
     def horizon(self) -> float:
         """The most steps that are to come from any node, on average, before an end or a lock-up."""
         steps = np.zeros(self.size)
-        residual = linear.backward(self.edges, self.parts, self.everywhere, steps, self.all_labels)
+        for near in (ROUGH, ROUNDING):  # a bound need not be sharp
+            if (
+                residual := linear.backward(self.edges, self.parts, self.everywhere, steps, self.all_labels, near)
+            ) < 0.1:
+                break
         if not residual < 0.5:
             raise BeyondSolver("This game lasts too long to be solved within the precision of a computer's numbers.")
         return float(steps.max()) / (1 - residual)

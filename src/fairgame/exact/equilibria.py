@@ -1,7 +1,8 @@
 """Best play with secrets, in a game of bounded length: one seat's best reply, or an equilibrium of two rivals.
 
-The graph becomes a sparse matrix over the two seats' sequences of choices. Predictive CFR+ (Farina, Kroer and Sandholm,
-2021) runs on it until best replies show that neither seat can gain more than a hair.
+The graph becomes a sparse matrix over the two seats' sequences of choices. Regret minimisation runs on it until best
+replies show that neither seat can gain more than a hair: predictive CFR+ (Farina, Kroer and Sandholm, 2021), which ends
+small games almost exactly, or discounted CFR (Brown and Sandholm, 2019), which is quicker in large ones.
 """
 
 from typing import NamedTuple
@@ -15,7 +16,8 @@ from fairgame.exact.minimax import MAX, MIN, Arena
 from fairgame.native.kernels import Kernel
 from fairgame.simulation.progress import progress
 
-AIM, GOOD_ENOUGH = 1e-7, 2e-3  # exploitabilities, against the range of the results
+SMALL = 2000  # sequences
+SMALL_AIM, AIM, GOOD_ENOUGH = 1e-7, 2e-5, 2e-3  # exploitabilities, against the range of the results
 ENTRY_WORK, SEQUENCE_WORK, ROUND_WORK = 12, 100, 200_000
 
 
@@ -32,7 +34,7 @@ class Sequences(NamedTuple):
 class Equilibrium:
     """`taken` has the chance of each action. Two best replies would together gain `exploitability`."""
 
-    def __init__(self, graph: Graph, arena: Arena, work: float, aim: float = AIM) -> None:
+    def __init__(self, graph: Graph, arena: Arena, work: float, aim: float = 0.0) -> None:
         from scipy import sparse
 
         order = arena.parts.order[::-1].copy()
@@ -77,18 +79,21 @@ class Equilibrium:
             _normalise(seat, way)
             _realise(seat, way, plan)
         each = 2 * ENTRY_WORK * self.matrix.nnz + SEQUENCE_WORK * sum(self.matrix.shape) + ROUND_WORK
+        small = sum(self.matrix.shape) <= SMALL
+        aim = aim or (SMALL_AIM if small else AIM)
         best, self.exploitability, rounds, look = ways, np.inf, 0, 8
         with progress("Finding the equilibrium", None, "rounds") as update:
             while self.exploitability > aim * self.scale and (self.work < work or rounds < 8):
                 while rounds < look:
                     rounds += 1
+                    weights = (1.0, 0.0, 1.0) if small else (1 - 1 / (rounds**1.5 + 1), 0.5, 0.0)
                     for me in (0, 1):
-                        _learn(seats[me], matrices[me] @ plans[1 - me], regrets[me], ways[me])
+                        _learn(seats[me], matrices[me] @ plans[1 - me], regrets[me], ways[me], *weights)
                         _realise(seats[me], ways[me], plans[me])
                         sums[me] += plans[me] * float(rounds) ** 2
                     update(rounds)
                 self.work, look = rounds * each, look + max(look // 8, 8)
-                for mixes in (sums, ways):
+                for mixes in (sums, ways) if small else (sums,):
                     tried = [mix.copy() for mix in mixes]
                     if (gap := self._gap(tried)) < self.exploitability:
                         best, self.exploitability = tried, gap
@@ -152,15 +157,16 @@ def _share_out(way: Reals, first: int, last: int) -> None:
 
 
 @Kernel
-def _learn(seat: Sequences, gains: Reals, regrets: Reals, way: Reals) -> None:
-    """Add this round's regrets, and choose as if the next round's will be the same."""
+def _learn(seat: Sequences, gains: Reals, regrets: Reals, way: Reals, good: float, bad: float, again: float) -> None:
+    """Add this round's regrets, keep these parts of `good` and `bad` ones, and choose as if they will come `again`."""
     for situation in range(len(seat.parent) - 1, -1, -1):
         first, last, mean = seat.first[situation], seat.first[situation + 1], 0.0
         for sequence in range(first, last):
             mean += way[sequence] * gains[sequence]
         for sequence in range(first, last):
-            regrets[sequence] = max(regrets[sequence] + gains[sequence] - mean, 0.0)
-            way[sequence] = max(regrets[sequence] + gains[sequence] - mean, 0.0)
+            regret = regrets[sequence] + gains[sequence] - mean
+            regrets[sequence] = regret * (good if regret > 0.0 else bad)
+            way[sequence] = max(regrets[sequence] + again * (gains[sequence] - mean), 0.0)
         _share_out(way, first, last)
         gains[seat.parent[situation]] += mean
 

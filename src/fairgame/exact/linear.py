@@ -22,13 +22,15 @@ BATCH_NODES = 50_000  # between two looks at Ctrl-C
 ALWAYS_FACTORED, MOST_FACTORED = 3000, 300_000
 
 
-def backward(edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags) -> float:
+def backward(
+    edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags, near: float = ROUNDING
+) -> float:
     """Solve `value = gain + the mean value of the targets of followed edges`, given those in closed components.
 
-    Return the largest residual, with an allowance for rounding.
+    Sweeps stop when values move by this `near` a part. Return the largest residual, with an allowance for rounding.
     """
     for part, last in batches(parts):
-        while (part := _sweep_back(edges, parts, gains, values, followed, part, last)) < last:
+        while (part := _sweep_back(edges, parts, gains, values, followed, near, part, last)) < last:
             nodes = parts.order[parts.first[part] : parts.first[part + 1]]
             solver = _solver(edges, parts, nodes, followed, transposed=False)
             for _ in range(2):
@@ -89,7 +91,7 @@ def batches(parts: Components) -> list[tuple[int, int]]:
 
 @Kernel
 def _sweep_back(
-    edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags, first: int, last: int
+    edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags, near: float, first: int, last: int
 ) -> int:
     """Return the first component that does not settle, or `last`."""
     for part in range(first, last):
@@ -108,7 +110,7 @@ def _sweep_back(
                         more = edges.chance[label] * values[target] if followed[label] else 0.0
                         total, leaving, size = total + more, leaving + edges.chance[label], size + abs(more)
                 value = total / leaving
-                moving |= end - start > 1 and abs(value - values[node]) * leaving > 2 * ROUNDING * size
+                moving |= end - start > 1 and abs(value - values[node]) * leaving > 2 * near * size
                 values[node] = value
     return last
 

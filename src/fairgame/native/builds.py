@@ -42,7 +42,7 @@ class Build:
         ]
         self._general = Loaded(self.codes)
         self._special: dict[str, Loaded] = {}
-        self._digest = hashlib.sha256(b"".join(code.machine_code for code in self.codes)).hexdigest()
+        self.digest = hashlib.sha256(b"".join(code.machine_code for code in self.codes)).hexdigest()
 
     @property
     def seconds_to_specialise(self) -> float:
@@ -60,7 +60,7 @@ class Build:
         """Return the address of faster code that serves only frames with this one's plan, or 0 if it is not ready."""
         text = _with_constant_plan(entry, frame)
         if text not in self._special:
-            key = f"{self._digest} {text}"
+            key = f"{self.digest} {text}"
             make = functools.partial(cached, key, lambda: finished(joined(text, self.codes), ["special"], 3, INLINING))
             if (code := stored(key) if only_if_ready else make()) is None:
                 return 0

@@ -11,6 +11,7 @@ import numpy as np
 
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Player
+from fairgame.native.runtime.frame import Mode
 from fairgame.native.runtime.games import Row
 from fairgame.native.status import Guard, NeedsInterpreter
 from fairgame.simulation.dealers import Dealer
@@ -22,6 +23,7 @@ TURN_WORK = 20
 NARROW_ROW, WIDE_WORK = 200, 24  # words of a row past these leave a core's cache, and each costs this much to count
 CHECKED_TURNS, CHECKED_WORK, CHECKED_GAMES = 40, 15_000, 4
 LOOKUP_WORK, TREE_DEPTH, WORLD_TRIES = 1200, 4, 2
+MOST_KNOWN = 200
 
 
 class Costs(NamedTuple):
@@ -34,6 +36,7 @@ class Costs(NamedTuple):
 
 
 _costs: "weakref.WeakKeyDictionary[Match, Costs]" = weakref.WeakKeyDictionary()
+_known: dict[object, Costs] = {}
 
 
 def game_cost(match: Match) -> float:
@@ -62,7 +65,7 @@ def _costs_of(match: Match) -> Costs:
     trial = match.stand_in
     if trial not in _costs:
         try:
-            _costs[trial] = _measured(trial)
+            _costs[trial] = _remembered(trial)
         except NeedsInterpreter:
             _costs[trial] = _measured(trial)
     if not trial.engine.build:
@@ -75,6 +78,19 @@ def affordable(match: Match, work: float, most: int, least: int = 100) -> int:
     games = work / game_cost(match)
     power = 10 ** math.floor(math.log10(max(games, 1)))
     return int(min(max(max(step * power for step in (1, 2, 5) if step == 1 or step * power <= games), least), most))
+
+
+def _remembered(match: Match) -> Costs:
+    """Measure, unless this process has done so for the same source, machine code and plan."""
+    build, sources = match.engine.build, tuple(match.game.sources.values())
+    if not (build and sources):
+        return _measured(match)
+    key = sources, build.digest, match.layout.frame(match.occupants, Mode.PLAIN, match.rotate).plan.tobytes()
+    if key not in _known:
+        if len(_known) >= MOST_KNOWN:
+            _known.clear()
+        _known[key] = _measured(match)
+    return _known[key]
 
 
 def _measured(match: Match) -> Costs:

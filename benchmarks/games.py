@@ -1,0 +1,14 @@
+"""Prints the games a second of every bundled game on one core, as a table: `python -m benchmarks.games`."""
+
+from benchmarks.measuring import fairgame_side, one_core
+from fairgame.api.options import read_match
+from fairgame.authoring.loading import bundled_names
+from fairgame.simulation.pilots import WORK_A_SECOND, affordable
+
+print("| game | play | turns a game | games a second |\n| --- | --- | ---: | ---: |")
+with one_core():
+    for name in bundled_names():
+        match = read_match(name)
+        timing = fairgame_side(name, affordable(match, 3 * WORK_A_SECOND, 10_000_000), threads=1)(1)
+        speed = float(f"{timing.games / timing.seconds:.2g}")
+        print(f"| `{name}` | `{match.players[0]}` | {timing.means['turns']:,.0f} | {speed:,.0f} |", flush=True)
