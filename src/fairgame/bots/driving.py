@@ -11,8 +11,9 @@ from fairgame.bots.choices import Choices, best_option, no_choices
 from fairgame.bots.matches import Match
 from fairgame.bots.pools import Words
 from fairgame.bots.positions import Key, empty_key
-from fairgame.bots.search import Tree, empty_tree, search
+from fairgame.bots.search import search
 from fairgame.bots.stepping import Calls, Entry, Mark, Snapshot, answer, empty_snapshot, halts, restore, save
+from fairgame.bots.trees import Tree, empty_tree
 from fairgame.bots.worlds import HEAD, Imagination, imagination
 from fairgame.native.interpreter.interpreting import ONE_AT_A_TIME, Explained
 from fairgame.native.kernels import Kernel
