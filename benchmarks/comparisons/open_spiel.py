@@ -87,7 +87,7 @@ def _equilibrium(pyspiel: Any) -> Ratio:
     quick = statistics.median(seconds_of(ours) for _ in range(ROUNDS))
     game, solvers = pyspiel.load_game("liars_dice"), []
     spent, rounds, look = seconds_of(lambda: solvers.append(pyspiel.CFRPlusSolver(game))), 0, 64
-    # Measuring exploitability is slow, so it is done seldom, and OpenSpiel is charged only up to the last look that missed.
+    # Exploitability is slow to measure, so that is done seldom. OpenSpiel is charged up to the last look that missed.
     while not rounds or pyspiel.exploitability(game, solvers[0].average_policy()) > EXPLOITABILITY:
         slow, missed = spent, rounds
         spent += sum(seconds_of(solvers[0].evaluate_and_update_policy) for _ in range(look - rounds))

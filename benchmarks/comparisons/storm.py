@@ -1,4 +1,4 @@
-"""The best reply to holding at 20 in Pig on one core: our time to explore and solve, over Storm's to build and solve."""
+"""The best reply to holding at 20 in Pig on one core: our time to explore and solve it, over Storm's."""
 
 import statistics
 import tempfile

@@ -1,6 +1,6 @@
 """Writes `any` and `all` of plain comparisons without branches, which a processor could not predict.
 
-This is for looking along the lines of a board. It reads cells that Python might skip, so it is kept to indices that come
+This is for looking along the lines of a board. It reads cells that Python might skip, so it is kept to indices
 from a small constant. If one is out of range all the same, a guard stops the game and the interpreter plays it.
 """
 
