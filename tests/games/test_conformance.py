@@ -24,10 +24,10 @@ QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REAL_GAIN = 0.02
 UNSOLVABLE = {"dead_weight", "elevator_action"}  # in every variant, which takes seconds each to find out
-SEARCHES = {"dead_weight": "search(n=100, turns=50)"}  # most playouts of two runners lock up, so they are cut short
 SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
 SMALL = {"conquest": {"size": 3, "points": 2, "zones": 1}}  # for tests that need many whole games of a very long one
+SMALL["dead_weight"] = {"track": 15, "team_share": 10}  # on the whole track, two random runners mostly lock up
 SMALL["master_chef"] = {  # only the cooking: every block is the supermarket, and the cards are dealt
     "players": 2,
     "goal": 1,
@@ -122,8 +122,7 @@ def has_a_real_choice(name):
 def test_search_beats_random_wherever_there_is_a_real_choice(name):
     if not has_a_real_choice(name):
         pytest.skip("no choice makes much difference")
-    search = SEARCHES.get(name, "search(n=100)")
-    (searching, metric), (at_random, _) = among_randoms(name, search), among_randoms(name, "random")
+    (searching, metric), (at_random, _) = among_randoms(name, "search(n=100)"), among_randoms(name, "random")
     for n in LOOKS:
         ours, theirs = (
             sample(Run(match, games, seed=n, threads=1)).estimate(metric, alpha=0.001)
