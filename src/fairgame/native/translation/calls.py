@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from fairgame.native.translation import grids, numbers, reductions, sequences
-from fairgame.native.translation.branchless import without_branches
 from fairgame.native.translation.idioms import Idioms
 from fairgame.native.translation.scopes import UNKNOWN
 from fairgame.native.translation.source import expression, parsed, plain_function
@@ -130,9 +129,6 @@ class Calls(Idioms):
             return None
         if len(given) > 1 or set(options) - {"key", "start", "default"}:
             return None
-        if called in (any, all):
-            plain = items if hasattr(items, "has_no_branches") else without_branches(items, self.static)
-            called, items = ((called, reductions.BRANCHLESS), plain) if plain else (called, items)
         item, key = self.applied(key, node) if key else (f"_each{next(self.numbers)}", None)
         return self.hoisted(reductions.as_loop(called, items, item, key, bool(given), node), given, node)
 

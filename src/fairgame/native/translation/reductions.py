@@ -13,15 +13,12 @@ elif _key {} _best:
     _best, _result = _key, ITEM
 """
 OR_DEFAULT = "if not _seen:\n    OTHERWISE\nreturn _result"
-BRANCHLESS = "with no short cut"
 FORMS: dict[object, tuple[str, str, str]] = {  # before the loop, inside it, and after it
     sum: ("_result = START", "_result = _result + ITEM", "return _result"),
     math.prod: ("_result = START", "_result = _result * ITEM", "return _result"),
     len: ("_result = 0", "_result += 1", "return _result"),
     any: ("pass", "if ITEM: return True", "return False"),
     all: ("pass", "if not ITEM: return False", "return True"),
-    (any, BRANCHLESS): ("_result = False", "_result = _result | ITEM", "return _result"),
-    (all, BRANCHLESS): ("_result = True", "_result = _result & ITEM", "return _result"),
     next: ("pass", "return ITEM", "OTHERWISE"),
     max: ("_seen = False", EXTREME.format(">"), OR_DEFAULT),
     min: ("_seen = False", EXTREME.format("<"), OR_DEFAULT),

@@ -44,7 +44,8 @@ def _wins(review: Review, outlook: Outlook) -> list[Block]:
         return []
     if len(outlook.wins) == 1:
         low, high = outlook.wins[0]
-        return [Paragraph(f"Of {plays} plays, expect from {low} to {high} to be won{play}, 19 times in 20.")]
+        many = str(low) if low == high else f"from {low} to {high}"
+        return [Paragraph(f"Of {plays} plays, expect {many} to be won{play}, 19 times in 20.")]
     lead = f"the seat that wins most is typically {numbers.count(outlook.lead, 'win')} ahead of the one that wins least"
     text = f"Over {plays} games{play}, {lead}."
     if review.seats.verdict == "fair" and not review.seats.by_score:
