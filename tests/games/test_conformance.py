@@ -22,6 +22,7 @@ from fairgame.simulation.runs import Run, sample
 REPLAYS = Path(__file__).parent / "replays"
 QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
+REPLAYED_TURNS = 8
 REAL_GAIN = 0.02
 UNSOLVABLE = {"dead_weight", "elevator_action"}  # in every variant, which takes seconds each to find out
 SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
@@ -147,8 +148,8 @@ def test_redeal_keeps_the_view_and_can_deal_what_is_seen(name, variant):
 @pytest.mark.parametrize("name", bundled_names())
 def test_a_stored_replay_shows_any_change_of_rules(name):
     """After a change that is meant, run with UPDATE_REPLAYS=1 and read the diff."""
-    turns = min(6, fg.simulate(name, n=200).games["turns"].max())
-    replay = fg.replay(name, where=f"turns >= {turns}", shortest=True, n=200)
+    (opening := fg.load(name)).max_turns = REPLAYED_TURNS
+    replay = fg.replay(opening, game=0)
     told = "".join(f"{line.rstrip()}\n" for line in str(replay).splitlines())
     if os.environ.get("UPDATE_REPLAYS"):
         (REPLAYS / f"{name}.txt").write_text(told, encoding="utf-8")

@@ -163,7 +163,10 @@ def difference(contrast: Contrast, alpha: float) -> Estimate:
     if parts and not (before.exact and after.exact):
         found = _within_parts(found, [difference(one, alpha / len(parts)) for one in parts])
     slack = sum(one.rounding * abs(one.value or 0.0) + NOISE * bool(one.rounding) for one in (before, after))
-    return _widened(found, slack)
+    value, low, high = _widened(found, slack)
+    if before.kind == "share":  # which can move by the whole of it at most
+        low, high = low and max(low, -1.0), high and min(high, 1.0)
+    return Estimate(value, low, high)
 
 
 def _change(contrast: Contrast, established: bool, point: float, alpha: float) -> Change:

@@ -24,9 +24,9 @@ def caveat(match: Match) -> list[Block]:
     assumed = sum(bool(rule.assumed) for rule in rules)
     if assumed < FEWEST_GUESSES or assumed < NEARLY_ALL * len(rules):
         return []
-    share = "Every number in these rules is assumed"
+    share = "Every number that can be set in these rules is assumed"
     if assumed < len(rules):
-        share = f"Nearly every number in these rules is assumed ({assumed} rules of {len(rules)})"
+        share = f"Nearly every number that can be set in these rules is assumed ({assumed} rules of {len(rules)})"
     advice = "What follows is true of this model, and may not be of the real game. Put in real values with --set."
     return [Paragraph(f"{share}. {advice}", "warning")]
 
