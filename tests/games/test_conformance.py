@@ -154,3 +154,13 @@ def test_a_stored_replay_shows_any_change_of_rules(name):
     if os.environ.get("UPDATE_REPLAYS"):
         (REPLAYS / f"{name}.txt").write_text(told, encoding="utf-8")
     assert told == (REPLAYS / f"{name}.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_it_has_a_study_and_a_summary_and_is_in_the_gallery(name):
+    root = Path(__file__).parents[2]
+    assert (root / "analysis" / f"{name}.toml").is_file()
+    assert "## Conclusions" in (root / "reports" / f"{name}.md").read_text(encoding="utf-8")
+    for file in (f"{name}.md", f"{name}.svg"):
+        assert (root / "reports" / file).is_file()
+        assert f"({file})" in (root / "reports" / "README.md").read_text(encoding="utf-8")

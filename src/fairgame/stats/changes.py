@@ -164,7 +164,7 @@ def difference(contrast: Contrast, alpha: float) -> Estimate:
         found = _within_parts(found, [difference(one, alpha / len(parts)) for one in parts])
     slack = sum(one.rounding * abs(one.value or 0.0) + NOISE * bool(one.rounding) for one in (before, after))
     value, low, high = _widened(found, slack)
-    if before.kind == "share":  # which can move by the whole of it at most
+    if before.kind in ("share", "chance"):  # which can move by the whole of it at most
         low, high = low and max(low, -1.0), high and min(high, 1.0)
     return Estimate(value, low, high)
 
