@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/$(notdir $(BIN))
 
-.PHONY: report check test bench
+.PHONY: report check test test-all lint bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -11,13 +11,17 @@ report: $(VENV)/.product
 check: $(VENV)/.product
 	$(BIN)/fairgame check analysis
 
-test: $(VENV)/.dev
+# The studies are checked beside the linters, and leave the tests a cache of compiled games.
+test test-all: export FAIRGAME_CACHE := $(CURDIR)/.pytest_cache/compiled
+test test-all: $(VENV)/.dev
+	$(MAKE) --no-print-directory -j2 check lint
+	$(BIN)/pytest -n auto --dist worksteal $(if $(filter test,$@),-m "not slow")
+
+lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto
-	$(BIN)/fairgame check analysis
 
 bench: .venv-bench/.peers
 	$(BENCH)/python -m benchmarks $(ONLY)

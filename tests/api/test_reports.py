@@ -73,7 +73,8 @@ def test_prince_pawn_con_shows_its_odds_and_judges_its_claims(studies):
 def test_rotated_plays_are_compared_and_fixed_ones_get_a_warning():
     options = {"play": ["hold_at(points=0)", "hold_at"], "rules": {"goal": 10}, **SMALL}
     rotated, fixed = fg.report("pig", rotate=True, **options), fg.report("pig", **options)
-    assert rotated.findings == []
+    # To 10 points nobody should ever hold, and nothing is said of the seats.
+    assert {one.code for one in rotated.findings} == {"dominant_strategy", "option_never_best"}
     assert '"hold_at(points=0)" wins 0% and "hold_at" wins 100% of games' in repr(rotated)
     assert "add --rotate" in fixed.findings[1].text
 

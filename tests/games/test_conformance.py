@@ -23,6 +23,7 @@ REPLAYS = Path(__file__).parent / "replays"
 QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REPLAYED_TURNS = 8
+LONG = {"lucky_star", "master_chef"}  # in which search takes 20 seconds to show its gain
 REAL_GAIN = 0.02
 UNSOLVABLE = {"dead_weight", "elevator_action"}  # in every variant, which takes seconds each to find out
 SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
@@ -119,7 +120,9 @@ def has_a_real_choice(name):
     return at_random.has_choices
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize(
+    "name", [pytest.param(one, marks=[pytest.mark.slow] * (one in LONG)) for one in bundled_names()]
+)
 def test_search_beats_random_wherever_there_is_a_real_choice(name):
     if not has_a_real_choice(name):
         pytest.skip("no choice makes much difference")

@@ -13,7 +13,9 @@ from fairgame.simulation.runs import Run, sampled
 
 BATCH = 12  # each compilation has a fixed cost
 BATCHES = [
-    pytest.param(bodies[first : first + BATCH], id=f"{name}{first}")
+    pytest.param(
+        bodies[first : first + BATCH], id=f"{name}{first}", marks=[pytest.mark.slow] * (name == "arrays" and first > 0)
+    )
     for name in ("loops", "values", "arrays")
     for bodies in [idiom_files.snippets(name)]
     for first in range(0, len(bodies), BATCH)
