@@ -7,8 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.card_game import write
-from benchmarks.comparisons.memory import UNITS_A_MEGABYTE
-from benchmarks.measuring import Ratio, Unavailable
+from benchmarks.measuring import UNITS_A_MEGABYTE, Ratio, Unavailable
 
 SIZES = (125, 5), (250, 10), (500, 20)
 LAUNCHER = """
