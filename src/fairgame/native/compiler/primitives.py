@@ -8,7 +8,7 @@ from numba import types
 from numba.core import cgutils
 from numba.core.registry import cpu_target
 
-from fairgame.native.compiler.arrays import WORD, stack_array
+from fairgame.native.compiler.arrays import WORD, cell_address, stack_array
 from fairgame.native.compiler.choosing import CHOICES, Chosen
 from fairgame.native.compiler.kinds import FRAME, WHOLE, Callee, Face, Items, Target, Typed, Value
 from fairgame.native.layout import Schema
@@ -55,6 +55,14 @@ def _nth_bit(builder: Any, word: Any, n: Any) -> Any:
         bits = builder.load(left)
         builder.store(builder.and_(bits, builder.sub(bits, WORD(1))), left)
     return builder.cttz(builder.load(left), cgutils.false_bit)
+
+
+def _prefetch(lower: Any, array: Value, index: Value) -> Any:
+    cell = lower.builder.bitcast(cell_address(lower, array, [lower.cast(index, INT)]), cgutils.voidptr_t)
+    given = [cell, *map(cgutils.int32_t, (0, 3, 1))]  # to read, into every level of the cache, as data
+    kind = ir.FunctionType(ir.VoidType(), [one.type for one in given])
+    lower.builder.call(cgutils.get_or_insert_function(lower.builder.module, kind, "llvm.prefetch.p0"), given)
+    return lower.context.get_dummy_value()
 
 
 def _at_address(lower: Any, address: Value, frame: Value) -> tuple[Any, Any]:
@@ -135,6 +143,7 @@ PRIMITIVES = {
         lambda like, size: types.Array(like.dtype, 1, "C"),
         lambda lower, like, size: stack_array(lower, like.kind.dtype, size.value).value,
     ),
+    "prefetch": Primitive(types.none, _prefetch),
     "attempt": Primitive(INT, _attempt),
     "run_setup": _of_the_game("game.setup", types.none),
     "run_step": _of_the_game("game.step", types.none),

@@ -95,6 +95,11 @@ def spare(like: Any, size: int) -> Any:
 
 
 @primitive
+def prefetch(array: Any, index: int) -> None:
+    """Have the processor start to bring a cell into its cache, without waiting for it."""
+
+
+@primitive
 def attempt(address: int, t: Frame) -> int:
     """Call the function of a frame that is at an address, and return its status: 0 if it ran to its end."""
     result = (ctypes.c_int64 * 2)()
