@@ -7,8 +7,9 @@ import numpy as np
 
 from fairgame.bots.matches import Match
 from fairgame.bots.pools import at_least, with_room
-from fairgame.exact.branches import MERGED, Count, empty_draft, plant, run_branches
+from fairgame.exact.branches import plant, run_branches
 from fairgame.exact.budgets import MOST_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
+from fairgame.exact.drafts import MERGED, QUEUED, Count, empty_draft
 from fairgame.exact.graphs import Edges, Graph, Labels
 from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import Frame, Mode
@@ -95,7 +96,7 @@ class Explorer:
         longer: dict[str, Any] = {name: at_least(getattr(draft, name), size) for name, size in sizes.items()}
         self.draft = draft._replace(
             nodes=with_room(draft.nodes, room, 8 * len(draft.key.words)),
-            effects=with_room(draft.effects, 256, 256 * len(draft.effect)),
+            effects=with_room(draft.effects, 3 * QUEUED, 3 * QUEUED * len(draft.effect)),
             labels=with_room(draft.labels, 2 * MERGED, 6 * MERGED),
             **longer,
         )

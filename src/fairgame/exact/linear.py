@@ -14,6 +14,7 @@ from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.pools import Numbers
 from fairgame.exact.components import Components
 from fairgame.exact.graphs import START, Edges, Flags, Reals, spans
+from fairgame.exact.leaps import Moves, leap, leap_values, room_for_moves
 from fairgame.native.kernels import Kernel
 
 ROUNDING = 2.0**-52
@@ -29,8 +30,9 @@ def backward(
 
     Sweeps stop when values move by this `near` a part. Return the largest residual, with an allowance for rounding.
     """
+    moves = room_for_moves(parts)
     for part, last in batches(parts):
-        while (part := _sweep_back(edges, parts, gains, values, followed, near, part, last)) < last:
+        while (part := _sweep_back(edges, parts, gains, values, followed, moves, near, part, last)) < last:
             nodes = parts.order[parts.first[part] : parts.first[part + 1]]
             solver = _solver(edges, parts, nodes, followed, transposed=False)
             for _ in range(2):
@@ -49,16 +51,17 @@ def forward(edges: Edges, parts: Components) -> tuple[Reals, float]:
     """
     visits, mass = np.zeros(len(parts.order)), np.zeros(len(parts.order))
     mass[START] = 1.0
-    followed = np.ones(len(edges.chance), bool)
+    followed, moves = np.ones(len(edges.chance), bool), room_for_moves(parts)
     for last, end in reversed(batches(parts)):
         part = end - 1
-        while (part := _sweep_forth(edges, parts, mass, visits, part, last)) >= last:
+        while (part := _sweep_forth(edges, parts, mass, visits, moves, part, last)) >= last:
             nodes = parts.order[parts.first[part] : parts.first[part + 1]]
             solver = _solver(edges, parts, nodes, followed, transposed=True)
             for _ in range(2):
                 _pass_on(edges, nodes, solver(mass[nodes]), mass, visits)
             part -= 1
-    return np.maximum(visits, 0), _unaccounted(edges, parts, visits, np.zeros(len(visits)))
+    mass[:] = 0.0
+    return np.maximum(visits, 0, out=visits), _unaccounted(edges, parts, visits, mass)
 
 
 @Kernel
@@ -91,11 +94,19 @@ def batches(parts: Components) -> list[tuple[int, int]]:
 
 @Kernel
 def _sweep_back(
-    edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags, near: float, first: int, last: int
+    edges: Edges,
+    parts: Components,
+    gains: Reals,
+    values: Reals,
+    followed: Flags,
+    moves: Moves,
+    near: float,
+    first: int,
+    last: int,
 ) -> int:
     """Return the first component that does not settle, or `last`."""
     for part in range(first, last):
-        start, end, sweeps = parts.first[part], parts.first[part + 1], 0
+        start, end, sweeps, leapt = parts.first[part], parts.first[part + 1], 0, 0
         moving = not parts.closed[part]
         while moving:
             moving, sweeps = False, sweeps + 1
@@ -110,8 +121,11 @@ def _sweep_back(
                         more = edges.chance[label] * values[target] if followed[label] else 0.0
                         total, leaving, size = total + more, leaving + edges.chance[label], size + abs(more)
                 value = total / leaving
-                moving |= end - start > 1 and abs(value - values[node]) * leaving > 2 * near * size
+                moves.last[place - start] = move = value - values[node]
+                moving |= end - start > 1 and abs(move) * leaving > 2 * near * size
                 values[node] = value
+            if moving and leap_values(parts, part, values, moves, sweeps - leapt):
+                leapt = sweeps
     return last
 
 
@@ -132,25 +146,33 @@ def _residuals(edges: Edges, nodes: Numbers, gains: Reals, values: Reals, follow
 
 
 @Kernel
-def _sweep_forth(edges: Edges, parts: Components, mass: Reals, visits: Reals, first: int, last: int) -> int:
+def _sweep_forth(
+    edges: Edges, parts: Components, mass: Reals, visits: Reals, moves: Moves, first: int, last: int
+) -> int:
     """Push the mass on from component `first` down to `last`. Return the first that does not empty, or `last - 1`."""
     for part in range(first, last - 1, -1):
-        start, end, entered = parts.first[part], parts.first[part + 1], 0.0
-        for sweep in range(SWEEPS + 1):
+        start, end, entered, leapt = parts.first[part], parts.first[part + 1], 0.0, 0
+        for sweeps in range(1, SWEEPS + 1):
             moved = 0.0
             for place in range(end - 1, start - 1, -1):
                 node = parts.order[place]
                 here, mass[node] = mass[node], 0.0
-                moved += here
+                moves.last[place - start], moved = here, moved + abs(here)
                 if parts.closed[part]:
                     visits[node] += here
                 elif here:
                     visits[node] += _push(edges, node, here, mass)
             entered = max(entered, moved)
-            if end - start == 1 or moved <= entered * ROUNDING / 16:
+            if end - start == 1 or moved <= entered * ROUNDING:
                 break
-            if sweep == SWEEPS:
+            if sweeps == SWEEPS:
                 return part
+            if times := leap(moves, end - start, sweeps - leapt):
+                leapt = sweeps
+                for place in range(end - 1, start - 1, -1):
+                    node, lent = parts.order[place], times * moves.last[place - start]
+                    mass[node] -= lent
+                    visits[node] += _push(edges, node, lent, mass)
     return last - 1
 
 

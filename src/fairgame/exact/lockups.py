@@ -2,8 +2,8 @@
 
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.matches import Match
-from fairgame.exact.branches import Count
 from fairgame.exact.budgets import Budget
+from fairgame.exact.drafts import Count
 from fairgame.exact.exploring import Explorer
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Dealer

@@ -17,6 +17,7 @@ from fairgame.exact import linear
 from fairgame.exact.chains import Chain
 from fairgame.exact.components import Components
 from fairgame.exact.graphs import END, START, Edges, Flags, Graph, Reals
+from fairgame.exact.leaps import Moves, leap_values, room_for_moves
 from fairgame.exact.policies import edges_under
 from fairgame.native.kernels import Kernel
 
@@ -35,6 +36,15 @@ class Arena(NamedTuple):
     reward: Reals
 
 
+class Limits(NamedTuple):
+    """How far sweeps may go."""
+
+    frozen: int  # the side that keeps its actions
+    equal: float
+    still: float  # values that move no more than this have settled
+    leaping: bool  # a leap can overshoot, so it suits a guess, but not a step that must be an improvement
+
+
 class Minimax:
     """`run` leaves an action for each node in `policy`, what each action is `worth`, and a bound on the `error`."""
 
@@ -42,26 +52,24 @@ class Minimax:
         self.graph, self.arena = graph, arena
         self.scale = float(np.abs(arena.reward).max()) or 1.0
         self.policy, self.values = graph.first_action[:-1].copy(), np.zeros(graph.size)
-        self.worth, self.owner = (
-            np.zeros(len(graph.option)),
-            np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(graph.first_action)),
-        )
-        self.equal, self.error, self.horizon = EQUAL * self.scale, 0.0, 1.0
+        self.worth = np.zeros(len(graph.option))
+        self.equal, self.error, self.horizon, self.locks_up = EQUAL * self.scale, 0.0, 1.0, True
         self.opposed = bool((arena.mover == MIN).any())
 
     def run(self) -> "Minimax":
-        self._sweep(NEITHER)
-        self._attract(NEITHER, self.policy, measured=True)
+        self._sweep(NEITHER, guessing=True)
+        if self._has_ties(NEITHER):
+            self._attract(NEITHER, self.policy, measured=True)
         tidy, tidyings = True, 1
         for _ in range(MOST_ROUNDS):
             self._evaluate()
             if (self.opposed and (self._improve(MAX) or self._stall(MAX))) or self._improve(NEITHER):
                 tidy = False
-            elif self._attract(MIN, self.policy.copy(), measured=False) or (not tidy and tidyings < MOST_TIDYINGS):
+            elif self._stalling(MIN) is not None or (not tidy and tidyings < MOST_TIDYINGS):
                 stalls = self._attract(NEITHER, self.policy, measured=True)
                 tidy, tidyings = not stalls, tidyings + (not stalls)
             else:
-                self.error += float(self._gains().max(initial=0.0)) * self.horizon
+                self.error += self._most_gain(NEITHER) * self.horizon
                 return self
         raise BeyondSolver("The bounds on best play did not meet.")
 
@@ -70,37 +78,46 @@ class Minimax:
         self.values[chain.parts.closed_nodes] = 0.0
         gains = chain.means(self.arena.reward, chain.everywhere)
         residual = linear.backward(chain.edges, chain.parts, gains, self.values, chain.all_labels)
-        self.horizon, self.error = chain.horizon, residual * chain.horizon
+        self.horizon, self.error, self.locks_up = chain.horizon, residual * chain.horizon, chain.locks_up
         self.equal = max(EQUAL * self.scale, 2 * self.error)
         _worths(self.arena, self.values, self.worth)
 
-    def _gains(self) -> Reals:
-        """Return what each action would gain its side over the one that is taken."""
-        return (self.worth - self.worth[self.policy[self.owner]]) * self.arena.mover[self.owner]
+    def _most_gain(self, frozen: int) -> float:
+        return max(_best_change(self.arena, self.worth, self.policy, frozen), 0.0)
+
+    def _has_ties(self, frozen: int) -> bool:
+        return _best_change(self.arena, self.worth, self.policy, frozen) >= -self.equal
 
     def _improve(self, frozen: int) -> bool:
         """Take better actions for the sides that are not frozen, and say whether there were any."""
-        if not (self._gains()[self.arena.mover[self.owner] != frozen] > 2 * self.equal).any():
+        if not self._most_gain(frozen) > 2 * self.equal:
             return False
         self._sweep(frozen)
         return True
 
     def _stall(self, frozen: int) -> bool:
-        policy = self.policy.copy()
-        if stalls := self._attract(frozen, policy, measured=False):
+        if (policy := self._stalling(frozen)) is not None:
             self.policy = policy
-        return stalls
+        return policy is not None
 
-    def _sweep(self, frozen: int) -> None:
+    def _stalling(self, frozen: int) -> Numbers | None:
+        """Return a policy by which a side does better than the evaluated one in a game with no end, if there is one."""
+        if not self.locks_up and not self._has_ties(frozen):
+            return None
+        policy = self.policy.copy()
+        return policy if self._attract(frozen, policy, measured=False) else None
+
+    def _sweep(self, frozen: int, guessing: bool = False) -> None:
+        limits = Limits(frozen, self.equal, linear.ROUNDING * self.scale, guessing)
+        moves = room_for_moves(self.arena.parts)
         for first, last in linear.batches(self.arena.parts):
-            _sweep(self.arena, self.values, self.policy, frozen, self.equal, linear.ROUNDING * self.scale, first, last)
+            _sweep(self.arena, self.values, self.policy, moves, limits, first, last)
         _worths(self.arena, self.values, self.worth)
 
     def _attract(self, frozen: int, policy: Numbers, measured: bool) -> bool:
         """Choose among equal actions. Say whether some side can do better by keeping the game going for ever."""
-        arena, gains = self.arena, self._gains()
-        as_good = (gains >= -self.equal) & (arena.mover[self.owner] != frozen)
-        as_good[policy[START:]] = True
+        arena, as_good = self.arena, np.zeros(len(self.worth), bool)
+        _mark_as_good(arena, self.worth, policy, frozen, self.equal, as_good)
         staller = arena.mover * self.values < -self.equal
         lengths = 1 / np.maximum(arena.edges.chance, 1e-200) * measured
         distance = np.where(np.arange(self.graph.size) == END, 0.0, np.inf)
@@ -124,25 +141,46 @@ def _worths(arena: Arena, values: Reals, worth: Reals) -> None:
 
 
 @Kernel
-def _sweep(
-    arena: Arena, values: Reals, policy: Numbers, frozen: int, equal: float, still: float, first: int, last: int
-) -> None:
+def _best_change(arena: Arena, worth: Reals, policy: Numbers, frozen: int) -> float:
+    """Return the most that a side which is not frozen gains by another action than the one taken. It may be a loss."""
+    most = -math.inf
+    for node in range(START, len(policy)):
+        side, taken = arena.mover[node], policy[node]
+        for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
+            most = max(most, side * (worth[action] - worth[taken]) if action != taken else -math.inf)
+    return most
+
+
+@Kernel
+def _mark_as_good(arena: Arena, worth: Reals, policy: Numbers, frozen: int, equal: float, as_good: Flags) -> None:
+    for node in range(START, len(policy)):
+        side, taken = arena.mover[node], policy[node]
+        for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
+            as_good[action] = side * (worth[action] - worth[taken]) >= -equal
+        as_good[taken] = True
+
+
+@Kernel
+def _sweep(arena: Arena, values: Reals, policy: Numbers, moves: Moves, limits: Limits, first: int, last: int) -> None:
     """Value iteration, in which an action gives way only to one that is clearly better."""
-    parts = arena.parts
+    parts, frozen, equal = arena.parts, limits.frozen, limits.equal
     for part in range(max(first, 1), last):  # the first component is the end
-        start, end = parts.first[part], parts.first[part + 1]
+        start, end, steady = parts.first[part], parts.first[part + 1], 0
         for _ in range(SWEEPS if end - start > 1 else 1):
-            moved = 0.0
+            moved, steady = 0.0, steady + 1
             for place in range(start, end):
                 node = parts.order[place]
                 side, taken = arena.mover[node], policy[node]
                 value = worth_of(arena, values, taken)
                 for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
                     if action != taken and side * ((other := worth_of(arena, values, action)) - value) > equal:
-                        value, policy[node] = other, action
-                moved, values[node] = max(moved, abs(value - values[node])), value
-            if moved <= still:
+                        value, policy[node], steady = other, action, 0
+                moves.last[place - start] = move = value - values[node]
+                moved, values[node] = max(moved, abs(move)), value
+            if moved <= limits.still:
                 break
+            if limits.leaping and leap_values(parts, part, values, moves, steady):
+                steady = 0
 
 
 @Kernel

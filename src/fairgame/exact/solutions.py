@@ -55,7 +55,7 @@ class Solution:
         self.states, self.work = graph.states, best.work if best else graph.work
         self.exploitability = best.exploitability if best else None
         self.scored = bool(chain.labels.flag(Effect.SCORED).any())
-        self._whole, self._stopped = Reading(chain), StoppedReading(chain, match.game.max_turns)
+        self._whole = Reading(chain)
         stuck = np.flatnonzero(chain.stuck) if match.game.roles else np.zeros(0, np.int64)
         self._stuck_roles = roles_at(match, graph.nodes, nodes[stuck].astype(np.int64) if best else stuck)
         self._values: dict[Metric, Near | None] = {}
@@ -140,6 +140,10 @@ class Solution:
         ended, chances = self.chain.at_end(seats), self.chain.entries[self.chain.stuck]
         everyone = Near(ended.value + float(stuck @ chances), self.match.seats * self.chain.doubt + ended.error)
         return ratio(self.chain.at_end(wins), everyone)
+
+    @cached_property
+    def _stopped(self) -> StoppedReading:
+        return StoppedReading(self.chain, self.match.game.max_turns)
 
     @cached_property
     def _outlasting(self) -> float:
