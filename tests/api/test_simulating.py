@@ -152,6 +152,6 @@ def test_threads_that_reach_a_new_kernel_together_load_it_once(monkeypatch):
     loads = []
     own_unit = kernels.own_unit
     monkeypatch.setattr(kernels, "own_unit", lambda exports: loads.append(time.sleep(0.1)) or own_unit(exports))
-    monkeypatch.setattr(tallies._add, "_loaded", {})
+    monkeypatch.setattr(tallies._add_tiles, "_loaded", {})
     fg.simulate(TIES, n=1000, threads=4)
     assert len(loads) == 1

@@ -84,7 +84,7 @@ class Labels:
         return self._noted(0, slot).view(np.float64)
 
     def counts(self, slot: int) -> Reals:
-        return self._noted(1, slot).view(np.float64)
+        return self._noted(1, slot).astype(float)
 
     def hits(self, slot: int) -> Flags:
         return self._noted(2, slot) != 0

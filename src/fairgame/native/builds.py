@@ -96,5 +96,9 @@ def _with_constant_plan(entry: str, frame: Frame) -> str:
             lines.append(f"%own.{block} = alloca [{size} x i64], align 64")
             lines.append(f"call void @llvm.memset.p0.i64(ptr %own.{block}, i8 0, i64 {8 * size}, i1 false)")
     given = f"ptr %result, ptr %error, ptr {blocks['core']}, ptr @plan, ptr {blocks['area']}{rest}"
-    lines += [f"%status = call i32 @runtime.{entry}({given})", "ret i32 %status", "}"]
+    lines.append(f"%status = call i32 @runtime.{entry}({given})")
+    if entry == "play_games":  # a bare failure frees a register and joins guards; the general code says which it was
+        lines += ["%failed = icmp ne i32 %status, 0", "%bare = zext i1 %failed to i32", "ret i32 %bare", "}"]
+    else:
+        lines += ["ret i32 %status", "}"]
     return "\n".join([*lines, "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"])

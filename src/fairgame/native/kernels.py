@@ -48,13 +48,18 @@ def call_at(address: int, result: object, *arguments: Any) -> Any:
     tables = [np.fromiter(_table(one), np.int64) if isinstance(one, tuple) else None for one in arguments]
     given = [one if table is None else table.ctypes.data for one, table in zip(arguments, tables, strict=True)]
     words = [word for argument in given for word in _words(argument)]
-    kinds = [ctypes.c_double if isinstance(word, float) else ctypes.c_int64 for word in words]
-    function = ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *kinds)(address)
+    function = _function_at(address, tuple(map(type, words)))
     returned = (ctypes.c_int64 * 2)()
     status = function(returned, ctypes.byref(returned, 8), *words)
     if status not in RETURNED:
         raise Failed(status)
     return RESULTS[result].from_buffer(returned).value if result in RESULTS else None
+
+
+@functools.lru_cache(maxsize=1000)
+def _function_at(address: int, words: tuple[type, ...]) -> Any:
+    kinds = [ctypes.c_double if issubclass(word, float) else ctypes.c_int64 for word in words]
+    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *kinds)(address)
 
 
 class Kernel(Generic[P, R]):

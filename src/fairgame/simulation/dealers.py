@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,17 @@ from fairgame.native.status import NeedsInterpreter
 Rows = NDArray[np.int64]
 
 
+class Deal(NamedTuple):
+    """What a kernel needs to play games itself: the words of a call of `play_games`, up to its first game."""
+
+    address: int = 0
+    core: int = 0
+    plan: int = 0
+    area: int = 0
+    seed: int = 0
+    first: int = 0
+
+
 class Dealer:
     """Plays games on one frame, so each thread has its own. `address` is its machine code, or 0 for the interpreter."""
 
@@ -29,7 +41,7 @@ class Dealer:
         self.frame = match.layout.frame(match.occupants, mode, match.rotate, max_turns, match.seats_a("best"))
         self.driver = Driver(match, self.frame) if match.is_open else None
         build = None if interpret else match.engine.build
-        self.address = build.general("play_games") if build else 0
+        self.address = self._general = build.general("play_games") if build else 0
 
     def specialise(self, only_if_ready: bool) -> None:
         """Use faster code, made for this match."""
@@ -45,21 +57,30 @@ class Dealer:
                 self.driver.play(self.seed, first, rows)
             except RuleFileError as error:
                 raise self._watchable(error, self.driver.game) from error.__cause__
-            return
+            return None
         if not self.address:
             for index, row in enumerate(rows):
                 with self.interpreting(first + index):
                     games.play_games(self.frame, signed(self.seed), first + index, 1, memoryview(row))
-            return
+            return None
         try:
             call_at(self.address, None, self.frame, signed(self.seed), first, len(rows), rows.ctypes.data)
         except Failed as failure:
+            if self.address != self._general:  # which alone says what stopped it
+                self.address = self._general
+                return self.play(first, rows)
             for part in (slice(0, len(rows) // 2), slice(len(rows) // 2, None)) if len(rows) > 1 else ():
                 self.play(first + part.start, rows[part])
             with ONE_AT_A_TIME:
                 Dealer(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
             self.match.engine.give_up(failure.status)
             raise NeedsInterpreter from failure
+
+    def deal(self, first: int) -> Deal | None:
+        """Return how a kernel can play the games from number `first`, if machine code plays them unaided."""
+        if self.driver or not self.address:
+            return None
+        return Deal(self.address, *self.frame.addresses, signed(self.seed), first)
 
     def rows(self, first: int, count: int) -> Rows:
         """Return the rows of some games."""

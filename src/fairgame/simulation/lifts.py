@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.frame import SEATS as MOST_SEATS
 from fairgame.native.runtime.games import Row
-from fairgame.native.runtime.primitives import as_word, bit_count
+from fairgame.native.runtime.lanes import LANES, Lanes, flags_at, in_each_lane, lanes_at, put_lanes
+from fairgame.native.runtime.primitives import as_word, bit_count, spare
 from fairgame.simulation.dealers import Rows
 from fairgame.stats.intervals import Estimate
 from fairgame.stats.strata import stratified_difference
@@ -20,33 +22,33 @@ SEATS, WINS, OTHERS = range(3)  # OTHERS counts the other seats of the same game
 
 
 class Strata(NamedTuple):
-    """A stratum is a length and a mix of labels. Each that came up has a table, whose last row is all its seats."""
+    """A stratum is a length and a mix of labels. Each that came up has a table, whose last column is all its seats."""
 
     label_counts: Rows
+    roles: int  # how many of them make the mix
     places: NDArray[np.int32]  # by stratum: 1 + its table, or 0
     tables: Reals
     used: Rows
+
+
+NO_STRATA = Strata(np.zeros(0, np.int64), 0, np.zeros(0, np.int32), np.zeros((0, 0, 0)), np.zeros(1, np.int64))
 
 
 class Lifts:
     """The sums of some games."""
 
     def __init__(self, seats: int, slots: int, label_counts: Rows) -> None:
-        self.seats, self.slots = seats, slots
+        self.seats = seats
         mixes = np.cumprod(np.append(1.0, label_counts + 1))
-        self.mixes, self.roles = int(mixes[mixes <= MOST_MIXES][-1]), int((mixes[1:] <= MOST_MIXES).sum())
+        self.mixes, roles = int(mixes[mixes <= MOST_MIXES][-1]), int((mixes[1:] <= MOST_MIXES).sum())
         places = np.zeros(LENGTHS * self.mixes, np.int32)
-        self.strata = Strata(label_counts, places, np.zeros((4 * seats, slots + 1, 3)), np.zeros(1, np.int64))
-
-    def add(self, rows: Rows) -> None:
-        done = 0
-        while (done := _add(rows, done, self.seats, self.roles, self.strata)) < len(rows):
-            self._make_room(self.seats)
+        columns = (slots + LANES - 1) // LANES * LANES + LANES  # whole lanes, which are quicker to store
+        self.strata = Strata(label_counts, roles, places, np.zeros((4 * seats, 3, columns)), np.zeros(1, np.int64))
 
     def merge(self, other: "Lifts") -> None:
         theirs = np.flatnonzero(other.strata.places)
         new = theirs[self.strata.places[theirs] == 0]
-        self._make_room(len(new))
+        self.make_room(len(new))
         self.strata.places[new] = self.strata.used[0] + 1 + np.arange(len(new))
         self.strata.used[0] += len(new)
         _merge(self.strata, other.strata, theirs)
@@ -54,7 +56,7 @@ class Lifts:
     def estimate(self, slot: int, win_correlation: float, alpha: float) -> Estimate:
         """Return a slot's lift. `win_correlation` is that between the shares of two seats in one game."""
         strata = np.flatnonzero(self.strata.places)
-        hit, every = (self.strata.tables[self.strata.places[strata] - 1, row] for row in (slot, -1))
+        hit, every = (self.strata.tables[self.strata.places[strata] - 1, :, column] for column in (slot, -1))
         length = np.unique(strata // self.mixes, return_inverse=True)[1]
         rate = (np.bincount(length, hit[:, SEATS]) / np.bincount(length, every[:, SEATS]))[length]
         spread = float(hit[:, SEATS] @ (1 - hit[:, SEATS] / every[:, SEATS]))
@@ -66,7 +68,8 @@ class Lifts:
             hit[:, WINS], hit[:, SEATS], rest[:, WINS], rest[:, SEATS], max(effect, 1.0), alpha
         )
 
-    def _make_room(self, more: int) -> None:
+    def make_room(self, more: int) -> None:
+        """Have that many tables to spare."""
         tables, used = self.strata.tables, int(self.strata.used[0])
         if used + more > len(tables):
             longer = np.zeros((2 * (used + more), *tables.shape[1:]))
@@ -74,35 +77,38 @@ class Lifts:
             self.strata = self.strata._replace(tables=longer)
 
 
-@Kernel
-def _add(rows: Rows, start: int, seats: int, roles: int, strata: Strata) -> int:
-    """Return the first row for which there may be no room."""
-    tables, places, slots = strata.tables, strata.places, strata.tables.shape[1] - 1
+def add_lifts(rows: Rows, seats: int, slots: int, strata: Strata) -> None:
+    """There must be a table to spare for each seat of each game."""
+    tables, places, last = strata.tables, strata.places, strata.tables.shape[2] - 1
+    own, shares = spare(rows[0], MOST_SEATS), spare(tables[0, 0], MOST_SEATS)
     first_hit = Row.RECORD + seats + 2 * slots
-    for game in range(start, len(rows)):
-        if strata.used[0] + seats > len(tables):
-            return game
+    for game in range(len(rows)):
         winners, length = rows[game, Row.WINNERS], _length_group(rows[game, Row.TURNS])
         each = 1.0 / max(bit_count(winners), 1)
         for seat in range(seats):
             stratum = length
-            for role in range(roles):
-                stratum = (
-                    stratum * (strata.label_counts[role] + 1) + rows[game, first_hit + slots + role * seats + seat]
-                )
+            for role in range(strata.roles):
+                label = rows[game, first_hit + slots + role * seats + seat]
+                stratum = stratum * (strata.label_counts[role] + 1) + label
             if not places[stratum]:
                 strata.used[0] += 1
                 places[stratum] = strata.used[0]
-            table, share = places[stratum] - 1, ((winners >> seat) & 1) * each
-            tables[table, slots, SEATS] += 1.0
-            tables[table, slots, WINS] += share
-            for slot in range(slots):
-                hits = rows[game, first_hit + slot]
-                if (hits >> seat) & 1:
-                    tables[table, slot, SEATS] += 1.0
-                    tables[table, slot, WINS] += share
-                    tables[table, slot, OTHERS] += bit_count(hits) - 1
-    return len(rows)
+            own[seat], shares[seat] = places[stratum] - 1, each * ((winners >> seat) & 1)
+            tables[own[seat], SEATS, last] += 1.0
+            tables[own[seat], WINS, last] += shares[seat]
+        for slot in range(0, slots, LANES):
+            others = in_each_lane(-1.0)
+            for seat in range(seats):
+                others = others + flags_at(rows, game, first_hit + slot, slots - slot, 1 << seat)
+            for seat in range(seats):
+                hit, table = flags_at(rows, game, first_hit + slot, slots - slot, 1 << seat), tables[own[seat]]
+                _add_lanes(table, SEATS, slot, hit)
+                _add_lanes(table, WINS, slot, hit * in_each_lane(shares[seat]))
+                _add_lanes(table, OTHERS, slot, hit * others)
+
+
+def _add_lanes(table: Reals, part: int, slot: int, more: Lanes) -> None:
+    put_lanes(table, part, slot, LANES, lanes_at(table, part, slot, LANES) + more)
 
 
 def _length_group(turns: int) -> int:
@@ -116,6 +122,6 @@ def _length_group(turns: int) -> int:
 def _merge(mine: Strata, theirs: Strata, strata: Rows) -> None:
     for stratum in strata:
         to, source = mine.tables[mine.places[stratum] - 1], theirs.tables[theirs.places[stratum] - 1]
-        for slot in range(len(to)):
-            for part in range(3):
-                to[slot, part] += source[slot, part]
+        for part in range(3):
+            for slot in range(to.shape[1]):
+                to[part, slot] += source[part, slot]

@@ -100,7 +100,7 @@ def _terms(rows: Rows, metric: Metric, catalogue: Catalogue) -> tuple[NDArray[np
         at, slots = Row.RECORD + seats + metric.index, len(catalogue.slots)
         if metric.kind == "ever":
             return rows[:, at + 2 * slots] != 0, 1
-        return reals[:, at], reals[:, at + slots] if metric.kind == "rate" else 1
+        return reals[:, at], rows[:, at + slots] if metric.kind == "rate" else 1
     finished = rows[:, Row.FINISHED] != 0
     winners = rows[:, Row.WINNERS] * finished
     seat = (metric.index + rows[:, Row.SHIFT] * metric.kind.endswith("player")) % seats

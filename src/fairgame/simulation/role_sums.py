@@ -5,7 +5,6 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.games import Row
 from fairgame.native.runtime.primitives import bit_count
 from fairgame.simulation.dealers import Rows
@@ -34,7 +33,6 @@ def role_moments(sums: Reals) -> Moments:
     return Moments(games, mean, max(xx - 2 * mean * xn + mean**2 * nn, 0.0) / n**2 * games, 0.0, 1.0)
 
 
-@Kernel
 def add_roles(rows: Rows, seats: int, label_counts: Rows, sums: Reals) -> None:
     """A row ends with the labels of each role, by seat: from 1, or 0 for none."""
     at, first = rows.shape[1] - seats * len(label_counts), 0

@@ -21,9 +21,8 @@ from fairgame.simulation.threads import cores, in_order
 
 T = TypeVar("T")
 USUAL_GAMES = 1_000_000
-CHUNK_WORDS, ROW_CHUNK_WORDS, BLOCK_WORDS = 4_000_000, 500_000, 60_000  # a block of rows stays in a core's cache
+CHUNK_WORDS, ROW_CHUNK_WORDS = 4_000_000, 500_000
 BLOCK_SECONDS = 0.02
-FEWEST_ROWS = 128  # in a block of wide rows, so that the calls cost less than the counting
 GENERAL_SLOWDOWN = 4  # of code that serves any rules, against code for one plan
 
 
@@ -131,8 +130,6 @@ class Worker:
         self.run, self.plan, self.keep_rows, self.size = run, plan, keep_rows, size
         self.dealer, self.played, self.block = Dealer(run.match, run.seed), 0, 1
         self.width = run.match.layout.row_width
-        rows = max(BLOCK_WORDS // self.width, min(FEWEST_ROWS, ROW_CHUNK_WORDS // self.width), 1)
-        self.buffer = np.empty((rows, self.width), np.int64)
 
     def __call__(self, first: int, stop: threading.Event) -> Chunk:
         count = min(self.size, self.run.first + self.run.n - first)
@@ -140,12 +137,21 @@ class Worker:
         kept = np.empty((count, self.width), np.int64) if self.keep_rows else None
         done = 0
         while done < count and not stop.is_set():
-            rows = (self.buffer if kept is None else kept[done:])[: min(self.block, count - done)]
-            begun = time.perf_counter()
-            self.dealer.play(first + done, rows)
+            begun, games = time.perf_counter(), min(self.block, count - done)
+            played = self._play(first + done, games, tally, None if kept is None else kept[done : done + games])
             quick = time.perf_counter() - begun < BLOCK_SECONDS
-            self.block = min(2 * self.block, len(self.buffer)) if quick else max(self.block // 2, 1)
-            if tally:
-                tally.add(rows)
-            done, self.played = done + len(rows), self.played + len(rows)
+            self.block = min(2 * self.block, self.size) if quick else max(self.block // 2, 1)
+            done, self.played = done + played, self.played + played
         return Chunk(first, tally, kept)
+
+    def _play(self, first: int, games: int, tally: Tally | None, rows: Rows | None) -> int:
+        """Play up to that many games, and return how many. The dealer explains one that goes wrong in a tally."""
+        if rows is None:
+            deal = self.dealer.deal(first)
+            if tally and deal and (played := tally.play(deal, games)):
+                return played
+            rows = np.empty((min(games, max(ROW_CHUNK_WORDS // self.width, 1)), self.width), np.int64)
+        self.dealer.play(first, rows)
+        if tally:
+            tally.add(rows)
+        return len(rows)

@@ -8,13 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.frame import SEATS
 from fairgame.native.runtime.games import Row
-from fairgame.simulation.dealers import Rows
-from fairgame.simulation.lifts import Lifts
+from fairgame.native.runtime.lanes import LANES, counts_at, flags_at, in_each_lane, lanes_at, larger_lanes, put_lanes
+from fairgame.native.runtime.primitives import attempt_with, spare
+from fairgame.simulation.dealers import Deal, Rows
+from fairgame.simulation.lifts import NO_STRATA, Lifts, Strata, add_lifts
 from fairgame.simulation.role_sums import RoleSum, add_roles
 from fairgame.stats.histograms import Histogram
 
 Reals = NDArray[np.float64]
+TILE_WORDS, FEWEST_IN_TILE = 3000, 16  # a tile of rows stays in the nearest cache while it is played and summed
+MOST_ASIDE = 250_000
 LOWEST, DENSE = -256, 2048  # whole values from LOWEST are counted in place, and others are set aside
 
 
@@ -59,6 +64,13 @@ class Sums(NamedTuple):
     roles: Reals  # a row for each role cell
 
 
+class Aside(NamedTuple):
+    """The values that are not counted in place, in a row for each histogram, and how many each has."""
+
+    values: Reals
+    counts: NDArray[np.int64]
+
+
 class Plan(NamedTuple):
     """What to sum. Sums are taken round a pivot game, so that large values keep the digits of their variance."""
 
@@ -68,6 +80,7 @@ class Plan(NamedTuple):
     pivot: Reals  # a row
     label_counts: NDArray[np.int64]  # by role
     lifts: int
+    tile: int  # games
 
     @property
     def score_count(self) -> int:
@@ -79,7 +92,8 @@ def plan_for(
     seats: int, rotate: bool, watched: Sequence[int], pivot: Rows, label_counts: Sequence[int] = (), lifts: bool = False
 ) -> Plan:
     counts = np.array(label_counts, np.int64)
-    return Plan(seats, int(rotate), np.array(watched, np.int64), pivot.view(np.float64).copy(), counts, int(lifts))
+    slots, tile = np.array(watched, np.int64), max(TILE_WORDS // len(pivot), FEWEST_IN_TILE)
+    return Plan(seats, int(rotate), slots, pivot.view(np.float64).copy(), counts, int(lifts), tile)
 
 
 class Tally:
@@ -105,16 +119,25 @@ class Tally:
 
     def add(self, rows: Rows) -> None:
         """Count some games."""
-        aside = np.empty((len(self.histograms), len(rows)))
-        counts = np.zeros(len(self.histograms), np.int64)
-        _add(rows, rows.view(np.float64), self.plan, self.sums, aside, counts, np.empty(self.plan.score_count))
-        self.n += len(rows)
-        if len(self.sums.roles):
-            add_roles(rows, self.plan.seats, self.plan.label_counts, self.sums.roles)
+        done = 0
+        while done < len(rows):
+            done += self._count(rows[done:], len(rows) - done, Deal())
+
+    def play(self, deal: Deal, games: int) -> int:
+        """Play games and count them, a tile at a time, which is faster. Return how many: 0 if one went wrong."""
+        return self._count(np.empty((self.plan.tile, len(self.plan.pivot)), np.int64), games, deal)
+
+    def _count(self, rows: Rows, games: int, deal: Deal) -> int:
+        games = min(games, max(MOST_ASIDE // len(self.histograms), self.plan.tile))
+        aside = Aside(np.empty((len(self.histograms), games)), np.zeros(len(self.histograms), np.int64))
         if self.lifts:
-            self.lifts.add(rows)
-        for column in np.flatnonzero(counts).tolist():
-            self._extend(column, Histogram.of(aside[column, : counts[column]]))
+            self.lifts.make_room(self.plan.tile * self.plan.seats)
+        strata = self.lifts.strata if self.lifts else NO_STRATA
+        done = _add_tiles(rows, rows.view(np.float64), games, deal, self.plan, self.sums, strata, aside)
+        self.n += done
+        for column in np.flatnonzero(aside.counts).tolist():
+            self._extend(column, Histogram.of(aside.values[column, : aside.counts[column]]))
+        return done
 
     def merge(self, other: "Tally") -> None:
         """Count another tally's games."""
@@ -138,8 +161,31 @@ class Tally:
 
 
 @Kernel
-def _add(rows: Rows, reals: Reals, plan: Plan, sums: Sums, aside: Reals, counts: Rows, scores: Reals) -> None:
-    seats, dense = plan.seats, sums.dense
+def _add_tiles(
+    rows: Rows, reals: Reals, games: int, deal: Deal, plan: Plan, sums: Sums, strata: Strata, aside: Aside
+) -> int:
+    """Return how many games were counted before the lifts ran out of room, or a game went wrong."""
+    slots, tables = sums.slots.shape[1], len(strata.tables)
+    for done in range(0, games, plan.tile):
+        count, at = min(plan.tile, games - done), 0 if deal.address else done
+        if tables and strata.used[0] + count * plan.seats > tables:
+            return done
+        if deal.address and attempt_with(
+            deal.address, deal.core, deal.plan, deal.area, deal.seed, deal.first + done, count, rows.ctypes.data
+        ):
+            return done
+        tile = rows[at : at + count]
+        _add_outcomes(tile, reals[at : at + count], plan, sums, aside.values, aside.counts)
+        for slot in range(0, slots, LANES):
+            _add_slots(tile, slot, plan, sums.slots, sums.slot_peaks)
+        add_roles(tile, plan.seats, plan.label_counts, sums.roles)
+        if tables:
+            add_lifts(tile, plan.seats, slots, strata)
+    return games
+
+
+def _add_outcomes(rows: Rows, reals: Reals, plan: Plan, sums: Sums, aside: Reals, counts: Rows) -> None:
+    seats, dense, scores = plan.seats, sums.dense, spare(plan.pivot, 2 * SEATS)[: sums.scores.shape[1]]
     first_sum = Row.RECORD + seats
     for game in range(len(rows)):
         for place in range(len(plan.watched)):
@@ -147,19 +193,17 @@ def _add(rows: Rows, reals: Reals, plan: Plan, sums: Sums, aside: Reals, counts:
             _count(dense, aside, counts, column, reals[game, first_sum + plan.watched[place]])
         if rows[game, Row.FINISHED]:
             winners, shift = rows[game, Row.WINNERS], rows[game, Row.SHIFT]
-            _count(dense, aside, counts, Column.WINNERS, float(winners))
-            _count(dense, aside, counts, Column.TURNS, float(rows[game, Row.TURNS]))
+            _count_whole(dense, aside, counts, Column.WINNERS, winners)
+            _count_whole(dense, aside, counts, Column.TURNS, rows[game, Row.TURNS])
             if plan.rotate:
                 players = (winners >> shift) | ((winners & ((1 << shift) - 1)) << (seats - shift))
-                _count(dense, aside, counts, Column.WINNING_PLAYERS, float(players))
+                _count_whole(dense, aside, counts, Column.WINNING_PLAYERS, players)
             if rows[game, Row.SCORED]:
                 sums.scored[0] += 1
                 for place in range(len(scores)):
                     scores[place] = reals[game, Row.RECORD + (place if place < seats else (place + shift) % seats)]
                     _count(dense, aside, counts, Column.SCORES + place, scores[place])
                 _add_scores(scores, plan.pivot[Row.RECORD], sums.scores, sums.score_peaks)
-    for slot in range(sums.slots.shape[1]):
-        _add_slot(rows, reals, first_sum + slot, plan.pivot[first_sum + slot], slot, sums.slots, sums.slot_peaks)
 
 
 def _count(dense: Rows, aside: Reals, counts: Rows, column: int, value: float) -> None:
@@ -168,6 +212,13 @@ def _count(dense: Rows, aside: Reals, counts: Rows, column: int, value: float) -
     else:
         aside[column, counts[column]] = value
         counts[column] += 1
+
+
+def _count_whole(dense: Rows, aside: Reals, counts: Rows, column: int, value: int) -> None:
+    if value < LOWEST + DENSE:
+        dense[column, value - LOWEST] += 1
+    else:
+        _count(dense, aside, counts, column, float(value))
 
 
 def _add_scores(scores: Reals, pivot: float, sums: Reals, peaks: Reals) -> None:
@@ -179,21 +230,31 @@ def _add_scores(scores: Reals, pivot: float, sums: Reals, peaks: Reals) -> None:
             sums[one, other] += (scores[one] - pivot) * (scores[other] - pivot)
 
 
-def _add_slot(rows: Rows, reals: Reals, at: int, pivot: float, slot: int, sums: Reals, peaks: Reals) -> None:
+def _add_slots(rows: Rows, slot: int, plan: Plan, sums: Reals, peaks: Reals) -> None:
+    """Add some games to the sums of four slots, which stay in registers meanwhile."""
     slots = sums.shape[1]
-    x, xx, n, nn, xn = sums[Sum.X, slot], sums[Sum.XX, slot], sums[Sum.N, slot], sums[Sum.NN, slot], sums[Sum.XN, slot]
-    most, minus_least, excess = peaks[Peak.MOST, slot], peaks[Peak.MINUS_LEAST, slot], peaks[Peak.EXCESS, slot]
-    ever = tried = 0
+    at, left = Row.RECORD + plan.seats + slot, slots - slot
+    x, xx, xn = (
+        lanes_at(sums, Sum.X, slot, left),
+        lanes_at(sums, Sum.XX, slot, left),
+        lanes_at(sums, Sum.XN, slot, left),
+    )
+    n, nn = lanes_at(sums, Sum.N, slot, left), lanes_at(sums, Sum.NN, slot, left)
+    ever, tried = lanes_at(sums, Sum.EVER, slot, left), lanes_at(sums, Sum.TRIED, slot, left)
+    most, minus_least = lanes_at(peaks, Peak.MOST, slot, left), lanes_at(peaks, Peak.MINUS_LEAST, slot, left)
+    excess, pivot = lanes_at(peaks, Peak.EXCESS, slot, left), lanes_at(plan.pivot, 0, at, left)
     for game in range(len(rows)):
-        value, notes = reals[game, at], reals[game, at + slots]
-        x, xx, xn = x + (value - pivot), xx + (value - pivot) * (value - pivot), xn + (value - pivot) * notes
-        n, nn = n + notes, nn + notes * notes
-        ever, tried = ever + (rows[game, at + 2 * slots] != 0), tried + (notes > 0.0)
-        most, minus_least, excess = _larger(most, value), _larger(minus_least, -value), _larger(excess, value - notes)
-    sums[Sum.X, slot], sums[Sum.XX, slot], sums[Sum.N, slot], sums[Sum.NN, slot], sums[Sum.XN, slot] = x, xx, n, nn, xn
-    peaks[Peak.MOST, slot], peaks[Peak.MINUS_LEAST, slot], peaks[Peak.EXCESS, slot] = most, minus_least, excess
-    sums[Sum.EVER, slot] += ever
-    sums[Sum.TRIED, slot] += tried
+        value, notes = lanes_at(rows, game, at, left), counts_at(rows, game, at + slots, left)
+        offset = value - pivot
+        x, xx, xn, n, nn = x + offset, xx + offset * offset, xn + offset * notes, n + notes, nn + notes * notes
+        ever = ever + flags_at(rows, game, at + 2 * slots, left, -1)
+        tried = tried + flags_at(rows, game, at + slots, left, -1)
+        most, minus_least = larger_lanes(most, value), larger_lanes(minus_least, in_each_lane(0.0) - value)
+        excess = larger_lanes(excess, value - notes)
+    for place, lanes in enumerate((x, xx, n, nn, xn, ever, tried)):  # in the order of Sum
+        put_lanes(sums, place, slot, left, lanes)
+    for place, lanes in enumerate((most, minus_least, excess)):
+        put_lanes(peaks, place, slot, left, lanes)
 
 
 def _larger(a: float, b: float) -> float:

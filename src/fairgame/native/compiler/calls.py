@@ -4,10 +4,11 @@ import inspect
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 
 from fairgame.authoring.state import Floats, Ints
-from fairgame.native.compiler.arrays import as_row
+from fairgame.native.compiler.arrays import WORD, as_row
 from fairgame.native.compiler.kinds import FRAME, NUMBERS, POINTERS, WHOLE, Method, Target, Value
 from fairgame.native.runtime.calls import CALLS, Deck, Pile, symbol_of
 from fairgame.native.runtime.frame import UNSET, Frame
@@ -76,7 +77,18 @@ def _passed(lower: Any, parameter: inspect.Parameter, given: Value | None) -> An
         return lower.context.get_constant(kind, parameter.default)
     if parameter.annotation in ROWS:
         return as_row(lower, given, kind.dtype, in_place=parameter.annotation in (Deck, Pile))
+    if kind == types.float64 and isinstance(given.kind, types.Boolean):
+        return _zero_or_one(lower.builder, given.value)
     return lower.cast(given, kind)
+
+
+def _zero_or_one(builder: Any, flag: Any) -> Any:
+    """Return a flag as a fraction. Empty assembly hides that it is a flag, since LLVM would branch on one."""
+    hidden = builder.asm(ir.FunctionType(WORD, [WORD]), "", "=r,0", [builder.zext(flag, WORD)], side_effect=False)
+    for attribute in ("nounwind", "readnone"):
+        hidden.attributes.add(attribute)
+    builder.assume(builder.icmp_unsigned("<", hidden, WORD(2)))
+    return builder.sitofp(hidden, ir.DoubleType())
 
 
 METHODS = {

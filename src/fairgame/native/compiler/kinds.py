@@ -1,6 +1,6 @@
 """The Numba types of a frame, of its faces (state, rules, table), and of the functions that we compile ourselves."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from llvmlite import ir
@@ -36,6 +36,19 @@ class Target:
     def emit(self, lower: Any, given: list[Value], named: dict[str, Value]) -> Any:
         """Write the call, and return the LLVM value of its result."""
         raise NotImplementedError
+
+
+class Primitive(Target):
+    """A call that is a few instructions. `result` is a type, or a function of the arguments' types."""
+
+    def __init__(self, result: Any, code: Callable[..., Any]) -> None:
+        self.result, self.code = result, code
+
+    def returns(self, given: Sequence[Any], named: dict[str, Any]) -> Any:
+        return self.result if isinstance(self.result, types.Type) else self.result(*given)
+
+    def emit(self, lower: Any, given: list[Value], named: dict[str, Value]) -> Any:
+        return self.code(lower, *given)
 
 
 class Face(types.Type):

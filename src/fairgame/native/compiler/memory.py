@@ -113,7 +113,10 @@ class Memory:
         if name in IN_CORE:
             return self._at(self.core, IN_CORE[name])
         if name in CORE:
-            return self._as(self.builder.load(self._at(self.core, CORE[name])), KINDS[name])
+            word = self.builder.load(self._at(self.core, CORE[name]))
+            if name in SEAT.values():  # a seat was checked when it was stored, so it needs no guard as an index
+                self.builder.assume(self.builder.icmp_unsigned("<", word, self._constant(PLAN["players"])))
+            return self._as(word, KINDS[name])
         word = self._constant(PLAN[name])
         if KINDS[name] is int:
             return word

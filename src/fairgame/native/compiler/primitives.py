@@ -1,6 +1,6 @@
 """The LLVM code of each primitive, and of the names that rewriting brings into a function."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
@@ -10,26 +10,14 @@ from numba.core.registry import cpu_target
 
 from fairgame.native.compiler.arrays import WORD, cell_address, stack_array
 from fairgame.native.compiler.choosing import CHOICES, Chosen
-from fairgame.native.compiler.kinds import FRAME, WHOLE, Callee, Face, Items, Target, Typed, Value
+from fairgame.native.compiler.kinds import FRAME, WHOLE, Callee, Face, Items, Primitive, Target, Typed, Value
+from fairgame.native.compiler.lanes import LANE_PRIMITIVES
 from fairgame.native.layout import Schema
 from fairgame.native.linking import host_features
 from fairgame.native.status import Guard
 
 WIDE = ir.IntType(128)
 INT = types.int64
-
-
-class Primitive(Target):
-    """A call that is a few instructions. `result` is a type, or a function of the arguments' types."""
-
-    def __init__(self, result: Any, code: Callable[..., Any]) -> None:
-        self.result, self.code = result, code
-
-    def returns(self, given: Sequence[Any], named: dict[str, Any]) -> Any:
-        return self.result if isinstance(self.result, types.Type) else self.result(*given)
-
-    def emit(self, lower: Any, given: list[Value], named: dict[str, Value]) -> Any:
-        return self.code(lower, *given)
 
 
 def _on_words(result: Any, code: Callable[..., Any]) -> Primitive:
@@ -65,14 +53,21 @@ def _prefetch(lower: Any, array: Value, index: Value) -> Any:
     return lower.context.get_dummy_value()
 
 
-def _at_address(lower: Any, address: Value, frame: Value) -> tuple[Any, Any]:
-    convention = lower.context.call_conv
-    callee = lower.builder.inttoptr(address.value, convention.get_function_type(INT, [FRAME]).as_pointer())
-    return convention.call_function(lower.builder, callee, INT, [FRAME], [frame.value])
+def _rarely(lower: Any, holds: Value) -> Any:
+    bit = ir.IntType(1)
+    expect = cgutils.get_or_insert_function(lower.module, ir.FunctionType(bit, [bit, bit]), "llvm.expect.i1")
+    return lower.builder.call(expect, [lower.cast(holds, types.boolean), cgutils.false_bit])
 
 
-def _attempt(lower: Any, address: Value, frame: Value) -> Any:
-    status, _ = _at_address(lower, address, frame)
+def _copy_words(lower: Any, target: Value, at: Value, source: Value, count: Value) -> None:
+    start = lower.builder.gep(target.value, [lower.cast(at, INT)])
+    cgutils.raw_memcpy(lower.builder, start, source.value, lower.cast(count, INT), 8, align=8)
+
+
+def _attempt(lower: Any, address: Value, *given: Value) -> Any:
+    convention, kinds = lower.context.call_conv, [one.kind for one in given]
+    callee = lower.builder.inttoptr(address.value, convention.get_function_type(INT, kinds).as_pointer())
+    status, _ = convention.call_function(lower.builder, callee, INT, kinds, [one.value for one in given])
     return lower.builder.select(status.is_error, lower.builder.sext(status.code, WORD), WORD(0))
 
 
@@ -129,7 +124,7 @@ def _stack(lower: Any) -> Any:
     return lower.builder.ptrtoint(cgutils.alloca_once(lower.builder, WORD), WORD)
 
 
-PRIMITIVES = {
+PRIMITIVES = LANE_PRIMITIVES | {
     "wrapping_add": _on_words(INT, lambda builder, a, b: builder.add(a, b)),
     "wide_product": _on_words(types.UniTuple(INT, 2), _wide_product),
     "shifted_down": _on_words(INT, lambda builder, word, places: builder.lshr(word, places)),
@@ -137,6 +132,8 @@ PRIMITIVES = {
     "remainder": _on_words(INT, lambda builder, a, b: builder.urem(a, b)),
     "bit_count": _on_words(INT, lambda builder, word: builder.ctpop(word)),
     "nth_bit": _on_words(INT, _nth_bit),
+    "rarely": Primitive(types.boolean, _rarely),
+    "copy_words": Primitive(types.none, _copy_words),
     "as_float": _on_words(types.float64, lambda builder, word: builder.bitcast(word, ir.DoubleType())),
     "as_word": Primitive(INT, lambda lower, number: lower.builder.bitcast(lower.cast(number, types.float64), WORD)),
     "spare": Primitive(
@@ -145,6 +142,7 @@ PRIMITIVES = {
     ),
     "prefetch": Primitive(types.none, _prefetch),
     "attempt": Primitive(INT, _attempt),
+    "attempt_with": Primitive(INT, _attempt),
     "run_setup": _of_the_game("game.setup", types.none),
     "run_step": _of_the_game("game.step", types.none),
     "run_strategy": _of_the_game("game.answer", INT, INT),

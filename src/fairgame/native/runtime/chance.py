@@ -3,6 +3,7 @@
 from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.state import Ints
 from fairgame.native.runtime.frame import Frame, Mode, Source
+from fairgame.native.runtime.primitives import is_below
 from fairgame.native.runtime.scripts import enter, is_scripted
 from fairgame.native.runtime.streams import below, fraction
 
@@ -60,7 +61,7 @@ def weighted(t: Frame, source: int, weights: Ints) -> int:
 
 
 def times_in(t: Frame, source: int, k: int, n: int) -> bool:
-    if n < 1 or k < 0 or k > n:
+    if n < 1 or is_below(n, k):
         raise RuleFileError(f"chance({k}, {n}) means {k} times in {n}, which cannot be.")
     hit = False if t.mode == Mode.EXPLORED or _given(t) else below(t, source, n) < k
     return hit if t.mode == Mode.PLAIN else _enter_coin(t, source, hit, float(k), float(n))

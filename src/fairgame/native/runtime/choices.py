@@ -14,8 +14,9 @@ def offer(t: Frame, option: int, when: bool = True) -> None:
     if when & (not possible):
         raise RuleFileError(f"table.offer({option}): no decision has such an option.")
     place = option if possible else 0
-    t.offers[place >> 5] |= int(when) << (place & 31)
-    t.offered |= int(when)
+    bit = int(when) << (place & 31)
+    t.offers[place >> 5] |= bit
+    t.offered |= bit
 
 
 def choose(t: Frame, decision: int, seat: int = UNSET) -> int:
@@ -39,8 +40,8 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
     options = t.options[t.decision]
     choices = beyond = 0
     for word in range(_offer_words(t)):
-        choices += bit_count(t.offers[word])
-        beyond |= t.offers[word] >> min(max(options - 32 * word, 0), 32)
+        choices += bit_count(_offers(t, word))
+        beyond |= _offers(t, word) >> min(max(options - 32 * word, 0), 32)
     t.choices = choices
     if beyond:
         raise RuleFileError(
@@ -48,6 +49,7 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
         )
     if t.bars and choices > 1 and legal(t, barred(t)):
         t.offers[barred(t) >> 5] ^= 1 << (barred(t) & 31)
+        t.offered = t.offers[0] if _offer_words(t) == 1 else t.offered
         t.choices = choices = choices - 1
     option = _decide(t) if choices > 1 else nth_legal(t, 0)
     clear_offers(t)
@@ -73,7 +75,7 @@ def about(t: Frame, decision: int) -> bool:
 def legal(t: Frame, option: int) -> bool:
     if not is_below(option, t.options[t.decision]):
         return False
-    return not t.offered or (t.offers[option >> 5] >> (option & 31)) & 1 == 1
+    return not t.offered or (_offers(t, option >> 5) >> (option & 31)) & 1 == 1
 
 
 def any_legal(t: Frame) -> int:
@@ -88,12 +90,17 @@ def nth_legal(t: Frame, n: int) -> int:
     while word + 1 < _offer_words(t) and n >= bit_count(t.offers[word]):
         n -= bit_count(t.offers[word])
         word += 1
-    return 32 * word + nth_bit(t.offers[word], n)
+    return 32 * word + nth_bit(_offers(t, word), n)
 
 
 def barred(t: Frame) -> int:
     """Return the option of this decision that the player may not take while there is another, or -1."""
     return t.barred[_player_asked(t) * t.decision_count + t.decision] if t.bars else -1
+
+
+def _offers(t: Frame, word: int) -> int:
+    """Where all options fit in one word, `offered` is a copy of it, which can stay in a register."""
+    return t.offered if _offer_words(t) == 1 else t.offers[word]
 
 
 def _offer_words(t: Frame) -> int:

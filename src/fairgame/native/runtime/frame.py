@@ -75,7 +75,7 @@ class Core:
     ended: int
     winners: int  # a bit for each seat
     scored: int
-    offered: int
+    offered: int  # all the words of `offers`, joined by `|`
     asked: int  # the seat that is deciding, its player, its decision, and how many options are legal
     player: int
     decision: int
@@ -146,7 +146,7 @@ class Area:
     record: Words  # the next four together: the tail of a game's row
     scores: Reals
     sums: Reals
-    counts: Reals
+    counts: Words
     hits: Words  # the seats for which a value other than 0 was noted
     script: Words
     following: Words  # the next outcome to try at each entry, or -1

@@ -6,7 +6,7 @@ from fairgame.authoring.errors import RuleFileError
 from fairgame.native.runtime.choices import clear_offers
 from fairgame.native.runtime.frame import Frame, Mode, Words
 from fairgame.native.runtime.notes import total_labels
-from fairgame.native.runtime.primitives import run_setup, run_step
+from fairgame.native.runtime.primitives import copy_words, run_setup, run_step
 from fairgame.native.runtime.streams import start_streams
 from fairgame.native.runtime.turns import everyone, pass_on
 from fairgame.native.runtime.views import remember_step
@@ -103,10 +103,8 @@ def write_row(t: Frame, rows: Words, row: int) -> None:
     total_labels(t)
     rows[row + Row.FINISHED], rows[row + Row.TURNS] = int(is_over(t)), t.turns
     rows[row + Row.WINNERS], rows[row + Row.SCORED], rows[row + Row.SHIFT] = t.winners, t.scored, t.shift
-    for word in range(t.record_size):
-        rows[row + Row.RECORD + word] = t.record[word]
-    for word in range(t.role_count * t.players):
-        rows[row + Row.RECORD + t.record_size + word] = t.roles[word]
+    copy_words(rows, row + Row.RECORD, t.record, t.record_size)
+    copy_words(rows, row + Row.RECORD + t.record_size, t.roles, t.role_count * t.players)
 
 
 def _restore_cells(t: Frame, first: int) -> None:

@@ -20,7 +20,7 @@ def note(t: Frame, event: int, value: float = 1.0, label: int = 0, seat: int = U
         raise RuleFileError(f"This event has {known}, so it cannot be noted with label {label}.")
     slot = t.first_slot[index] + (1 + label - first if count else 0)
     t.sums[slot] += value
-    t.counts[slot] += 1.0
+    t.counts[slot] += 1
     t.hits[slot] |= int(value != 0.0) << (t.seat if seat == UNSET else checked_seat(t, seat))
 
 

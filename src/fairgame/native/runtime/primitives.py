@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fairgame.native.runtime.frame import Frame
+from fairgame.native.runtime.frame import Frame, Words
 
 F = TypeVar("F", bound=Callable[..., Any])
 WORD = 1 << 64
@@ -79,6 +79,18 @@ def nth_bit(word: int, n: int) -> int:
 
 
 @primitive
+def rarely(holds: bool) -> bool:
+    """Tell the compiler that this is nearly always false."""
+    return holds
+
+
+@primitive
+def copy_words(target: Words, at: int, source: Words, count: int) -> None:
+    for word in range(count):
+        target[at + word] = source[word]
+
+
+@primitive
 def as_float(word: int) -> float:
     return struct.unpack("d", struct.pack("q", word))[0]
 
@@ -105,6 +117,12 @@ def attempt(address: int, t: Frame) -> int:
     result = (ctypes.c_int64 * 2)()
     status = FRAME_FUNCTION(address)(result, ctypes.byref(result, 8), *t.addresses)
     return 0 if status in RETURNED else status
+
+
+@primitive
+def attempt_with(address: int, *words: int) -> int:
+    """The same for a function of words. Only kernels do this."""
+    raise NotImplementedError
 
 
 @primitive

@@ -1,7 +1,15 @@
 """A game's two random streams: wyrand, started by the SplitMix64 mixer, with Lemire's unbiased ranges."""
 
 from fairgame.native.runtime.frame import Frame, Source
-from fairgame.native.runtime.primitives import is_below, remainder, shifted_down, signed, wide_product, wrapping_add
+from fairgame.native.runtime.primitives import (
+    is_below,
+    rarely,
+    remainder,
+    shifted_down,
+    signed,
+    wide_product,
+    wrapping_add,
+)
 
 STRIDE, SCRAMBLE = signed(0xA0761D6478BD642F), signed(0xE7037ED1A0B428DB)
 GOLDEN, FIRST_MIX, SECOND_MIX = signed(0x9E3779B97F4A7C15), signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
@@ -35,7 +43,7 @@ def next_word(t: Frame, source: int) -> int:
 def below(t: Frame, source: int, n: int) -> int:
     """Return one of `0..n-1`, evenly."""
     high, low = wide_product(next_word(t, source), n)
-    while is_below(low, n) and is_below(low, remainder(-n, n)):
+    while rarely(is_below(low, n)) and is_below(low, remainder(-n, n)):
         high, low = wide_product(next_word(t, source), n)
     return high
 
