@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.bots.pools import Numbers
-from fairgame.exact.graphs import Edges, Flags
+from fairgame.exact.graphs import Edges, Flags, Reals
 from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.primitives import prefetch
+
+AHEAD = 8  # nodes that a sweep gets through while memory answers
 
 
 class Components(NamedTuple):
@@ -23,6 +26,20 @@ class Components(NamedTuple):
     @property
     def closed_nodes(self) -> Flags:
         return self.closed[self.of_node]
+
+
+def look_ahead(edges: Edges, parts: Components, by_node: Reals, place: int, step: int) -> None:
+    """Fetch what a sweep by this step through the order will soon need. It lies all over memory."""
+    if 0 <= place + 2 * AHEAD * step < len(parts.order):
+        far, near = parts.order[place + 2 * AHEAD * step], parts.order[place + AHEAD * step]
+        prefetch(edges.first, far)
+        prefetch(by_node, far)
+        fetch_edges(edges, near)
+
+
+def fetch_edges(edges: Edges, index: int) -> None:
+    prefetch(edges.target, edges.first[index])
+    prefetch(edges.label, edges.first[index])
 
 
 def components(edges: Edges, followed: Flags | None = None) -> Components:
@@ -46,6 +63,9 @@ def _search(edges: Edges, followed: Flags, found: Components, low: Numbers, path
             if not low[node]:
                 rank += 1
                 low[node], path[0, depth], path[1, depth], path[2, depth] = rank, node, edges.first[node], rank
+                for edge in range(edges.first[node], edges.first[node + 1]):
+                    prefetch(low, edges.target[edge])
+                    prefetch(edges.first, edges.target[edge])
             edge = _next_unseen(edges, followed, low, node, path[1, depth])
             if edge < edges.first[node + 1]:
                 path[1, depth] = edge

@@ -1,6 +1,6 @@
 """A graph in the making, and how the branches that have run are filed in it as edges.
 
-Branches wait in a queue, so that later ones can run while memory delivers the slots of the nodes that they lead to.
+Branches wait in a queue, since memory delivers the nodes that they lead to far sooner together than one by one.
 """
 
 import math
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.bots.pools import Numbers, Pool, Words, _hash, empty_pool, has_room, number_of
+from fairgame.bots.pools import LOW_HALF, Numbers, Pool, Words, _hash, empty_pool, has_room, number_of
 from fairgame.bots.positions import Key, empty_key
 from fairgame.exact.graphs import END, Effect, Flags, Reals
 from fairgame.native.runtime.primitives import as_word, prefetch, shifted_down, wide_product, wrapping_add
@@ -41,6 +41,7 @@ class Queue(NamedTuple):
 
     words: Words
     starts: Numbers
+    hints: Words  # where in the nodes' arrays its key is likely to be
     effect: Numbers
     above: Reals
     below: Reals
@@ -91,7 +92,7 @@ def empty_draft(position_size: int, record_size: int) -> Draft:
     key = empty_key(position_size)
     queue = Queue(
         np.zeros(2 * len(key.words), np.int64),
-        *(numbers(QUEUED + 1), numbers(QUEUED), np.zeros(QUEUED), np.zeros(QUEUED), np.zeros(QUEUED, bool)),
+        *(numbers(QUEUED + 1), np.zeros(QUEUED, np.int64), numbers(QUEUED), np.zeros(QUEUED), np.zeros(QUEUED), np.zeros(QUEUED, bool)),
     )
     return Draft(
         *(empty_pool(), empty_pool(), empty_pool()),
@@ -137,7 +138,6 @@ def enqueue(draft: Draft, length: int, effect: int, above: float, below: float) 
     queue.starts[queued + 1], queue.effect[queued], queue.closes[queued] = start + length, effect, False
     queue.above[queued], queue.below[queued] = above, below
     draft.counts[Count.QUEUED] = queued + 1
-    prefetch(draft.nodes.slots, _hash(draft.key.words, length) & (len(draft.nodes.slots) - 1))
 
 
 def close_action(draft: Draft, option: int) -> None:
@@ -150,6 +150,7 @@ def close_action(draft: Draft, option: int) -> None:
 def file_queue(draft: Draft) -> None:
     """Turn the queued branches into edges, and number the nodes that are new."""
     queue, counts, nodes = draft.queue, draft.counts, draft.nodes
+    _fetch(nodes, queue, counts[Count.QUEUED])
     for at in range(counts[Count.QUEUED]):
         start, end = queue.starts[at], queue.starts[at + 1]
         target = number_of(nodes, queue.words[start:], end - start) if end > start else END
@@ -174,6 +175,21 @@ def recalled(pool: Pool, recent: Numbers, key: Words, width: int) -> int:
     if same < width:
         number = recent[place] = number_of(pool, key, width)
     return int(number)
+
+
+def _fetch(nodes: Pool, queue: Queue, count: int) -> None:
+    """Bring into the cache what `number_of` will read: each key's slot, then its node's start, then its words."""
+    hints, last = queue.hints, len(nodes.slots) - 1
+    for at in range(count):
+        start = queue.starts[at]
+        hints[at] = _hash(queue.words[start:], queue.starts[at + 1] - start)
+        prefetch(nodes.slots, hints[at] & last)
+    for at in range(count):
+        home, after = nodes.slots[hints[at] & last], nodes.slots[(hints[at] + 1) & last]
+        hints[at] = max(((home if home >> 32 == hints[at] else after) & LOW_HALF) - 1, 0)
+        prefetch(nodes.starts, hints[at])
+    for at in range(count):
+        prefetch(nodes.words, nodes.starts[hints[at]])
 
 
 def _merge(draft: Draft, target: int, effect: int, above: float, below: float) -> None:

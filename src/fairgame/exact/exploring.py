@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import at_least, with_room
+from fairgame.bots.pools import with_room
 from fairgame.exact.branches import plant, run_branches
 from fairgame.exact.budgets import MOST_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
 from fairgame.exact.drafts import MERGED, QUEUED, Count, empty_draft
@@ -17,6 +18,7 @@ from fairgame.simulation.pilots import WORK_A_SECOND
 from fairgame.simulation.progress import progress
 
 BATCH_SECONDS = 0.02
+MOVED_AT_ONCE = 1 << 20
 TRIAL_BRANCHES = 200_000  # after this many in one step, its size is judged by the chance that they cover
 
 
@@ -65,7 +67,9 @@ class Explorer:
         )
         links = Edges(draft.first_edge[: actions + 1], draft.target[:edges], draft.label[:edges], above / labels.below)
         by_node = draft.first_action[: nodes + 1], draft.asked[:nodes], draft.knows[:nodes]
-        return Graph(draft.nodes, *by_node, draft.option[:actions], links, labels, self._work)
+        # Only `best` looks up nodes by their keys, so other play can spare the slots.
+        keys = draft.nodes if self.match.is_open else draft.nodes._replace(slots=np.zeros(1, np.int64))
+        return Graph(keys, *by_node, draft.option[:actions], links, labels, self._work)
 
     @property
     def _work(self) -> float:
@@ -93,7 +97,7 @@ class Explorer:
         nodes, actions, edges = (int(counts[count]) + room for count in (Count.NODE, Count.ACTIONS, Count.EDGES))
         sizes = {"first_action": nodes, "asked": nodes, "first_edge": actions, "option": actions}
         sizes |= {"target": edges, "label": edges, "knows": nodes * self.frame.remembers}
-        longer: dict[str, Any] = {name: at_least(getattr(draft, name), size) for name, size in sizes.items()}
+        longer: dict[str, Any] = {name: _grown(getattr(draft, name), size) for name, size in sizes.items()}
         self.draft = draft._replace(
             nodes=with_room(draft.nodes, room, 8 * len(draft.key.words)),
             effects=with_room(draft.effects, 3 * QUEUED, 3 * QUEUED * len(draft.effect)),
@@ -113,3 +117,17 @@ class Explorer:
         edges = int(self.counts[Count.EDGES])
         if spent or draft.nodes.size[0] - 2 > budget.states or words > budget.words or edges > MOST_ENTRIES:
             raise too_many_states(self.match, draft.nodes)
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """Return the array, or move it into a longer one. It shrinks as it is moved, so that nothing is held twice.
+
+    There must be no view of it.
+    """
+    if size <= len(array):
+        return array
+    longer = np.empty(2 * size, array.dtype)
+    for start in reversed(range(0, len(array), MOVED_AT_ONCE)):
+        longer[start : len(array)] = array[start:]
+        array.resize(start, refcheck=False)
+    return longer

@@ -12,10 +12,11 @@ import numpy as np
 
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.pools import Numbers
-from fairgame.exact.components import Components
+from fairgame.exact.components import AHEAD, Components, look_ahead
 from fairgame.exact.graphs import START, Edges, Flags, Reals, spans
 from fairgame.exact.leaps import Moves, leap, leap_values, room_for_moves
 from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.primitives import prefetch
 
 ROUNDING = 2.0**-52
 SWEEPS = 200
@@ -114,6 +115,9 @@ def _sweep_back(
                 return part
             for place in range(start, end):
                 node = parts.order[place]
+                if sweeps == 1:
+                    look_ahead(edges, parts, values, place, 1)
+                    prefetch(gains, parts.order[min(place + AHEAD, len(gains) - 1)])
                 total, leaving, size = gains[node], 0.0, abs(gains[node])
                 for edge in range(edges.first[node], edges.first[node + 1]):
                     label, target = edges.label[edge], edges.target[edge]
@@ -156,6 +160,9 @@ def _sweep_forth(
             moved = 0.0
             for place in range(end - 1, start - 1, -1):
                 node = parts.order[place]
+                if sweeps == 1:
+                    look_ahead(edges, parts, mass, place, -1)
+                    prefetch(visits, parts.order[max(place - AHEAD, 0)])
                 here, mass[node] = mass[node], 0.0
                 moves.last[place - start], moved = here, moved + abs(here)
                 if parts.closed[part]:

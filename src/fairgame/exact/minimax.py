@@ -15,11 +15,12 @@ from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.pools import Numbers
 from fairgame.exact import linear
 from fairgame.exact.chains import Chain
-from fairgame.exact.components import Components
+from fairgame.exact.components import AHEAD, Components, fetch_edges
 from fairgame.exact.graphs import END, START, Edges, Flags, Graph, Reals
 from fairgame.exact.leaps import Moves, leap_values, room_for_moves
 from fairgame.exact.policies import edges_under
 from fairgame.native.kernels import Kernel
+from fairgame.native.runtime.primitives import prefetch
 
 MAX, MIN, NEITHER = 1, -1, 0
 EQUAL = 1e-13  # actions this close, against the largest result, are worth the same
@@ -166,10 +167,12 @@ def _sweep(arena: Arena, values: Reals, policy: Numbers, moves: Moves, limits: L
     parts, frozen, equal = arena.parts, limits.frozen, limits.equal
     for part in range(max(first, 1), last):  # the first component is the end
         start, end, steady = parts.first[part], parts.first[part + 1], 0
-        for _ in range(SWEEPS if end - start > 1 else 1):
+        for sweep in range(SWEEPS if end - start > 1 else 1):
             moved, steady = 0.0, steady + 1
             for place in range(start, end):
                 node = parts.order[place]
+                if sweep == 0:
+                    _look_ahead(arena, values, policy, place)
                 side, taken = arena.mover[node], policy[node]
                 value = worth_of(arena, values, taken)
                 for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
@@ -181,6 +184,17 @@ def _sweep(arena: Arena, values: Reals, policy: Numbers, moves: Moves, limits: L
                 break
             if limits.leaping and leap_values(parts, part, values, moves, steady):
                 steady = 0
+
+
+def _look_ahead(arena: Arena, values: Reals, policy: Numbers, place: int) -> None:
+    order = arena.parts.order
+    if place + 3 * AHEAD < len(order):
+        far = order[place + 3 * AHEAD]
+        prefetch(arena.first_action, far)
+        prefetch(values, far)
+        prefetch(policy, far)
+        prefetch(arena.edges.first, arena.first_action[order[place + 2 * AHEAD]])
+        fetch_edges(arena.edges, arena.first_action[order[place + AHEAD]])
 
 
 @Kernel

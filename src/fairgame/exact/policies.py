@@ -6,7 +6,7 @@ import numpy as np
 
 from fairgame.bots.pools import Numbers
 from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import END, START, Edges, Graph, Reals, spans
+from fairgame.exact.graphs import END, START, Edges, Graph, Reals
 from fairgame.native.kernels import Kernel
 
 
@@ -30,21 +30,19 @@ def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
     """Return the chain in which each action is taken with this chance, and the graph's node for each of its nodes."""
     nodes, number = reached(graph, taken), np.full(graph.size, -1, np.int32)
     number[nodes] = np.arange(len(nodes))
-    actions, choices = spans(graph.first_action, nodes)
-    owners = np.repeat(np.arange(len(nodes)), choices)[taken[actions] > 0]
-    actions = actions[taken[actions] > 0]
-    kept, lengths = spans(graph.edges.first, actions)
-    first = np.append(0, np.cumsum(np.bincount(owners, lengths, len(nodes)))).astype(np.int32)
-    label = graph.edges.label[kept]
-    if (taken[actions] == 1).all():
-        used = np.bincount(label, minlength=len(graph.labels)) > 0
+    first, target, label = (np.empty(size, np.int32) for size in (len(nodes) + 1, *[len(graph.edges.target)] * 2))
+    shares = np.empty(len(label) if ((taken > 0) & (taken != 1)).any() else 0)
+    _keep(graph.first_action, graph.edges, taken, nodes, number, Edges(first, target, label, shares))
+    target, label, shares = target[: first[-1]], label[: first[-1]], shares[: first[-1]]
+    if (shares == 1).all():
+        used = np.zeros(len(graph.labels), bool)
+        used[label] = True
         labels, label = graph.labels.where(np.flatnonzero(used)), (np.cumsum(used, dtype=np.int32) - 1)[label]
     else:
         one = graph.labels.where(label.astype(np.int64))
-        above = one.above * np.repeat(taken[actions], lengths)
-        labels = replace(one, above=above, rational=np.zeros(len(label), bool))
+        labels = replace(one, above=one.above * shares, rational=np.zeros(len(label), bool))
         label = np.arange(len(label), dtype=np.int32)
-    return Chain(Edges(first, number[graph.edges.target[kept]], label, labels.above / labels.below), labels), nodes
+    return Chain(Edges(first, target, label, labels.above / labels.below), labels), nodes
 
 
 @Kernel
@@ -53,6 +51,20 @@ def _copy(edges: Edges, policy: Numbers, under: Edges) -> None:
         gap = edges.first[policy[node]] - under.first[node]
         for edge in range(under.first[node], under.first[node + 1]):
             under.target[edge], under.label[edge] = edges.target[edge + gap], edges.label[edge + gap]
+
+
+@Kernel
+def _keep(first_action: Numbers, edges: Edges, taken: Reals, nodes: Numbers, number: Numbers, kept: Edges) -> None:
+    """Copy the edges of the actions that these nodes take. If `kept` has room, its chances are those of the actions."""
+    count = kept.first[0] = 0
+    for place in range(len(nodes)):
+        for action in range(first_action[nodes[place]], first_action[nodes[place] + 1]):
+            for edge in range(edges.first[action], edges.first[action + 1] if taken[action] > 0.0 else 0):
+                kept.target[count], kept.label[count] = number[edges.target[edge]], edges.label[edge]
+                if len(kept.chance):
+                    kept.chance[count] = taken[action]
+                count += 1
+        kept.first[place + 1] = count
 
 
 @Kernel
