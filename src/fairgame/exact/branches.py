@@ -103,12 +103,30 @@ def _add_branch(t: Frame, draft: Draft) -> None:
 
 
 def _effect(t: Frame, draft: Draft) -> int:
-    effect = draft.effect
     if t.halt:
         forget(t)
     total_labels(t)
     for slot in range(t.slot_count):
         t.hits[slot] = int(t.hits[slot] != 0)
+    if t.halt or is_over(t):
+        return _numbered_effect(t, draft)
+    place = draft.counts[Count.NODE_BRANCHES] & (len(draft.likely_effects) - 1)
+    if not _did_likewise(t, draft, draft.likely_effects[place]):
+        draft.likely_effects[place] = _numbered_effect(t, draft)
+    return int(draft.likely_effects[place])
+
+
+def _did_likewise(t: Frame, draft: Draft, effect: int) -> bool:
+    """Say whether a step had this effect. Both must be of a game that goes on."""
+    words, start = draft.effects.words, effect * len(draft.effect)
+    for word in range(t.players, t.record_size):  # the scores come first, and are 0 until the end
+        if words[start + Effect.RECORD + word] != t.record[word]:
+            return False
+    return bool(words[start + Effect.TURN] == t.turn_ended)
+
+
+def _numbered_effect(t: Frame, draft: Draft) -> int:
+    effect = draft.effect
     effect[Effect.TURN], effect[Effect.CUT] = t.turn_ended and not t.halt, t.halt != 0
     effect[Effect.OVER], effect[Effect.WINNERS], effect[Effect.SCORED] = is_over(t), t.winners, t.scored
     effect[Effect.SHIFT] = t.shift if is_over(t) else 0

@@ -16,6 +16,7 @@ from fairgame.native.runtime.primitives import as_word, prefetch, shifted_down, 
 from fairgame.native.runtime.streams import GOLDEN
 
 MERGED = 4096  # an action's branches are merged until there are this many different ones
+FEW = 8  # the first of those are searched one by one, and have no slots
 QUEUED = 128
 RECENT_BITS = 10
 WHOLE = 2.0**53
@@ -75,6 +76,7 @@ class Draft(NamedTuple):
     knows: Words
     queue: Queue
     pending: Pending
+    likely_effects: Numbers  # what the branch with each number did at the last node
     recent_effects: Numbers
     recent_labels: Numbers
     origin: Words
@@ -102,6 +104,7 @@ def empty_draft(position_size: int, record_size: int) -> Draft:
         knows=np.zeros(0, np.int64),
         queue=queue,
         pending=pending,
+        likely_effects=numbers(1 << RECENT_BITS),
         recent_effects=numbers(1 << RECENT_BITS),
         recent_labels=numbers(1 << RECENT_BITS),
         origin=np.zeros(position_size, np.int64),
@@ -196,16 +199,27 @@ def _merge(draft: Draft, target: int, effect: int, above: float, below: float) -
     if draft.counts[Count.PENDING] == MERGED:
         _flush(draft)
     pending, count, key = draft.pending, draft.counts[Count.PENDING], target << 32 | effect
-    slot = shifted_down(wide_product(key, GOLDEN)[1], 32) & (4 * MERGED - 1)
-    while pending.slots[slot] < count and pending.homes[pending.slots[slot]] == slot:
-        at = pending.slots[slot]
+    at = _place_of(pending, count, key)
+    if at < count:
+        above, below = _sum(pending.above[at], pending.below[at], above, below)
+    pending.keys[at], pending.above[at], pending.below[at] = key, above, below
+    draft.counts[Count.PENDING] = max(count, at + 1)
+
+
+def _place_of(pending: Pending, count: int, key: int) -> int:
+    """Return where a key is among those that are pending, or else give it the place after them."""
+    for at in range(min(count, FEW)):
         if pending.keys[at] == key:
-            pending.above[at], pending.below[at] = _sum(pending.above[at], pending.below[at], above, below)
-            return
+            return at
+    if count < FEW:
+        return count
+    slot = shifted_down(wide_product(key, GOLDEN)[1], 32) & (4 * MERGED - 1)
+    while FEW <= pending.slots[slot] < count and pending.homes[pending.slots[slot]] == slot:
+        if pending.keys[pending.slots[slot]] == key:
+            return int(pending.slots[slot])
         slot = (slot + 1) & (4 * MERGED - 1)
-    pending.slots[slot], pending.homes[count], pending.keys[count] = count, slot, key
-    pending.above[count], pending.below[count] = above, below
-    draft.counts[Count.PENDING] = count + 1
+    pending.slots[slot], pending.homes[count] = count, slot
+    return count
 
 
 def _sum(a: float, over_a: float, b: float, over_b: float) -> tuple[float, float]:
