@@ -102,9 +102,9 @@ def _arena(match: Match, graph: Graph) -> tuple[Sides, Arena]:
 
 def has_cycles(graph: Graph, arena: Arena) -> bool:
     """Say whether play can come back to a state."""
-    edges = graph.edges_by_node()
     if len(arena.parts.closed) < graph.size:
         return True
+    edges = graph.edges_by_node()
     return bool((edges.target == np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(edges.first))).any())
 
 

@@ -45,7 +45,7 @@ def fetch_edges(edges: Edges, index: int) -> None:
 def components(edges: Edges, followed: Flags | None = None) -> Components:
     """Return the components of the edges whose labels are followed."""
     size = len(edges.first) - 1
-    followed = np.ones(len(edges.chance), bool) if followed is None else followed
+    followed = np.zeros(0, bool) if followed is None else followed
     numbers = (np.zeros(length, np.int32) for length in (size, size + 1, size))
     found = Components(*numbers, np.zeros(size, bool))  # type: ignore[call-arg, arg-type]
     count = _search(edges, followed, found, np.zeros(size, np.int32), np.empty((3, size + 1), np.int32))
@@ -82,13 +82,20 @@ def _search(edges: Edges, followed: Flags, found: Components, low: Numbers, path
 
 
 def _next_unseen(edges: Edges, followed: Flags, low: Numbers, node: int, edge: int) -> int:
-    while edge < edges.first[node + 1]:
-        if followed[edges.label[edge]]:
+    lowest, end = low[node], edges.first[node + 1]
+    while edge < end:
+        if _follows(edges, followed, edge):
             if not low[edges.target[edge]]:
                 break
-            low[node] = min(low[node], low[edges.target[edge]])
+            lowest = min(lowest, low[edges.target[edge]])
         edge += 1
+    low[node] = lowest
     return edge
+
+
+def _follows(edges: Edges, followed: Flags, edge: int) -> bool:
+    """With no flags all edges are followed, and their labels need not be read."""
+    return not len(followed) or bool(followed[edges.label[edge]])
 
 
 def _close(edges: Edges, followed: Flags, found: Components, low: Numbers, waiting: int, count: int) -> int:
@@ -103,9 +110,7 @@ def _close(edges: Edges, followed: Flags, found: Components, low: Numbers, waiti
         order[waiting + index], order[end - 1 - index] = order[end - 1 - index], order[waiting + index]
     for index in range(members):
         node = order[first + index] = order[waiting + index]
-        for edge in range(edges.first[node], edges.first[node + 1]):
-            closed &= not followed[edges.label[edge]] or found.of_node[edges.target[edge]] == count
-            if not closed:
-                break
+        for edge in range(edges.first[node], edges.first[node + 1]) if closed else range(0):
+            closed &= not _follows(edges, followed, edge) or found.of_node[edges.target[edge]] == count
     found.first[count + 1], found.closed[count] = first + members, closed
     return end

@@ -94,7 +94,14 @@ def empty_draft(position_size: int, record_size: int) -> Draft:
     key = empty_key(position_size)
     queue = Queue(
         np.zeros(2 * len(key.words), np.int64),
-        *(numbers(QUEUED + 1), np.zeros(QUEUED, np.int64), numbers(QUEUED), np.zeros(QUEUED), np.zeros(QUEUED), np.zeros(QUEUED, bool)),
+        *(
+            numbers(QUEUED + 1),
+            np.zeros(QUEUED, np.int64),
+            numbers(QUEUED),
+            np.zeros(QUEUED),
+            np.zeros(QUEUED),
+            np.zeros(QUEUED, bool),
+        ),
     )
     return Draft(
         *(empty_pool(), empty_pool(), empty_pool()),
