@@ -34,6 +34,20 @@ def test_a_shuffle_gives_each_order_the_same_chance():
     assert sorted(chances) == [0] * 40 + [Fraction(1, 24)] * 24
 
 
+def test_a_wide_state_with_thousands_of_outcomes_in_a_step(monkeypatch):
+    monkeypatch.setattr("fairgame.exact.exploring.MOVED_AT_ONCE", 1000)
+    step = """
+        if s.cells[0]:
+            table.score(0, s.cells[0])
+            table.end()
+        else:
+            s.cells[:] = table.roll(9000) + table.pick(3)
+        table.end_turn()"""
+    game = Solved(small(step, state="cells: fg.Ints = fg.array(300)", players=1))
+    assert game.solution.states == 9004  # with those before and after the setup
+    assert game.ask("fraction", "score.seat1") == Fraction(9003, 2)
+
+
 def test_ties_are_shared_and_a_tie_of_all_is_a_draw():
     game = Solved(small("table.end((table.roll(2), table.roll(2), table.roll(2)))", players=3))
     assert {game.ask("fraction", key) for key in ("win.seat1", "win.seat2", "win.seat3", "draw")} == {Fraction(1, 4)}

@@ -20,6 +20,7 @@ from fairgame.native.runtime.primitives import prefetch
 
 ROUNDING = 2.0**-52
 SWEEPS = 200
+RARE_SWEEPS = 64  # up to here, sweeps go on for nodes that are too rare to matter to the error
 BATCH_NODES = 50_000  # between two looks at Ctrl-C
 ALWAYS_FACTORED, MOST_FACTORED = 3000, 300_000
 
@@ -157,7 +158,7 @@ def _sweep_forth(
     for part in range(first, last - 1, -1):
         start, end, entered, leapt = parts.first[part], parts.first[part + 1], 0.0, 0
         for sweeps in range(1, SWEEPS + 1):
-            moved = 0.0
+            moved, rough = 0.0, False
             for place in range(end - 1, start - 1, -1):
                 node = parts.order[place]
                 if sweeps == 1:
@@ -169,8 +170,9 @@ def _sweep_forth(
                     visits[node] += here
                 elif here:
                     visits[node] += _push(edges, node, here, mass)
+                    rough |= abs(here) > 64 * ROUNDING * abs(visits[node])
             entered = max(entered, moved)
-            if end - start == 1 or moved <= entered * ROUNDING:
+            if end - start == 1 or (moved <= entered * ROUNDING and not (rough and sweeps < RARE_SWEEPS)):
                 break
             if sweeps == SWEEPS:
                 return part

@@ -22,18 +22,13 @@ def edges_under(graph: Graph, policy: Numbers) -> Edges:
 
 def reached(graph: Graph, taken: Reals) -> Numbers:
     """Return the nodes that play can reach, if it takes the actions whose chance is above 0."""
-    nodes, number = np.empty(graph.size, np.int32), np.full(graph.size, -1, np.int32)
-    return nodes[: _reach(graph.first_action, graph.edges, taken, nodes, number)]
+    return _reached(graph, taken, np.zeros(0))[0]
 
 
 def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
     """Return the chain in which each action is taken with this chance, and the graph's node for each of its nodes."""
-    nodes, number = reached(graph, taken), np.full(graph.size, -1, np.int32)
-    number[nodes] = np.arange(len(nodes))
-    first, target, label = (np.empty(size, np.int32) for size in (len(nodes) + 1, *[len(graph.edges.target)] * 2))
-    shares = np.empty(len(label) if ((taken > 0) & (taken != 1)).any() else 0)
-    _keep(graph.first_action, graph.edges, taken, nodes, number, Edges(first, target, label, shares))
-    target, label, shares = target[: first[-1]], label[: first[-1]], shares[: first[-1]]
+    mixed = ((taken > 0) & (taken != 1)).any()
+    nodes, (first, target, label, shares) = _reached(graph, taken, np.empty(len(graph.edges.target) * mixed))
     if (shares == 1).all():
         used = np.zeros(len(graph.labels), bool)
         used[label] = True
@@ -45,6 +40,16 @@ def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
     return Chain(Edges(first, target, label, labels.above / labels.below), labels), nodes
 
 
+def _reached(graph: Graph, taken: Reals, shares: Reals) -> tuple[Numbers, Edges]:
+    """With the nodes come the edges among them. If `shares` has room, it gets the chance of each edge's action."""
+    nodes, number = np.empty(graph.size, np.int32), np.full(graph.size, -1, np.int32)
+    target, label = np.empty_like(graph.edges.target), np.empty_like(graph.edges.label)
+    kept = Edges(np.zeros(graph.size + 1, np.int32), target, label, shares)
+    count = _reach(graph.first_action, graph.edges, taken, nodes, number, kept)
+    edges = kept.first[count]
+    return nodes[:count], Edges(kept.first[: count + 1], kept.target[:edges], kept.label[:edges], shares[:edges])
+
+
 @Kernel
 def _copy(edges: Edges, policy: Numbers, under: Edges) -> None:
     for node in range(START, len(policy)):
@@ -54,28 +59,20 @@ def _copy(edges: Edges, policy: Numbers, under: Edges) -> None:
 
 
 @Kernel
-def _keep(first_action: Numbers, edges: Edges, taken: Reals, nodes: Numbers, number: Numbers, kept: Edges) -> None:
-    """Copy the edges of the actions that these nodes take. If `kept` has room, its chances are those of the actions."""
-    count = kept.first[0] = 0
-    for place in range(len(nodes)):
-        for action in range(first_action[nodes[place]], first_action[nodes[place] + 1]):
-            for edge in range(edges.first[action], edges.first[action + 1] if taken[action] > 0.0 else 0):
-                kept.target[count], kept.label[count] = number[edges.target[edge]], edges.label[edge]
-                if len(kept.chance):
-                    kept.chance[count] = taken[action]
-                count += 1
-        kept.first[place + 1] = count
-
-
-@Kernel
-def _reach(first_action: Numbers, edges: Edges, taken: Reals, nodes: Numbers, number: Numbers) -> int:
+def _reach(first_action: Numbers, edges: Edges, taken: Reals, nodes: Numbers, number: Numbers, kept: Edges) -> int:
     nodes[END], nodes[START], number[END], number[START] = END, START, END, START
-    done, count = START, START + 1
+    done, count, place = START, START + 1, 0
     while done < count:
         for action in range(first_action[nodes[done]], first_action[nodes[done] + 1]):
             for edge in range(edges.first[action], edges.first[action + 1] if taken[action] > 0.0 else 0):
-                if number[edges.target[edge]] < 0:
-                    nodes[count], number[edges.target[edge]] = edges.target[edge], count
+                target = edges.target[edge]
+                if number[target] < 0:
+                    nodes[count], number[target] = target, count
                     count += 1
+                kept.target[place], kept.label[place] = number[target], edges.label[edge]
+                if len(kept.chance):
+                    kept.chance[place] = taken[action]
+                place += 1
         done += 1
+        kept.first[done] = place
     return count
