@@ -60,7 +60,8 @@ def _rarely(lower: Any, holds: Value) -> Any:
 
 
 def _copy_words(lower: Any, target: Value, at: Value, source: Value, count: Value) -> None:
-    start = lower.builder.gep(target.value, [lower.cast(at, INT)])
+    place, is_array = [lower.cast(at, INT)], isinstance(target.kind, types.Array)
+    start = cell_address(lower, target, place) if is_array else lower.builder.gep(target.value, place)
     cgutils.raw_memcpy(lower.builder, start, source.value, lower.cast(count, INT), 8, align=8)
 
 
