@@ -29,15 +29,24 @@ from fairgame.native.translation.rewriting import translate
 from fairgame.native.translation.source import Uncompilable, built
 from fairgame.native.translation.unit import Translated, Unit
 
-COUNTERS = ("NRT_incref", "NRT_decref")
+# What a game allocates never leaves its thread, so its references are counted in place. Numba would call, and lock.
+COUNTERS = {"NRT_incref": 1, "NRT_decref": -1}
 COUNTER = """
-declare void @{name}(ptr)
+declare void @NRT_MemInfo_call_dtor(ptr)
 define void @counted.{name}(ptr %owner) alwaysinline {{
   %borrowed = icmp eq ptr %owner, null
   %skip = or i1 %borrowed, {never}
   br i1 %skip, label %done, label %count
 count:
-  call void @{name}(ptr %owner)
+  %before = load i64, ptr %owner
+  %after = add nsw i64 %before, {change}
+  store i64 %after, ptr %owner
+  %none = icmp eq i64 %after, 0
+  %falls = icmp slt i64 {change}, 0
+  %last = and i1 %none, %falls
+  br i1 %last, label %free, label %done
+free:
+  call void @NRT_MemInfo_call_dtor(ptr %owner)
   br label %done
 done:
   ret void
@@ -206,8 +215,9 @@ def _linked(instances: list[Lowered], unit: Unit) -> Any:
     for function in whole.functions:
         if function.name in COUNTERS:
             function.name = f"counted.{function.name}"
-    for name in COUNTERS:
-        whole.link_in(binding.parse_assembly(COUNTER.format(name=name, never=str(not allocates).lower())))
+    for name, change in COUNTERS.items():
+        counter = COUNTER.format(name=name, change=change, never=str(not allocates).lower())
+        whole.link_in(binding.parse_assembly(counter))
     for module in shared:
         whole.link_in(module, preserve=True)
     return whole
