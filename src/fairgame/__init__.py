@@ -11,6 +11,7 @@ _HOMES = {
     "api.comparing": "compare",
     "api.listing": "list",
     "api.luck": "drama skill",
+    "api.playing": "play",
     "api.playtesting": "playtests",
     "api.replaying": "replay",
     "api.reports": "report",
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from fairgame.api.comparing import compare
     from fairgame.api.listing import list as list
     from fairgame.api.luck import drama, skill
+    from fairgame.api.playing import play
     from fairgame.api.playtesting import playtests
     from fairgame.api.replaying import replay
     from fairgame.api.reports import report
@@ -91,6 +93,7 @@ __all__ = [
     "hidden",
     "load",
     "per_seat",
+    "play",
     "playtests",
     "replay",
     "report",

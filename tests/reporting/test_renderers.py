@@ -28,8 +28,8 @@ def document(text):
 
 @pytest.mark.parametrize("text", TEXTS)
 def test_text_appears_as_typed(text):
-    terminal.show(document(text), shown := io.StringIO())
-    assert shown.getvalue().count(text) == 7
+    shown = terminal.laid_out(document(text))
+    assert shown.count(text) == 7
     from_markdown = MarkdownIt().enable(["table", "strikethrough"]).render(markdown(document(text)))
     for page in (pages.fragment(document(text)), from_markdown):
         assert [html.unescape(part) for part in re.split("<[^>]*>", page)].count(text) == 7

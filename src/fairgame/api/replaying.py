@@ -96,5 +96,5 @@ def _step(step: Step) -> dict[str, Any]:
         {"call": one.call, "seat": one.seat + 1, "subject": one.subject, "result": values.plain(one.result)}
         for one in step.happenings
     ]
-    changes = {name: values.plain(change) for name, change in step.changes.items()}
+    changes = {one.name: values.plain((one.before, one.after)) for one in step.changes}
     return {"turn": step.turn, "seat": step.seat + 1, "calls": calls, "changes": changes}

@@ -1,6 +1,5 @@
 """What every result can do: be JSON, text, a table in a notebook, and a chart."""
 
-import io
 import json
 import math
 from abc import ABC, abstractmethod
@@ -65,10 +64,9 @@ class Result(ABC):
         return figure(charts[0])
 
     def __repr__(self) -> str:
-        from fairgame.reporting.terminal import show
+        from fairgame.reporting.terminal import laid_out
 
-        show(self.document(), text := io.StringIO())
-        return text.getvalue().rstrip()
+        return laid_out(self.document()).rstrip()
 
     def _repr_html_(self) -> str:
         from fairgame.reporting.pages import fragment

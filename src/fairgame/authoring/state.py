@@ -2,8 +2,9 @@
 
 import math
 import numbers
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from fairgame.authoring import values
 from fairgame.authoring.errors import RuleFileError
+from fairgame.authoring.parts import read_labels
 from fairgame.authoring.rules import Rules, declared
 
 MOST_CELLS = 1_000_000
@@ -53,6 +55,8 @@ class Field:
     scratch: bool = False
     name: str = ""
     kind: type = int
+    labels: Any = None  # names for the cells of a row
+    holds: Any = None  # names for the values in the cells
 
     def first_value(self, rules: Rules) -> NDArray[Any]:
         """Return what the field holds when a game begins. Its shape is the field's shape."""
@@ -71,6 +75,27 @@ class Field:
             raise RuleFileError(f'"{self.name}" holds whole numbers, so it cannot start as {start!r}. Use fg.Floats.')
         return cells
 
+    def place_names(self, rules: Rules) -> tuple[str, ...]:
+        """Return the label of each cell of a row, if they have labels."""
+        labels, shape = read_labels(self.labels, rules, self.name), self._shape(rules)
+        if self.labels is not None and self.per_seat and len(shape) == 1:
+            raise RuleFileError(f'"{self.name}" has one cell a seat, so it takes no labels. holds= names its values.')
+        if self.labels is not None and labels.first + len(labels.names) != shape[-1]:
+            raise RuleFileError(f'A row of "{self.name}" has {shape[-1]} cells, so it needs as many labels, from 0.')
+        return (*map(str, range(labels.first)), *labels.names)
+
+    def value_names(self, rules: Rules) -> dict[int, str]:
+        """Return the name of each value that has one."""
+        holds = self.holds(rules) if callable(self.holds) and not isinstance(self.holds, type) else self.holds
+        if isinstance(holds, type) and issubclass(holds, IntEnum):
+            return {int(member): member.name.lower() for member in holds}
+        if holds is not None and (isinstance(holds, str) or not isinstance(holds, Iterable)):
+            raise RuleFileError(
+                f'holds= of "{self.name}" must be an IntEnum, names from 0, or a dict of names by value.'
+            )
+        pairs = holds.items() if isinstance(holds, Mapping) else enumerate(() if holds is None else holds)
+        return {number: str(values.plain(name)) for number, name in pairs}
+
     def _shape(self, rules: Rules) -> tuple[int, ...]:
         size = self.size(rules) if callable(self.size) else self.size
         sizes = [one(rules) if callable(one) else one for one in (size if isinstance(size, tuple | list) else [size])]
@@ -84,16 +109,35 @@ class Field:
         return tuple(map(int, shape))
 
 
-def array(size: Any, *, start: Any = 0, hidden: bool = False, private: bool = False, scratch: bool = False) -> Any:
-    """Declare an array. `size` is a number or a tuple, and it or `start` may be a function of the rules."""
-    return Field(start, size, True, False, hidden, private and not hidden, scratch)
+def array(
+    size: Any,
+    *,
+    start: Any = 0,
+    hidden: bool = False,
+    private: bool = False,
+    scratch: bool = False,
+    labels: Any = None,
+    holds: Any = None,
+) -> Any:
+    """Declare an array. `size` is a number or a tuple, and it or `start` may be a function of the rules.
+
+    In `play` and `replay`, `labels` names the cells of a row, as in a deck of counts, and `holds` the values in them.
+    """
+    return Field(start, size, True, False, hidden, private and not hidden, scratch, labels=labels, holds=holds)
 
 
 def per_seat(
-    size: Any = (), *, start: Any = 0, hidden: bool = False, private: bool = False, scratch: bool = False
+    size: Any = (),
+    *,
+    start: Any = 0,
+    hidden: bool = False,
+    private: bool = False,
+    scratch: bool = False,
+    labels: Any = None,
+    holds: Any = None,
 ) -> Any:
     """Declare a number for each seat, or a row of `size` numbers. A seat sees only its own part of a private one."""
-    return replace(array(size, start=start, hidden=hidden, private=private, scratch=scratch), per_seat=True)
+    return Field(start, size, True, True, hidden, private and not hidden, scratch, labels=labels, holds=holds)
 
 
 def hidden(start: Any = 0) -> Any:

@@ -39,9 +39,8 @@ def pool_of(memories: Words) -> Pool:
 
 def best_option(t: Frame, origin: Snapshot, choices: Choices, key: Key) -> int:
     """Return the option for a halted frame, which is put back to the start of its step."""
-    option, key.words[0] = nth_legal(t, 0), t.memories[t.asked] if t.remembers else 0
-    restore(t, origin)
-    situation = looked_up(choices.keys, key.words, 1 if t.remembers else pack(t, t.calls, key))
+    option = nth_legal(t, 0)
+    situation = situation_of(t, origin, choices, key)
     if situation < 0:  # a branch that was too unlikely for the solver to follow
         return option
     left = fraction(t, Source.PLAYER) if t.remembers else 0.0
@@ -49,6 +48,13 @@ def best_option(t: Frame, origin: Snapshot, choices: Choices, key: Key) -> int:
         if choices.chance[place] > 0.0 and left >= 0.0:
             option, left = choices.option[place], left - choices.chance[place]
     return option
+
+
+def situation_of(t: Frame, origin: Snapshot, choices: Choices, key: Key) -> int:
+    """Return the number of a halted frame's situation, or -1. The frame is put back to the start of its step."""
+    key.words[0] = t.memories[t.asked] if t.remembers else 0
+    restore(t, origin)
+    return looked_up(choices.keys, key.words, 1 if t.remembers else pack(t, t.calls, key))
 
 
 @Kernel

@@ -92,7 +92,7 @@ class Driver:
 
     def play(self, seed: int, first: int, rows: Words) -> None:
         """Fill the rows with the games from number `first`."""
-        self._guarded(
+        self.guarded(
             lambda: _play_games(self.frame, self.bots, signed(seed), first, rows),
             lambda: _play_games(self.frame, self.bots, signed(seed), self.game, rows[:1]),
         )
@@ -105,9 +105,9 @@ class Driver:
             self.frame.memory[:], self.marks[Mark.CALLS] = before, 0
             _settle(self.frame, self.bots)
 
-        self._guarded(work, work)
+        self.guarded(work, work)
 
-    def _guarded(self, work: Callable[[], None], again: Callable[[], None]) -> None:
+    def guarded(self, work: Callable[[], None], again: Callable[[], None]) -> None:
         """Do some work. If a call fails in machine code, do it again with that call made by the interpreter."""
         try:
             work()
@@ -156,27 +156,30 @@ def _play_games(t: Frame, bots: Bots, seed: int, first: int, rows: Words) -> Non
         begin(t, seed, first + index)
         steps = 0
         while not t.begun or goes_on(t):
-            _step(t, bots)
+            driven_step(t, bots)
             steps = counted(t, steps)
         write_row(t, rows[index], 0)
 
 
 @Kernel
 def _settle(t: Frame, bots: Bots) -> None:
-    streams = _step(t, bots)
+    streams = driven_step(t, bots)
     restore(t, bots.origin)
     t.table_stream, t.player_stream = streams
 
 
-def _step(t: Frame, bots: Bots) -> tuple[int, int]:
+def driven_step(t: Frame, bots: Bots) -> tuple[int, int]:
     """Run a step to its end. Return the streams as its last run found them."""
     save(t, bots.origin)
     while True:
         streams = t.table_stream, t.player_stream
         if not halts(t, bots.calls, Entry.STEP):
             return streams
-        if t.arguments[t.first_argument[t.player]]:
-            option = search(t, bots.origin, bots.mind, bots.tree, bots.calls)
-        else:
-            option = best_option(t, bots.origin, bots.choices, bots.key)
-        answer(t, bots.origin, option)
+        answer(t, bots.origin, bot_choice(t, bots))
+
+
+def bot_choice(t: Frame, bots: Bots) -> int:
+    """Return the option that the player at a halted frame takes. Only `search` has a number of playouts."""
+    if t.arguments[t.first_argument[t.player]]:
+        return search(t, bots.origin, bots.mind, bots.tree, bots.calls)
+    return best_option(t, bots.origin, bots.choices, bots.key)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.bots.driving import Bots, Driver, _step
+from fairgame.bots.driving import Bots, Driver, driven_step
 from fairgame.bots.matches import Match
 from fairgame.bots.pools import Words
 from fairgame.bots.stepping import Entry, Mark, Snapshot, empty_snapshot, halts, restore, save
@@ -51,7 +51,7 @@ class Onlooker(Driver):
         def again() -> None:
             _watch(self.frame, self.plain, self.bots, self.kept, *how, self.game, half, counts)
 
-        self._guarded(work, again)
+        self.guarded(work, again)
         return counts
 
     def _raise_mistake(self) -> None:
@@ -101,5 +101,5 @@ def _watch(
 def _play_until(t: Frame, bots: Bots, turns: int) -> None:
     steps = 0
     while not t.begun or (goes_on(t) and t.turns < turns):
-        _step(t, bots)
+        driven_step(t, bots)
         steps = counted(t, steps)

@@ -246,4 +246,18 @@ COMMANDS = (
         ),
         ("replay my_game.py --game 48113", 'replay my_game.py --where "winner == 2" --shortest'),
     ),
+    Command(
+        "play",
+        "Is the file really my game? Play it in the terminal against the bots.",
+        GAME,
+        (
+            repeated("--seat", "N", "your seat, from 1, or all (default: 1)"),
+            switch("--reveal", "show the secrets too"),
+            *RULES[:2],
+            value("--play", "PLAY", "how the bots play: once for all, or once for each", action="append"),
+            SEED,
+            value("--game", "K", "which of the seed's games, from 0: each has other dice (default: 0)"),
+        ),
+        ("play my_game.py", "play my_game.py --seat 2 --play search --game 7"),
+    ),
 )

@@ -57,21 +57,9 @@ def _run(words: Sequence[str]) -> int:
 
 
 def _shown(result: "Result") -> str:
-    from fairgame.reporting.terminal import show
+    from fairgame.reporting.terminal import laid_out
 
-    show(result.document(), text := _LikeOutput())
-    return text.getvalue()
-
-
-class _LikeOutput(io.StringIO):
-    """Collects text that is laid out for standard output, since Rich would exit with status 1 at a broken pipe."""
-
-    @property
-    def encoding(self) -> str:  # type: ignore[override]
-        return sys.stdout.encoding
-
-    def isatty(self) -> bool:
-        return sys.stdout.isatty()
+    return laid_out(result.document(), sys.stdout)
 
 
 def _write(text: str) -> None:

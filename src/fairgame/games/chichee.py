@@ -51,7 +51,7 @@ class State(fg.State):
     happiness: int = 0
     loyalty: int = 0
     coins: int = 0
-    skill: fg.Ints = fg.array(len(Skill))
+    skill: fg.Ints = fg.array(len(Skill), labels=Skill)
     tool: fg.Ints = fg.array(ACTIVITIES)
 
 

@@ -84,7 +84,7 @@ class State(fg.State):
     frozen: fg.Ints = fg.per_seat()
     deaths: fg.Ints = fg.per_seat()
     elevator: fg.Ints = fg.array(lambda rules: len(rules.elevator), start=lambda rules: rules.elevator)
-    doors: fg.Ints = fg.array(len(Door), start=door_deck)  # four face-down piles are as good as one
+    doors: fg.Ints = fg.array(len(Door), start=door_deck, labels=Door)  # four face-down piles are as good as one
     opened: bool = False  # whether the game's first door has been
 
 

@@ -41,9 +41,13 @@ class Rules(fg.Rules):
             raise fg.RuleError(f"A handicap of {self.handicap} leaves seat 1 none of its {self.dice} dice.")
 
 
+def faces(rules: Rules) -> list[str]:
+    return [f"{face + 1}s" for face in range(rules.sides)]
+
+
 class State(fg.State):
     held: fg.Ints = fg.per_seat(start=lambda rules: [rules.dice - rules.handicap] + [rules.dice] * (rules.players - 1))
-    cup: fg.Ints = fg.per_seat(lambda rules: rules.sides, private=True)  # cup[seat][0] is how many show a 1
+    cup: fg.Ints = fg.per_seat(lambda rules: rules.sides, private=True, labels=faces)  # cup[seat][0] counts the 1s
     shown: fg.Ints = fg.per_seat()  # the face of the die that a player has shown in this round, or 0
     bidder: int = NOBODY
     count: int = 0  # the claim is that at least `count` dice show `face`
@@ -55,8 +59,8 @@ CALLER, MATCHING = 0, 1
 
 
 def claims(rules: Rules) -> list[str]:
-    counts, faces = range(1, rules.players * rules.dice + 1), range(1, rules.sides + 1)
-    return [f"{count} x {face}" for count in counts for face in faces]
+    counts, pips = range(1, rules.players * rules.dice + 1), range(1, rules.sides + 1)
+    return [f"{count} x {face}" for count in counts for face in pips]
 
 
 def needs(rules: Rules) -> range:

@@ -30,9 +30,9 @@ class Rules(board.Board):
 
 
 class State(board.Pawns):
-    hand: fg.Ints = fg.per_seat(len(CARDS), private=True)  # how many of each card
-    deck: fg.Ints = fg.array(len(CARDS), start=lambda rules: rules.copies, hidden=True)
-    spent: fg.Ints = fg.array(len(CARDS))  # played cards that did not return
+    hand: fg.Ints = fg.per_seat(len(CARDS), private=True, labels=CARDS)  # how many of each card
+    deck: fg.Ints = fg.array(len(CARDS), start=lambda rules: rules.copies, hidden=True, labels=CARDS)
+    spent: fg.Ints = fg.array(len(CARDS), labels=CARDS)  # played cards that did not return
     rolls: fg.Ints = fg.array(2)  # two rolls that wait for a choice, or 0
     shown: fg.Ints = fg.array(1, scratch=True)  # the card being played
 

@@ -52,9 +52,9 @@ class Rules(board.Board):
 
 
 class State(board.Pawns):
-    hand: fg.Ints = fg.per_seat(len(CARDS), private=True)  # how many of each card
-    deck: fg.Ints = fg.array(len(CARDS), start=lambda rules: rules.copies, hidden=True)
-    aside: fg.Ints = fg.array(len(CARDS))  # played and discarded, face up, until the card has acted
+    hand: fg.Ints = fg.per_seat(len(CARDS), private=True, labels=CARDS)  # how many of each card
+    deck: fg.Ints = fg.array(len(CARDS), start=lambda rules: rules.copies, hidden=True, labels=CARDS)
+    aside: fg.Ints = fg.array(len(CARDS), labels=CARDS)  # played and discarded, face up, until the card has acted
     home: fg.Ints = fg.per_seat()
     lead: int = 0  # who began this round
     phase: Phase = Phase.PLAY

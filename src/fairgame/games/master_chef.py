@@ -90,10 +90,12 @@ def full_piles(rules: Rules) -> list[int]:
 
 class State(fg.State):
     block: fg.Ints = fg.per_seat()
-    hand: fg.Ints = fg.per_seat(lambda rules: len(card_names(rules)))  # how many of each card
-    pile: fg.Ints = fg.array(lambda rules: len(card_names(rules)), start=full_piles)  # both piles, by card
+    hand: fg.Ints = fg.per_seat(lambda rules: len(card_names(rules)), labels=card_names)  # how many of each card
+    pile: fg.Ints = fg.array(
+        lambda rules: len(card_names(rules)), start=full_piles, labels=card_names
+    )  # both piles, by card
     cooked: fg.Ints = fg.per_seat(lambda rules: len(rules.dishes))
-    mastered: fg.Ints = fg.per_seat(len(Culture))
+    mastered: fg.Ints = fg.per_seat(len(Culture), labels=Culture)
     phase: Phase = Phase.TRADE
     row_of: fg.Ints = fg.array(len(Secondary), start=secondary_rows)  # never changes
     deal: fg.Ints = fg.array(4, scratch=True)  # the trade on offer

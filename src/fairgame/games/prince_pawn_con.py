@@ -43,7 +43,7 @@ class State(fg.State):
     prince: int = NOBODY
     pawn: int = NOBODY
     staked: int = 1  # sweets that each player has in the pot, under `ante`
-    showing: fg.Ints = fg.array(len(Face), scratch=True)  # how many dice show each face
+    showing: fg.Ints = fg.array(len(Face), scratch=True, labels=Face)  # how many dice show each face
 
 
 game = fg.Game("Prince, Pawn or Con", Rules, State)

@@ -46,7 +46,7 @@ class State(fg.State):
     passed: int = 0  # so also the next level, counting from 0
     attempts: int = 0
     gold: int = 0
-    rank: fg.Ints = fg.array(len(Upgrade))
+    rank: fg.Ints = fg.array(len(Upgrade), labels=Upgrade)
     shopped: bool = False
 
 

@@ -25,13 +25,17 @@ class Rules(fg.Rules):
     cards: fg.Sheet = fg.sheet("skirmish.csv", "Every card", key="name", kinds={"faction": Faction, "copies": int})
 
 
+def card_names(rules: Rules) -> tuple[str, ...]:
+    return rules.cards.names
+
+
 class State(fg.State):
-    faction: fg.Ints = fg.per_seat()
+    faction: fg.Ints = fg.per_seat(holds=FACTIONS)
     life: fg.Floats = fg.per_seat(start=lambda rules: rules.life)
     gold: fg.Floats = fg.per_seat()
-    deck: fg.Ints = fg.per_seat(lambda rules: len(rules.cards), private=True)  # how many of each card
-    hand: fg.Ints = fg.per_seat(lambda rules: len(rules.cards), private=True)
-    army: fg.Ints = fg.per_seat(lambda rules: len(rules.cards))
+    deck: fg.Ints = fg.per_seat(lambda rules: len(rules.cards), private=True, labels=card_names)  # counts
+    hand: fg.Ints = fg.per_seat(lambda rules: len(rules.cards), private=True, labels=card_names)
+    army: fg.Ints = fg.per_seat(lambda rules: len(rules.cards), labels=card_names)
     held: fg.Ints = fg.per_seat()  # anybody may count a hand
     attack: fg.Floats = fg.per_seat()  # this and the next three are sums over the army
     shot: fg.Floats = fg.per_seat()
@@ -43,7 +47,7 @@ class State(fg.State):
 game = fg.Game("Skirmish", Rules, State)
 game.variant("balanced", "A dearer Ogre and a cheaper Harpy", **{"cards[ogre].cost": 5, "cards[harpy].cost": 3})
 FACTION = game.role("faction", FACTIONS)
-PLAYED = game.event("played", "A card joins an army", labels=lambda rules: rules.cards.names)
+PLAYED = game.event("played", "A card joins an army", labels=card_names)
 CARD = game.decision("card", labels=lambda rules: (*rules.cards.names, "Pass"))
 
 

@@ -12,7 +12,9 @@ class Rules(fg.Rules):
 
 
 class State(fg.State):
-    board: fg.Ints = fg.array(9, start=EMPTY)  # the seat that has marked each square
+    board: fg.Ints = fg.array(
+        9, start=EMPTY, labels=SQUARES, holds={EMPTY: "free", 0: "X", 1: "O"}
+    )  # the seat that has marked each square
 
 
 game = fg.Game("Tic-tac-toe", Rules, State)

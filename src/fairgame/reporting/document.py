@@ -42,6 +42,7 @@ class Table:
     rows: Sequence[Sequence[Cell | str]]
     caption: str = ""
     align: str = ""
+    wraps: bool = False  # its cells are long texts, so its lines are broken even in a file or a pipe
 
     @property
     def cells(self) -> list[list[Cell]]:

@@ -84,6 +84,13 @@ def _about_best(solution: "Solution") -> str:
 
 def setting(match: Match) -> str:
     """Say in a sentence or two who played, and which rules differ from the file's."""
+    plays = ", ".join(map(str, match.players[:1] if match.alike else match.players))
+    playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.has_choices else ""
+    return f"{numbers.count(match.seats, 'seat')}{playing}. {changed_rules(match)}".strip()
+
+
+def changed_rules(match: Match) -> str:
+    """Say which rules differ from the file's, if any do."""
     declared = match.game.rules.__rules__
     changes = [
         change
@@ -91,9 +98,7 @@ def setting(match: Match) -> str:
         if name != "players"
         for change in _changes(name, value, declared[name].default)
     ]
-    plays = ", ".join(map(str, match.players[:1] if match.alike else match.players))
-    playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.has_choices else ""
-    return f"{numbers.count(match.seats, 'seat')}{playing}." + f" With {' '.join(changes)}." * bool(changes)
+    return f"With {' '.join(changes)}." * bool(changes)
 
 
 def _changes(name: str, value: object, default: object) -> list[str]:

@@ -9,25 +9,37 @@ from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 from fairgame.reporting.metric_tables import setting
 from fairgame.simulation.stories import Happening, Step, Story
+from fairgame.simulation.tabletop import Change
 
 FIRST_STEPS, LAST_STEPS = 900, 100  # that are shown of a longer game
-MOST_CHANGES = 24  # that are shown of one step
+MOST_LINES, MOST_CELLS = 16, 16  # whose changes are shown of one step, and of one line
+SHORT = 56  # characters
 COLUMNS = ("Turn", "Seat", "What happens", "What changes")
-PHRASES = {"win": "wins", "eliminate": "is out", "end": "the game ends", "shuffle": "shuffles"}
+PHRASES = {
+    "win": "wins",
+    "win_together": "all win",
+    "eliminate": "is out",
+    "end": "the game ends",
+    "shuffle": "shuffles",
+}
 
 
 def story_document(match: Match, told: Story) -> Document:
     steps = [step for step in told.steps if step.turn or step.happenings or step.changes]
-    blocks: list[Block] = [_table(steps)] if steps else []
-    if (skipped := len(steps) - FIRST_STEPS - LAST_STEPS) > 0:
-        gap = Paragraph(f"... {numbers.count(skipped, 'more step')}, which --json lists ...", "quiet")
-        blocks = [_table(steps[:FIRST_STEPS]), gap, _table(steps[-LAST_STEPS:])]
     seating = ", ".join(f"seat {seat + 1} plays {match.players[player]}" for seat, player in enumerate(told.seating))
     subtitle = setting(match) + f" In this game {seating}." * (match.rotate and not match.alike)
     again = match.command("replay", "--seed", told.seed, "--game", told.game)
-    ending = Paragraph(_ending(match, told), command="" if told.error else again)
+    closing = Paragraph(ending(match, told), command="" if told.error else again)
     title = f"{match.game.name}, game {told.game} of seed {told.seed}"
-    return Document(title, [Section("", blocks), Section("", [ending])], subtitle)
+    return Document(title, [Section("", step_tables(steps)), Section("", [closing])], subtitle)
+
+
+def step_tables(steps: Sequence[Step]) -> list[Block]:
+    """Return a table of some steps, or of the first and the last of very many."""
+    if (skipped := len(steps) - FIRST_STEPS - LAST_STEPS) <= 0:
+        return [_table(steps)] if steps else []
+    gap = Paragraph(f"... {numbers.count(skipped, 'more step')}, which replay --json lists ...", "quiet")
+    return [_table(steps[:FIRST_STEPS]), gap, _table(steps[-LAST_STEPS:])]
 
 
 def _table(steps: Sequence[Step]) -> Table:
@@ -36,7 +48,7 @@ def _table(steps: Sequence[Step]) -> Table:
         for place, step in enumerate(together):
             who = ("", "") if place else (str(turn), str(step.seat + 1)) if turn else ("setup", "")
             rows.append((*who, "; ".join(_phrases(step)), _changes(step)))
-    return Table(COLUMNS, rows, align="rrll")
+    return Table(COLUMNS, rows, align="rrll", wraps=True)
 
 
 def _phrases(step: Step) -> Iterator[str]:
@@ -51,7 +63,7 @@ def _phrases(step: Step) -> Iterator[str]:
 
 
 def _phrase(what: Happening, results: Sequence[object]) -> str:
-    listed = ", ".join(map(_value, results))
+    listed = ", ".join(map(worded, results))
     match what.call:
         case "roll":
             return f"rolls {listed} (d{what.subject})"
@@ -72,16 +84,27 @@ def _phrase(what: Happening, results: Sequence[object]) -> str:
 
 
 def _changes(step: Step) -> str:
-    shown = itertools.islice(step.changes.items(), MOST_CHANGES)
-    text = ", ".join(f"{name} {_value(before)} -> {_value(after)}" for name, (before, after) in shown)
-    return text + f" and {len(step.changes) - MOST_CHANGES:,} more" * (len(step.changes) > MOST_CHANGES)
+    """Word a step's changes, with a phrase for each line of the state. Several long ones go under each other."""
+    lines = [list(together) for _, together in itertools.groupby(step.changes, lambda change: change.line.name)]
+    phrases = [_line_changes(changes) for changes in lines[:MOST_LINES]]
+    phrases += [f"and {numbers.count(len(lines) - MOST_LINES, 'more row')}"] * (len(lines) > MOST_LINES)
+    return (";\n" if sum(map(len, phrases)) > SHORT else "; ").join(phrases)
 
 
-def _value(value: object) -> str:
+def _line_changes(changes: Sequence[Change]) -> str:
+    line, shown = changes[0].line, changes[:MOST_CELLS]
+    more = f" and {len(changes) - MOST_CELLS:,} more" * (len(changes) > MOST_CELLS)
+    if line.is_counts:
+        return f"{line.name} {', '.join(f'{one.after - one.before:+.10g} {one.place}' for one in shown)}{more}"
+    cells = [f"{f'[{one.place}]' * bool(one.place)} {worded(one.before)} -> {worded(one.after)}" for one in shown]
+    return line.name + ", ".join(cells) + more
+
+
+def worded(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else values.typed(value)
 
 
-def _ending(match: Match, told: Story) -> str:
+def ending(match: Match, told: Story) -> str:
     turns = numbers.count(told.turns, "turn")
     if told.error:
         return "Here a mistake in the rule file stops the game."
@@ -94,5 +117,5 @@ def _ending(match: Match, told: Story) -> str:
         result = f"Seats {', '.join(seats[:-1])} and {seats[-1]} share the win"
     else:
         result = f"Seat {seats[0]} wins" if seats else "The game is drawn"
-    scores = f" Scores by seat: {', '.join(map(_value, told.scores))}." if told.scores else ""
+    scores = f" Scores by seat: {', '.join(map(worded, told.scores))}." if told.scores else ""
     return f"{result} after {turns}.{scores}"

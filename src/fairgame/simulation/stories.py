@@ -3,16 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.parts import Event
 from fairgame.bots.matches import Match
-from fairgame.native.interpreter.interpreting import Interpreter
 from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import Frame
 from fairgame.native.runtime.primitives import signed
 from fairgame.simulation.dealers import Dealer
+from fairgame.simulation.tabletop import Change, Tabletop
 
 QUIET_CALLS = ("offer", "playing", "end_turn")
 
@@ -29,12 +27,12 @@ class Happening:
 
 @dataclass
 class Step:
-    """The setup (turn 0) or one step, with each field or cell that it changed, before and after."""
+    """The setup (turn 0) or one step."""
 
     turn: int
     seat: int
     happenings: list[Happening] = field(default_factory=list)
-    changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
 
 
 @dataclass
@@ -52,65 +50,78 @@ class Story:
     error: RuleFileError | None = None
 
 
+class Narrator:
+    """Writes down the game in a frame. The interpreter calls `watch` after each call of the table."""
+
+    def __init__(self, match: Match, frame: Frame, seed: int, game: int) -> None:
+        self.match, self.frame, self.story = match, frame, Story(game, seed)
+        self.tabletop = Tabletop(match.layout, frame)
+        self._before, self._steps = self.tabletop.state(), 0
+        games.begin(frame, signed(seed), game)
+
+    @property
+    def goes_on(self) -> bool:
+        return not self.frame.begun or games.goes_on(self.frame)
+
+    def open_step(self) -> None:
+        self.story.steps.append(Step(self.frame.turns + self.frame.begun, self.frame.seat))
+        self._before = self.tabletop.state()
+
+    def run_step(self) -> None:
+        """Run the open step from its start."""
+        self.story.steps[-1].happenings.clear()
+        games.advance(self.frame)
+        self._steps = games.counted(self.frame, self._steps)
+        self.story.steps[-1].changes = self.tabletop.changes(self._before)
+
+    def watch(self, call: str, given: dict[str, Any], result: Any) -> None:
+        if call not in QUIET_CALLS:
+            self.story.steps[-1].happenings.append(self._happening(call, given, result))
+
+    def ending(self, error: RuleFileError | None = None) -> Story:
+        """Return the story, with the game as it stands."""
+        told, frame, seats = self.story, self.frame, range(self.match.seats)
+        told.error, told.finished, told.turns = error, games.is_over(frame) and not error, frame.turns
+        told.seating = [(seat - frame.shift) % len(seats) for seat in seats]
+        told.winners = [seat for seat in seats if frame.winners >> seat & 1]
+        told.scores = [frame.scores[seat] for seat in seats] if frame.scored else None
+        return told
+
+    def _happening(self, call: str, given: dict[str, Any], result: Any) -> Happening:
+        match, frame = self.match, self.frame
+        seat = frame.seat if given.get("seat") is None else int(given["seat"])
+        if call.startswith("choose"):
+            names = match.layout.option_names[frame.decision]
+            option = names[result] if 0 <= result < len(names) else None
+            return Happening("choose", frame.asked, match.game.decisions[frame.decision].name, option)
+        if call == "note":
+            event: Event = given["event"]
+            labels = match.catalogue.labels[event.index]
+            label = f"[{labels.names[given.get('label', 0) - labels.first]}]" if labels.names else ""
+            return Happening(call, seat, event.name + label, given.get("value", True))
+        if call == "assign":
+            named = match.catalogue.role_labels[given["role"].index]
+            return Happening(call, seat, given["role"].name, named.names[int(given["label"]) - named.first])
+        if call == "chance":
+            return Happening(call, seat, " in ".join(f"{number:g}" for number in given.values()), bool(result))
+        if call == "win" and match.game.cooperative:
+            return Happening("win_together", frame.seat)
+        if call in ("draw", "pick"):
+            return Happening(call, seat, None, self.tabletop.label(next(iter(given.values())), result))
+        return Happening(call, seat, given.get("sides"), given.get("points", result))
+
+
 def story(match: Match, seed: int, game: int) -> Story:
     """Return the story of a numbered game."""
-    told, dealer = Story(game, seed), Dealer(match, seed, interpret=True)
-    frame = dealer.frame
-
-    def watch(call: str, given: dict[str, Any], result: Any) -> None:
-        if call not in QUIET_CALLS:
-            told.steps[-1].happenings.append(_happening(match, frame, call, given, result))
-
+    dealer = Dealer(match, seed, interpret=True)
+    narrator = Narrator(match, dealer.frame, seed, game)
     try:
-        with dealer.interpreting(game, watch) as interpreter:
-            games.begin(frame, signed(seed), game)
-            steps = 0
-            while not frame.begun or games.goes_on(frame):
-                told.steps.append(step := Step(frame.turns + frame.begun, frame.seat))
-                before = _cells(interpreter)
+        with dealer.interpreting(game, narrator.watch):
+            while narrator.goes_on:
+                narrator.open_step()
                 if dealer.driver:
                     dealer.driver.settle()
-                games.advance(frame)
-                steps = games.counted(frame, steps)
-                step.changes = {
-                    name: (before[name], now) for name, now in _cells(interpreter).items() if now != before[name]
-                }
+                narrator.run_step()
     except RuleFileError as error:
-        told.error = error
-    told.finished, told.turns = games.is_over(frame) and not told.error, frame.turns
-    told.seating = [(seat - frame.shift) % match.seats for seat in range(match.seats)]
-    told.winners = [seat for seat in range(match.seats) if frame.winners >> seat & 1]
-    told.scores = [frame.scores[seat] for seat in range(match.seats)] if frame.scored else None
-    return told
-
-
-def _cells(interpreter: Interpreter) -> dict[str, Any]:
-    cells = {}
-    for name, declared in interpreter.layout.fields.items():
-        value = getattr(interpreter.state, name)
-        if not declared.is_array:
-            cells[name] = value
-            continue
-        for place, cell in zip(np.ndindex(value.shape), value.ravel().tolist(), strict=True):
-            axes = [f"seat {place[0] + 1}" if declared.per_seat else place[0], *place[1:]]
-            cells[name + "".join(f"[{axis}]" for axis in axes)] = cell
-    return cells
-
-
-def _happening(match: Match, frame: Frame, call: str, given: dict[str, Any], result: Any) -> Happening:
-    seat = frame.seat if given.get("seat") is None else int(given["seat"])
-    if call.startswith("choose"):
-        names = match.layout.option_names[frame.decision]
-        option = names[result] if 0 <= result < len(names) else None
-        return Happening("choose", frame.asked, match.game.decisions[frame.decision].name, option)
-    if call == "note":
-        event: Event = given["event"]
-        labels = match.catalogue.labels[event.index]
-        label = f"[{labels.names[given.get('label', 0) - labels.first]}]" if labels.names else ""
-        return Happening(call, seat, event.name + label, given.get("value", True))
-    if call == "assign":
-        named = match.catalogue.role_labels[given["role"].index]
-        return Happening(call, seat, given["role"].name, named.names[int(given["label"]) - named.first])
-    if call == "chance":
-        return Happening(call, seat, " in ".join(f"{number:g}" for number in given.values()), bool(result))
-    return Happening(call, seat, given.get("sides"), given.get("points", result))
+        return narrator.ending(error)
+    return narrator.ending()

@@ -56,8 +56,8 @@ def _masked(lower: Any, grid: Value, row: Value, column: Value, count: Value, st
     return lower.builder.call(cgutils.get_or_insert_function(lower.module, kind, f"llvm.masked.{name}.v4f64.p0"), given)
 
 
-def _put(lower: Any, *given: Value) -> None:
-    _masked(lower, *given[:4], given[4].value)
+def _put(lower: Any, grid: Value, row: Value, column: Value, count: Value, lanes: Value) -> None:
+    _masked(lower, grid, row, column, count, lanes.value)
 
 
 def _flags(lower: Any, *given: Value) -> Any:

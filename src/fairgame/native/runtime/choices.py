@@ -141,7 +141,9 @@ def _decide(t: Frame) -> int:
 
 def _leave_open(t: Frame) -> int:
     if t.calls >= MOST_CALLS:
-        raise RuleFileError(f"best and search can follow {MOST_CALLS:,} rolls and choices in a step. Split this one.")
+        raise RuleFileError(
+            f"best, search and play can follow {MOST_CALLS:,} rolls and choices in a step. Split this one."
+        )
     if t.remembers:
         _remember_question(t)
     if t.mode == Mode.EXPLORED:

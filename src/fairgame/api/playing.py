@@ -1,0 +1,179 @@
+"""`play`: a person takes a seat, and types their choices."""
+
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from fairgame.api import options
+from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.results import Result, described
+from fairgame.authoring.errors import FairgameError, InputError, RuleFileError, suggest
+from fairgame.authoring.parts import snake_case
+from fairgame.bots.matches import Match
+from fairgame.bots.players import Play
+from fairgame.questions.hints import Hints
+from fairgame.reporting import sittings, terminal
+from fairgame.reporting.document import Document, Paragraph, Section
+from fairgame.simulation.sittings import Question, Sitting
+from fairgame.simulation.stories import Step, Story
+
+Seats = Count | Sequence[Count] | None
+QUIT, HELP = ("quit", "exit", "q"), ("help", "?", "")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Played(Result):
+    """How a game with people in it ended. If a mistake in the rule file stopped it, `error` is that."""
+
+    _match: Match
+    _people: Sequence[int]
+    _story: Story
+    _news: Sequence[Step]
+    _again: str
+    left: bool = False  # before the end
+    choices: list[str] = field(default_factory=list)  # that the people made, in order
+
+    @property
+    def error(self) -> FairgameError | None:
+        return self._story.error
+
+    def data(self) -> dict[str, Any]:
+        told, about = self._story, described(self._match)
+        return {
+            **about,
+            "play": ["person" if seat in self._people else play for seat, play in enumerate(about["play"])],
+            "seed": told.seed,
+            "number": told.game,
+            "choices": self.choices,
+            "finished": told.finished,
+            "turns": told.turns,
+            "winners": [seat + 1 for seat in told.winners],
+            "scores": told.scores,
+            "error": str(told.error) if told.error else None,
+        }
+
+    def document(self) -> Document:
+        return sittings.closing_document(self._match, self._news, self._story, self.left, self._again)
+
+
+def play(
+    source: AnyGame,
+    /,
+    *,
+    seat: Seats = None,
+    reveal: bool = False,
+    variant: Names = None,
+    rules: Settings = None,
+    play: Play = None,
+    seed: Count = 0,
+    game: Count = 0,
+) -> Played:
+    """Play game number `game` of a seed against the bots, in `seat` (from 1, or several, or "all").
+
+    Choices are read with `input`. `play` is one for all the bots, one for each, or one for each seat.
+    """
+    seed, number = options.read_seed(seed), options.read_count(game, "The game's number", least=0)
+    given = options.read_match(source, variant, rules)
+    people, plays = _people(seat, given.seats), options.read_plays(play)
+    sitting = Sitting(_seated(given, people, plays), people, seed, number, bool(reveal))
+    _show(sittings.welcome_document(sitting.match, people, sitting.keeps_secrets))
+    hints, made, listener, left, error = Hints(sitting), [], people[0], False, None
+    try:
+        for question in sitting.questions():
+            listener = question.seat
+            _show(sittings.question_document(sitting.news(listener), question))
+            if (option := _ask(question, hints)) is None:
+                left = True
+                break
+            made.append(question.options[option])
+            sitting.answer(option)
+    except RuleFileError as mistake:
+        error = mistake
+    words: list[object] = [word for one in people if people != [0] for word in ("--seat", one + 1)]
+    words += [word for one in plays or () for word in ("--play", one)]
+    words += [*["--reveal"] * bool(reveal), *["--seed", seed] * bool(seed), "--game", number + 1]
+    again = "" if error or not given.game.path else given.command("play", *words)
+    told = sitting.narrator.ending(error)
+    return Played(sitting.match, people, told, sitting.news(listener, is_over=True), again, left, made)
+
+
+def _people(seat: Seats, seats: int) -> list[int]:
+    texts = [part.strip() for text in options.read_names(1 if seat is None else seat) for part in text.split(",")]
+    if any(text.lower() == "all" for text in texts):
+        return list(range(seats))
+    return sorted({options.read_count(text, "The seat", most=seats) - 1 for text in texts or ["1"]})
+
+
+def _seated(match: Match, people: Sequence[int], plays: Sequence[str] | None) -> Match:
+    """Return the match that the bots play. `best` has to expect the best of a person too."""
+    bots = [seat for seat in range(match.seats) if seat not in people]
+    if plays and len(plays) not in (1, len(bots), match.seats):
+        raise InputError(
+            f"{len(plays)} plays were given, and bots have {len(bots)} of the seats. Give one for all, or one for each."
+        )
+    if plays and len(plays) == len(bots):
+        plays = [plays[bots.index(seat)] if seat in bots else "random" for seat in range(match.seats)]
+    players = match.but(play=plays).players
+    person = "best" if any(players[seat].name == "best" for seat in bots) else "random"
+    return match.but(play=[str(one) if seat in bots else person for seat, one in enumerate(players)])
+
+
+def _ask(question: Question, hints: Hints) -> int | None:
+    """Return the option that the person types, or None if they leave. An option's name goes before a command's."""
+    while (text := _typed()) is not None:
+        command, _, rest = text.removeprefix("/").partition(" ")
+        try:
+            if not text.startswith("/") and (option := _named(question, text)) is not None:
+                return option
+            if command.lower() in QUIT:
+                break
+            if command.lower() == "hint":
+                _show(sittings.hint_document(question, hints.give(question, rest.strip())))
+            elif command.lower() == "options":
+                _show(sittings.options_document(question))
+            elif command.lower() in HELP:
+                _say(sittings.HOW)
+            else:
+                return _begun(question, text)
+        except FairgameError as error:
+            _say(str(error))
+    return None
+
+
+def _named(question: Question, text: str) -> int | None:
+    for alike in (str.strip, str.casefold, snake_case):
+        found = [option for option, name in question.options.items() if text and alike(name) == alike(text)]
+        if found and not (alike is snake_case and text[0] in "-+"):  # -1 is not 1
+            return found[0]
+    return sittings.numbered(question).get(text.removesuffix(")"))
+
+
+def _begun(question: Question, text: str) -> int:
+    """Return the one option whose name starts with some letters. A number is never the start of another."""
+    names = question.options
+    found = [one for one in names if names[one].casefold().startswith(text.casefold()) and not text[-1].isdecimal()]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f'"{text}" could be {" or ".join(names[one] for one in found[:8])}. Type more of the name.')
+    raise InputError(f'"{text}" is not an option now.{suggest(text, names.values())}')
+
+
+def _typed() -> str | None:
+    with suppress(EOFError, OSError, RuntimeError):  # the last two mean that there is no input at all
+        text = input("> ").removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}").strip()
+        if not (sys.stdin.isatty() or "ipykernel" in sys.modules):
+            print(terminal.harmless(text))
+        return text
+    print()
+    return None
+
+
+def _say(text: str) -> None:
+    _show(Document("", [Section("", [Paragraph(text, "warning")])]))
+
+
+def _show(document: Document) -> None:
+    print(terminal.laid_out(document, sys.stdout), end="", flush=True)
