@@ -1,6 +1,8 @@
 """Pig with more games, or more states, against itself."""
 
 import statistics
+from collections.abc import Callable
+from functools import partial
 
 import fairgame as fg
 from benchmarks.measuring import ROUNDS, Ratio, one_core, peak_megabytes, seconds_of
@@ -14,7 +16,7 @@ def measure(scale: float) -> dict[str, Ratio]:
     small, large = (peak_megabytes("simulate", "pig", "-n", games) for games in (few, many))
     memory = Ratio(large / small, f"{large:.0f} MB for {many:,} games against {small:.0f} MB for {few:,}", most=1.05)
     with one_core():
-        quick, slow = (_median(fg.simulate, n=games, threads=1) for games in (few, 10 * few))
+        quick, slow = _medians(fg.simulate, [{"n": games, "threads": 1} for games in (few, 10 * few)])
     games = Ratio(slow / quick, f"{slow:.2f} s for {10 * few:,} games against {quick:.2f} s for {few:,}", most=11)
     return {"memory for 100 times the games": memory, "time for 10 times the games": games, **_states()}
 
@@ -23,7 +25,7 @@ def _states() -> dict[str, Ratio]:
     options = {"play": "random", "metric": "win.seat1", "states": "10M"}
     few, many = (fg.solve("pig", rules={"goal": goal}, **options).states for goal in GOALS)
     with one_core():
-        quick, slow = (_median(fg.solve, rules={"goal": goal}, **options) for goal in GOALS)
+        quick, slow = _medians(fg.solve, [{"rules": {"goal": goal}, **options} for goal in GOALS])
     words = [word for name, value in options.items() for word in (f"--{name}", value)]
     small, large = (peak_megabytes("solve", "pig", "--set", f"goal={goal}", *words) for goal in GOALS)
     details = f"{slow:.2f} s for {many:,} states against {quick:.2f} s for {few:,}"
@@ -36,5 +38,7 @@ def _states() -> dict[str, Ratio]:
     }
 
 
-def _median(question: object, **options: object) -> float:
-    return statistics.median(seconds_of(lambda: question("pig", **options)) for _ in range(ROUNDS))
+def _medians(question: Callable[..., object], sizes: list[dict[str, object]]) -> list[float]:
+    """Time the sizes in turn, so that a machine's changing speed touches all."""
+    rounds = [[seconds_of(partial(question, "pig", **options)) for options in sizes] for _ in range(ROUNDS)]
+    return [statistics.median(seconds) for seconds in zip(*rounds, strict=True)]

@@ -35,6 +35,9 @@ def look_ahead(edges: Edges, parts: Components, by_node: Reals, place: int, step
         prefetch(edges.first, far)
         prefetch(by_node, far)
         fetch_edges(edges, near)
+        soon = parts.order[place + AHEAD // 2 * step]
+        for edge in range(edges.first[soon], edges.first[soon + 1]):
+            prefetch(by_node, edges.target[edge])
 
 
 def fetch_edges(edges: Edges, index: int) -> None:

@@ -195,8 +195,10 @@ def _fetch(nodes: Pool, queue: Queue, count: int) -> None:
         hints[at] = _hash(queue.words[start:], queue.starts[at + 1] - start)
         prefetch(nodes.slots, hints[at] & last)
     for at in range(count):
-        home, after = nodes.slots[hints[at] & last], nodes.slots[(hints[at] + 1) & last]
-        hints[at] = max(((home if home >> 32 == hints[at] else after) & LOW_HALF) - 1, 0)
+        slot = hints[at] & last
+        while nodes.slots[slot] and nodes.slots[slot] >> 32 != hints[at]:
+            slot = (slot + 1) & last
+        hints[at] = max((nodes.slots[slot] & LOW_HALF) - 1, 0)
         prefetch(nodes.starts, hints[at])
     for at in range(count):
         prefetch(nodes.words, nodes.starts[hints[at]])
