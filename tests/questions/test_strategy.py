@@ -263,3 +263,19 @@ def test_commands(command, capsys):
     assert main([command, str(BETS), "--set", "dry=1", "--set", "wet=1"]) == 2
     assert "no choices" in capsys.readouterr().err
     assert getattr(fg, command)(BETS).plot().axes
+
+
+GUESS = "GUESS = game.decision('guess', labels=['one', 'two'])"
+
+
+def test_a_roll_that_is_in_no_field_still_tells_situations_apart():
+    step = """
+        die = table.roll(2)
+        if table.choose(GUESS) == die - 1:
+            table.win(0)
+        else:
+            table.end()
+    """
+    found = fg.choices(kit.small(step, players=1, parts=GUESS)).to_dict()
+    advice = {choice["fields"]["so far in the step"]: choice["best"] for choice in found["choices"]}
+    assert advice == {"[1]": ["one"], "[2]": ["two"]}

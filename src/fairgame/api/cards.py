@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.reports import Found
-from fairgame.api.results import Result, described
+from fairgame.api.results import Result, described, table_of
 from fairgame.api.subjects import Subject, read_subject
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import Event, snake_case
@@ -48,7 +48,7 @@ class RoleBalance(Result):
             for role, cast in self._record.items()
             for label, row in cast["labels"].items()
         ]
-        return _frame(rows, ["role", "label"], [*NUMBER, "exact", "dealt", "verdict"])
+        return table_of(rows, [*NUMBER, "exact", "dealt", "verdict"], ["role", "label"])
 
     @cached_property
     def matchups(self) -> "pd.DataFrame":
@@ -59,7 +59,7 @@ class RoleBalance(Result):
             for label, row in (cast["matchups"] or {}).items()
             for other, cell in row.items()
         ]
-        return _frame(rows, ["role", "label", "against"], [*NUMBER, "exact"])
+        return table_of(rows, [*NUMBER, "exact"], ["role", "label", "against"])
 
     @cached_property
     def mix(self) -> "pd.DataFrame":
@@ -69,7 +69,7 @@ class RoleBalance(Result):
             for role, cast in self._record.items()
             for label, share in (cast["mix"] or {}).items()
         ]
-        return _frame(rows, ["role", "label"], NUMBER)
+        return table_of(rows, NUMBER, ["role", "label"])
 
     @property
     def findings(self) -> list[Found]:
@@ -107,7 +107,7 @@ class CardStrength(Result):
             for event, deck in self.data()["cards"].items()
             for card in deck["labels"]
         ]
-        return _frame(rows, ["event", "label"], ["ever", "per_game", "lift", "low", "high", "outlier"])
+        return table_of(rows, ["ever", "per_game", "lift", "low", "high", "outlier"], ["event", "label"])
 
     def data(self) -> dict[str, Any]:
         return _played(self._evidence) | {"cards": cards_record(self._evidence, self._decks)}
@@ -120,7 +120,7 @@ def roles(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,
@@ -151,7 +151,7 @@ def cards(
     event: Names = None,
     top: Count = USUAL_TOP,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,
@@ -202,9 +202,3 @@ def _document(evidence: Evidence, title: str, *parts: list[Block]) -> Document:
     how += " A number without a range is exact." * bool(evidence.solution)
     sections = [Section("", blocks) for blocks in parts]
     return Document(f"{evidence.match.game.name}: {title}", sections, f"{setting(evidence.match)} {how}")
-
-
-def _frame(rows: list[dict[str, Any]], index: list[str], columns: list[str]) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows, columns=[*index, *columns]).set_index(index)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import Count, Names, Settings
+from fairgame.api.options import Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_fair_within, read_subject, read_tolerance
 from fairgame.authoring import values
@@ -106,7 +106,7 @@ def check(
     out: AnyPath | None = None,
     markdown: bool = False,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,

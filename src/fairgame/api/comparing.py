@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_subject, read_tolerance
 from fairgame.authoring.errors import InputError, suggest
@@ -75,9 +75,9 @@ def compare(
     game: AnyGame | Sequence[AnyGame],
     game2: AnyGame | None = None,
     *,
-    to: Settings = None,
+    to: RuleChanges = None,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,
@@ -106,7 +106,7 @@ def compare(
         return Comparison(retrying(lambda: comparisons.compare(before, after, first.settings, point, asked)))
 
 
-def _changed(match: Match, to: Settings) -> Match:
+def _changed(match: Match, to: RuleChanges) -> Match:
     """Lay a change over a match: its variants in order, and then its rules."""
     if not isinstance(to, str | list | tuple):
         return match.but(changes=options.read_changes(to))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Names, Settings
+from fairgame.api.options import AnyGame, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
@@ -74,7 +74,7 @@ class Contents(Result):
 
 
 def list(
-    game: AnyGame | None = None, *, variant: Names = None, rules: Settings = None, play: Play = None
+    game: AnyGame | None = None, *, variant: Names = None, rules: RuleChanges = None, play: Play = None
 ) -> Shelf | Contents:
     """Return the bundled games, or what one game has under these rules."""
     if game is None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import read_subject
 from fairgame.bots.onlooking import PARTS
@@ -103,7 +103,7 @@ def skill(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     n: Count | None = None,
     seed: Count | None = None,
     threads: Count | None = None,
@@ -122,7 +122,7 @@ def drama(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,

@@ -19,7 +19,7 @@ from fairgame.native.engine import Program
 
 AnyGame = Game | str | os.PathLike[str]
 Names = str | Sequence[str] | None
-Settings = Mapping[str, object] | Rules | str | Sequence[str] | None
+RuleChanges = Mapping[str, object] | Rules | str | Sequence[str] | None
 Count = int | float | str
 
 MOST_GAMES, MOST_THREADS, MOST_SEED = 10**13, 1024, 2**64 - 1
@@ -28,7 +28,7 @@ _COUNT = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?(?:e\+?
 
 
 def read_match(
-    game: AnyGame, variant: Names = None, rules: Settings = None, play: Play = None, rotate: object = False
+    game: AnyGame, variant: Names = None, rules: RuleChanges = None, play: Play = None, rotate: object = False
 ) -> Match:
     """Return the match that these options name, with a program of its own."""
     if not isinstance(game, Game | str | os.PathLike):
@@ -47,7 +47,7 @@ def read_plays(play: Any) -> list[str] | None:
     return [str(getattr(one, "__name__", one)) for one in _listed(play)] or None
 
 
-def read_changes(rules: Settings) -> list[tuple[str, object]]:
+def read_changes(rules: RuleChanges) -> list[tuple[str, object]]:
     """Return rule changes in order, from a mapping, a set of rules, or texts like `goal=50`."""
     if isinstance(rules, Rules):
         rules = rule_values(rules)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.authoring.errors import FairgameError, InputError, RuleFileError, suggest
 from fairgame.authoring.parts import snake_case
@@ -16,10 +16,10 @@ from fairgame.bots.players import Play
 from fairgame.questions.hints import Hints
 from fairgame.reporting import sittings, terminal
 from fairgame.reporting.document import Document, Paragraph, Section
-from fairgame.simulation.sittings import Question, Sitting
+from fairgame.simulation.sittings import Prompt, Sitting
 from fairgame.simulation.stories import Step, Story
 
-Seats = Count | Sequence[Count] | None
+SeatNumbers = Count | Sequence[Count] | None
 QUIT, HELP = ("quit", "exit", "q"), ("help", "?", "")
 
 
@@ -62,10 +62,10 @@ def play(
     source: AnyGame,
     /,
     *,
-    seat: Seats = None,
+    seat: SeatNumbers = None,
     reveal: bool = False,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     seed: Count = 0,
     game: Count = 0,
@@ -81,13 +81,13 @@ def play(
     _show(sittings.welcome_document(sitting.match, people, sitting.keeps_secrets))
     hints, made, listener, left, error = Hints(sitting), [], people[0], False, None
     try:
-        for question in sitting.questions():
-            listener = question.seat
-            _show(sittings.question_document(sitting.news(listener), question))
-            if (option := _ask(question, hints)) is None:
+        for prompt in sitting.prompts():
+            listener = prompt.seat
+            _show(sittings.prompt_document(sitting.news(listener), prompt))
+            if (option := _ask(prompt, hints)) is None:
                 left = True
                 break
-            made.append(question.options[option])
+            made.append(prompt.options[option])
             sitting.answer(option)
     except RuleFileError as mistake:
         error = mistake
@@ -99,7 +99,7 @@ def play(
     return Played(sitting.match, people, told, sitting.news(listener, is_over=True), again, left, made)
 
 
-def _people(seat: Seats, seats: int) -> list[int]:
+def _people(seat: SeatNumbers, seats: int) -> list[int]:
     texts = [part.strip() for text in options.read_names(1 if seat is None else seat) for part in text.split(",")]
     if any(text.lower() == "all" for text in texts):
         return list(range(seats))
@@ -120,39 +120,39 @@ def _seated(match: Match, people: Sequence[int], plays: Sequence[str] | None) ->
     return match.but(play=[str(one) if seat in bots else person for seat, one in enumerate(players)])
 
 
-def _ask(question: Question, hints: Hints) -> int | None:
+def _ask(prompt: Prompt, hints: Hints) -> int | None:
     """Return the option that the person types, or None if they leave. An option's name goes before a command's."""
     while (text := _typed()) is not None:
         command, _, rest = text.removeprefix("/").partition(" ")
         try:
-            if not text.startswith("/") and (option := _named(question, text)) is not None:
+            if not text.startswith("/") and (option := _named(prompt, text)) is not None:
                 return option
             if command.lower() in QUIT:
                 break
             if command.lower() == "hint":
-                _show(sittings.hint_document(question, hints.give(question, rest.strip())))
+                _show(sittings.hint_document(prompt, hints.give(prompt, rest.strip())))
             elif command.lower() == "options":
-                _show(sittings.options_document(question))
+                _show(sittings.options_document(prompt))
             elif command.lower() in HELP:
                 _say(sittings.HOW)
             else:
-                return _begun(question, text)
+                return _begun(prompt, text)
         except FairgameError as error:
             _say(str(error))
     return None
 
 
-def _named(question: Question, text: str) -> int | None:
+def _named(prompt: Prompt, text: str) -> int | None:
     for alike in (str.strip, str.casefold, snake_case):
-        found = [option for option, name in question.options.items() if text and alike(name) == alike(text)]
+        found = [option for option, name in prompt.options.items() if text and alike(name) == alike(text)]
         if found and not (alike is snake_case and text[0] in "-+"):  # -1 is not 1
             return found[0]
-    return sittings.numbered(question).get(text.removesuffix(")"))
+    return sittings.numbered(prompt).get(text.removesuffix(")"))
 
 
-def _begun(question: Question, text: str) -> int:
+def _begun(prompt: Prompt, text: str) -> int:
     """Return the one option whose name starts with some letters. A number is never the start of another."""
-    names = question.options
+    names = prompt.options
     found = [one for one in names if names[one].casefold().startswith(text.casefold()) and not text[-1].isdecimal()]
     if len(found) == 1:
         return found[0]

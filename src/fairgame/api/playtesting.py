@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_fair_within, read_subject
 from fairgame.authoring import values
@@ -110,7 +110,7 @@ def playtests(
     sheet: str | None = None,
     lowest_wins: bool = False,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     n: Count | None = None,
     seed: Count | None = None,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.authoring import values
 from fairgame.authoring.errors import FairgameError, InputError
@@ -66,7 +66,7 @@ def replay(
     where: str | None = None,
     shortest: bool = False,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,

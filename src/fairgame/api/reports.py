@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.playtesting import playtests
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_subject, read_tolerance
@@ -112,7 +112,7 @@ def report(
     *more: AnyGame,
     out: str | os.PathLike[str] | bool | None = None,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,

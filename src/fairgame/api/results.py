@@ -3,7 +3,7 @@
 import json
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -90,6 +90,14 @@ def strict(value: Any) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
     return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def table_of(rows: list[dict[str, Any]], columns: list[str], index: Sequence[str] = ()) -> "pd.DataFrame":
+    """Return some keys of records as a table, which has its columns even with no rows."""
+    import pandas as pd
+
+    frame = pd.DataFrame(rows, columns=[*index, *columns])
+    return frame.set_index(list(index)) if index else frame
 
 
 def metric_frame(estimates: Mapping[str, Estimate]) -> "pd.DataFrame":

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.players import Play
@@ -76,7 +76,7 @@ def solve(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     metric: Names = None,

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.reports import Found
-from fairgame.api.results import Result, described
+from fairgame.api.results import Result, described, table_of
 from fairgame.api.subjects import read_subject
 from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
@@ -45,12 +45,12 @@ class Standings(Result):
     @cached_property
     def table(self) -> "pd.DataFrame":
         """What one player of `play` gets among `others`."""
-        return _frame(self.data()["grid"], ["play", "others", *NUMBER]).set_index(["play", "others"])
+        return table_of(self.data()["grid"], NUMBER, ["play", "others"])
 
     @cached_property
     def deviations(self) -> "pd.DataFrame":
         """What one player gains by taking up `play` among `others`, in one `seat` or over all."""
-        return _frame(self.data()["deviations"], ["others", "play", "seat", *NUMBER])
+        return table_of(self.data()["deviations"], ["others", "play", "seat", *NUMBER])
 
     @property
     def ranking(self) -> list[str]:
@@ -66,7 +66,7 @@ class Standings(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Choices(Result):
+class BestChoices(Result):
     """The best choices in the most common situations."""
 
     _match: Match
@@ -82,7 +82,7 @@ class Choices(Result):
             for number, one in enumerate(self._advice.choices)
             for option in one.options
         ]
-        return _frame(rows, ["situation", "seat", "decision", "fields", "times", "option", "worth", "cost", "chance"])
+        return table_of(rows, ["situation", "seat", "decision", "fields", "times", "option", "worth", "cost", "chance"])
 
     def data(self) -> dict[str, Any]:
         return described(self._match) | (records.advice_record(self._advice) or {})
@@ -103,7 +103,7 @@ class Restricted(Result):
     @cached_property
     def table(self) -> "pd.DataFrame":
         """The loss of a `seat` that is barred from an `option`. With no seat, the player takes each in turn."""
-        return _frame(self.data()["bars"], ["decision", "option", "seat", *NUMBER, "verdict"])
+        return table_of(self.data()["bars"], ["decision", "option", "seat", *NUMBER, "verdict"])
 
     @property
     def findings(self) -> list[Found]:
@@ -128,7 +128,7 @@ def tournament(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     n: Count | None = None,
     seed: Count | None = None,
@@ -158,11 +158,11 @@ def choices(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     top: Count = USUAL_SHOWN,
     effort: float | str | None = None,
-) -> Choices:
+) -> BestChoices:
     """Return the best choice in the `top` most common situations, or raise `BeyondSolver`.
 
     That is under best play by all where it has a meaning, and else for seat 1 against the default play. To choose for
@@ -181,14 +181,14 @@ def choices(
             f"No best choices can be given: {why_not(advice)}. Try smaller rules or a larger --effort. For an estimate"
             f" of what each option is worth: {match.command('restrict')}"
         )
-    return Choices(match, advice)
+    return BestChoices(match, advice)
 
 
 def restrict(
     game: AnyGame,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     n: Count | None = None,
     seed: Count | None = None,
@@ -227,9 +227,3 @@ def _afresh(asked: Inquiry) -> Inquiry:
 def _document(match: Match, title: str, blocks: list[Block], missed: str = "") -> Document:
     more = [Paragraph(f"Left out: {missed}. A larger --effort brings in more.", "quiet")] * bool(missed)
     return Document(f"{match.game.name}: {title}", [Section("", [*blocks, *more])])
-
-
-def _frame(rows: list[dict[str, Any]], columns: list[str]) -> "pd.DataFrame":
-    import pandas as pd
-
-    return pd.DataFrame(rows, columns=columns)

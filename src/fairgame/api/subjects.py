@@ -44,11 +44,7 @@ def read_subject(given: AnyGame, **typed: Any) -> Subject:
     chosen = _settings(typed)
     words = [
         *(word for name in variants for word in ("--variant", name)),
-        *(
-            word
-            for key, one in changes
-            for word in ("--set", f"{key}={values.typed(tuple(one) if isinstance(one, list) else one)}")
-        ),
+        *(word for key, one in changes for word in ("--set", f"{key}={values.typed(one)}")),
         *(word for text in play or () for word in ("--play", text)),
         *["--rotate"] * rotate,
         *(word for key, one in chosen.items() if key != "threads" for word in (_flag(key), str(one))),

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Count, Names, Settings
+from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import read_subject
 from fairgame.authoring import values
@@ -14,7 +14,7 @@ from fairgame.authoring.errors import BeyondSolver, FairgameError, InputError
 from fairgame.bots.players import Play
 from fairgame.questions.dials import Dial, count_spots, read_dials
 from fairgame.questions.goals import CHEAP_FINDINGS, Goals
-from fairgame.questions.probes import Measure, Problem
+from fairgame.questions.probes import Probed, Problem
 from fairgame.questions.sweeps import Sweep, sweep_over
 from fairgame.questions.tuning import Candidate, Tuning, tune_to
 from fairgame.reporting.document import Document
@@ -167,7 +167,7 @@ def sweep(
     over: Over = None,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,
@@ -195,7 +195,7 @@ def tune(
     over: Over = None,
     *,
     variant: Names = None,
-    rules: Settings = None,
+    rules: RuleChanges = None,
     play: Play = None,
     rotate: bool = False,
     n: Count | None = None,
@@ -237,7 +237,7 @@ def _metrics(candidate: Candidate) -> dict[str, Estimate]:
     return _estimates(main | {mark.measure.reading.metric.key: mark.measure for mark in marks})
 
 
-def _estimates(measures: Mapping[str, Measure]) -> dict[str, Estimate]:
+def _estimates(measures: Mapping[str, Probed]) -> dict[str, Estimate]:
     return {key: one.reading.estimate for key, one in measures.items()}
 
 

@@ -84,7 +84,7 @@ def plain(value: object) -> Any:
 
 def typed(value: object) -> str:
     """Return a value as it is typed after `--set`."""
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return ",".join(typed(item) for item in value)
     return str(value).lower() if isinstance(value, bool) else str(plain(value) if isinstance(value, IntEnum) else value)
 

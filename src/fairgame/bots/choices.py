@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.bots.pools import Numbers, Pool, Words, empty_pool, looked_up, number_of, with_room
+from fairgame.arrays import Numbers, Words
+from fairgame.bots.pools import Pool, empty_pool, looked_up, number_of, with_room
 from fairgame.bots.positions import Key, pack
 from fairgame.bots.stepping import Snapshot, restore
 from fairgame.native.kernels import Kernel

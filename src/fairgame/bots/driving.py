@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.arrays import Words
 from fairgame.authoring.errors import RuleFileError, at_line
 from fairgame.bots.choices import Choices, best_option, no_choices
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Words
 from fairgame.bots.positions import Key, empty_key
 from fairgame.bots.search import search
 from fairgame.bots.stepping import Calls, Entry, Mark, Snapshot, answer, empty_snapshot, halts, restore, save
@@ -53,7 +53,7 @@ class Driver:
             match.choices if match.seats_a("best") else no_choices(),
             empty_key(layout.position_size),
             imagination(world, playout),
-            empty_tree(world, max(player.playouts for player in match.players), match.game.plays_for == "score"),
+            empty_tree(world, max(player.playouts for player in match.players), match.for_score),
         )
         # A story watches the frame with an interpreter of its own, which must not hear the runs that halt.
         twin = layout.frame(

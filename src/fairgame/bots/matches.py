@@ -85,6 +85,20 @@ class Match:
         return self if tuple(players) == self.players else self.but(play=[str(one) for one in players])
 
     @property
+    def together(self) -> bool:
+        """Whether there are no rivals: one seat, or all on one side."""
+        return self.seats == 1 or self.game.cooperative
+
+    @property
+    def for_score(self) -> bool:
+        return self.game.plays_for == "score"
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What two matches of one game have in common if they play the same games: the rules, then the play."""
+        return self.rules, tuple(self.occupants), self.rotate
+
+    @property
     def has_choices(self) -> bool:
         """Whether some decision has more than one option under these rules."""
         return any(len(names) > 1 for names in self.layout.option_names)
@@ -119,7 +133,7 @@ class Match:
         for variant in self.variants:
             words += ["--variant", variant]
         for key, value in self.changes:
-            words += ["--set", f"{key}={values.typed(tuple(value) if isinstance(value, list) else value)}"]
+            words += ["--set", f"{key}={values.typed(value)}"]
         for player in (self.players[:1] if self.alike else self.players) if self.play else ():
             words += ["--play", str(player)]
         return " ".join(map(quoted, [*words, *["--rotate"] * self.rotate, *map(str, options)]))

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.arrays import Words
 from fairgame.bots.driving import Bots, Driver, driven_step
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Words
 from fairgame.bots.stepping import Entry, Mark, Snapshot, empty_snapshot, halts, restore, save
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime import games

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Numbers, Words
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.primitives import shifted_down, wide_product
 from fairgame.native.runtime.streams import GOLDEN, SCRAMBLE
 
-Words = NDArray[np.int64]
-Numbers = NDArray[np.int32]
 LOW_HALF = (1 << 32) - 1
 
 
@@ -58,7 +57,7 @@ def has_room(pool: Pool, entries: int, words: int) -> bool:
 
 def number_of(pool: Pool, key: Words, length: int) -> int:
     """Return the number of the first `length` words of a key, and add them if they are new."""
-    mark = _hash(key, length)
+    mark = hash_of(key, length)
     slot = _slot(pool, mark, key, length)
     if not pool.slots[slot]:
         number = pool.size[0]
@@ -72,10 +71,10 @@ def number_of(pool: Pool, key: Words, length: int) -> int:
 
 def looked_up(pool: Pool, key: Words, length: int) -> int:
     """Return the number of a key, or -1."""
-    return int(pool.slots[_slot(pool, _hash(key, length), key, length)] & LOW_HALF) - 1
+    return int(pool.slots[_slot(pool, hash_of(key, length), key, length)] & LOW_HALF) - 1
 
 
-def _hash(key: Words, length: int) -> int:
+def hash_of(key: Words, length: int) -> int:
     mark = length
     for index in range(length):
         high, low = wide_product(mark ^ key[index] ^ SCRAMBLE, GOLDEN)

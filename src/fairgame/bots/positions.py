@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.bots.pools import Pool, Words
+from fairgame.arrays import Words
+from fairgame.bots.pools import Pool
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.frame import Frame
 from fairgame.native.runtime.primitives import shifted_down, wrapping_add

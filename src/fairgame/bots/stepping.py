@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.bots.pools import Words
+from fairgame.arrays import Words
 from fairgame.native.runtime.frame import Frame
 from fairgame.native.runtime.games import clear_scratch, forget
 from fairgame.native.runtime.primitives import Failed, attempt

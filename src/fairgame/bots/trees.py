@@ -4,14 +4,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fairgame.bots.pools import Words
+from fairgame.arrays import Reals, Words
 from fairgame.native.runtime.choices import nth_legal
 from fairgame.native.runtime.frame import Frame, Source
 from fairgame.native.runtime.streams import below
 
-Reals = NDArray[np.float64]
 EXPLORATION = 0.7  # times the range of a seat's results
 DEEPEST, MOST_NODES, MOST_ARMS, MOST_WORDS, KEPT_SCRIPT, LOGS = 256, 1 << 20, 1 << 22, 1 << 22, 7, 1 << 14
 KEY, FIRST, CHOICES, VISITS, MET, SEAT, KEPT = range(7)  # the columns of a node. KEPT is its row of `starts`, or -1

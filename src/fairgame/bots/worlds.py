@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.bots.pools import Words
+from fairgame.arrays import Words
 from fairgame.bots.stepping import Calls, Entry, Mark, Snapshot, answer, empty_snapshot, halts, restore, save
 from fairgame.native.runtime.choices import legal, nth_legal
 from fairgame.native.runtime.frame import CORE, Frame, Source

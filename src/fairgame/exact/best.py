@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from fairgame.arrays import Reals
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.choices import Choices, pool_of
 from fairgame.bots.matches import Match
@@ -13,7 +14,7 @@ from fairgame.exact.budgets import Budget
 from fairgame.exact.components import components
 from fairgame.exact.equilibria import Equilibrium
 from fairgame.exact.exploring import explore
-from fairgame.exact.graphs import Effect, Graph, Reals, spans
+from fairgame.exact.graphs import Effect, Graph, spans
 from fairgame.exact.minimax import Arena, Minimax
 from fairgame.exact.sides import Sides, no_best, no_constant_sum, sides_of, try_sides
 from fairgame.native.engine import Program
@@ -56,7 +57,7 @@ def plan(match: Match) -> Choices:
 
 def best_play(match: Match, budget: Budget) -> BestPlay:
     """Return best play for the seats that have `best`, or raise `BeyondSolver`. The latest answers are kept."""
-    recent, key = _recent.setdefault(match.program, {}), (match.rules, tuple(match.occupants), match.rotate)
+    recent, key = _recent.setdefault(match.program, {}), match.identity
     found = recent.pop(key, None) or _solved(match, budget)
     for old in list(recent)[: len(recent) + 1 - KEPT]:
         del recent[old]
@@ -86,7 +87,7 @@ def _explored(match: Match, budget: Budget, remembers: bool) -> Graph:
     try:
         return explore(match, budget, remembers)
     except BeyondSolver as reason:
-        growing = " A score that can grow for ever has no best play." * (match.game.plays_for == "score")
+        growing = " A score that can grow for ever has no best play." * (match.for_score)
         histories = " With secrets, each history that a seat can remember is a state." * remembers
         raise no_best(
             match, f"{str(reason).partition(' Simulation has')[0]}{histories}{growing}", type(reason)

@@ -2,7 +2,8 @@
 
 import math
 
-from fairgame.bots.pools import Words, number_of
+from fairgame.arrays import Words
+from fairgame.bots.pools import number_of
 from fairgame.bots.positions import pack, unpack
 from fairgame.exact.drafts import (
     WHOLE,

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.arrays import Flags, Reals
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.exact import linear
 from fairgame.exact.components import Components, components
-from fairgame.exact.graphs import END, START, Edges, Effect, Flags, Labels, Reals
+from fairgame.exact.graphs import END, START, EdgeLabels, Edges, Effect
 from fairgame.exact.linear import ROUNDING
 from fairgame.native.kernels import Kernel
 
@@ -33,7 +34,7 @@ class Near(NamedTuple):
 class Chain:
     """Every node can be reached from the start, and every label is on some edge."""
 
-    def __init__(self, edges: Edges, labels: Labels) -> None:
+    def __init__(self, edges: Edges, labels: EdgeLabels) -> None:
         self.edges, self.labels, self.size = edges, labels, len(edges.first) - 1
         self.parts: Components = components(edges)
         self.stuck: Flags = self.parts.closed_nodes

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.bots.pools import Numbers
-from fairgame.exact.graphs import Edges, Flags, Reals
+from fairgame.arrays import Flags, Numbers, Reals
+from fairgame.exact.graphs import Edges
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.primitives import prefetch
 

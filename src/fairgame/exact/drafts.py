@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.bots.pools import LOW_HALF, Numbers, Pool, Words, _hash, empty_pool, has_room, number_of
+from fairgame.arrays import Flags, Numbers, Reals, Words
+from fairgame.bots.pools import LOW_HALF, Pool, empty_pool, has_room, hash_of, number_of
 from fairgame.bots.positions import Key, empty_key
-from fairgame.exact.graphs import END, Effect, Flags, Reals
+from fairgame.exact.graphs import END, Effect
 from fairgame.native.runtime.primitives import as_word, prefetch, shifted_down, wide_product, wrapping_add
 from fairgame.native.runtime.streams import GOLDEN
 
@@ -192,7 +193,7 @@ def _fetch(nodes: Pool, queue: Queue, count: int) -> None:
     hints, last = queue.hints, len(nodes.slots) - 1
     for at in range(count):
         start = queue.starts[at]
-        hints[at] = _hash(queue.words[start:], queue.starts[at + 1] - start)
+        hints[at] = hash_of(queue.words[start:], queue.starts[at + 1] - start)
         prefetch(nodes.slots, hints[at] & last)
     for at in range(count):
         slot = hints[at] & last

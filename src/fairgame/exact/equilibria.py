@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.arrays import Numbers, Reals, Words
 from fairgame.authoring.errors import TooLarge
-from fairgame.bots.pools import Numbers, Words
-from fairgame.exact.graphs import END, START, Graph, Reals, spans
+from fairgame.exact.graphs import END, START, Graph, spans
 from fairgame.exact.minimax import MAX, MIN, Arena
 from fairgame.native.kernels import Kernel
 from fairgame.simulation.progress import progress

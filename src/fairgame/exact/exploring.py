@@ -11,7 +11,7 @@ from fairgame.bots.pools import with_room
 from fairgame.exact.branches import plant, run_branches
 from fairgame.exact.budgets import MOST_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
 from fairgame.exact.drafts import MERGED, QUEUED, Count, empty_draft
-from fairgame.exact.graphs import Edges, Graph, Labels
+from fairgame.exact.graphs import EdgeLabels, Edges, Graph
 from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import Frame, Mode
 from fairgame.simulation.pilots import WORK_A_SECOND
@@ -56,7 +56,7 @@ class Explorer:
         rows = draft.labels.entries(3)
         above, below = (rows[:, column].copy().view(np.float64) for column in (0, 1))
         effects = draft.effects.entries(len(draft.effect))
-        labels = Labels(
+        labels = EdgeLabels(
             above,
             np.maximum(below, 1),
             below > 0,

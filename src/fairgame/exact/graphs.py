@@ -7,13 +7,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from fairgame.bots.pools import Numbers, Pool, Words
+from fairgame.arrays import Flags, Numbers, Reals, Words
+from fairgame.bots.pools import Pool
 from fairgame.simulation.samples import win_shares
 
-Reals = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 END, START = 0, 1  # two nodes that are no positions
 
 
@@ -45,7 +43,7 @@ def spans(first: Numbers, chosen: Words | Numbers) -> tuple[Words, Numbers]:
 
 
 @dataclass(frozen=True)
-class Labels:
+class EdgeLabels:
     """What each label of an edge stands for. A chance is `above / below`, which are whole where it is `rational`."""
 
     above: Reals
@@ -59,9 +57,9 @@ class Labels:
     def __len__(self) -> int:
         return len(self.effect)
 
-    def where(self, chosen: Words) -> "Labels":
+    def where(self, chosen: Words) -> "EdgeLabels":
         chances = self.above[chosen], self.below[chosen], self.rational[chosen]
-        return Labels(*chances, self.effect[chosen], self.effects, self.seats, self.role_cells)
+        return EdgeLabels(*chances, self.effect[chosen], self.effects, self.seats, self.role_cells)
 
     def word(self, index: int) -> Words:
         return self.effects[self.effect, index]
@@ -116,7 +114,7 @@ class Graph:
     knows: Words  # likewise, if the seats remember, and else empty
     option: Numbers  # by action
     edges: Edges  # by action
-    labels: Labels
+    labels: EdgeLabels
     work: float
 
     @property

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fairgame.arrays import Reals
 from fairgame.exact.components import Components
-from fairgame.exact.graphs import Reals
 
 SLOWEST = 0.999  # past this share, a leap would magnify rounding too much
 MISFIT = 0.1  # a leap is made only if it leaves at most this much of the next move

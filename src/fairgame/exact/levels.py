@@ -5,11 +5,11 @@ import math
 
 import numpy as np
 
+from fairgame.arrays import Flags, Reals, Words
 from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.pools import Words
 from fairgame.exact.chains import Chain
 from fairgame.exact.components import Components, components
-from fairgame.exact.graphs import END, START, Edges, Flags, Reals
+from fairgame.exact.graphs import END, START, Edges
 from fairgame.native.kernels import Kernel
 from fairgame.stats.histograms import Histogram
 

@@ -10,10 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from fairgame.arrays import Flags, Numbers, Reals
 from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.pools import Numbers
 from fairgame.exact.components import AHEAD, Components, look_ahead
-from fairgame.exact.graphs import START, Edges, Flags, Reals, spans
+from fairgame.exact.graphs import START, Edges, spans
 from fairgame.exact.leaps import Moves, leap, leap_values, room_for_moves
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.primitives import prefetch

@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Flags, Numbers, Reals
 from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.pools import Numbers
 from fairgame.exact import linear
 from fairgame.exact.chains import Chain
 from fairgame.exact.components import AHEAD, Components, fetch_edges
-from fairgame.exact.graphs import END, START, Edges, Flags, Graph, Reals
+from fairgame.exact.graphs import END, START, Edges, Graph
 from fairgame.exact.leaps import Moves, leap_values, room_for_moves
 from fairgame.exact.policies import edges_under
 from fairgame.native.kernels import Kernel

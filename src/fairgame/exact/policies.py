@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairgame.bots.pools import Numbers
+from fairgame.arrays import Numbers, Reals
 from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import END, START, Edges, Graph, Reals
+from fairgame.exact.graphs import END, START, Edges, Graph
 from fairgame.native.kernels import Kernel
 
 

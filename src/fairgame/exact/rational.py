@@ -5,8 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
+from fairgame.arrays import Flags, Reals
 from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import START, Flags, Reals
+from fairgame.exact.graphs import START
 
 MOST_EDGES, MOST_WORK = 60_000, 400_000
 Row = dict[int, Fraction]

@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from fairgame.arrays import Flags, Reals
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.authoring.metrics import Metric
 from fairgame.exact.chains import Chain, Near
-from fairgame.exact.graphs import Effect, Flags, Labels, Reals
+from fairgame.exact.graphs import EdgeLabels, Effect
 from fairgame.exact.levels import MOST_PASSES, TAIL, Levels, only_end
 from fairgame.exact.linear import ROUNDING
 from fairgame.stats.histograms import Histogram
@@ -16,7 +17,7 @@ from fairgame.stats.histograms import Histogram
 ENDINGS = ("win_seat", "win_player", "win", "draw")
 
 
-def by_label(labels: Labels, metric: Metric) -> Reals:
+def by_label(labels: EdgeLabels, metric: Metric) -> Reals:
     """Return what each label adds to the sum that a metric is about."""
     match metric.kind:
         case "win_seat" | "win_player":

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from fairgame.arrays import Flags, Words
 from fairgame.authoring.metrics import RoleCell
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Pool, Words
+from fairgame.bots.pools import Pool
 from fairgame.bots.positions import read_positions
-from fairgame.exact.graphs import Flags
 from fairgame.native.runtime.frame import Mode
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgame.arrays import Reals, Words
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Words
-from fairgame.exact.graphs import Effect, Labels, Reals
+from fairgame.exact.graphs import EdgeLabels, Effect
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Dealer
 from fairgame.simulation.runs import retrying
@@ -55,7 +55,7 @@ def try_sides(match: Match) -> None:
         _sides(match, rows[:, Row.WINNERS], scores, rows[:, Row.SHIFT])
 
 
-def sides_of(match: Match, labels: Labels) -> Sides:
+def sides_of(match: Match, labels: EdgeLabels) -> Sides:
     """Return the sides, with a total for each label that ends the game."""
     endings = labels.effects[labels.effect[labels.flag(Effect.OVER)]]
     scores = endings.view(np.float64)[:, Effect.RECORD : Effect.RECORD + match.seats]
@@ -66,7 +66,7 @@ def sides_of(match: Match, labels: Labels) -> Sides:
 
 
 def no_constant_sum(match: Match) -> BeyondSolver:
-    results = "scores" if match.game.plays_for == "score" else "shares of the win"
+    results = "scores" if match.for_score else "shares of the win"
     return no_best(
         match,
         f"The {results} of the best players in {match.game.name} do not always add up to the same, so no one way to"

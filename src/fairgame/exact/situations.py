@@ -2,21 +2,21 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from fairgame.bots.pools import Numbers, Words
+from fairgame.arrays import Numbers, Reals, Words
 from fairgame.bots.positions import unpack
 from fairgame.exact.best import BestPlay
-from fairgame.exact.graphs import START, Reals, spans
+from fairgame.exact.graphs import START, spans
 from fairgame.exact.minimax import Arena, worth_of
 from fairgame.exact.solutions import Solution
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import SEATS, Mode
 from fairgame.native.runtime.scripts import Halted
-from fairgame.native.runtime.views import show_view
+from fairgame.simulation.stories import Happening, Narrator
+from fairgame.simulation.tabletop import Sight
 
 
 @dataclass(frozen=True)
@@ -66,24 +66,25 @@ def situations_at(best: BestPlay, nodes: Numbers, visits: Reals) -> Situations:
 
 
 class Viewer:
-    """Shows what the seat that chooses sees at a node."""
+    """Shows what the seat that chooses knows at a node."""
 
     def __init__(self, solution: Solution) -> None:
         assert solution.best is not None
         match, self.graph = solution.match, solution.best.graph
-        self.fields, self.frame = match.layout.fields, match.layout.frame(match.occupants, Mode.RECORDED, match.rotate)
-        self.interpreter = match.engine.interpreter(self.frame)
+        self.frame = match.layout.frame(match.occupants, Mode.RECORDED, match.rotate)
+        self.narrator = Narrator(match, self.frame, 0, 0)
+        match.engine.interpreter(self.frame, self.narrator.watch)
 
-    def view(self, node: int) -> dict[str, Any]:
-        """Return each field, as a number, an enum member or an array. What the seat cannot see is 0."""
+    def view(self, node: int) -> tuple[list[Sight], list[Happening]]:
+        """Return what it sees, and what has happened in the step so far. With secrets it does not know that."""
         unpack(self.frame, self.graph.nodes, node)
         games.clear_scratch(self.frame)
         games.forget(self.frame)
+        self.narrator.open_step()
         with suppress(Halted):
             games.advance(self.frame)
-        show_view(self.frame, self.frame.asked)
-        seen = {name: getattr(self.interpreter.views[self.frame.asked], name) for name in self.fields}
-        return {name: np.array(value) if self.fields[name].is_array else value for name, value in seen.items()}
+        known = [] if self.narrator.match.layout.secrets else self.narrator.story.steps[-1].happenings
+        return self.narrator.tabletop.view(self.frame.asked, untouched=True), known
 
 
 def action_worths(best: BestPlay) -> Reals:

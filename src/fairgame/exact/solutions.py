@@ -9,15 +9,15 @@ from functools import cached_property
 
 import numpy as np
 
+from fairgame.arrays import Flags, Numbers, Words
 from fairgame.authoring.errors import BeyondSolver, RuleFileError, at_line
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Numbers, Words
 from fairgame.exact.best import BestPlay, best_play
 from fairgame.exact.budgets import Budget
 from fairgame.exact.chains import Chain, Near
 from fairgame.exact.exploring import explore
-from fairgame.exact.graphs import Effect, Flags, Graph
+from fairgame.exact.graphs import Effect, Graph
 from fairgame.exact.policies import chain_under
 from fairgame.exact.rational import Rational, TooLong
 from fairgame.exact.readings import ENDINGS, Reading, StoppedReading, by_label, ratio

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairgame.bots.pools import Numbers, Words
+from fairgame.arrays import Flags, Numbers, Reals, Words
 from fairgame.exact.best import BestPlay
-from fairgame.exact.graphs import Flags, Reals, spans
+from fairgame.exact.graphs import spans
 from fairgame.exact.policies import chain_under, reached
 from fairgame.exact.situations import Situations, action_worths, situations, situations_at
 from fairgame.exact.solutions import Solution

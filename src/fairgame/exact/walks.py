@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from fairgame.arrays import Flags, Reals, Words
 from fairgame.bots.onlooking import PARTS
-from fairgame.bots.pools import Words
 from fairgame.bots.positions import read_positions
 from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import END, START, Effect, Flags, Reals, spans
+from fairgame.exact.graphs import END, START, Effect, spans
 from fairgame.exact.solutions import Solution
 from fairgame.native.runtime.frame import Mode
 from fairgame.simulation.courses import Courses

@@ -13,7 +13,7 @@ class Rules(fg.Rules):
 
 class State(fg.State):
     board: fg.Ints = fg.array(
-        9, start=EMPTY, labels=SQUARES, holds={EMPTY: "free", 0: "X", 1: "O"}
+        9, start=EMPTY, labels=SQUARES, holds={EMPTY: ".", 0: "X", 1: "O"}
     )  # the seat that has marked each square
 
 

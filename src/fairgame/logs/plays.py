@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.parts import snake_case
 from fairgame.logs.cells import folded
 
-Reals = NDArray[np.float64]
 MOST_SEATS = 64
 
 

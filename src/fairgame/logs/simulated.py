@@ -7,10 +7,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.authoring.errors import InputError
 from fairgame.logs import cells, plays
 from fairgame.logs.headers import has_simulated_columns
-from fairgame.logs.plays import MOST_SEATS, Account, Aside, Plays, Reals, Role, Wishes, label_key
+from fairgame.logs.plays import MOST_SEATS, Account, Aside, Plays, Role, Wishes, label_key
 from fairgame.logs.sources import Column, Source
 
 ROUNDING = 0.021  # three shares of 0.33 make a whole win

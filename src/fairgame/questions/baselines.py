@@ -1,6 +1,5 @@
 """The baseline of a study: its metrics as they were, in a file that reads well in a diff."""
 
-import codecs
 import json
 import math
 import re
@@ -13,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import write_text
+from fairgame.authoring.files import decoded, write_text
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, rows_of
 from fairgame.bots.matches import Match
@@ -190,4 +189,4 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
-    return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig", "replace")
+    return decoded(data, "replace")

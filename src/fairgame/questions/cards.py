@@ -103,7 +103,7 @@ def _barred(match: Match, key: str) -> Match | None:
     if first.without or not any(key in map(snake_case, names) for names in match.layout.option_names):
         return None
     barred = str(replace(first, without=key))
-    if match.catalogue.draw_key == "loss":
+    if match.together:
         return match.but(play=[barred, *map(str, match.players[1:])])
     return match.but(play=[barred, *[str(first)] * (match.seats - 1)], rotate=True)
 

@@ -28,7 +28,7 @@ SECONDS = 1.0
 
 
 @dataclass(frozen=True)
-class Comparison:
+class CrossCheck:
     """One metric of one match, found in two or three ways. `expected` is the exact value of games cut at max_turns."""
 
     evidence: Evidence
@@ -48,21 +48,21 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Checks:
+class CrossChecks:
     """All comparisons of a report, and the errors of formulas under other rules than those analysed."""
 
-    comparisons: tuple[Comparison, ...]
+    comparisons: tuple[CrossCheck, ...]
     problems: tuple[tuple[Match, str], ...]
     left_out: tuple[Match, ...]
     findings: tuple[Finding, ...]
 
 
-def statements(match: Match) -> list[tuple[Match, list[Stated]]]:
+def formula_values(match: Match) -> list[tuple[Match, list[Stated]]]:
     """Return what each formula says of a match's rules. A formula that fails is an error in the rule file."""
     return [pair for formula in match.game.formulas if (pair := stated_by(formula, match))[1]]
 
 
-def check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> Checks:
+def cross_check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> CrossChecks:
     """Compare all the evidence so far with itself and with the formulas. `own` are those of the rules analysed."""
     others = {
         one.match.rules: one.match for one in reversed(inquiry.gathered) if one.match.rules != inquiry.match.rules
@@ -78,7 +78,7 @@ def check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> Checks
             problems.append((match, str(error)))
     for match in reversed(others.values()):
         try:
-            elsewhere += statements(match)
+            elsewhere += formula_values(match)
         except InputError as error:
             problems.append((match, str(error)))
     makers = [("", partial(_itself, match)) for match, _ in elsewhere]
@@ -89,19 +89,19 @@ def check(inquiry: Inquiry, own: Sequence[tuple[Match, list[Stated]]]) -> Checks
             problems.append((match, found.problem))
         else:
             left_out.append(match)
-    comparisons = compare(inquiry.gathered, stated, inquiry.match)
+    comparisons = set_side_by_side(inquiry.gathered, stated, inquiry.match)
     ours = [one for one in comparisons if one.evidence.match.rules == inquiry.match.rules]
     wrong = {
         "exact_mismatch": [one for one in ours if one.simulation_differs],
         "formula_mismatch": [one for one in ours if one.formula_differs],
     }
     findings = [Finding(code, tuple(one.metric.key for one in found)) for code, found in wrong.items() if found]
-    return Checks(tuple(comparisons), tuple(problems), tuple(left_out), tuple(findings))
+    return CrossChecks(tuple(comparisons), tuple(problems), tuple(left_out), tuple(findings))
 
 
-def compare(
+def set_side_by_side(
     gathered: Sequence[Evidence], stated: Sequence[tuple[Evidence, list[Stated]]], analysed: Match
-) -> list[Comparison]:
+) -> list[CrossCheck]:
     """Compare each formula's values, and each solved match's usual metrics, with the games that were played."""
     rows = [_row(evidence, one.metric, one) for evidence, said in stated for one in said]
     covered = {(row.evidence, row.metric.key) for row in rows}
@@ -132,19 +132,19 @@ def _is_checked(metric: Metric, fully: bool) -> bool:
     return not metric.spread and (fully or not metric.key.startswith("event."))
 
 
-def _row(evidence: Evidence, metric: Metric, stated: Stated | None) -> Comparison:
+def _row(evidence: Evidence, metric: Metric, stated: Stated | None) -> CrossCheck:
     exact = evidence.exact(metric)
     expected = None if exact is None else evidence.solved(lambda solution: solution.as_simulated(metric))
     if stated is None or exact is None:
-        return Comparison(evidence, metric, stated, expected)
+        return CrossCheck(evidence, metric, stated, expected)
     if exact.value is None and metric.kind != "per_game" and not metric.spread:
-        return Comparison(evidence, metric, stated, expected)  # a mean over no tries or no games refutes nothing
+        return CrossCheck(evidence, metric, stated, expected)  # a mean over no tries or no games refutes nothing
     if stated.value is None or exact.value is None:
-        return Comparison(evidence, metric, stated, expected, formula_differs=stated.value != exact.value)
-    return Comparison(evidence, metric, stated, expected, formula_differs=_gap(_rounded(stated.value), exact) > 0)
+        return CrossCheck(evidence, metric, stated, expected, formula_differs=stated.value != exact.value)
+    return CrossCheck(evidence, metric, stated, expected, formula_differs=_gap(_rounded(stated.value), exact) > 0)
 
 
-def _simulation_differs(row: Comparison, alpha: float) -> bool:
+def _simulation_differs(row: CrossCheck, alpha: float) -> bool:
     assert row.expected is not None
     evidence, metric = row.evidence, row.metric
     simulated = evidence.simulated(metric, alpha)
@@ -168,7 +168,7 @@ def _true_error(evidence: Evidence, metric: Metric) -> float:
     return ((evidence.exact(f"{base}.sd") or Estimate()).value or 0.0) / math.sqrt(n)
 
 
-def _games_refute(row: Comparison, alpha: float) -> bool:
+def _games_refute(row: CrossCheck, alpha: float) -> bool:
     assert row.stated is not None
     simulated = row.evidence.simulated(row.metric, alpha)
     return (
@@ -176,7 +176,7 @@ def _games_refute(row: Comparison, alpha: float) -> bool:
     )
 
 
-def _cut_may_explain(row: Comparison) -> bool:
+def _cut_may_explain(row: CrossCheck) -> bool:
     """A formula speaks of games that are played out, and the simulation stops them at max_turns."""
     assert row.stated is not None and row.stated.value is not None
     if not row.evidence.seen("unfinished") or row.metric.kind == "rate":

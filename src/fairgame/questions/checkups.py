@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from fairgame.authoring.errors import BeyondSolver
 from fairgame.bots.matches import Match
 from fairgame.questions.baselines import Baseline
-from fairgame.questions.claims import Asked, Case, Judged, Trial, judge_claims
-from fairgame.questions.claims import Verdict as Standing
+from fairgame.questions.claims import Asked, Case, Judged, Trial, judge_claims, verdict_on
 from fairgame.questions.drift import Drift, baseline_of, extended, since
-from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.forbidden import find_forbidden
 from fairgame.questions.inquiries import Inquiry, Settings
@@ -112,7 +111,10 @@ def _tried(inquiry: Inquiry, statement: Statement, case: Case, alpha: float) -> 
         evidence.grow(games if played else 0)
         trials = [
             Trial(
-                case, evidence, evidence.reading(metric), _standing(evidence, statement, metric.key, alpha, len(sizes))
+                case,
+                evidence,
+                evidence.reading(metric),
+                verdict_on(statement, partial(evidence.reading, metric), alpha / len(sizes), USUAL / len(sizes)),
             )
             for metric in case.metrics
         ]
@@ -120,9 +122,3 @@ def _tried(inquiry: Inquiry, statement: Statement, case: Case, alpha: float) -> 
         if "undecided" not in verdicts or any(trial.verdict == "fails" for trial in trials):
             break
     return trials
-
-
-def _standing(evidence: Evidence, statement: Statement, key: str, alpha: float, looks: int) -> Standing:
-    if evidence.reading(key, alpha / looks).standing(*statement.limits) == "outside":
-        return "fails"
-    return "holds" if evidence.reading(key, USUAL / looks).standing(*statement.limits) == "inside" else "undecided"

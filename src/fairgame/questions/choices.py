@@ -1,22 +1,26 @@
 """What is the best choice in the most common situations, and what does each other choice cost?"""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from fairgame.arrays import Flags
 from fairgame.authoring import values
 from fairgame.bots.matches import Match
-from fairgame.exact.graphs import Flags
 from fairgame.exact.situations import Situations, Viewer, situations
 from fairgame.exact.solutions import Solution
 from fairgame.exact.ties import MIXED, best_entries
 from fairgame.questions.experts import Expert
+from fairgame.simulation.tabletop import Sight
 
 USUAL_SHOWN = 12
 LOOKED_AT = 20  # situations for each one that is shown, since some will look alike
 MOST_CELLS = 16  # of a longer array, only the cells that differ are named
+SO_FAR = "so far in the step"  # stands among the fields, and no field can have this name
+TOLD = ("roll", "pick", "draw", "chance", "choose")
 MOST_IDLE = 2  # situations in which every option is as good, where there are others to show
 MOST_EXAMPLES = 4  # rarer situations, each added to show an option at its best
 
@@ -67,11 +71,13 @@ def advise(expert: Expert, shown: int = USUAL_SHOWN) -> Advice:
     order = np.argsort(-found.visits.round(12), kind="stable")[: shown * LOOKED_AT]
     order = order[found.visits[order] > 1e-6 * found.visits.max(initial=0.0)]
     equal, viewer = best_entries(found, solution.best), Viewer(solution)
-    choices = _merged([_choice(solution, viewer, found, equal, place) for place in order.tolist()])
+    choices = _merged(_with_needed_past([_choice(solution, viewer, found, equal, place) for place in order.tolist()]))
     idle = [id(one) for one in choices if len(one.best) == len(one.options) and solution.exploitability is None]
     choices = [one for one in choices if len(choices) <= shown or id(one) not in idle[MOST_IDLE:]][:shown]
     named = {(choice.decision, option.name) for choice in choices for option in choice.best}
     examples = [_choice(solution, viewer, found, equal, place) for place in _examples(solution.match, found, named)]
+    told = {choice.decision for choice in choices if SO_FAR in choice.fields}
+    examples = [one if one.decision in told else _without_past(one) for one in examples]
     choices += [one for one in examples if {(one.decision, option.name) for option in one.best} - named]
     cover = sum(choice.times for choice in choices) / (float(found.visits.sum()) or 1.0)
     return Advice(expert, tuple(_told_apart(choices)), len(found.seat), cover, solution.exploitability is not None)
@@ -99,26 +105,36 @@ def _choice(solution: Solution, viewer: Viewer, found: Situations, equal: Flags,
         Option(names[found.option[k]], worth, 0.0 if equal[k] else top - worth, float(found.taken[k]))
         for k, worth in zip(entries, found.worth[entries.start : entries.stop].tolist(), strict=True)
     ]
-    fields = _seen(match, viewer.view(int(found.node[place])), seat)
+    sights, happenings = viewer.view(int(found.node[place]))
+    fields = {name: text for sight in sights for name, text in _fields(sight, seat)}
+    past = [one.result for one in happenings if one.call in TOLD]
+    fields |= {SO_FAR: _worded(past)} if past else {}
     return Choice(seat + 1, match.game.decisions[decision].name, fields, float(found.visits[place]), tuple(options))
 
 
-def _seen(match: Match, view: Mapping[str, Any], seat: int) -> dict[str, str]:
-    """Word each field that a seat can see. Of a private one that is its own row."""
-    seen = {}
-    for name, field in match.layout.fields.items():
-        if field.hidden:
-            continue
-        value = np.asarray(view[name][seat] if field.private else view[name])
-        if not field.is_array:
-            seen[name] = _worded(view[name])
-        elif value.size <= MOST_CELLS:
-            seen[name] = _worded(value.tolist())
-        else:
-            for place, cell in zip(np.ndindex(value.shape), value.ravel().tolist(), strict=True):
-                first = f"seat {place[0] + 1}" if field.per_seat and not field.private else place[0]
-                seen[name + "".join(f"[{axis}]" for axis in (first, *place[1:]))] = _worded(cell)
-    return seen
+def _fields(sight: Sight, seat: int) -> list[tuple[str, str]]:
+    """Word what a seat sees of a line. A private one is its own, so its name needs no seat."""
+    line, cells = sight.line, sight.values
+    name = line.name.replace(f"[seat {seat + 1}]", "") if line.field.private else line.name
+    if not line.places or (line.by_seat and line.field.private):
+        return [(name, _worded(*cells.values()))]
+    if line.is_counts:
+        return [(name, f"[{', '.join(f'{place}: {_worded(count)}' for place, count in cells.items() if count)}]")]
+    if len(cells) <= MOST_CELLS:
+        return [(name, _worded(list(cells.values())))]
+    return [(f"{name}[{place}]", _worded(value)) for place, value in cells.items()]
+
+
+def _with_needed_past(choices: Sequence[Choice]) -> list[Choice]:
+    """Keep the step's rolls and choices only for decisions whose fields do not say all, as when a roll is in none."""
+    plain = list(map(_without_past, choices))
+    looks = Counter((one.decision, one.seat, *one.fields.items()) for one in _merged(plain))
+    unclear = {look[0] for look, count in looks.items() if count > 1}
+    return [whole if whole.decision in unclear else bare for whole, bare in zip(choices, plain, strict=True)]
+
+
+def _without_past(choice: Choice) -> Choice:
+    return replace(choice, fields={name: text for name, text in choice.fields.items() if name != SO_FAR})
 
 
 def _worded(value: Any) -> str:
@@ -152,7 +168,8 @@ def _told_apart(choices: Sequence[Choice]) -> list[Choice]:
     kept: dict[str, list[str]] = {}
     for decision in dict.fromkeys(choice.decision for choice in choices):
         own = [choice for choice in choices if choice.decision == decision]
-        kept[decision] = [name for name in own[0].fields if len({choice.fields.get(name) for choice in own}) > 1]
+        names = dict.fromkeys(name for choice in own for name in choice.fields)
+        kept[decision] = [name for name in names if len({choice.fields.get(name) for choice in own}) > 1]
     looks = [_look(choice) for choice in choices]
     return [
         replace(

@@ -2,8 +2,9 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from fairgame.authoring.errors import InputError, RuleFileError
@@ -57,8 +58,23 @@ class Judged:
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = {trial.verdict for trial in self.trials}
-        return "fails" if "fails" in verdicts else "undecided" if "undecided" in verdicts else "holds"
+        return worst({trial.verdict for trial in self.trials})
+
+
+def worst(verdicts: Collection[Verdict]) -> Verdict:
+    return "fails" if "fails" in verdicts else "undecided" if "undecided" in verdicts else "holds"
+
+
+def verdict_on(
+    statement: Statement, read: Callable[[float], Reading], failing: float, holding: float = USUAL
+) -> Verdict:
+    """Judge one metric, which `read` gives at an error rate.
+
+    Any one of many can fail a statement, so those tests share a rate: `failing` is this one's part. All must hold.
+    """
+    if read(failing).standing(*statement.limits) == "outside":
+        return "fails"
+    return "holds" if read(holding).standing(*statement.limits) == "inside" else "undecided"
 
 
 def asked_by(study: Study, match: Match, file: str) -> list[Asked]:
@@ -120,8 +136,5 @@ def _cases(statement: Statement, match: Match) -> tuple[Case, ...]:
 
 
 def _trial(statement: Statement, case: Case, evidence: Evidence, metric: Metric, among: int) -> Trial:
-    # Any one trial can fail a statement, so those tests share an error rate.
-    reading, wary = evidence.reading(metric), evidence.reading(metric, USUAL / among)
-    if wary.standing(*statement.limits) == "outside":
-        return Trial(case, evidence, reading, "fails")
-    return Trial(case, evidence, reading, "holds" if reading.standing(*statement.limits) == "inside" else "undecided")
+    read = partial(evidence.reading, metric)
+    return Trial(case, evidence, read(), verdict_on(statement, read, USUAL / among))

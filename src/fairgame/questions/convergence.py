@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fairgame.questions.checks import Comparison
+from fairgame.questions.checks import CrossCheck
 from fairgame.simulation.runs import sampled
 from fairgame.stats.intervals import Estimate
 
@@ -14,13 +14,13 @@ RERUN = 0.1  # the largest part of a run that is played again for this
 class Convergence:
     """A metric after the first few games of a run, after more, and after all."""
 
-    comparison: Comparison
+    comparison: CrossCheck
     target: float
     games: tuple[int, ...]
     estimates: tuple[Estimate, ...]
 
 
-def converge(comparisons: list[Comparison]) -> Convergence | None:
+def converge(comparisons: list[CrossCheck]) -> Convergence | None:
     """Follow the most telling of some comparisons: one that differs, or else a share that chance moves."""
     usable = [one for one in comparisons if _target(one) is not None and _varies(one)]
     if not usable:
@@ -33,12 +33,12 @@ def converge(comparisons: list[Comparison]) -> Convergence | None:
     return Convergence(chosen, _target(chosen) or 0.0, (*games, run.n), tuple(estimates)) if games else None
 
 
-def _target(comparison: Comparison) -> float | None:
+def _target(comparison: CrossCheck) -> float | None:
     if comparison.stated and (comparison.formula_differs or comparison.expected is None):
         return comparison.stated.value
     return comparison.expected.value if comparison.expected else None
 
 
-def _varies(comparison: Comparison) -> bool:
+def _varies(comparison: CrossCheck) -> bool:
     metric = comparison.metric
     return not metric.spread and metric.kind != "seat_gap" and comparison.evidence.sample.moments(metric).variance > 0

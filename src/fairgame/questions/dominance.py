@@ -10,10 +10,10 @@ from typing import Literal
 
 import numpy as np
 
+from fairgame.arrays import Flags
 from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
 from fairgame.exact.best import has_cycles
-from fairgame.exact.graphs import Flags
 from fairgame.exact.solutions import Solution
 from fairgame.exact.ties import MIXED, SELDOM, best_entries, good_situations
 from fairgame.native.runtime.frame import SEATS
@@ -44,7 +44,7 @@ class Dominance:
         return tuple(Finding(code, proved=self.basis == "best") for code, moves in found.items() if moves)
 
 
-class Record:
+class MoveRecord:
     """How each move fared in the situations that good play reaches, in one solution or several."""
 
     def __init__(self) -> None:
@@ -57,7 +57,7 @@ class Record:
         self.mixes: set[frozenset[Move]] = set()  # those taken in one situation
         self.ties: set[frozenset[Move]] = set()  # the best moves of situations in which some other is worse
 
-    def add(self, solution: Solution) -> "Record":
+    def add(self, solution: Solution) -> "MoveRecord":
         best, (found, worse) = solution.best, good_situations(solution)
         assert best is not None
         asked = np.repeat(best.graph.asked.astype(np.int64), np.diff(best.graph.first_action)) - 1
@@ -109,7 +109,7 @@ def judge_options(inquiry: Inquiry, expert: Expert, barred: Restrictions) -> Dom
     """Judge each option by the best evidence there is, with what is left of the budget."""
     if expert.solution is None:
         return _by_search(inquiry, barred)
-    record = Record().add(expert.solution)
+    record = MoveRecord().add(expert.solution)
     if not expert.everywhere:
         return _by_replies(inquiry, record, barred)
     if expert.solution.exploitability is None:
@@ -121,7 +121,7 @@ def judge_options(inquiry: Inquiry, expert: Expert, barred: Restrictions) -> Dom
     return Dominance("equilibrium", tuple(sorted(record.never - needed)), tuple(always), record.idle)
 
 
-def _without_stalling(basis: Basis, record: Record, barred: Restrictions) -> Dominance:
+def _without_stalling(basis: Basis, record: MoveRecord, barred: Restrictions) -> Dominance:
     """Putting a good move off can be worth as much as making it, but it has to be made in the end."""
     needed = {move for move in record.progress - record.alone - record.always if barred.verdict(move) != "dead"}
     stalling = {move.decision for move in needed}
@@ -130,7 +130,7 @@ def _without_stalling(basis: Basis, record: Record, barred: Restrictions) -> Dom
     return Dominance(basis, tuple(sorted(record.never - needed)), tuple(always), tuple(idle))
 
 
-def _by_replies(inquiry: Inquiry, record: Record, barred: Restrictions) -> Dominance:
+def _by_replies(inquiry: Inquiry, record: MoveRecord, barred: Restrictions) -> Dominance:
     """What is best against one play may be poor against another, so a flaw must show at several tables."""
     fixed = fixed_play(inquiry.match)
     tables = [fixed, *[fixed.but(play="random")] * any(str(one) != "random" for one in fixed.players)]

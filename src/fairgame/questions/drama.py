@@ -10,7 +10,6 @@ from fairgame.bots.onlooking import PARTS
 from fairgame.exact.solutions import Solution
 from fairgame.exact.walks import walked
 from fairgame.questions.findings import Finding
-from fairgame.questions.gains import plays_together
 from fairgame.questions.inquiries import CORES, Inquiry, same_play, seconds_for
 from fairgame.questions.skill import Rung, Skill
 from fairgame.questions.swings import Swings, mean_of, measure
@@ -51,7 +50,7 @@ class Drama:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """Only rivals have a leader."""
-        low = self.swings.progress(FALSE_ALARM).low if self.swings and not plays_together(self.match) else None
+        low = self.swings.progress(FALSE_ALARM).low if self.swings and not self.match.together else None
         return (Finding("runaway_leader"),) * (low is not None and low >= RUNAWAY)
 
 
@@ -82,7 +81,7 @@ def watch(inquiry: Inquiry, match: Match, seconds: float = SECONDS, n: int | Non
     if not courses and not n and _least_seconds(match) > seconds:
         return Drama(match, effort=math.ceil(settings.effort * _least_seconds(match) / seconds))
     courses = courses or retrying(lambda: _played_out(inquiry, match, seconds, n))
-    return Drama(match, courses, measure(courses, plays_together(match)) if len(courses.turns) else None)
+    return Drama(match, courses, measure(courses, match.together) if len(courses.turns) else None)
 
 
 def _solution(inquiry: Inquiry, match: Match, seconds: float) -> Solution | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 
-from fairgame.questions.checks import check, statements
+from fairgame.questions.checks import cross_check, formula_values
 from fairgame.questions.drama import watch_best
 from fairgame.questions.events import count_events
 from fairgame.questions.evidence import Evidence
@@ -21,7 +21,9 @@ QUESTIONS: dict[tuple[str, ...], Question] = {
     ("role_advantage",): lambda asking, main: judge_roles(main, asking.settings.fair_within, matchups=False).findings,
     ("unfinished_games",): lambda _, main: measure_lengths(main).findings,
     ("event_never_happens",): lambda _, main: count_events(main).findings,
-    ("exact_mismatch", "formula_mismatch"): lambda asking, main: check(asking, statements(main.match)).findings,
+    ("exact_mismatch", "formula_mismatch"): lambda asking, main: (
+        cross_check(asking, formula_values(main.match)).findings
+    ),
     ("dominant_strategy", "option_never_best"): lambda *both: getattr(study_strategy(*both), "findings", ()),
     ("no_skill",): lambda asking, _: climb(asking).findings,
     ("runaway_leader",): lambda asking, _: (

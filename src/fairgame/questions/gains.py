@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgame.arrays import Reals, Words
 from fairgame.bots.matches import Match
-from fairgame.bots.pools import Words
-from fairgame.exact.graphs import Effect, Reals
+from fairgame.exact.graphs import Effect
 from fairgame.exact.solutions import Solution
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.runs import Run, chunks, retrying
@@ -28,24 +28,20 @@ class Gain:
     games: int  # 0 if the result and the gain are exact
 
 
-def plays_together(match: Match) -> bool:
-    return match.seats == 1 or match.game.cooperative
-
-
 def against_random(match: Match, play: str) -> Match:
     """Return the match that tries a way to play."""
-    if plays_together(match):
+    if match.together:
         return match.but(play=play, rotate=False)
     return match.but(play=[play, *["random"] * (match.seats - 1)], rotate=True)
 
 
-class Baseline:
+class Yardstick:
     """How `random` does. Other players meet the same dice, so a choice that changes nothing adds no noise."""
 
     def __init__(self, run: Run, solution: Solution | None) -> None:
         self.match, self.results = run.match, _results(run)
-        self.by_score = run.match.game.plays_for == "score"
-        self.exact = bool(solution) or not (self.by_score or plays_together(run.match))
+        self.by_score = run.match.for_score
+        self.exact = bool(solution) or not (self.by_score or run.match.together)
         if solution:
             self.result = _solved(solution, every_seat=True)
         else:
@@ -74,11 +70,11 @@ class Baseline:
     def _outscoring(self, results: Reals) -> Estimate:
         """Cliff's delta, from pairs of different games in the same seat, as a part of the most that it could be."""
         others = np.roll(self.results, -self.match.seats)[: len(results)]
-        delta = intervals.bounded_mean(_moments(np.sign(results - others))._replace(least=-1.0, most=1.0))
+        delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(least=-1.0, most=1.0))
         return _part(delta, float((self.results < max(results.max(), self.results.max())).mean()))
 
     def _mean(self, values: Reals, least: float = 0.0) -> Estimate:
-        moments = _moments(values)
+        moments = Moments.of(values)
         if self.by_score:
             return intervals.mean(moments)
         return intervals.bounded_mean(moments._replace(least=least, most=1.0))
@@ -109,15 +105,11 @@ def _solved(solution: Solution, every_seat: bool = False) -> Estimate:
 
 def _by_seat(match: Match, winners: Words, scores: Reals) -> Reals:
     """Return what `best` and `search` play for. Rivals share a game that nobody wins."""
-    if match.game.plays_for == "score":
-        return np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if plays_together(match) else scores
-    if plays_together(match):
+    if match.for_score:
+        return np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if match.together else scores
+    if match.together:
         return np.broadcast_to((winners[:, None] != 0).astype(float), scores.shape)
     return np.where(winners[:, None] == 0, 1 / match.seats, win_shares(winners, match.seats))
-
-
-def _moments(values: Reals) -> Moments:
-    return Moments(len(values), float(values.mean()), float(values.var()), float(values.min()), float(values.max()))
 
 
 def _width(estimate: Estimate) -> float:

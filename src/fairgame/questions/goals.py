@@ -3,18 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import usual_key
 from fairgame.bots.matches import Match
-from fairgame.questions.claims import Asked, Verdict, metrics_of, with_setting
+from fairgame.questions.claims import Asked, Verdict, metrics_of, verdict_on, with_setting, worst
 from fairgame.questions.dials import Dial, turned
 from fairgame.questions.events import count_events
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.lengths import measure_lengths
-from fairgame.questions.probes import Measure, Probe
+from fairgame.questions.probes import Probe, Probed
 from fairgame.questions.seats import judge_seats
 from fairgame.questions.studies import Statement
 from fairgame.stats.intervals import USUAL
@@ -30,13 +31,13 @@ class Mark:
     target: int  # from 1
     statement: Statement
     over: tuple[tuple[str, object], ...]
-    measure: Measure
+    measure: Probed
     verdict: Verdict
     excess: float
 
 
 @dataclass(frozen=True)
-class Card:
+class Scorecard:
     """How one set of values did. `forbidden` has each forbidden finding that was found, or left undecided."""
 
     marks: tuple[Mark, ...]
@@ -45,8 +46,7 @@ class Card:
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = {mark.verdict for mark in self.marks} | {verdict for _, verdict in self.forbidden}
-        return "fails" if "fails" in verdicts else "undecided" if "undecided" in verdicts else "holds"
+        return worst({mark.verdict for mark in self.marks} | {verdict for _, verdict in self.forbidden})
 
     @property
     def miss(self) -> float:
@@ -79,7 +79,7 @@ class Goals:
 
     def judge(
         self, match: Match, chosen: dict[str, Any], probe: Probe, also: Sequence[Metric] = (), alpha: float = USUAL
-    ) -> tuple[Card, Evidence | None]:
+    ) -> tuple[Scorecard, Evidence | None]:
         """Judge a match whose dials are set to `chosen`. Evidence about the match itself comes with `also`.
 
         A target holds if its interval at `alpha` is inside. Any one can fail the values, so those tests share a rate.
@@ -99,8 +99,8 @@ class Goals:
             for metric in metrics
         )
         if not self.forbid:
-            return Card(marks), found[-1] if itself else None
-        return Card(marks, *self._forbidden(found[-1], probe.settings.fair_within, bool(also))), found[-1]
+            return Scorecard(marks), found[-1] if itself else None
+        return Scorecard(marks, *self._forbidden(found[-1], probe.settings.fair_within, bool(also))), found[-1]
 
     def _forbidden(
         self, evidence: Evidence, within: float, thorough: bool
@@ -151,13 +151,10 @@ def _mark(
     alpha: float,
     among: int,
 ) -> Mark:
-    measure, (least, most) = Measure.of(evidence, metric), statement.limits
+    measure, (least, most) = Probed.of(evidence, metric), statement.limits
     value = measure.reading.estimate.value
     if value is None:
         return Mark(number, statement, over, measure, "fails" if measure.reading.exact else "undecided", NO_VALUE)
-    gaps = [-math.inf if least is None else least - value, -math.inf if most is None else value - most]
-    excess = max(gaps) / (max(abs(least or 0), abs(most or 0)) or 1)
-    if evidence.reading(metric, USUAL / among).standing(least, most) == "outside":
-        return Mark(number, statement, over, measure, "fails", excess)
-    inside = evidence.reading(metric, alpha).standing(least, most) == "inside"
-    return Mark(number, statement, over, measure, "holds" if inside else "undecided", excess)
+    excess = statement.excess(value) / (max(abs(least or 0), abs(most or 0)) or 1)
+    verdict = verdict_on(statement, partial(evidence.reading, metric), USUAL / among, alpha)
+    return Mark(number, statement, over, measure, verdict, excess)

@@ -14,7 +14,7 @@ from fairgame.exact.situations import situations_at
 from fairgame.exact.ties import best_entries
 from fairgame.simulation.pilots import WORK_A_SECOND
 from fairgame.simulation.runs import retrying
-from fairgame.simulation.sittings import Question, Sitting
+from fairgame.simulation.sittings import Prompt, Sitting
 
 PATIENCE = 3 * WORK_A_SECOND  # for a hint that names no player, before it turns from `best` to `search`
 
@@ -39,20 +39,20 @@ class Hints:
         self._solved: dict[tuple[int, Player], tuple[Adviser, BestPlay]] = {}
         self._beyond: set[int] = set()
 
-    def give(self, question: Question, play: str = "") -> Hint:
+    def give(self, prompt: Prompt, play: str = "") -> Hint:
         """Return the hint of `best` or a `search`. With neither named, it is that of `best` if that is in reach."""
         game = self.sitting.match.game
-        if not play and question.seat not in self._beyond:
+        if not play and prompt.seat not in self._beyond:
             try:
-                return self._best(question, read_player(game, "best"), Budget.of_work(self.sitting.match, PATIENCE))
+                return self._best(prompt, read_player(game, "best"), Budget.of_work(self.sitting.match, PATIENCE))
             except BeyondSolver:
-                self._beyond.add(question.seat)
+                self._beyond.add(prompt.seat)
         player = read_player(game, play or "search")
         if not player.is_open:
             raise InputError(f'A hint comes from best or search, not from "{player}".')
         if player.name == "best":
-            return self._best(question, player, Budget())
-        return retrying(lambda: self._search(question, player))
+            return self._best(prompt, player, Budget())
+        return retrying(lambda: self._search(prompt, player))
 
     def _seated(self, seat: int, player: Player, rival: str) -> Match:
         """Return the match with a player in this seat, and `rival` for the other people and the open bots."""
@@ -61,9 +61,9 @@ class Hints:
         plays[seat] = str(player)
         return match.but(play=plays)
 
-    def _best(self, question: Question, player: Player, budget: Budget) -> Hint:
-        if (key := (question.seat, player)) not in self._solved:
-            match = self._seated(question.seat, player, "best")
+    def _best(self, prompt: Prompt, player: Player, budget: Budget) -> Hint:
+        if (key := (prompt.seat, player)) not in self._solved:
+            match = self._seated(prompt.seat, player, "best")
             best = retrying(lambda: best_play(match, budget))
             self._solved[key] = Adviser(match), best
         adviser, best = self._solved[key]
@@ -77,9 +77,9 @@ class Hints:
         advised = found.option[best_entries(found, best)].tolist()
         return Hint(adviser.match, player, advised, dict(zip(options, found.worth.tolist(), strict=True)), {}, {})
 
-    def _search(self, question: Question, player: Player) -> Hint:
-        adviser = Adviser(self._seated(question.seat, player, "random"))
+    def _search(self, prompt: Prompt, player: Player) -> Hint:
+        adviser = Adviser(self._seated(prompt.seat, player, "random"))
         option = adviser.choice(self.sitting.frame, self.sitting.origin)
-        tried = {one: found for one, found in adviser.playouts(len(question.options)).items() if found[0]}
+        tried = {one: found for one, found in adviser.playouts(len(prompt.options)).items() if found[0]}
         worth, tries = ({one: found[part] for one, found in tried.items()} for part in (1, 0))
         return Hint(adviser.match, player, [option], worth, {}, {one: int(count) for one, count in tries.items()})

@@ -92,7 +92,7 @@ class Inquiry:
         A seat of `search` is solved as `best`. From then on the match can be played without being solved again.
         """
         solvable = match.turning({"search": "best"})
-        if _identity(solvable) == _identity(self.match.but(play="best", rotate=False)):
+        if solvable.identity == self.match.but(play="best", rotate=False).identity:
             if not (solution := self.strongest.solution):
                 raise self.strongest.refusal or BeyondSolver()
         else:
@@ -116,22 +116,22 @@ class Inquiry:
         A `main` match is one that was asked about by name, and it gets the `n` games of the settings. A match with
         `best` in it raises `BeyondSolver` if that has no meaning, or `OverBudget` if it does not fit.
         """
-        if _identity(match) not in self._gathered:
-            self._gathered[_identity(match)] = self._gather(match, max(self.left, 0) / among, wanted, main)
-        return self._gathered[_identity(match)]
+        if match.identity not in self._gathered:
+            self._gathered[match.identity] = self._gather(match, max(self.left, 0) / among, wanted, main)
+        return self._gathered[match.identity]
 
     def known(self, match: Match) -> Evidence | None:
         """Return the evidence about a match, if there is some already."""
-        return self._gathered.get(_identity(match))
+        return self._gathered.get(match.identity)
 
     def adopt(self, evidence: Evidence) -> Evidence:
         """Use evidence that was gathered on another budget."""
-        self._gathered[_identity(evidence.match)] = evidence
+        self._gathered[evidence.match.identity] = evidence
         return evidence
 
     def unknown(self, matches: Sequence[Match]) -> int:
         """Return how many different matches among these have no evidence yet, or 1 if all have."""
-        return len(set(map(_identity, matches)) - self._gathered.keys()) or 1
+        return len({match.identity for match in matches} - self._gathered.keys()) or 1
 
     def alternatives(self, makers: Sequence[tuple[str, Callable[[], Match]]]) -> list[Alternative]:
         """Return evidence about each of some matches, as far as the rules and the budget allow."""
@@ -139,7 +139,7 @@ class Inquiry:
         for place, (name, make) in enumerate(makers):
             try:
                 match = make()
-                within = _identity(match) in self._gathered or (
+                within = match.identity in self._gathered or (
                     self.left > 0 and seconds_for(match, FEWEST_GAMES) < self.left
                 )
                 found.append(Alternative(name, self.evidence(match, len(makers) - place) if within else None))
@@ -170,7 +170,7 @@ class Inquiry:
 
 def same_play(one: Match, other: Match) -> bool:
     """Say whether two matches seat the same players in the same way."""
-    return _identity(one)[1:] == _identity(other)[1:]
+    return one.identity[1:] == other.identity[1:]
 
 
 def _solved(match: Match, seconds: float) -> Solution:
@@ -188,10 +188,6 @@ def _is_larger(match: Match, other: Match) -> bool:
     """Say whether a match is another with more players, and so no easier to solve."""
     alike = match.alike and other.alike and match.players[0].plays_like(other.players[0])
     return alike and match.seats > other.seats and match.rule_values() | {"players": other.seats} == other.rule_values()
-
-
-def _identity(match: Match) -> tuple[object, ...]:
-    return match.rules, tuple(match.occupants), match.rotate
 
 
 def seconds_for(match: Match, games: int) -> float:

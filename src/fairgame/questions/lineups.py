@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from fairgame.arrays import Reals
 from fairgame.authoring.parts import Role
 from fairgame.native.runtime.games import Row
 from fairgame.questions.evidence import Evidence
@@ -17,7 +18,6 @@ from fairgame.simulation.runs import chunks
 from fairgame.simulation.samples import Sample, win_shares
 from fairgame.stats.intervals import Moments
 
-Reals = NDArray[np.float64]
 Dealing = Literal["even", "evened", "tied"]
 UNEVEN = 1e-4  # the chance that an even deal is taken for an uneven one
 COVERED = 0.5  # of the games, whose table must come up in every rotation

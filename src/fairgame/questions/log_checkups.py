@@ -9,6 +9,7 @@ from fairgame.authoring.metrics import Metric
 from fairgame.questions.baselines import Baseline
 from fairgame.questions.checkups import Verdict
 from fairgame.questions.claims import Verdict as Standing
+from fairgame.questions.claims import verdict_on
 from fairgame.questions.drift import Drift, drift_of
 from fairgame.questions.evidence import Reading
 from fairgame.questions.logs import Log
@@ -80,10 +81,9 @@ def _cases(log: Log, kind: str, statements: Sequence[Statement]) -> list[Logged]
             metrics = log.expand(one.metric)
         except InputError as error:
             raise InputError(f"{kind.capitalize()} {number}: {error}") from None
-        for metric in metrics:  # any one can fail the statement, so they share an error rate
-            reading, wary = log.reading(metric), log.reading(metric, USUAL / len(metrics))
-            verdict: Standing = "holds" if reading.standing(*one.limits) == "inside" else "undecided"
-            cases.append(Logged(kind, one, reading, "fails" if wary.standing(*one.limits) == "outside" else verdict))
+        for metric in metrics:
+            read = partial(log.reading, metric)
+            cases.append(Logged(kind, one, read(), verdict_on(one, read, USUAL / len(metrics))))
     return cases
 
 

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from fairgame.arrays import Reals
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.metrics import SPREADS, Metric
-from fairgame.logs.plays import Plays, Reals, Role, Wishes, label_key
+from fairgame.logs.plays import Plays, Role, Wishes, label_key
 from fairgame.logs.reading import read_plays
 from fairgame.questions.evidence import Reading
 from fairgame.questions.studies import Study
+from fairgame.simulation import samples
 from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import USUAL, Estimate, Moments
@@ -87,7 +89,7 @@ class Log:
 
     def _estimate(self, metric: Metric, alpha: float) -> Estimate:
         if metric.spread:
-            return self._spread(metric, alpha)
+            return samples.spread(metric, Histogram.of(self.values(metric)), self.moments(metric), alpha)
         if metric.kind == "seat_gap":
             if not len(wins := self.plays.wins[self.plays.seated.all(axis=1)]):
                 return Estimate()
@@ -101,10 +103,10 @@ class Log:
         """Return the sample behind a metric that is a mean or a share. Its `n` counts the games that recorded it."""
         metric = self.metric(key)
         if metric.kind != "win_role":
-            return moments_of(self.values(metric), metric.is_share)
+            return Moments.of(self.values(metric), metric.is_share)
         wins, seats = self._by_label(metric)  # a game is the unit, though several of its seats may have the label
         if not len(seats):
-            return moments_of(wins, share=True)
+            return Moments.of(wins, share=True)
         mean = float(wins.sum() / seats.sum())
         return Moments(len(seats), mean, float(((wins - mean * seats) ** 2).mean() / seats.mean() ** 2), 0.0, 1.0)
 
@@ -143,16 +145,6 @@ class Log:
         games = has.any(axis=1)
         return (self.plays.wins * has).sum(axis=1)[games], has.sum(axis=1)[games] * 1.0
 
-    def _spread(self, metric: Metric, alpha: float) -> Estimate:
-        if not len(values := self.values(metric)):
-            return Estimate()
-        if metric.spread == "sd":
-            return Histogram.of(values).deviation(alpha)
-        if metric.quantile not in (None, 0, 1):
-            return Histogram.of(values).quantile(metric.quantile or 0, alpha)
-        least, most = float(values.min()), float(values.max())
-        return Estimate(least, None, least) if metric.spread in ("min", "p0") else Estimate(most, most, None)
-
     def _metrics(self) -> list[Metric]:
         plays, seats = self.plays, range(self.seats if self.plays.seated.any() else 0)
         numbered = "player" in self.roles and set(self.roles["player"].labels) == {str(seat + 1) for seat in seats}
@@ -174,14 +166,6 @@ class Log:
                 self._labels |= {f"win.{name}[{key}].vs[{other}]": (role, label, rival) for rival, other in keys}
         metrics += [Metric(key, "win_role") for key in self._labels]
         return metrics + [Metric(f"{key}.{kind}", kind) for key in plays.events for kind in ("per_game", "ever")]
-
-
-def moments_of(values: Reals, share: bool = False) -> Moments:
-    """Return a sample in brief. A share lies between 0 and 1, whatever was seen."""
-    if not len(values):
-        return Moments(0, 0.0, 0.0, 0.0, 1.0)
-    ends = (0.0, 1.0) if share else (float(values.min()), float(values.max()))
-    return Moments(len(values), float(values.mean()), float(values.var()), *ends)
 
 
 def read_columns(given: Mapping[str, Any] | Sequence[str] | str | None) -> list[tuple[str, str]]:

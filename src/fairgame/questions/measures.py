@@ -125,10 +125,10 @@ def _is_unique(evidence: Evidence, metric: Metric) -> bool:
     match = evidence.match
     if not match.seats_a("best"):
         return True
-    together = match.game.cooperative or match.seats == 1
+    together = match.together
     maximised = metric.index in _best_places(match) or match.seats == 2 or together
     mine = maximised and not metric.spread and (metric.kind.endswith("player") == match.rotate or together)
-    if match.game.plays_for == "score":
+    if match.for_score:
         alone = metric.index in _best_places(match) and not (match.game.cooperative and match.seats > 1)
         return mine and alone and metric.kind.startswith("score")
     if together:
@@ -148,7 +148,7 @@ def _results(evidence: Evidence) -> dict[str, Measure]:
     match, who = evidence.match, "player" if evidence.match.rotate else "seat"
     if not evidence.solution or not match.seats_a("best") or match.seats == 1:
         return {}
-    if match.game.plays_for == "score":
+    if match.for_score:
         keys = [f"score.seat{seat + 1}" for seat in range(match.seats)] * match.game.cooperative
         return {f"{RESULT}.team": _sum(evidence, "mean", dict.fromkeys(keys, 1 / match.seats))} if keys else {}
     shared = {"draw": 1 / match.seats, "unfinished": 1 / match.seats}

@@ -74,14 +74,6 @@ class Gap:
         return int(low is not None and low > 0) - int(high is not None and high < 0)
 
 
-def together(match: Match) -> bool:
-    return match.game.cooperative or match.seats == 1
-
-
-def by_score(match: Match) -> bool:
-    return match.game.plays_for == "score"
-
-
 class Scales:
     """Weighs matches for an inquiry: exactly until one proves too large, and from then on by playing them."""
 
@@ -120,28 +112,28 @@ def solved_payoffs(solution: Solution) -> list[Payoff]:
     def read(key: str) -> np.ndarray:
         return np.array(solution.estimate(match.catalogue.find(key)), float)
 
-    if by_score(match):
+    if match.for_score:
         found = [read(f"score.{who}{player}") for player in players]
-        found = [np.mean(found, axis=0)] * match.seats if together(match) else found
-    elif together(match):
+        found = [np.mean(found, axis=0)] * match.seats if match.together else found
+    elif match.together:
         found = [read("win")] * match.seats
     else:
         undecided = (1 - read("win"))[[0, 2, 1]] / match.seats
         found = [read(f"win.{who}{player}") + undecided for player in players]
     estimates = [Estimate(*one.tolist()) if np.isfinite(one).all() else Estimate() for one in found]
-    return [Payoff(one, share=not by_score(match)) for one in estimates]
+    return [Payoff(one, share=not match.for_score) for one in estimates]
 
 
 def _played(match: Match, sample: Sample, player: int) -> Payoff:
     seats = match.seats
-    if by_score(match):
+    if match.for_score:
         weights = np.zeros(sample.tally.plan.score_count)
-        if together(match):
+        if match.together:
             weights[:seats] = 1 / seats
         else:
             weights[player + seats * match.rotate] = 1
         return Payoff(sample=sample.score_of(weights), share=False)
-    if together(match):
+    if match.together:
         return Payoff(sample=sample.moments(match.catalogue.find("win")))
     if match.rotate and match.alike:
         return Payoff(Estimate(1 / seats, 1 / seats, 1 / seats))

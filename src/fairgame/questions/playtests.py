@@ -6,16 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgame.arrays import Reals
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
-from fairgame.logs.plays import Reals, label_key
+from fairgame.logs.plays import label_key
 from fairgame.questions.evidence import Reading
-from fairgame.questions.logs import Log, moments_of
+from fairgame.questions.logs import Log
 from fairgame.questions.outlooks import Needs, needed_plays
-from fairgame.questions.seats import Seat, Seats, Verdict, seat_standing
+from fairgame.questions.seats import SeatResult, Seats, Verdict, seat_standing
 from fairgame.stats import intervals
-from fairgame.stats.decisions import Standing, holm, standing
-from fairgame.stats.intervals import USUAL, Estimate
+from fairgame.stats.decisions import Standing, fairness, holm, standing
+from fairgame.stats.intervals import USUAL, Estimate, Moments
 from fairgame.stats.resampling import chance_of_mean
 
 FALSE_ALARM = 0.01  # the chance that plays of the model itself are said to differ from it
@@ -24,7 +25,7 @@ MOST_RESAMPLED = 60  # tests in a family; with more, resampling cannot give a p-
 
 
 @dataclass(frozen=True)
-class Label:
+class LoggedLabel:
     """One label of a role, in the `games` that had it."""
 
     name: str
@@ -62,14 +63,14 @@ class Playtest:
 
     log: Log
     seats: Seats | None
-    roles: dict[str, tuple[Label, ...]]
+    roles: dict[str, tuple[LoggedLabel, ...]]
     needs: Needs | None
     agreement: Agreement | None = None
 
 
 def study_plays(log: Log, within: float, model: tuple[Match, Log] | None = None) -> Playtest:
     """Judge a log, and hold it against the games of a model. `within` is the tolerance of a seat or a role."""
-    by_score = bool(model and model[0].game.plays_for == "score" and _edges(log).size)
+    by_score = bool(model and model[0].for_score and _edges(log).size)
     seats = judge_log_seats(log, within, by_score)
     deviations = _edges(log).std(axis=0).tolist() if by_score else ()
     roles = {name: _labels(log, name, within) for name in log.roles}
@@ -85,19 +86,19 @@ def judge_log_seats(log: Log, within: float, by_score: bool = False) -> Seats | 
     readings = [log.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
     if count == 1 or log.plays.cooperative or not (by_score or np.any(won)):
         why: Verdict = "solo" if count == 1 else "cooperative" if log.plays.cooperative else "winnerless"
-        return Seats(why, tuple(Seat(seat, reading) for seat, reading in enumerate(readings, 1)), by_score)
+        return Seats(why, tuple(SeatResult(seat, reading) for seat, reading in enumerate(readings, 1)), by_score)
     if by_score:
         fair = math.fsum(reading.value for reading in readings) / count
         spread = math.sqrt(math.fsum(log.moments(reading.metric).variance for reading in readings) / count)
         tolerance = within * max(abs(fair), spread)
-        stands = [seat_standing(intervals.mean, moments_of(one), -tolerance, tolerance, count) for one in _edges(log).T]
+        stands = [seat_standing(intervals.mean, Moments.of(one), -tolerance, tolerance, count) for one in _edges(log).T]
     else:
         fair = float(np.mean(won)) / count
         tolerance, even = within * fair, ((1 - within) / count, (1 + within) / count)
         shares = [log.plays.wins[won & log.plays.seated[:, seat], seat] for seat in range(count)]
-        stands = [seat_standing(intervals.bounded_mean, moments_of(one, share=True), *even, count) for one in shares]
-    seats = tuple(Seat(seat + 1, readings[seat], stands[seat]) for seat in range(count))
-    verdict: Verdict = "unfair" if "outside" in stands else "undecided" if "undecided" in stands else "fair"
+        stands = [seat_standing(intervals.bounded_mean, Moments.of(one, share=True), *even, count) for one in shares]
+    seats = tuple(SeatResult(seat + 1, readings[seat], stands[seat]) for seat in range(count))
+    verdict: Verdict = fairness(stands)
     return Seats(verdict, seats, by_score, fair, tolerance)
 
 
@@ -138,7 +139,7 @@ def _edges(log: Log) -> Reals:
     return scores - scores.mean(axis=1, keepdims=True)
 
 
-def _labels(log: Log, role: str, within: float) -> tuple[Label, ...]:
+def _labels(log: Log, role: str, within: float) -> tuple[LoggedLabel, ...]:
     fair, names = log.reading("win").value / log.seats, log.roles[role].labels
     ends, labels = (fair * (1 - within), fair * (1 + within)), []
     for name in names:
@@ -146,5 +147,5 @@ def _labels(log: Log, role: str, within: float) -> tuple[Label, ...]:
         stands: Standing = "inside" if reading.standing(*ends) == "inside" else "undecided"
         if log.reading(reading.metric, USUAL / len(names)).standing(*ends) == "outside":
             stands = "outside"
-        labels.append(Label(name, reading, round(log.moments(reading.metric).n), stands))
+        labels.append(LoggedLabel(name, reading, round(log.moments(reading.metric).n), stands))
     return tuple(sorted(labels, key=lambda label: -label.reading.value))

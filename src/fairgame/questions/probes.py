@@ -35,7 +35,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Measure:
+class Probed:
     """A reading that outlives its evidence. `n` is its games, or None if it is exact."""
 
     reading: Reading
@@ -43,10 +43,10 @@ class Measure:
     n: int | None
 
     @staticmethod
-    def of(evidence: Evidence, metric: Metric) -> "Measure":
+    def of(evidence: Evidence, metric: Metric) -> "Probed":
         reading = evidence.reading(metric)
         share = metric.is_share or (metric.kind == "rate" and evidence.is_a_try(metric.index))
-        return Measure(reading, share, None if reading.exact else evidence.sample.n)
+        return Probed(reading, share, None if reading.exact else evidence.sample.n)
 
 
 class Probe:
@@ -59,7 +59,7 @@ class Probe:
     def measure(self, wanted: Sequence[tuple[Match, Sequence[Metric]]]) -> list[Evidence]:
         """Return evidence for some metrics of each match. Matches that are the same share it."""
         groups: dict[object, tuple[Match, list[Metric]]] = {}
-        names = [(match.rules, tuple(match.occupants), match.rotate) for match, _ in wanted]
+        names = [match.identity for match, _ in wanted]
         for name, (match, metrics) in zip(names, wanted, strict=True):
             groups.setdefault(name, (match, []))[1].extend(metrics)
         found = {name: self._evidence(*group) for name, group in groups.items()}

@@ -33,7 +33,7 @@ class Move(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Bar:
+class Barring:
     """The `loss` of a `seat` (from 1) that may not make a move. With no seat, the player takes each in turn."""
 
     move: Move
@@ -46,7 +46,7 @@ class Restrictions:
     """Each bar is on one player of `match`, which is played as it stands. `left_out` did not fit the budget."""
 
     match: Match
-    bars: tuple[Bar, ...] = ()
+    bars: tuple[Barring, ...] = ()
     left_out: tuple[Move, ...] = ()
     problem: str = ""
 
@@ -129,7 +129,7 @@ def _solved(inquiry: Inquiry, solution: Solution, seconds: float) -> Restriction
     def read(code: int) -> tuple[Move, int]:
         return Move((code >> 32) // SEATS, code & 0xFFFFFFFF), (code >> 32) % SEATS
 
-    unused = [Bar(move, seat + 1, Gap(free[seat], free[seat])) for move, seat in map(read, sorted(offered - taken))]
+    unused = [Barring(move, seat + 1, Gap(free[seat], free[seat])) for move, seat in map(read, sorted(offered - taken))]
     tries = sorted(map(read, taken), key=lambda one: (-round(use.get(one[0][0] << 32 | one[0][1], 0.0), 9), one))
     least = min(1.25 * solution.work / SOLVER_WORK + 2 * SETTING_UP, seconds)
     done = _tried(Scales(inquiry), match, free, tries, inquiry.left - seconds, least)
@@ -147,7 +147,7 @@ def _tried(
                 raise OverBudget
             share = max(left / (len(tries) - place), min(least, max(left, SETTING_UP)))
             barred = scales.payoffs(barring(table, seat, move), share)[seat]
-            bars.append(Bar(move, None if table.rotate else seat + 1, Gap(free[seat], barred)))
+            bars.append(Barring(move, None if table.rotate else seat + 1, Gap(free[seat], barred)))
         except (InputError, BeyondSolver) as error:
             left_out.append(move)
             problem = problem or str(error) * (not isinstance(error, OverBudget))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from fairgame.bots.matches import Match
 from fairgame.questions.alternatives import Alternatives, by_player_count, by_variant
 from fairgame.questions.cards import Deck, card_events, weigh_cards
-from fairgame.questions.checks import Checks, check, statements
+from fairgame.questions.checks import CrossChecks, cross_check, formula_values
 from fairgame.questions.claims import Asked, Judged, judge_claims
 from fairgame.questions.convergence import Convergence, converge
 from fairgame.questions.drama import Drama, watch_best
@@ -20,7 +20,7 @@ from fairgame.questions.outlooks import Outlook, look_ahead
 from fairgame.questions.roles import Roles, judge_roles
 from fairgame.questions.seats import Seats, judge_seats
 from fairgame.questions.skill import Skill, climb
-from fairgame.questions.strategy import Strategy, study_strategy
+from fairgame.questions.strategy import StrategyReview, study_strategy
 
 SECONDS = 5.0  # for the match itself; each other question states its own
 
@@ -37,11 +37,11 @@ class Review:
     claims: tuple[Judged, ...]
     counts: Alternatives
     variants: Alternatives
-    checks: Checks
+    checks: CrossChecks
     convergence: Convergence | None
     skill: Skill
     drama: Drama
-    strategy: Strategy | None = None
+    strategy: StrategyReview | None = None
     outlook: Outlook | None = None
     forbidden: tuple[str, ...] = ()  # the codes of the findings that a study forbids
     command: str = ""  # that repeats it
@@ -58,7 +58,7 @@ class Review:
 
 def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Review:
     """Review a match, and the claims and targets that are `asked` about it."""
-    stated = statements(match)
+    stated = formula_values(match)
     named = [(case.match, case.metrics) for one in asked for case in one.cases]
     named += [(played, tuple(one.metric for one in said)) for played, said in stated]
     wanted = [
@@ -78,7 +78,7 @@ def review(match: Match, settings: Settings, asked: Sequence[Asked] = ()) -> Rev
     strategy = study_strategy(inquiry, evidence)
     skill = climb(inquiry)
     drama = watch_best(inquiry, skill)
-    checks = check(inquiry, stated)  # last, since it checks all the evidence that the others gathered
+    checks = cross_check(inquiry, stated)  # last, since it checks all the evidence that the others gathered
     convergence = converge([one for one in checks.comparisons if one.evidence is evidence])
     lengths, events = measure_lengths(evidence), count_events(evidence)
     return Review(

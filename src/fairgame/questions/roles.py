@@ -17,7 +17,7 @@ from fairgame.questions.lineups import Dealing, Lineups, dealing, dealt, role_su
 from fairgame.questions.seats import score_deviation
 from fairgame.simulation.role_sums import RoleSum
 from fairgame.stats import intervals
-from fairgame.stats.decisions import Standing, standing
+from fairgame.stats.decisions import Standing, fairness, standing
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 from fairgame.stats.mixes import Mix, cycles, settle
 
@@ -100,7 +100,7 @@ def judge_roles(evidence: Evidence, within: float, matchups: bool = True) -> Rol
 def _judged(evidence: Evidence, role: Role, within: float, matchups: bool) -> Cast:
     match, how, counts = evidence.match, dealing(evidence, role), seatings(evidence, role).sum(axis=1)
     named = match.catalogue.role_labels[role.index]
-    by_score = match.game.plays_for == "score" and evidence.scored
+    by_score = match.for_score and evidence.scored
     read, fair = _reader(evidence, role, how, by_score), _fair(evidence, role, how, by_score)
     middle = fair.value or 0.0
     tolerance = within * (max(abs(middle), score_deviation(evidence)) if by_score else middle)
@@ -112,7 +112,7 @@ def _judged(evidence: Evidence, role: Role, within: float, matchups: bool) -> Ca
         stands = _standing(reading, read(label, None, USUAL / known), fair, tolerance) if judged else "undecided"
         labels.append(Label(name, key, reading, stands, float(counts[label] / max(counts.sum(), 1))))
     standings = {one.standing for one in labels if one.reading.estimate.value is not None}
-    verdict = "unfair" if "outside" in standings else "undecided" if "undecided" in standings else "fair"
+    verdict = fairness(standings)
     mirrors = bool(role_sums(evidence, role)[:, 1:, RoleSum.N].diagonal().any())
     cast = Cast(role, verdict if judged else "unjudged", tuple(labels), how, by_score, middle, tolerance, mirrors)
     if matchups and known > 1 and match.seats > 1 and len(labels) <= USUAL_MATCHUPS and evidence.happens("win"):

@@ -12,14 +12,14 @@ from fairgame.questions.evidence import Evidence, Reading, exact_standing
 from fairgame.questions.findings import Finding
 from fairgame.questions.lineups import Lineups, dealing, dealt
 from fairgame.stats import intervals
-from fairgame.stats.decisions import Standing, standing
+from fairgame.stats.decisions import Standing, fairness, standing
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 
 Verdict = Literal["fair", "unfair", "undecided", "solo", "cooperative", "winnerless"]
 
 
 @dataclass(frozen=True)
-class Seat:
+class SeatResult:
     """One seat's share of the wins, or its score. A seat that `never_wins` did not in any game, `proved` or not."""
 
     number: int
@@ -35,7 +35,7 @@ class Seats:
     """The verdict on seats. A seat is fair within `tolerance` of `fair`, both in the units of its reading."""
 
     verdict: Verdict
-    seats: tuple[Seat, ...]
+    seats: tuple[SeatResult, ...]
     by_score: bool = False
     fair: float = 0.0
     tolerance: float = 0.0
@@ -44,11 +44,11 @@ class Seats:
     tied: str = ""  # a role that cannot be told apart from the seat
 
     @property
-    def best(self) -> Seat:
+    def best(self) -> SeatResult:
         return max(self.seats, key=lambda seat: round(seat.reading.value, 10))
 
     @property
-    def worst(self) -> Seat:
+    def worst(self) -> SeatResult:
         return min(reversed(self.seats), key=lambda seat: round(seat.reading.value, 10))
 
     @property
@@ -59,7 +59,7 @@ class Seats:
     def judged(self) -> bool:
         return self.verdict in ("fair", "unfair", "undecided")
 
-    def outside(self, side: int) -> list[Seat]:
+    def outside(self, side: int) -> list[SeatResult]:
         """Return the seats that are known to be above the tolerance (side 1) or below it (side -1)."""
         return [one for one in self.seats if one.standing == "outside" and side * (one.reading.value - self.fair) > 0]
 
@@ -69,7 +69,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
     game, count = evidence.match.game, evidence.match.seats
     by_score = game.plays_for == "score" and evidence.scored
     readings = [evidence.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
-    unjudged = tuple(Seat(seat + 1, reading) for seat, reading in enumerate(readings))
+    unjudged = tuple(SeatResult(seat + 1, reading) for seat, reading in enumerate(readings))
     if count == 1 or game.cooperative:
         return Seats("solo" if count == 1 else "cooperative", unjudged, by_score)
     if not (readings[0].estimate.value is not None if by_score else evidence.happens("win")):
@@ -97,9 +97,9 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         never = proved or (not by_score and stands == "outside" and not evidence.happens(reading.metric))
         _, low, high = reading.estimate
         bias = max((fair if low is None else low) - fair, fair - (fair if high is None else high), 0.0) / (scale or 1)
-        seats.append(Seat(seat + 1, reading, stands, never, proved, bias))
+        seats.append(SeatResult(seat + 1, reading, stands, never, proved, bias))
     standings = {seat.standing for seat in seats}
-    verdict: Verdict = "unfair" if "outside" in standings else "undecided" if "undecided" in standings else "fair"
+    verdict: Verdict = fairness(standings)
     answer = Seats(verdict, tuple(seats), by_score, fair, tolerance)
     evened, tied = (deals[how].name if how in deals else "" for how in ("evened", "tied"))
     return replace(answer, findings=_findings(evidence, answer), evened=evened, tied=tied)

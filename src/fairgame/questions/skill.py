@@ -8,7 +8,7 @@ from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
 from fairgame.questions.evidence import SLACK, Evidence
 from fairgame.questions.findings import Finding
-from fairgame.questions.gains import Baseline, Gain, against_random, plays_together
+from fairgame.questions.gains import Gain, Yardstick, against_random
 from fairgame.questions.inquiries import SETTING_UP, SOLVER_WORK, SOLVING, Inquiry, OverBudget, seconds_for
 from fairgame.questions.seats import Seats, judge_seats
 from fairgame.simulation.runs import Run
@@ -49,7 +49,7 @@ class Skill:
 
     @property
     def by_score(self) -> bool:
-        return self.match.game.plays_for == "score"
+        return self.match.for_score
 
     @property
     def proved(self) -> bool:
@@ -116,7 +116,7 @@ class Ladder:
         table = inquiry.evidence(self.match.but(play="random", rotate=False), among=8)
         run = self._run(against_random(self.match, "random"), inquiry.left / 10, fewest=FEWEST_GAMES)
         assert run is not None
-        self.baseline, self.most = Baseline(run, table.solution), run.n
+        self.baseline, self.most = Yardstick(run, table.solution), run.n
         self.random = self._seated(Rung("random", self.baseline.own()), table)
 
     def best(self) -> Rung:
@@ -128,7 +128,7 @@ class Ladder:
             rung = self._seated(rung, inquiry.evidence(strongest.match, among=10))
         else:
             rung = replace(rung, problem=str(strongest.refusal).partition(" For strong play")[0])
-        rotations = 1 if plays_together(self.match) else self.match.seats  # each has a copy of the states
+        rotations = 1 if self.match.together else self.match.seats  # each has a copy of the states
         if strongest.solution and (rotations - 1) * strongest.solution.work / SOLVER_WORK > inquiry.left * SOLVING:
             return rung
         with suppress(BeyondSolver):
@@ -144,11 +144,11 @@ class Ladder:
         try:
             match, alike = against_random(self.match, play), self.match.but(play=play, rotate=False)
             rung = replace(rung, playouts=match.players[0].playouts)
-            seconds = inquiry.left / among / (1 if plays_together(match) or among == 1 else 2)
+            seconds = inquiry.left / among / (1 if match.together or among == 1 else 2)
             seconds = min(seconds, BESIDE_BEST * inquiry.settings.effort) if answered else seconds
             if run := self._run(match, seconds):
                 rung = replace(rung, against=self.baseline.gain(run))
-            if plays_together(match):  # there are no seats to judge
+            if match.together:  # there are no seats to judge
                 return rung
             if not rung.playouts and seconds_for(alike, 100) < seconds:
                 return self._seated(rung, inquiry.evidence(alike, 2 * among))

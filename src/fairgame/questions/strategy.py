@@ -15,7 +15,7 @@ SECONDS = 5.6  # with best play
 
 
 @dataclass(frozen=True)
-class Strategy:
+class StrategyReview:
     """All that a report says about the choices of a game."""
 
     tournament: Tournament
@@ -28,7 +28,7 @@ class Strategy:
         return self.dominance.findings
 
 
-def study_strategy(inquiry: Inquiry, main: Evidence) -> Strategy | None:
+def study_strategy(inquiry: Inquiry, main: Evidence) -> StrategyReview | None:
     """Return None for a game that has no choices. What earlier questions left over is kept for later ones."""
     if not inquiry.match.has_choices:
         return None
@@ -45,4 +45,4 @@ def study_strategy(inquiry: Inquiry, main: Evidence) -> Strategy | None:
     plays = usual_plays(inquiry.match)
     tournament = hold_tournament(inquiry, plays, left * 0.3, left * 0.75, expert, solving=bool(main.solution))
     inquiry.left = saved
-    return Strategy(tournament, advise(expert), restrictions, dominance)
+    return StrategyReview(tournament, advise(expert), restrictions, dominance)

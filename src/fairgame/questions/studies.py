@@ -1,6 +1,6 @@
 """Reads a study file: the game to analyse, what its designer wants of it, and what people say about it."""
 
-import codecs
+import math
 import os
 import tomllib
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from fairgame.authoring.errors import InputError, suggest
+from fairgame.authoring.files import decoded
 from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.values import read_number
 from fairgame.questions.findings import CODES
@@ -53,6 +54,11 @@ class Statement(Setting):
             return self.min, self.max
         reach = abs(self.near) * (WITHIN if self.within is None else self.within)
         return self.near - reach, self.near + reach
+
+    def excess(self, value: float) -> float:
+        """Return how far a value lies beyond the nearer limit, which is below 0 inside the range."""
+        least, most = self.limits
+        return max(-math.inf if least is None else least - value, -math.inf if most is None else value - most)
 
     @model_validator(mode="after")
     def _has_one_range(self) -> Self:
@@ -162,8 +168,7 @@ def _text(path: Path) -> str:
     if path.stat().st_size > LARGEST:
         raise InputError(f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a study.")
     try:
-        data = path.read_bytes()
-        text = data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
+        text = decoded(path.read_bytes())
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
     except UnicodeDecodeError:

@@ -12,7 +12,7 @@ from fairgame.bots.matches import Match
 from fairgame.questions.dials import PLAY, Dial, Spot, count_spots, turned, values_at
 from fairgame.questions.goals import Goals, Pin, sets_match
 from fairgame.questions.inquiries import Settings
-from fairgame.questions.probes import Measure, Probe, Problem
+from fairgame.questions.probes import Probe, Probed, Problem
 from fairgame.questions.seats import judge_seats
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import USUAL_GAMES
@@ -27,7 +27,7 @@ class Point:
 
     spot: Spot
     values: dict[str, Any]
-    measures: dict[str, Measure] = field(default_factory=dict)
+    measures: dict[str, Probed] = field(default_factory=dict)
     seats: str | None = None
     targets: str | None = None
     problem: Problem | None = None
@@ -76,11 +76,11 @@ def none_playable(problems: Sequence[Problem]) -> Exception:
 
 def main_metrics(match: Match) -> list[Metric]:
     """Return the metrics that say who wins, and how soon."""
-    together = match.seats == 1 or match.game.cooperative
+    together = match.together
     who = [f"{'player' if match.rotate else 'seat'}{seat + 1}" for seat in range(match.seats)]
     wins = ["win"] if together else [*(f"win.{one}" for one in who), "draw", "seat_gap"]
-    scores = [f"score.{one}" for one in who] * (match.game.plays_for == "score" or match.seats == 1)
-    first = [*scores, *wins] if match.game.plays_for == "score" else [*wins, *scores]
+    scores = [f"score.{one}" for one in who] * (match.for_score or match.seats == 1)
+    first = [*scores, *wins] if match.for_score else [*wins, *scores]
     return [match.catalogue.find(key) for key in (*first, "unfinished", "turns")]
 
 
@@ -98,7 +98,7 @@ def _point(
             (evidence,), targets = probe.measure([(match, wanted)]), None
         assert evidence is not None
         seats = judge_seats(evidence, probe.settings.fair_within)
-        measures = {metric.key: Measure.of(evidence, metric) for metric in metrics}
+        measures = {metric.key: Probed.of(evidence, metric) for metric in metrics}
     except (InputError, BeyondSolver) as error:
         return Point(spot, chosen, problem=Problem.of(error))
     one_differs = any((found := PLAY.fullmatch(key)) and found[1] for key in chosen)
@@ -140,7 +140,7 @@ def _keys(points: Sequence[Point], aimed: Sequence[str], asked: bool) -> tuple[s
 
 
 def _headline(match: Match, dials: Sequence[Dial], keys: Sequence[str]) -> str:
-    measure = "score" if match.game.plays_for == "score" else "win"
+    measure = "score" if match.for_score else "win"
     numbers = [dial.key.partition(".")[0][len("play") :] for dial in dials if dial.is_play]
     own = [f"{measure}.{'player' if match.rotate else 'seat'}{number}" for number in numbers]
     return next(key for key in (*own, *["seat_gap"] * (measure == "win" and not match.rotate), *keys) if key in keys)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.bots.onlooking import PARTS
 from fairgame.simulation.courses import Courses
-from fairgame.simulation.samples import Reals
 from fairgame.stats import intervals
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 
@@ -70,11 +70,7 @@ def measure(courses: Courses, together: bool) -> Swings:
 
 def mean_of(values: Reals, share: bool = True) -> Estimate:
     """Return the mean over the games that have a value."""
-    values = values[~np.isnan(values)]
-    if not len(values):
-        return Estimate()
-    moments = Moments(len(values), float(values.mean()), float(values.var()), float(values.min()), float(values.max()))
-    return intervals.bounded_mean(moments._replace(least=0.0, most=1.0)) if share else intervals.mean(moments)
+    return (intervals.bounded_mean if share else intervals.mean)(Moments.of(values[~np.isnan(values)], share))
 
 
 def _lead_changes(chances: Reals, lead: float) -> Reals:

@@ -8,11 +8,11 @@ from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
 from fairgame.questions.experts import Expert, fixed_play, search_within, seated
 from fairgame.questions.inquiries import SETTING_UP, Inquiry, OverBudget
-from fairgame.questions.payoffs import Gap, Payoff, Scales, solved_payoffs, together
+from fairgame.questions.payoffs import Gap, Payoff, Scales, solved_payoffs
 
 MOST_PLAYS, MOST_REPLIES = 12, 6
 SEARCHED_GAMES = 1000
-Pair = tuple[str, str]
+Pairing = tuple[str, str]
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Tournament:
 
     match: Match
     plays: tuple[str, ...]
-    grid: Mapping[Pair, Payoff]
+    grid: Mapping[Pairing, Payoff]
     replies: tuple[Deviation, ...] = ()
     problems: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
@@ -40,7 +40,7 @@ class Tournament:
     def ranking(self) -> list[tuple[str, float]]:
         """The plays, best first: by the payoff when all follow it, or between rivals by the mean against all plays."""
         found = {
-            play: [self.grid.get((play, field)) for field in ([play] if together(self.match) else self.plays)]
+            play: [self.grid.get((play, field)) for field in ([play] if self.match.together else self.plays)]
             for play in self.plays
         }
         means = {
@@ -54,11 +54,11 @@ class Tournament:
         grid, among = self.grid, len(self.plays) ** 2
         for play in self.plays if len(self.plays) > 1 else ():
             pairs = [
-                (grid.get((play, play if together(self.match) else other)), grid.get((other, other)))
+                (grid.get((play, play if self.match.together else other)), grid.get((other, other)))
                 for other in self.plays
                 if other != play
             ]
-            if not together(self.match):
+            if not self.match.together:
                 pairs += [(grid.get((play, play)), grid.get((one, play))) for one in self.plays if one != play]
             if all(ours and theirs and Gap(ours, theirs).sign(among) > 0 for ours, theirs in pairs):
                 return play
@@ -97,7 +97,7 @@ def hold_tournament(
         for column, field in enumerate(entered)
         if row == column or match.seats > 2 or (match.seats == 2 and row < column)
     ]
-    grid: dict[Pair, Payoff] = {}
+    grid: dict[Pairing, Payoff] = {}
     problems, left_out = [], [f'the play "{play}"' for play in plays[len(entered) :]]
     for place, (play, field) in enumerate(pairs):
         try:

@@ -11,9 +11,9 @@ from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
 from fairgame.questions import searches
 from fairgame.questions.dials import Dial, Spot, count_spots, turned, values_at
-from fairgame.questions.goals import Card, Goals
+from fairgame.questions.goals import Goals, Scorecard
 from fairgame.questions.inquiries import Settings
-from fairgame.questions.probes import Measure, Probe, Problem
+from fairgame.questions.probes import Probe, Probed, Problem
 from fairgame.questions.searches import OutOfWork, change, nearest_first
 from fairgame.questions.sweeps import main_metrics, none_playable
 from fairgame.simulation.progress import progress
@@ -32,11 +32,11 @@ class Candidate:
     """One set of values and how it did. One that was measured in full has the `match` and its main `measures`."""
 
     values: dict[str, Any]
-    card: Card | None = None
+    card: Scorecard | None = None
     problem: Problem | None = None
     seed: int = 0
     match: Match | None = None
-    measures: dict[str, Measure] = field(default_factory=dict)
+    measures: dict[str, Probed] = field(default_factory=dict)
 
     @property
     def verdict(self) -> str:
@@ -56,7 +56,6 @@ class Tuning:
     best: Candidate
     chosen: bool
     tried: tuple[Candidate, ...]  # from the smallest change, each with its latest result
-    confirmations: int
 
     @property
     def undecided(self) -> bool:
@@ -85,7 +84,7 @@ def tune_to(match: Match, settings: Settings, dials: Sequence[Dial], goals: Goal
     tried = tuple(tuner.latest(spot) for spot in tuner.in_order())
     chosen = best.verdict == "holds"
     today = best if all(best.values[dial.key] == dial.today for dial in dials) else today
-    return Tuning(match, settings.seed, tuple(dials), goals, method, today, best, chosen, tried, len(tuner.confirmed))
+    return Tuning(match, settings.seed, tuple(dials), goals, method, today, best, chosen, tried)
 
 
 class Tuner:
@@ -109,7 +108,7 @@ class Tuner:
             match = turned(self.match, chosen)
             metrics = main_metrics(match) if alpha else []
             card, evidence = self.goals.judge(match, chosen, probe, metrics, alpha or USUAL)
-            measures = {one.key: Measure.of(evidence, one) for one in metrics if evidence}
+            measures = {one.key: Probed.of(evidence, one) for one in metrics if evidence}
         except (InputError, BeyondSolver) as error:
             return Candidate(chosen, problem=Problem.of(error))
         return Candidate(chosen, card, None, probe.settings.seed, match if alpha else None, measures)

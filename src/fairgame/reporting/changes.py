@@ -209,7 +209,7 @@ def _brief(measure: Measure, share: bool) -> str:
 
 
 def _bar(change: Change) -> Bar:
-    scaled = Estimate(*(None if end is None else end / change.unit for end in change.difference))
+    scaled = change.difference.times(1 / change.unit)
     text = " to ".join(_brief(one, change.is_share) for one in change.sides)
     tone: Tone = "warning" if change.verdict == "changed" else "plain"
     return Bar(change.key, Estimate(scaled.value) if change.exact else scaled, None, text, tone)
@@ -225,9 +225,7 @@ def _row(change: Change, failing: bool) -> list[Cell]:
 
 
 def _difference(change: Change) -> Cell:
-    value, low, high = found = Estimate(
-        *(None if end is None else end * (100 if change.is_share else 1) for end in change.difference)
-    )
+    value, low, high = found = change.difference.times(100 if change.is_share else 1)
     if value is None:
         return Cell(numbers.NOTHING)
     if change.exact:
@@ -245,5 +243,5 @@ def _set(rule: str, value: object) -> str:
 
 
 def _typed(given: object) -> str:
-    text = values.typed(tuple(given) if isinstance(given, list) else given)
+    text = values.typed(given)
     return text if len(text) <= 60 else text[:59] + "\N{HORIZONTAL ELLIPSIS}"

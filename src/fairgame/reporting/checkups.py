@@ -11,14 +11,13 @@ from fairgame.questions.checkups import Checkup
 from fairgame.questions.drift import Drift, fails
 from fairgame.reporting import numbers
 from fairgame.reporting.changes import change_record, chart, drift_blocks
-from fairgame.reporting.document import Block, Document, Heading, Paragraph, Section, Tone
+from fairgame.reporting.document import Block, Document, Heading, Paragraph, Section
 from fairgame.reporting.markdown import markdown
-from fairgame.reporting.phrases import capital, listed, under_play
+from fairgame.reporting.phrases import TONES, capital, listed, under_play
 from fairgame.reporting.records import judged_record
 from fairgame.reporting.sections import claims
 
 MARK = "<!-- fairgame check, format 1 -->"
-TONES: dict[str, Tone] = {"pass": "good", "fail": "bad", "undecided": "warning"}
 WORDS = {"pass": "passes", "fail": "fails", "undecided": "is undecided"}
 ROW_VERDICTS = {"holds": "pass", "fails": "fail", "undecided": "undecided"}
 

@@ -4,7 +4,6 @@ from fairgame.bots.matches import Match
 from fairgame.exact.ties import MIXED
 from fairgame.questions.choices import Advice, Choice
 from fairgame.questions.inquiries import OverBudget
-from fairgame.questions.payoffs import by_score
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar_chart
 from fairgame.reporting.document import Bar, Bars, Block, Cell, Chart, Paragraph, Table
@@ -94,4 +93,4 @@ def _seat(match: Match, choice: Choice) -> str:
 
 
 def _scale(match: Match) -> int:
-    return 1 if by_score(match) else 100
+    return 1 if match.for_score else 100

@@ -6,15 +6,14 @@ from typing import Any
 from fairgame.questions.log_checkups import LogCheckup, Logged
 from fairgame.reporting import checkups, numbers
 from fairgame.reporting.document import Block, Cell, Paragraph, Section, Table
-from fairgame.reporting.phrases import simulated_cell
-from fairgame.reporting.sections import claims
+from fairgame.reporting.phrases import TONES, simulated_cell
 
 
 def log_section(name: str, found: LogCheckup, baseline: Path, update: str, playtests: str) -> Section:
     """Return a log's part of a check. `update` and `playtests` are the commands that save it and tell all about it."""
     log, account = found.log, found.log.plays.account
     told = f"{log.name} has {numbers.count(log.n, 'play')} of {numbers.count(log.seats, 'player')}."
-    blocks: list[Block] = [Paragraph(told, checkups.TONES[found.verdict])]
+    blocks: list[Block] = [Paragraph(told, TONES[found.verdict])]
     blocks += [
         Paragraph(f"Set aside ({numbers.count(one.games, 'play')}): {one.reason}", "warning") for one in account.aside
     ]
@@ -53,7 +52,7 @@ def log_record(found: LogCheckup) -> dict[str, Any]:
 
 def _row(case: Logged) -> list[Cell]:
     metric = case.reading.metric
-    asked = f"{metric.key} {claims.limits(case.statement, metric.is_share)}"
+    asked = f"{metric.key} {numbers.limits(*case.statement.limits, metric.is_share)}"
     name = Cell(case.statement.says, asked) if case.statement.says else Cell(asked)
-    verdict = Cell(case.verdict, tone=claims.TONES[case.verdict])
+    verdict = Cell(case.verdict, tone=TONES[case.verdict])
     return [name, simulated_cell(case.reading.estimate, metric.is_share), verdict]

@@ -73,9 +73,9 @@ def _has_a_least(solution: "Solution", metric: Metric) -> bool:
 
 
 def _about_best(solution: "Solution") -> str:
-    game, alone = solution.match.game, solution.match.seats == 1
-    wins = "the chance of a win" if game.cooperative or alone else "its share of the win, counting a draw as shared"
-    text = f"best maximises {'its mean score' if game.plays_for == 'score' else wins}."
+    match = solution.match
+    wins = "the chance of a win" if match.together else "its share of the win, counting a draw as shared"
+    text = f"best maximises {'its mean score' if match.for_score else wins}."
     text += " Only that value is unique: the other metrics describe one of the best ways to play."
     if solution.exploitability is None:
         return text
@@ -124,9 +124,11 @@ def _sections(match: Match, estimates: Estimates, word: Wording, asked: bool, ex
     sections = [Section(title, [_list(metrics, word), *after.get(title, [])]) for title, metrics in groups.items()]
     kinds = [kind for kind in EVENT_KINDS if kind != "lift" or not exact]
     cells = {(metric.index, metric.kind): word(metric) for metric in estimates if metric.kind in EVENT_KINDS}
+    noted = {match.catalogue.slots[one.index].event for one in estimates if one.kind == "ever" and estimates[one].value}
     rows = [
         [Cell(slot.key), *(cells.get((index, kind), Cell(numbers.NOTHING)) for kind in kinds)]
         for index, slot in enumerate(match.catalogue.slots)
+        if slot.event not in match.catalogue.dormant or slot.event in noted
     ]
     events = Table(("Event", *(f".{kind}" for kind in kinds)), rows, align="l" * (1 + len(kinds)))
     return [*sections, Section("Events", [events] if rows else [])]

@@ -25,7 +25,7 @@ class Figure:
 
 def simulated(estimate: Estimate, share: bool = False) -> Figure:
     """Word an estimate, down to the first digit that its interval leaves in doubt. The interval is rounded outward."""
-    value, low, high = (None if one is None else one * (100 if share else 1) for one in estimate)
+    value, low, high = estimate.times(100 if share else 1)
     if value is None:
         return Figure(NOTHING)
     unit = "%" if share else ""
@@ -44,7 +44,7 @@ def simulated(estimate: Estimate, share: bool = False) -> Figure:
 
 def lift(estimate: Estimate) -> Figure:
     """Word a difference of shares in points, with its sign."""
-    figure = simulated(Estimate(*(None if one is None else one * 100 for one in estimate)))
+    figure = simulated(estimate.times(100))
     return Figure("+" * ((estimate.value or 0) > 0 and figure.value != "0") + figure.value, figure.range)
 
 
@@ -83,6 +83,19 @@ def brief(estimate: Estimate, share: bool = False) -> str:
     """Word a value for a sentence: three digits, or fewer if its interval supports no more."""
     full, short = simulated(estimate, share).value, number(estimate.value, share)
     return short if len(short) < len(full) or estimate.low == estimate.high else full
+
+
+def short(estimate: Estimate, is_exact: bool, share: bool = False) -> str:
+    """Word a solved or a simulated value in three digits at most, without its interval."""
+    return exact(estimate, share, digits=3) if is_exact else brief(estimate, share)
+
+
+def limits(least: float | None, most: float | None, share: bool) -> str:
+    """Word a range that may be open at one end."""
+    low, high = (None if end is None else number(end, share, 4) for end in (least, most))
+    if low is None or high is None:
+        return f"at most {high}" if low is None else f"at least {low}"
+    return f"equal to {low}" if low == high else f"from {low} to {high}"
 
 
 def margin(estimates: Sequence[Estimate], share: bool = False) -> str:

@@ -3,10 +3,8 @@
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.seats import Seats
 from fairgame.reporting import numbers, phrases
-from fairgame.reporting.document import Cell, Table, Tone
-from fairgame.reporting.phrases import capital, seats_named
-
-TONES: dict[str, Tone] = {"fair": "good", "unfair": "bad", "undecided": "warning"}
+from fairgame.reporting.document import Cell, Table
+from fairgame.reporting.phrases import TONES, capital, seats_named
 
 
 def headline(seats: Seats) -> str:
@@ -51,12 +49,7 @@ def _by_seat(seats: Seats) -> Cell:
     share, shown = not seats.by_score, seats.seats if len(seats.seats) <= 4 else (seats.best, seats.worst)
     if not seats.judged and share:
         return Cell("")
-    words = [
-        numbers.exact(one.reading.estimate, share, digits=3)
-        if seats.exact
-        else numbers.brief(one.reading.estimate, share)
-        for one in shown
-    ]
+    words = [numbers.short(one.reading.estimate, seats.exact, share) for one in shown]
     if len(shown) < len(seats.seats):
         words = [f"seat {seat.number}: {word}" for seat, word in zip(shown, words, strict=True)]
     notes = ["mean scores"] * seats.by_score + [numbers.margin([one.reading.estimate for one in shown], share)] * (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from fairgame.bots.matches import Match
-from fairgame.questions.payoffs import Gap, Payoff, by_score, together
+from fairgame.questions.payoffs import Gap, Payoff
 from fairgame.questions.restrictions import Move
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Cell, Tone
@@ -13,17 +13,16 @@ from fairgame.stats.intervals import Estimate
 
 def measure(match: Match) -> str:
     """Name what a player is after."""
-    return "mean score" if by_score(match) else "chance to win" if together(match) else "share of the win"
+    return "mean score" if match.for_score else "chance to win" if match.together else "share of the win"
 
 
 def unit(match: Match) -> str:
     """Name what a gain or a loss is counted in."""
-    return "mean score" if by_score(match) else f"percentage points of the {measure(match)}"
+    return "mean score" if match.for_score else f"percentage points of the {measure(match)}"
 
 
 def payoff_text(payoff: Payoff) -> str:
-    estimate = payoff.estimate()
-    return numbers.exact(estimate, payoff.share, digits=3) if payoff.exact else numbers.brief(estimate, payoff.share)
+    return numbers.short(payoff.estimate(), payoff.exact, payoff.share)
 
 
 def payoff_cell(payoff: Payoff) -> Cell:
@@ -32,7 +31,7 @@ def payoff_cell(payoff: Payoff) -> Cell:
 
 def in_units(gap: Gap) -> Estimate:
     """Return a gap as a reader counts it: between shares, in points."""
-    return Estimate(*(None if one is None else one * (100 if gap.first.share else 1) for one in gap.estimate()))
+    return gap.estimate().times(100 if gap.first.share else 1)
 
 
 def gap_cell(gap: Gap, tone: Tone = "plain") -> Cell:

@@ -16,6 +16,15 @@ from fairgame.simulation.runs import usual_games
 from fairgame.stats.intervals import Estimate, never_seen
 
 MOST_NAMED = 6
+TONES: dict[str, Tone] = {
+    **dict.fromkeys(("fair", "holds", "pass"), "good"),
+    **dict.fromkeys(("unfair", "fails", "fail"), "bad"),
+    "undecided": "warning",
+}
+STANDINGS = {
+    standing: Cell(word, tone=TONES[word])
+    for standing, word in (("inside", "fair"), ("outside", "unfair"), ("undecided", "undecided"))
+}
 
 
 @dataclass(frozen=True)

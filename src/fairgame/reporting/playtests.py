@@ -5,20 +5,18 @@ from pathlib import Path
 
 from fairgame.authoring.metrics import Metric
 from fairgame.questions.logs import Log
-from fairgame.questions.playtests import Agreement, Label, Playtest
+from fairgame.questions.playtests import Agreement, LoggedLabel, Playtest
 from fairgame.questions.seats import Seats
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Document, Link, Paragraph, Section, Table
 from fairgame.reporting.metric_tables import MOST_BARS, setting
-from fairgame.reporting.outlines import TONES, headline
-from fairgame.reporting.phrases import capital, listed, simulated_cell, under_play, value
+from fairgame.reporting.outlines import headline
+from fairgame.reporting.phrases import STANDINGS, TONES, capital, listed, simulated_cell, under_play, value
 from fairgame.reporting.reports import FILES
 from fairgame.reporting.sections.outlook import about
-from fairgame.reporting.sections.seats import STANDINGS
 from fairgame.stats.intervals import Estimate
 
-UNFAIR = Cell("unfair", tone="bad")
 MOST_LISTED = 12  # reasons for which rows were set aside; JSON has them all
 
 
@@ -129,7 +127,7 @@ def _seats(log: Log, seats: Seats) -> list[Block]:
             f"Seat {one.number}",
             *_wins(log, log.metric(f"win.seat{one.number}")),
             *([simulated_cell(log.estimate(f"score.seat{one.number}"), False)] if scored else []),
-            *[STANDINGS.get(one.standing, UNFAIR)] * seats.judged,
+            *[STANDINGS[one.standing]] * seats.judged,
         ]
         for one in seats.seats
     ]
@@ -142,10 +140,10 @@ def _wins(log: Log, metric: Metric) -> list[Cell]:
     return [Cell(f"{wins} of {numbers.count(games)}"), simulated_cell(log.estimate(metric), share=True)]
 
 
-def _role(log: Log, name: str, labels: Sequence[Label]) -> list[Block]:
+def _role(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Block]:
     judged = log.draw_key == "draw" and name != "name"
     rows: list[list[Cell | str]] = [
-        [one.name, *_wins(log, one.reading.metric), *[STANDINGS.get(one.standing, UNFAIR)] * judged] for one in labels
+        [one.name, *_wins(log, one.reading.metric), *[STANDINGS[one.standing]] * judged] for one in labels
     ]
     bars = [bar(one.name, one.reading.estimate, None, True) for one in labels[:MOST_BARS]]
     fair = log.reading("win").value / log.seats

@@ -9,7 +9,7 @@ from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 from fairgame.reporting.metric_tables import setting
 from fairgame.simulation.stories import Happening, Step, Story
-from fairgame.simulation.tabletop import Change
+from fairgame.simulation.tabletop import CellChange
 
 FIRST_STEPS, LAST_STEPS = 900, 100  # that are shown of a longer game
 MOST_LINES, MOST_CELLS = 16, 16  # whose changes are shown of one step, and of one line
@@ -91,7 +91,7 @@ def _changes(step: Step) -> str:
     return (";\n" if sum(map(len, phrases)) > SHORT else "; ").join(phrases)
 
 
-def _line_changes(changes: Sequence[Change]) -> str:
+def _line_changes(changes: Sequence[CellChange]) -> str:
     line, shown = changes[0].line, changes[:MOST_CELLS]
     more = f" and {len(changes) - MOST_CELLS:,} more" * (len(changes) > MOST_CELLS)
     if line.is_counts:
@@ -111,7 +111,7 @@ def ending(match: Match, told: Story) -> str:
     if not told.finished:
         return f"The game is still going after {turns}."
     seats = [str(seat + 1) for seat in told.winners]
-    if match.catalogue.draw_key == "loss":
+    if match.together:
         result = "The game is won" if seats else "The game is lost"
     elif len(seats) > 1:
         result = f"Seats {', '.join(seats[:-1])} and {seats[-1]} share the win"

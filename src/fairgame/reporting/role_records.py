@@ -7,6 +7,7 @@ from fairgame.questions.cards import Deck
 from fairgame.questions.evidence import Evidence, Reading
 from fairgame.questions.roles import Cast, Roles
 from fairgame.reporting.sections.cards import card_experiments
+from fairgame.stats.decisions import fairness
 
 MOST_TESTED = 10  # outliers on each side that come with their experiments
 
@@ -25,7 +26,6 @@ def _number(reading: Reading) -> dict[str, Any]:
 
 def _cast(cast: Cast) -> dict[str, Any]:
     keys, found = [one.key for one in cast.labels], cast.matchups
-    verdicts = {"inside": "fair", "outside": "unfair", "undecided": "undecided"}
     record: dict[str, Any] = {
         "verdict": cast.verdict,
         "judged_on": "score" if cast.by_score else "win",
@@ -33,7 +33,7 @@ def _cast(cast: Cast) -> dict[str, Any]:
         "fair": cast.fair,
         "tolerance": cast.tolerance,
         "labels": {
-            one.key: _number(one.reading) | {"dealt": one.dealt, "verdict": verdicts[one.standing]}
+            one.key: _number(one.reading) | {"dealt": one.dealt, "verdict": fairness([one.standing])}
             for one in cast.labels
         },
     }

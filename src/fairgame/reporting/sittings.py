@@ -6,14 +6,13 @@ from collections.abc import Collection, Sequence
 from fairgame.bots.matches import Match
 from fairgame.exact.ties import MIXED
 from fairgame.questions.hints import Hint
-from fairgame.questions.payoffs import by_score
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 from fairgame.reporting.metric_tables import changed_rules
 from fairgame.reporting.payoffs import measure
 from fairgame.reporting.phrases import capital, listed, seats_named
 from fairgame.reporting.replays import ending, step_tables, worded
-from fairgame.simulation.sittings import Question
+from fairgame.simulation.sittings import Prompt
 from fairgame.simulation.stories import Step, Story
 from fairgame.simulation.tabletop import Sight
 
@@ -30,30 +29,30 @@ def welcome_document(match: Match, people: Collection[int], keeps_secrets: bool)
     return Document(match.game.name, [Section("", blocks)], " ".join([*seating, changed_rules(match)]).strip())
 
 
-def question_document(news: Sequence[Step], question: Question) -> Document:
-    when = f"Turn {question.turn:,}" if question.turn else "Setup"
-    rows = [(sight.line.name, _sight(sight)) for sight in question.view]
+def prompt_document(news: Sequence[Step], prompt: Prompt) -> Document:
+    when = f"Turn {prompt.turn:,}" if prompt.turn else "Setup"
+    rows = [(sight.line.name, _sight(sight)) for sight in prompt.view]
     if len(rows) > MOST_LINES:
         rows[MOST_LINES:] = [("...", f"and {numbers.count(len(rows) - MOST_LINES, 'more row')}")]
     blocks: list[Block] = [Table(("", ""), rows, align="ll", wraps=True)] if rows else []
-    blocks.append(_options(question, MOST_OPTIONS))
-    title = f"{when}: seat {question.seat + 1} chooses ({question.decision})"
+    blocks.append(_options(prompt, MOST_OPTIONS))
+    title = f"{when}: seat {prompt.seat + 1} chooses ({prompt.decision})"
     return Document("", [Section("", step_tables(news)), Section(title, blocks)])
 
 
-def options_document(question: Question) -> Document:
-    return Document("", [Section("", [_options(question, len(question.options))])])
+def options_document(prompt: Prompt) -> Document:
+    return Document("", [Section("", [_options(prompt, len(prompt.options))])])
 
 
-def numbered(question: Question) -> dict[str, int]:
+def numbered(prompt: Prompt) -> dict[str, int]:
     """Return the options by the number that picks each. They have none if a name could be taken for one."""
-    if any(name.strip().isdecimal() for name in question.options.values()):
+    if any(name.strip().isdecimal() for name in prompt.options.values()):
         return {}
-    return {str(number): option for number, option in enumerate(question.options, 1)}
+    return {str(number): option for number, option in enumerate(prompt.options, 1)}
 
 
-def hint_document(question: Question, hint: Hint) -> Document:
-    names, share = question.options, not by_score(hint.match)
+def hint_document(prompt: Prompt, hint: Hint) -> Document:
+    names, share = prompt.options, not hint.match.for_score
     if hint.odds:
         mix = sorted((one for one in hint.odds if hint.odds[one] > MIXED), key=lambda one: -hint.odds[one])
         odds = listed([f"{names[one]} {hint.odds[one]:.0%} of the time" for one in mix])
@@ -63,9 +62,7 @@ def hint_document(question: Question, hint: Hint) -> Document:
     if hint.tries:
         text += f" These are rough guesses from {sum(hint.tries.values()):,} playouts, in which play is weak."
     else:
-        others = [
-            f"seat {seat + 1} plays {one}" for seat, one in enumerate(hint.match.players) if seat != question.seat
-        ]
+        others = [f"seat {seat + 1} plays {one}" for seat, one in enumerate(hint.match.players) if seat != prompt.seat]
         text += f" These are exact, if you play best from here on{' and ' * bool(others)}{listed(others)}."
     order = sorted(hint.worth, key=lambda one: (one not in hint.advised, -hint.worth[one]))[:MOST_HINTED]
     rows = [
@@ -83,9 +80,9 @@ def closing_document(match: Match, news: Sequence[Step], told: Story, left: bool
     return Document("", [Section("", step_tables(news)), Section("", [closing])])
 
 
-def _options(question: Question, most: int) -> Paragraph:
-    texts = [f"{number}) {question.options[option]}" for number, option in numbered(question).items()]
-    texts = texts or list(question.options.values())
+def _options(prompt: Prompt, most: int) -> Paragraph:
+    texts = [f"{number}) {prompt.options[option]}" for number, option in numbered(prompt).items()]
+    texts = texts or list(prompt.options.values())
     more = f" and {len(texts) - most:,} more: type options" * (len(texts) > most)
     return Paragraph(f"Options: {', '.join(texts[:most])}{more}")
 

@@ -8,12 +8,12 @@ from fairgame.questions.choices import Advice
 from fairgame.questions.dominance import Dominance
 from fairgame.questions.payoffs import Gap, Payoff
 from fairgame.questions.restrictions import Move, Restrictions
-from fairgame.questions.strategy import Strategy
+from fairgame.questions.strategy import StrategyReview
 from fairgame.questions.tournaments import Tournament
 from fairgame.reporting.payoffs import measure
 
 
-def strategy_record(found: Strategy | None) -> dict[str, Any] | None:
+def strategy_record(found: StrategyReview | None) -> dict[str, Any] | None:
     if found is None:
         return None
     return {

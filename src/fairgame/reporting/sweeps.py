@@ -8,7 +8,7 @@ from typing import Any
 from fairgame.authoring import values
 from fairgame.questions.dials import Dial
 from fairgame.questions.goals import Pin
-from fairgame.questions.probes import Measure, Problem
+from fairgame.questions.probes import Probed, Problem
 from fairgame.questions.sweeps import Point, Sweep
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import (
@@ -24,10 +24,9 @@ from fairgame.reporting.document import (
     Table,
     Tone,
 )
-from fairgame.reporting.phrases import listed
+from fairgame.reporting.phrases import TONES, listed
 from fairgame.stats.intervals import Estimate
 
-TONES: dict[str, Tone] = {"fair": "good", "holds": "good", "unfair": "bad", "fails": "bad", "undecided": "warning"}
 PROBLEMS = {"refused": "The rules refuse", "fault": "The rule file breaks at", "unsolved": "Best play is unknown at"}
 MOST_LINES, MOST_CHARTS, MOST_ROWS, MOST_COLUMNS = 8, 6, 21, 13
 
@@ -47,7 +46,7 @@ def named(chosen: Mapping[str, Any]) -> str:
     return " ".join(f"{key}={values.typed(value)}" for key, value in chosen.items())
 
 
-def measure_cell(measure: Measure | None, tone: Tone = "plain") -> Cell:
+def measure_cell(measure: Probed | None, tone: Tone = "plain") -> Cell:
     if measure is None:
         return Cell(numbers.NOTHING, tone="quiet")
     if measure.reading.exact:
@@ -110,7 +109,7 @@ def _extremes(sweep: Sweep, key: str, among: Sequence[Point] = ()) -> str:
     return f"{key} shows no clear change, from {said(low)} to {said(high)}"
 
 
-def _overlap(one: Measure, other: Measure) -> bool:
+def _overlap(one: Probed, other: Probed) -> bool:
     (_, low, high), (_, other_low, other_high) = one.reading.estimate, other.reading.estimate
     return all(a is None or b is None or a <= b + 1e-12 for a, b in ((low, other_high), (other_low, high)))
 
@@ -215,9 +214,7 @@ def _heat_map(sweep: Sweep, key: str, down: int, across: int) -> Chart:
 def _cell(point: Point, key: str) -> tuple[float | None, str]:
     if not (measure := point.measures.get(key)):
         return None, point.problem.kind if point.problem else numbers.NOTHING
-    estimate, exact = measure.reading.estimate, measure.reading.exact
-    text = numbers.exact(estimate, measure.share, digits=3) if exact else numbers.brief(estimate, measure.share)
-    return estimate.value, text
+    return measure.reading.estimate.value, numbers.short(measure.reading.estimate, measure.reading.exact, measure.share)
 
 
 def _shown(dial: Dial, most: int) -> list[int]:

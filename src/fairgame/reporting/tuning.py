@@ -9,8 +9,8 @@ from fairgame.questions.tuning import Candidate, Tuning
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Document, Paragraph, Section, Table
-from fairgame.reporting.phrases import listed
-from fairgame.reporting.sweeps import TONES, measure_cell, named, pin_notes, problem_notes
+from fairgame.reporting.phrases import TONES, listed
+from fairgame.reporting.sweeps import measure_cell, named, pin_notes, problem_notes
 
 MOST_ROWS = 40
 METHODS = {
@@ -70,14 +70,13 @@ def _answer(tuning: Tuning) -> list[Block]:
 
 def _name(mark: Mark) -> Cell:
     statement = mark.statement
-    rules = {key: tuple(one) if isinstance(one, list) else one for key, one in [*statement.rules.items(), *mark.over]}
+    rules = statement.rules | dict(mark.over)
     setting = [*statement.variant, named(rules), *(f'"{play}"' for play in statement.play)]
     return Cell(mark.measure.reading.metric.key, ", ".join(filter(None, setting)))
 
 
 def _wanted(mark: Mark) -> str:
-    least, most = (None if end is None else numbers.number(end, mark.measure.share, 4) for end in mark.statement.limits)
-    return f"at most {most}" if least is None else f"at least {least}" if most is None else f"{least} to {most}"
+    return numbers.limits(*mark.statement.limits, mark.measure.share)
 
 
 def _marks(candidate: Candidate) -> dict[tuple[int, Cell], Mark]:
@@ -144,4 +143,4 @@ def _search(tuning: Tuning) -> str:
         text += f" {counts['undecided']:,} came too close to a limit to call."
     if tuning.method != "grid":
         text += f" A longer search (--effort) may find {'a smaller change' if tuning.chosen else 'better'}."
-    return text + ' With Optuna it searches better: pip install "fairgame[tune]".' * (tuning.method == "random")
+    return text + " With Optuna it searches better: pip install optuna." * (tuning.method == "random")

@@ -19,7 +19,7 @@ from fairgame.bots.matches import Match
 from fairgame.simulation.parcels import Parcel, engine_version, opened, packed
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import Chunk, Run, Worker, chunk_size, elsewhere, retrying, worth_specialising
-from fairgame.simulation.tallies import Plan
+from fairgame.simulation.tallies import TallyPlan
 from fairgame.simulation.threads import cores
 
 LOOPBACK = "127.0.0.1"
@@ -64,7 +64,7 @@ class Cluster:
             time.sleep(0.1)
         return int(threads)
 
-    def chunks(self, run: Run, plan: Plan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
+    def chunks(self, run: Run, plan: TallyPlan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
         """Yield the chunks of a run in order. Only a few are asked for ahead, so memory does not grow with the run."""
         if run.match not in self.parcels:
             self.parcels[run.match] = packed(run.match)
@@ -112,7 +112,7 @@ class Cluster:
 class Job:
     """All that the chunks of a run share."""
 
-    def __init__(self, parcel: Parcel, run: Run, plan: Plan | None, keep_rows: bool) -> None:
+    def __init__(self, parcel: Parcel, run: Run, plan: TallyPlan | None, keep_rows: bool) -> None:
         self.parcel, self.plan, self.keep_rows = parcel, plan, keep_rows
         self.n, self.seed, self.first = run.n, run.seed, run.first
 

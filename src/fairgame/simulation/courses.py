@@ -7,12 +7,11 @@ from functools import partial
 
 import numpy as np
 
+from fairgame.arrays import Reals, Words
 from fairgame.bots.onlooking import PARTS, Counts, Onlooker
-from fairgame.bots.pools import Words
 from fairgame.simulation.pilots import WORK_A_SECOND, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import GENERAL_SLOWDOWN, Run
-from fairgame.simulation.samples import Reals
 from fairgame.simulation.threads import cores, in_order
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.frame import SEATS as MOST_SEATS
 from fairgame.native.runtime.games import Row
@@ -14,7 +15,6 @@ from fairgame.simulation.dealers import Rows
 from fairgame.stats.intervals import Estimate
 from fairgame.stats.strata import stratified_difference
 
-Reals = NDArray[np.float64]
 EXACT_BITS, FINE_BITS = 7, 4  # lengths under 128 stand alone, and longer ones go in 16 groups for each doubling
 LENGTHS = (1 << EXACT_BITS) + ((40 - EXACT_BITS) << FINE_BITS)
 MOST_MIXES = 4096  # of the labels of several roles; past that, later roles are left out

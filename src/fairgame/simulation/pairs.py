@@ -6,21 +6,23 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.authoring.metrics import Catalogue, Metric, RoleCell
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Rows
 from fairgame.simulation.runs import Chunk, Run, chunks
 from fairgame.simulation.samples import Sample
-from fairgame.simulation.tallies import Plan, Tally
+from fairgame.simulation.tallies import Tally, TallyPlan
 
-Reals = NDArray[np.float64]
 BLOCK = 8192  # games, whose columns stay in a core's cache
 
 
 class Pairs:
     """Each metric is a ratio of two sums over games, so the products of those four give its paired variance."""
 
-    def __init__(self, runs: Sequence[Run], plans: Sequence[Plan], metrics: Sequence[tuple[Metric, Metric]]) -> None:
+    def __init__(
+        self, runs: Sequence[Run], plans: Sequence[TallyPlan], metrics: Sequence[tuple[Metric, Metric]]
+    ) -> None:
         self.runs, self.metrics, self.n = runs, metrics, 0
         self.tallies = [Tally(plan) for plan in plans]
         self.sums, self.products = np.zeros((len(metrics), 4)), np.zeros((len(metrics), 4, 4))

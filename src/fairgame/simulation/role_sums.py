@@ -2,15 +2,11 @@
 
 from enum import IntEnum
 
-import numpy as np
-from numpy.typing import NDArray
-
+from fairgame.arrays import Reals
 from fairgame.native.runtime.games import Row
 from fairgame.native.runtime.primitives import bit_count
 from fairgame.simulation.dealers import Rows
 from fairgame.stats.intervals import Moments
-
-Reals = NDArray[np.float64]
 
 
 class RoleSum(IntEnum):

@@ -16,7 +16,7 @@ from fairgame.simulation.dealers import Dealer, Rows
 from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.samples import Sample
-from fairgame.simulation.tallies import Plan, Tally, plan_for
+from fairgame.simulation.tallies import Tally, TallyPlan, plan_for
 from fairgame.simulation.threads import cores, in_order
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class Chunk(NamedTuple):
     rows: Rows | None
 
 
-Chunks = Callable[[Run, Plan | None, bool], Generator[Chunk, None, None]]
+Chunks = Callable[[Run, TallyPlan | None, bool], Generator[Chunk, None, None]]
 elsewhere: ContextVar[Chunks | None] = ContextVar("elsewhere", default=None)  # a cluster that plays all runs for now
 
 
@@ -89,7 +89,7 @@ def retrying(work: Callable[[], T]) -> T:
             continue
 
 
-def chunks(run: Run, plan: Plan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
+def chunks(run: Run, plan: TallyPlan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
     """Yield the chunks of a run in order: with a tally if there is a plan for one, and with rows if asked."""
     match = run.match
     game_cost(match)
@@ -126,7 +126,7 @@ def worth_specialising(run: Run, threads: int) -> bool:
 class Worker:
     """One thread's share of a run. It plays in short blocks, so that it can be stopped."""
 
-    def __init__(self, run: Run, plan: Plan | None, keep_rows: bool, size: int) -> None:
+    def __init__(self, run: Run, plan: TallyPlan | None, keep_rows: bool, size: int) -> None:
         self.run, self.plan, self.keep_rows, self.size = run, plan, keep_rows, size
         self.dealer, self.played, self.block = Dealer(run.match, run.seed), 0, 1
         self.width = run.match.layout.row_width

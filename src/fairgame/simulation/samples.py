@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.authoring.metrics import Metric
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.role_sums import role_moments
@@ -12,8 +13,6 @@ from fairgame.simulation.tallies import Column, Peak, Sum, Tally
 from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import USUAL, Estimate, Moments
-
-Reals = NDArray[np.float64]
 
 
 def win_shares(winners: NDArray[np.int64], seats: int) -> Reals:
@@ -35,7 +34,7 @@ class Sample:
     def estimate(self, metric: Metric, alpha: float = USUAL) -> Estimate:
         """Return a metric, with an interval that misses it with chance `alpha`."""
         if metric.spread:
-            return self._spread(metric, alpha)
+            return spread(metric, self.histogram(metric), self.moments(metric), alpha)
         if metric.kind == "lift":
             assert self.tally.lifts is not None
             return self.tally.lifts.estimate(metric.index, self._win_correlation, alpha)
@@ -137,13 +136,14 @@ class Sample:
         bounds = (0.0, 1.0) if excess <= 0 <= least else (min(least, 0.0, 2 * rate), max(most, 1.0, 2 * rate))
         return Moments(tried, rate, max(squares, 0.0) / notes**2 * tried, *bounds)
 
-    def _spread(self, metric: Metric, alpha: float) -> Estimate:
-        histogram = self.histogram(metric)
-        if not histogram.total:
-            return Estimate()
-        if metric.spread == "sd":
-            return histogram.deviation(alpha)
-        if metric.quantile not in (None, 0, 1):
-            return histogram.quantile(metric.quantile or 0, alpha)
-        _, _, _, least, most = self.moments(metric)
-        return Estimate(least, None, least) if metric.spread in ("min", "p0") else Estimate(most, most, None)
+
+def spread(metric: Metric, values: Histogram, sample: Moments, alpha: float) -> Estimate:
+    """Return the deviation, a percentile or an extreme of some values. `sample` has their ends, unrounded."""
+    if not values.total:
+        return Estimate()
+    if metric.spread == "sd":
+        return values.deviation(alpha)
+    if metric.quantile not in (None, 0, 1):
+        return values.quantile(metric.quantile or 0, alpha)
+    least, most = sample.least, sample.most
+    return Estimate(least, None, least) if metric.spread in ("min", "p0") else Estimate(most, most, None)

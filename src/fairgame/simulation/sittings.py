@@ -19,7 +19,7 @@ OUTCOMES = ("eliminate", "win", "end", "score")
 
 
 @dataclass(frozen=True)
-class Question:
+class Prompt:
     """A choice that a person has to make, and what their seat sees."""
 
     turn: int
@@ -43,14 +43,14 @@ class Sitting:
         self._bots = retrying(lambda: Adviser(match)) if match.is_open else None
         self._heard: dict[int | None, tuple[int, int]] = {}  # whole steps, and happenings of the next one
 
-    def questions(self) -> Iterator[Question]:
-        """Play the game. Each question must get its `answer` before the next is taken."""
+    def prompts(self) -> Iterator[Prompt]:
+        """Play the game. Each prompt must get its `answer` before the next is taken."""
         while self.narrator.goes_on:
             self.narrator.open_step()
             save(self.frame, self.origin)
             while self._halts():
                 if self.frame.asked in self.people:
-                    yield self._question()
+                    yield self._prompt()
                 else:
                     self.answer(retrying(self._bot_choice))
 
@@ -80,12 +80,12 @@ class Sitting:
         self._bots, self.frame.player_stream = bots, bots.frame.player_stream
         return option
 
-    def _question(self) -> Question:
+    def _prompt(self) -> Prompt:
         frame, names = self.frame, self.match.layout.option_names[self.frame.decision]
         options = {option: name for option, name in enumerate(names) if choices.legal(frame, option)}
         view = self.narrator.tabletop.view(frame.asked if self.keeps_secrets else None)
         decision = self.match.game.decisions[frame.decision].name
-        return Question(frame.turns + frame.begun, frame.asked, decision, options, view)
+        return Prompt(frame.turns + frame.begun, frame.asked, decision, options, view)
 
     def _as_seen(self, step: Step, seat: int) -> Step:
         """With secrets a seat knows its views and its own choices. A roll, a draw or an event could give one away."""

@@ -10,7 +10,7 @@ from fairgame.native.runtime import games
 from fairgame.native.runtime.frame import Frame
 from fairgame.native.runtime.primitives import signed
 from fairgame.simulation.dealers import Dealer
-from fairgame.simulation.tabletop import Change, Tabletop
+from fairgame.simulation.tabletop import CellChange, Tabletop
 
 QUIET_CALLS = ("offer", "playing", "end_turn")
 
@@ -32,7 +32,7 @@ class Step:
     turn: int
     seat: int
     happenings: list[Happening] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[CellChange] = field(default_factory=list)
 
 
 @dataclass

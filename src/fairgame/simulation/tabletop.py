@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from fairgame.arrays import Words
 from fairgame.authoring.blame import blaming
 from fairgame.authoring.state import Field
-from fairgame.bots.pools import Words
 from fairgame.native.layout import Layout
 from fairgame.native.runtime.frame import CORE, Frame
 from fairgame.native.runtime.views import sees
@@ -43,7 +43,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Change:
+class CellChange:
     """What a step did to one cell."""
 
     line: Line
@@ -82,23 +82,24 @@ class Tabletop:
         """Return a copy of the state's words."""
         return self._live.copy()
 
-    def changes(self, before: Words) -> list[Change]:
+    def changes(self, before: Words) -> list[CellChange]:
         """Return how the state differs from an earlier one, in the order of its fields. Scratch fields are left out."""
         words = set(np.flatnonzero(before != self._live).tolist()) & self._owners.keys()
         lines = {id(self._owners[word]) for word in words}
         return [
-            Change(line, word, line.value(before, word), line.value(self._live, word))
+            CellChange(line, word, line.value(before, word), line.value(self._live, word))
             for line in self.lines
             if id(line) in lines and not line.field.scratch
             for word in line.words
             if word in words
         ]
 
-    def view(self, seat: int | None) -> list[Sight]:
-        """Return what a seat sees, or with None all there is. A scratch field is left out while it is untouched."""
+    def view(self, seat: int | None, untouched: bool = False) -> list[Sight]:
+        """Return what a seat sees, or with None all there is. Scratch fields at their start are `untouched`."""
         sights = []
         for line in self.lines:
-            if line.field.scratch and all(self._live[word] == self.frame.start[word] for word in line.words):
+            idle = line.field.scratch and all(self._live[word] == self.frame.start[word] for word in line.words)
+            if idle and not untouched:
                 continue
             cells = zip(line.places or [""], line.words, strict=True)
             seen = [(place, word) for place, word in cells if seat is None or sees(self.frame, seat, word)]

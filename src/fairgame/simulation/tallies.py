@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Reals
 from fairgame.native.kernels import Kernel
 from fairgame.native.runtime.frame import SEATS
 from fairgame.native.runtime.games import Row
@@ -17,7 +18,6 @@ from fairgame.simulation.lifts import NO_STRATA, Lifts, Strata, add_lifts
 from fairgame.simulation.role_sums import RoleSum, add_roles
 from fairgame.stats.histograms import Histogram
 
-Reals = NDArray[np.float64]
 TILE_WORDS, FEWEST_IN_TILE = 3000, 16  # a tile of rows stays in the nearest cache while it is played and summed
 MOST_ASIDE = 250_000
 LOWEST, DENSE = -256, 2048  # whole values from LOWEST are counted in place, and others are set aside
@@ -64,14 +64,14 @@ class Sums(NamedTuple):
     roles: Reals  # a row for each role cell
 
 
-class Aside(NamedTuple):
+class Overflow(NamedTuple):
     """The values that are not counted in place, in a row for each histogram, and how many each has."""
 
     values: Reals
     counts: NDArray[np.int64]
 
 
-class Plan(NamedTuple):
+class TallyPlan(NamedTuple):
     """What to sum. Sums are taken round a pivot game, so that large values keep the digits of their variance."""
 
     seats: int
@@ -90,16 +90,16 @@ class Plan(NamedTuple):
 
 def plan_for(
     seats: int, rotate: bool, watched: Sequence[int], pivot: Rows, label_counts: Sequence[int] = (), lifts: bool = False
-) -> Plan:
+) -> TallyPlan:
     counts = np.array(label_counts, np.int64)
     slots, tile = np.array(watched, np.int64), max(TILE_WORDS // len(pivot), FEWEST_IN_TILE)
-    return Plan(seats, int(rotate), slots, pivot.view(np.float64).copy(), counts, int(lifts), tile)
+    return TallyPlan(seats, int(rotate), slots, pivot.view(np.float64).copy(), counts, int(lifts), tile)
 
 
 class Tally:
     """The sums of some games. Tallies that are merged in the same order give the same bits."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: TallyPlan) -> None:
         self.plan, self.n = plan, 0
         slots, scores = (
             (len(plan.pivot) - Row.RECORD - plan.seats * (1 + len(plan.label_counts))) // 3,
@@ -129,7 +129,7 @@ class Tally:
 
     def _count(self, rows: Rows, games: int, deal: Deal) -> int:
         games = min(games, max(MOST_ASIDE // len(self.histograms), self.plan.tile))
-        aside = Aside(np.empty((len(self.histograms), games)), np.zeros(len(self.histograms), np.int64))
+        aside = Overflow(np.empty((len(self.histograms), games)), np.zeros(len(self.histograms), np.int64))
         if self.lifts:
             self.lifts.make_room(self.plan.tile * self.plan.seats)
         strata = self.lifts.strata if self.lifts else NO_STRATA
@@ -162,7 +162,7 @@ class Tally:
 
 @Kernel
 def _add_tiles(
-    rows: Rows, reals: Reals, games: int, deal: Deal, plan: Plan, sums: Sums, strata: Strata, aside: Aside
+    rows: Rows, reals: Reals, games: int, deal: Deal, plan: TallyPlan, sums: Sums, strata: Strata, aside: Overflow
 ) -> int:
     """Return how many games were counted before the lifts ran out of room, or a game went wrong."""
     slots, tables = sums.slots.shape[1], len(strata.tables)
@@ -184,7 +184,7 @@ def _add_tiles(
     return games
 
 
-def _add_outcomes(rows: Rows, reals: Reals, plan: Plan, sums: Sums, aside: Reals, counts: Rows) -> None:
+def _add_outcomes(rows: Rows, reals: Reals, plan: TallyPlan, sums: Sums, aside: Reals, counts: Rows) -> None:
     seats, dense, scores = plan.seats, sums.dense, spare(plan.pivot, 2 * SEATS)[: sums.scores.shape[1]]
     first_sum = Row.RECORD + seats
     for game in range(len(rows)):
@@ -230,7 +230,7 @@ def _add_scores(scores: Reals, pivot: float, sums: Reals, peaks: Reals) -> None:
             sums[one, other] += (scores[one] - pivot) * (scores[other] - pivot)
 
 
-def _add_slots(rows: Rows, slot: int, plan: Plan, sums: Reals, peaks: Reals) -> None:
+def _add_slots(rows: Rows, slot: int, plan: TallyPlan, sums: Reals, peaks: Reals) -> None:
     """Add some games to the sums of four slots, which stay in registers meanwhile."""
     slots = sums.shape[1]
     at, left = Row.RECORD + plan.seats + slot, slots - slot

@@ -1,6 +1,6 @@
 """Turns intervals into verdicts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Literal, TypeVar
 
 from fairgame.stats.intervals import Estimate
@@ -21,6 +21,11 @@ def standing(estimate: Estimate, least: float | None, most: float | None) -> Sta
     above = least is None or (low is not None and low >= least)
     below = most is None or (high is not None and high <= most)
     return "inside" if above and below else "undecided"
+
+
+def fairness(standings: Collection[Standing]) -> Literal["fair", "unfair", "undecided"]:
+    """Any one that is outside its tolerance is unfair. To be fair, all must be inside."""
+    return "unfair" if "outside" in standings else "undecided" if "undecided" in standings else "fair"
 
 
 def holm(tests: Mapping[K, Callable[[float], bool]], alpha: float) -> list[K]:

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from fairgame.arrays import Reals
+
 USUAL = 0.05  # the chance that an interval misses
 
 
@@ -19,6 +21,10 @@ class Estimate(NamedTuple):
     low: float | None = None
     high: float | None = None
 
+    def times(self, factor: float) -> "Estimate":
+        """Return this in other units. The factor is above 0."""
+        return Estimate(*(None if one is None else one * factor for one in self))
+
 
 class Moments(NamedTuple):
     """A sample in brief. `variance` is that of one observation, without Bessel's correction."""
@@ -28,6 +34,14 @@ class Moments(NamedTuple):
     variance: float
     least: float
     most: float
+
+    @staticmethod
+    def of(values: Reals, share: bool = False) -> "Moments":
+        """Sum up some values. A share lies between 0 and 1, whatever was seen."""
+        if not len(values):
+            return Moments(0, 0.0, 0.0, 0.0, 1.0)
+        ends = (0.0, 1.0) if share else (float(values.min()), float(values.max()))
+        return Moments(len(values), float(values.mean()), float(values.var()), *ends)
 
 
 def share(hits: float, n: float, alpha: float = USUAL) -> Estimate:

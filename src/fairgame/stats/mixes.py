@@ -3,12 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
+from fairgame.arrays import Reals
 from fairgame.stats.intervals import USUAL, Estimate
 
-Reals = NDArray[np.float64]
 REDRAWS = 120
 NIL = 1e-6
 SLACK = 1e-10

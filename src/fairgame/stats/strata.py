@@ -1,11 +1,7 @@
 """The difference between two groups' shares, within strata."""
 
-import numpy as np
-from numpy.typing import NDArray
-
+from fairgame.arrays import Reals
 from fairgame.stats.intervals import USUAL, Estimate, difference, share
-
-Reals = NDArray[np.float64]
 
 
 def stratified_difference(

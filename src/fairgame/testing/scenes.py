@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from fairgame.api import options
-from fairgame.api.options import AnyGame, Names, Settings
+from fairgame.api.options import AnyGame, Names, RuleChanges
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
 from fairgame.bots.matches import Match
@@ -41,7 +41,7 @@ class Scene:
         /,
         *,
         variant: Names = None,
-        rules: Settings = None,
+        rules: RuleChanges = None,
         play: Play = None,
         seed: int = 0,
         setup_dice: Script = None,

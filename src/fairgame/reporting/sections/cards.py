@@ -10,7 +10,6 @@ from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar_chart
 from fairgame.reporting.document import Bar, Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table
 from fairgame.reporting.phrases import Remark, under_play
-from fairgame.stats.intervals import Estimate
 
 USUAL_SHOWN = 8  # at each end
 MOST_DECKS = 4  # with a chart
@@ -27,7 +26,7 @@ def remarks(review: Review) -> list[Remark]:
 
 def section(review: Review) -> Section:
     decks = [deck for deck in review.cards if deck.cards[0].lift.value is not None]
-    return Section("Cards", card_blocks(review.evidence, decks, USUAL_SHOWN, folded=True))
+    return Section("What goes with winning", card_blocks(review.evidence, decks, USUAL_SHOWN, folded=True))
 
 
 def card_remarks(evidence: Evidence, decks: Sequence[Deck]) -> list[Remark]:
@@ -69,8 +68,8 @@ def card_blocks(evidence: Evidence, decks: Sequence[Deck], shown: int, folded: b
 def card_experiments(evidence: Evidence, card: Card) -> list[Paragraph]:
     """Return the experiments on a card, each with its command."""
     found, match, tests = experiments(evidence.match, card), evidence.match, []
-    kind = "score" if match.game.plays_for == "score" and evidence.scored else "win"
-    if found.barred and match.catalogue.draw_key == "loss":
+    kind = "score" if match.for_score and evidence.scored else "win"
+    if found.barred and match.together:
         key = "score.seat1" if kind == "score" else "win"
         text = f'For cause, bar "{card.name}" from seat 1. With it, {key} is {phrases.value(evidence.reading(key))}.'
         tests.append(Paragraph(text, command=found.barred.command("simulate", "--metric", key)))
@@ -119,7 +118,7 @@ def _chart(deck: Deck, cards: Sequence[Card]) -> Chart:
     bars = [
         Bar(
             card.name,
-            Estimate(*(None if end is None else end * 100 for end in card.lift)),
+            card.lift.times(100),
             None,
             numbers.lift(card.lift).value,
             "bad" if card.side else "plain",

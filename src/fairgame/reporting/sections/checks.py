@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairgame.questions.checks import Comparison
+from fairgame.questions.checks import CrossCheck
 from fairgame.questions.convergence import Convergence
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.reviews import Review
@@ -33,7 +33,7 @@ def remarks(review: Review) -> list[Remark]:
 
 
 def section(review: Review) -> Section:
-    main, groups = review.evidence, dict[Evidence, list[Comparison]]()
+    main, groups = review.evidence, dict[Evidence, list[CrossCheck]]()
     for one in sorted(review.checks.comparisons, key=lambda one: one.evidence is not main):
         groups.setdefault(one.evidence, []).append(one)
     if not groups and not review.checks.problems:
@@ -63,7 +63,7 @@ def section(review: Review) -> Section:
     )
 
 
-def _differs(row: Comparison) -> bool:
+def _differs(row: CrossCheck) -> bool:
     return row.formula_differs or row.simulation_differs or row.undecided
 
 
@@ -87,7 +87,7 @@ def _agreement(review: Review) -> tuple[str, Tone]:
     return text, "good"
 
 
-def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str:
+def _mismatch(review: Review, wrong: Sequence[CrossCheck], formula: bool) -> str:
     row = wrong[0]
     evidence, key, share = row.evidence, row.metric.key, is_chance(row.evidence, row.metric)
     where = f" with {where}" if (where := differences(evidence.match, review.evidence.match)) else ""
@@ -114,14 +114,14 @@ def _mismatch(review: Review, wrong: Sequence[Comparison], formula: bool) -> str
     )
 
 
-def _command(row: Comparison) -> str:
+def _command(row: CrossCheck) -> str:
     evidence = row.evidence
     if row.formula_differs and evidence.exact(row.metric):
         return evidence.match.command("solve", "--metric", row.metric.key)
     return phrases.command(evidence, "simulate", "--metric", row.metric.key, "-n", evidence.run.n)
 
 
-def _table(rows: Sequence[Comparison], caption: str, fractions: bool) -> Table:
+def _table(rows: Sequence[CrossCheck], caption: str, fractions: bool) -> Table:
     evidence = rows[0].evidence
     stated, solved = any(row.stated for row in rows), any(evidence.exact(row.metric) for row in rows)
     body = []
@@ -148,7 +148,7 @@ def _table(rows: Sequence[Comparison], caption: str, fractions: bool) -> Table:
     return Table(columns, body, f"{caption} ({numbers.count(evidence.sample.n, 'game')})")
 
 
-def _outcome(row: Comparison) -> Cell:
+def _outcome(row: CrossCheck) -> Cell:
     if row.formula_differs or row.simulation_differs:
         culprits = ["formula"] * row.formula_differs + ["simulation"] * row.simulation_differs
         return Cell("no", f"the {' and '.join(culprits)} differ{'s' * (len(culprits) == 1)}", "bad")

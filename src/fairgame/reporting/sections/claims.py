@@ -1,6 +1,5 @@
 """Words which of a study's claims hold, and which of its targets are met."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 
@@ -9,13 +8,10 @@ from fairgame.bots.matches import Match
 from fairgame.questions.baselines import recorded_rules
 from fairgame.questions.claims import Judged, Trial
 from fairgame.questions.reviews import Review
-from fairgame.questions.studies import Statement
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.changes import drift_blocks
 from fairgame.reporting.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
-from fairgame.reporting.phrases import Remark, differences, is_chance, listed
-
-TONES: dict[str, Tone] = {"holds": "good", "fails": "bad", "undecided": "warning"}
+from fairgame.reporting.phrases import TONES, Remark, differences, is_chance, listed
 
 
 def remarks(review: Review) -> list[Remark]:
@@ -73,10 +69,13 @@ def tally(kind: str, judged: list[Judged]) -> str:
 
 def _row(analysed: Match, judged: Judged) -> list[Cell]:
     statement, trials = judged.statement, judged.trials
-    trial = max((one for one in trials if one.verdict == judged.verdict), key=lambda one: _excess(judged, one))
+    trial = max(
+        (one for one in trials if one.verdict == judged.verdict),
+        key=lambda one: round(statement.excess(one.reading.value), 9),
+    )
     where = differences(trial.case.match, analysed) if not statement.over else ""
-    over = [f"for {rule} = {_typed(given)}" for rule, given in statement.over.items()]
-    asked = f"{statement.metric} {limits(statement, is_chance(trial.evidence, trial.reading.metric))}"
+    over = [f"for {rule} = {values.typed(given)}" for rule, given in statement.over.items()]
+    asked = f"{statement.metric} {numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))}"
     conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])
     name = (
         Cell(statement.says, ", ".join(filter(None, [asked, conditions])))
@@ -91,26 +90,13 @@ def _row(analysed: Match, judged: Judged) -> list[Cell]:
     return [name, found, Cell(judged.verdict, note, TONES[judged.verdict])]
 
 
-def _excess(judged: Judged, trial: Trial) -> float:
-    """Return how far a case lies beyond its nearer limit, by which the worst is shown."""
-    (least, most), value = judged.statement.limits, trial.reading.value
-    return round(max(-math.inf if least is None else least - value, -math.inf if most is None else value - most), 9)
-
-
 def _set_on(judged: Judged) -> list[str]:
     statement = judged.statement
     if not statement.over:
         return []
-    rules = [f"{name}={_typed(one)}" for name, one in statement.rules.items()]
+    rules = [f"{name}={values.typed(one)}" for name, one in statement.rules.items()]
     parts = [*statement.variant, *rules, *[f'play "{", ".join(statement.play)}"'] * bool(statement.play)]
     return [f"with {', '.join(parts)}"] * bool(parts)
-
-
-def limits(statement: Statement, share: bool) -> str:
-    least, most = (None if end is None else numbers.number(end, share, 4) for end in statement.limits)
-    if least is None or most is None:
-        return f"at most {most}" if least is None else f"at least {least}"
-    return f"equal to {least}" if least == most else f"from {least} to {most}"
 
 
 def _found(trial: Trial) -> Cell:
@@ -119,7 +105,7 @@ def _found(trial: Trial) -> Cell:
 
 def _case(trial: Trial) -> str:
     label = [trial.reading.metric.key] * (len(trial.case.metrics) > 1)
-    return ", ".join([*label, *(f"{rule}={_typed(one)}" for rule, one in trial.case.over)])
+    return ", ".join([*label, *(f"{rule}={values.typed(one)}" for rule, one in trial.case.over)])
 
 
 def _trials(judged: Judged) -> Details:
@@ -129,7 +115,3 @@ def _trials(judged: Judged) -> Details:
     return Details(
         f"Each case of: {judged.statement.says or judged.statement.metric}", [Table(["Case", "Found", "Verdict"], rows)]
     )
-
-
-def _typed(given: object) -> str:
-    return values.typed(tuple(given) if isinstance(given, list) else given)

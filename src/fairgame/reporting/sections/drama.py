@@ -4,7 +4,6 @@ import numpy as np
 
 from fairgame.bots.onlooking import PARTS
 from fairgame.questions.drama import RUNAWAY, Drama
-from fairgame.questions.gains import plays_together
 from fairgame.questions.reviews import Review
 from fairgame.questions.swings import SURE, Swings
 from fairgame.reporting import numbers, phrases
@@ -72,7 +71,7 @@ def _certain(drama: Drama, courses: Courses) -> str:
 
 
 def _table(drama: Drama, swings: Swings) -> Table:
-    together = plays_together(drama.match)
+    together = drama.match.together
     lead, sure = numbers.points(swings.lead), numbers.number(SURE, share=True)
     named = {
         "lead_changes": Cell("Turns of fortune a game", f"between likely to win and likely to lose, by {lead}")
@@ -97,7 +96,7 @@ def _table(drama: Drama, swings: Swings) -> Table:
 
 def _chart(drama: Drama, courses: Courses, swings: Swings) -> Chart:
     """Draw the games that are decided earlier than most, typically, and later than most."""
-    together, chances = plays_together(drama.match), courses.chances
+    together, chances = drama.match.together, courses.chances
     won = np.flatnonzero(chances[:, -1, -1] == 0)
     games = np.arange(len(chances)) if together or not len(won) else won
     order = games[np.argsort(swings.decided[games], kind="stable")]

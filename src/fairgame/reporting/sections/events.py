@@ -101,9 +101,7 @@ def _chart(evidence: Evidence, counted: Counted) -> Chart:
         shown = ranked if len(ranked) <= MOST_BARS else ranked[: MOST_BARS // 2] + ranked[-MOST_BARS // 2 :]
         axis += f": the highest and lowest of {len(counted.labels):,} labels"
     top, bottom = readings[ranked[0]], readings[ranked[-1]]
-    high, low = (
-        phrases.value(one, share) if one.exact else numbers.brief(one.estimate, share) for one in (top, bottom)
-    )
+    high, low = (numbers.short(one.estimate, one.exact, share) for one in (top, bottom))
     if len(ranked) == 1 or (top.exact and bottom.exact and high == low):
         title = f"{TITLES[counted.kind]}: {high} for {'every label' if len(ranked) > 1 else ranked[0].label}"
     elif counted.differ:

@@ -7,15 +7,9 @@ from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table
 from fairgame.reporting.matchups import matchup_blocks, matchup_sentences, reading_cell
-from fairgame.reporting.outlines import TONES
-from fairgame.reporting.phrases import Remark, listed, under_play, value
+from fairgame.reporting.phrases import STANDINGS, TONES, Remark, listed, under_play, value
 
 MOST_BARS = 24
-STANDINGS = {
-    "inside": Cell("fair", tone="good"),
-    "undecided": Cell("undecided", tone="warning"),
-    "outside": Cell("unfair", tone="bad"),
-}
 
 
 def remarks(review: Review) -> list[Remark]:

@@ -6,15 +6,14 @@ from fairgame.authoring.rules import MOST_PLAYERS
 from fairgame.questions.evidence import Evidence
 from fairgame.questions.findings import Finding
 from fairgame.questions.reviews import Review
-from fairgame.questions.seats import Seat, Seats
+from fairgame.questions.seats import SeatResult, Seats
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table, Tone
-from fairgame.reporting.outlines import TONES, headline, side_by_side
-from fairgame.reporting.phrases import Remark, capital, under_play, value
+from fairgame.reporting.outlines import headline, side_by_side
+from fairgame.reporting.phrases import STANDINGS, TONES, Remark, capital, under_play, value
 
 SIZES = ((0.4, "a large"), (0.15, "a clear"), (0, "a small"))  # by a seat's `least_bias`
-STANDINGS = {"inside": Cell("fair", tone="good"), "undecided": Cell("undecided", tone="warning")}
 
 
 def remarks(review: Review) -> list[Remark]:
@@ -118,7 +117,7 @@ def _dealt(evidence: Evidence, seats: Seats) -> str:
     )
 
 
-def _size(seat: Seat) -> str:
+def _size(seat: SeatResult) -> str:
     return next(word for least, word in SIZES if seat.least_bias >= least)
 
 
@@ -174,7 +173,7 @@ def _figures(evidence: Evidence, seats: Seats) -> Table:
         row(
             f"Seat {seat.number} {'scores' if seats.by_score else 'wins'}",
             seat.reading.metric.key,
-            STANDINGS.get(seat.standing, Cell("unfair", tone="bad")),
+            STANDINGS[seat.standing],
         )
         for seat in seats.seats
     ]

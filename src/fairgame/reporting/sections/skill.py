@@ -1,7 +1,7 @@
 """Words the ladder of players: how much better play wins, and whom the seats favour at each level."""
 
 from fairgame.bots.matches import Match
-from fairgame.questions.gains import Gain, plays_together
+from fairgame.questions.gains import Gain
 from fairgame.questions.reviews import Review
 from fairgame.questions.skill import Rung, Skill
 from fairgame.reporting import numbers, phrases
@@ -34,7 +34,7 @@ def section(review: Review) -> Section:
 
 def left_out(skill: Skill) -> list[str]:
     """Say which parts of the ladder did not fit the budget."""
-    whole = [one for one in skill.rungs if one.against and (one.table or plays_together(skill.match))]
+    whole = [one for one in skill.rungs if one.against and (one.table or skill.match.together)]
     missing = [one.play for one in skill.rungs if one not in whole and not one.problem]
     return [f"some or all of the ladder's rungs {listed(missing)}. A higher --effort brings in more."] * bool(missing)
 
@@ -66,7 +66,7 @@ def summary(skill: Skill) -> str:
         return "No better player than random fitted the budget, so skill was not measured. Raise --effort."
     ours, theirs = (_worded(one.result, not one.games, not skill.by_score) for one in (top.against, random))
     who = "best play" if top.play == "best" else f'"{top.play}"'
-    rivals = "" if plays_together(skill.match) else f"against random {'play' if skill.match.seats == 2 else 'rivals'}, "
+    rivals = "" if skill.match.together else f"against random {'play' if skill.match.seats == 2 else 'rivals'}, "
     did = f"scores {ours} on average" if skill.by_score else f"{'takes' if rivals else 'wins'} {ours} of "
     did += "" if skill.by_score else "the wins" if rivals else "games"
     facts = f"{rivals}{who} {did}, where random play gets {theirs}"
@@ -115,7 +115,7 @@ def _level(rung: Rung) -> str:
 def _meaning(skill: Skill) -> str:
     seating = (
         "Every seat plays at that level."
-        if plays_together(skill.match)
+        if skill.match.together
         else "One player at that level takes each seat in turn, and the others play at random."
         + " A game that nobody wins is shared by all." * (not skill.by_score)
     )
@@ -134,7 +134,7 @@ def _chart(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Chart:
         for one, gain in tried
     ]
     titles = {"skill": "Better play does better", "no_skill": "Better play gains next to nothing"}
-    axis = capital(_result_name(skill)) + " against random play" * (not plays_together(skill.match))
+    axis = capital(_result_name(skill)) + " against random play" * (not skill.match.together)
     title = titles.get(skill.verdict, "No level of play is clearly better than random")
     return bar_chart(title, Bars(bars, axis, share, line, line_label="Random play"))
 
@@ -156,7 +156,7 @@ def _table(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Table:
 
 
 def _result_name(skill: Skill) -> str:
-    return "mean score" if skill.by_score else "games won" if plays_together(skill.match) else "share of the wins"
+    return "mean score" if skill.by_score else "games won" if skill.match.together else "share of the wins"
 
 
 def _skill(skill: Skill, gain: Gain) -> str:
