@@ -98,7 +98,7 @@ def test_false_alarms_keep_to_their_rate(monkeypatch, level, most):
     solution, alarms = solve(BASE), 0
     for seed in range(500):
         evidence = Evidence(Run(BASE, (30, 300, 3000)[seed % 3], seed, threads=1), solution)
-        alarms += any(row.simulation_differs for row in checks.compare([evidence], [], BASE))
+        alarms += any(row.simulation_differs for row in checks.set_side_by_side([evidence], [], BASE))
     assert (level > 0.1) <= alarms <= most
 
 
@@ -123,7 +123,7 @@ def test_games_cut_at_max_turns_raise_no_false_alarm():
     match = with_formula("return {'turns': 10, 'win': 1}", step=step, options="max_turns=5")
     assert [finding.code for finding in review(match, Settings(n=500)).findings] == ["unfinished_games"]
     unsolved = Evidence(Run(match, 500))
-    rows = checks.compare([unsolved], [(unsolved, checks.statements(match)[0][1])], match)
+    rows = checks.set_side_by_side([unsolved], [(unsolved, checks.statements(match)[0][1])], match)
     assert [(row.undecided, row.formula_differs) for row in rows] == [(True, False)] * 2
 
 

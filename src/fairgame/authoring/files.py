@@ -46,7 +46,7 @@ def abandon_drafts() -> None:
             draft.unlink()
 
 
-def decoded(data: bytes, errors: str = "strict") -> str:
+def text_of(data: bytes, errors: str = "strict") -> str:
     """Return the text of a file in UTF-8, or in the UTF-16 that some editors and shells write, without its mark."""
     return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig", errors)
 

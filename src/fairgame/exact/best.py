@@ -87,7 +87,7 @@ def _explored(match: Match, budget: Budget, remembers: bool) -> Graph:
     try:
         return explore(match, budget, remembers)
     except BeyondSolver as reason:
-        growing = " A score that can grow for ever has no best play." * (match.for_score)
+        growing = " A score that can grow for ever has no best play." * match.for_score
         histories = " With secrets, each history that a seat can remember is a state." * remembers
         raise no_best(
             match, f"{str(reason).partition(' Simulation has')[0]}{histories}{growing}", type(reason)

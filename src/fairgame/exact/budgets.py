@@ -27,7 +27,7 @@ class Budget:
     exploitability: float = 0.0  # at which an equilibrium is good enough, against the range of results; 0 for the usual
 
     @staticmethod
-    def of_work(_match: Match, work: float) -> "Budget":
+    def of_work(work: float) -> "Budget":
         branches = max(int(work / BRANCH_WORK), 1)
         return Budget(min(max(branches // 5, 1), USUAL_STATES), branches)
 

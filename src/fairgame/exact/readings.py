@@ -41,7 +41,7 @@ def ratio(above: Near, below: Near) -> Near:
     return found
 
 
-class Reading:
+class Reader:
     """The metrics of games that are played to their end. None is a value that does not exist."""
 
     def __init__(self, chain: Chain) -> None:
@@ -141,7 +141,7 @@ class Reading:
         return Near(found)
 
 
-class StoppedReading(Reading):
+class StoppedReader(Reader):
     """The metrics of games that are stopped after `max_turns`."""
 
     def __init__(self, chain: Chain, max_turns: int) -> None:

@@ -35,6 +35,15 @@ class Sides:
         return np.where(sign < 0, (self.whole - total) / max(len(self.second), 1), total / len(self.first))
 
 
+def seat_results(match: Match, winners: Words, scores: Reals) -> Reals:
+    """Return what each seat plays for, in a row for each of some endings. Rivals share a game that nobody wins."""
+    if match.for_score:
+        return np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if match.together else scores
+    if match.together:
+        return np.broadcast_to((winners[:, None] != 0).astype(float), scores.shape)
+    return np.where(winners[:, None] == 0, 1 / match.seats, win_shares(winners, match.seats))
+
+
 def no_best(match: Match, reason: str, kind: type[BeyondSolver] = BeyondSolver) -> BeyondSolver:
     """Return the refusal of `best`."""
     searching = match.turning({"best": "search"}).command("simulate")
@@ -79,13 +88,7 @@ def _partners(match: Match) -> BeyondSolver:
 
 
 def _sides(match: Match, winners: Words, scores: Reals, shifts: Words) -> Sides:
-    game, seats = match.game, match.seats
-    together = game.cooperative or seats == 1
-    if game.plays_for == "score":
-        by_seat = np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if together else scores
-    else:
-        by_seat = win_shares(winners, seats) * seats if together else win_shares(winners, seats)
-        by_seat = by_seat if together else np.where(winners[:, None] == 0, 1 / seats, by_seat)
+    seats, together, by_seat = match.seats, match.together, seat_results(match, winners, scores)
     players = [index for index, player in enumerate(match.players) if player.is_open]
     results = {one: by_seat[np.arange(len(shifts)), (one + shifts) % seats] for one in players}
     groups: list[list[int]] = []
@@ -107,7 +110,7 @@ def _sides(match: Match, winners: Words, scores: Reals, shifts: Words) -> Sides:
         raise no_constant_sum(match)
     each = 0.0 if together else 1 / seats
     whole = float(both[0]) if len(both) else each * len(players)
-    if game.plays_for == "score":
+    if match.for_score:
         each = whole / len(players) if second else float(totals.min(initial=0.0)) / len(first)
     fits = not second or abs(each * len(players) - whole) <= SAME * max(abs(whole), 1)
     return Sides(tuple(first), tuple(second), totals, each * len(first), whole, fits)

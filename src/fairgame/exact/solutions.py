@@ -20,7 +20,7 @@ from fairgame.exact.exploring import explore
 from fairgame.exact.graphs import Effect, Graph
 from fairgame.exact.policies import chain_under
 from fairgame.exact.rational import Rational, TooLong
-from fairgame.exact.readings import ENDINGS, Reading, StoppedReading, by_label, ratio
+from fairgame.exact.readings import ENDINGS, Reader, StoppedReader, by_label, ratio
 from fairgame.exact.roles import counted_seats, roles_at
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import Estimate
@@ -55,7 +55,7 @@ class Solution:
         self.states, self.work = graph.states, best.work if best else graph.work
         self.exploitability = best.exploitability if best else None
         self.scored = bool(chain.labels.flag(Effect.SCORED).any())
-        self._whole = Reading(chain)
+        self._whole = Reader(chain)
         stuck = np.flatnonzero(chain.stuck) if match.game.roles else np.zeros(0, np.int64)
         self._stuck_roles = roles_at(match, graph.nodes, nodes[stuck].astype(np.int64) if best else stuck)
         self._values: dict[Metric, Near | None] = {}
@@ -142,8 +142,8 @@ class Solution:
         return ratio(self.chain.at_end(wins), everyone)
 
     @cached_property
-    def _stopped(self) -> StoppedReading:
-        return StoppedReading(self.chain, self.match.game.max_turns)
+    def _stopped(self) -> StoppedReader:
+        return StoppedReader(self.chain, self.match.game.max_turns)
 
     @cached_property
     def _outlasting(self) -> float:

@@ -9,7 +9,7 @@ import numpy as np
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.logs import plays
 from fairgame.logs.cells import folded
-from fairgame.logs.plays import Account, Aside, Plays, Role, Wishes
+from fairgame.logs.plays import Account, Aside, LoggedRole, Plays, Wishes
 from fairgame.logs.records import Entry, Record, Unusable, best_scores, decide, settle_seats
 
 MOST_NAMES = 20  # with more people than this, each has too few games to say anything of
@@ -17,7 +17,7 @@ IGNORED = "marked as ignored"
 TOGETHER = "played together"
 
 
-class Game(NamedTuple):
+class Decided(NamedTuple):
     record: Record
     winners: list[bool]
     told_by: str
@@ -72,13 +72,13 @@ def _other_title(title: str) -> str:
     return f'another title, "{title}"; pick it with --title' if title else "no title"
 
 
-def _decided(records: Sequence[Record], account: Account) -> dict[int, Game]:
+def _decided(records: Sequence[Record], account: Account) -> dict[int, Decided]:
     games = {}
     for record in records:
         try:
             if not record.fault:
                 settle_seats(record.entries)
-                games[id(record)] = Game(record, *decide(record))
+                games[id(record)] = Decided(record, *decide(record))
         except Unusable as why:
             record.fault = str(why)
     _keep(records, lambda record: record.fault, account, fault=True)
@@ -95,8 +95,8 @@ def _decided(records: Sequence[Record], account: Account) -> dict[int, Game]:
     return games
 
 
-def _remark(games: Sequence[Game], account: Account) -> None:
-    def rows(chosen: Sequence[Game]) -> str:
+def _remark(games: Sequence[Decided], account: Account) -> None:
+    def rows(chosen: Sequence[Decided]) -> str:
         return account.named([game.record.rows[0] for game in chosen])
 
     by_score = [game for game in games if game.told_by == "score"]
@@ -117,14 +117,14 @@ def _remark(games: Sequence[Game], account: Account) -> None:
             account.doubts.append(f"Some seats are not recorded in {rows(partly)}. {counted}.")
 
 
-def _in_seat_order(game: Game) -> list[tuple[Entry, bool]]:
+def _in_seat_order(game: Decided) -> list[tuple[Entry, bool]]:
     pairs = list(zip(game.record.entries, game.winners, strict=True))
     seated = {entry.seat: (entry, won) for entry, won in pairs if entry.seat}
     rest = (pair for pair in pairs if not pair[0].seat)
     return [seated.get(seat) or next(rest) for seat in range(1, len(pairs) + 1)]
 
 
-def _arrays(games: Sequence[Game], title: str, account: Account) -> Plays:
+def _arrays(games: Sequence[Decided], title: str, account: Account) -> Plays:
     ordered = [_in_seat_order(game) for game in games]
     records, table = [game.record for game in games], [[entry for entry, _ in row] for row in ordered]
     won = np.array([[won for _, won in row] for row in ordered])
@@ -148,7 +148,7 @@ def _arrays(games: Sequence[Game], title: str, account: Account) -> Plays:
     )
 
 
-def _role(texts: Sequence[Sequence[str]]) -> Role:
+def _role(texts: Sequence[Sequence[str]]) -> LoggedRole:
     places: dict[str, int] = {}
     codes = np.array([[places.setdefault(text, len(places)) for text in row] for row in texts])
-    return Role.of(codes, list(places))
+    return LoggedRole.of(codes, list(places))

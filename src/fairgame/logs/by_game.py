@@ -4,7 +4,7 @@ from fairgame.authoring.errors import InputError
 from fairgame.logs import cells, plays
 from fairgame.logs.assembly import TOGETHER
 from fairgame.logs.cells import folded
-from fairgame.logs.columns import Layout, is_amount, is_flag, mostly, names_titles
+from fairgame.logs.columns import LogLayout, is_amount, is_flag, mostly, names_titles
 from fairgame.logs.game_facts import GameFacts, amounts
 from fairgame.logs.headers import BY_SEAT, Meaning
 from fairgame.logs.plays import Account, Wishes
@@ -12,7 +12,7 @@ from fairgame.logs.records import Entry, Record, Unusable, mark_winners, mark_wo
 from fairgame.logs.sources import Column
 
 
-def read_by_game(layout: Layout, wishes: Wishes, account: Account) -> list[Record]:
+def read_by_game(layout: LogLayout, wishes: Wishes, account: Account) -> list[Record]:
     """Return a record for each row."""
     account.layout = "a row a game"
     in_order = not _people_as_headers(layout)
@@ -25,7 +25,7 @@ def read_by_game(layout: Layout, wishes: Wishes, account: Account) -> list[Recor
     return records
 
 
-def _people_as_headers(layout: Layout) -> bool:
+def _people_as_headers(layout: LogLayout) -> bool:
     """Find scores under people's names, which the column of winners or of first players uses too."""
     if any(one.seat is not None for one in layout.meanings.values()):
         return False
@@ -46,7 +46,7 @@ def _people_as_headers(layout: Layout) -> bool:
     return True
 
 
-def _settle(layout: Layout) -> None:
+def _settle(layout: LogLayout) -> None:
     for column in layout.all("game"):
         repeats = len(set(map(folded, column.filled))) < len(column.texts)
         if repeats and names_titles(column) and not layout.one("title") and not layout.meanings[column].chosen:
@@ -75,7 +75,7 @@ def _is_yes_or_no(cell: str) -> bool:
     return cells.flag(cell) is not None and not cells.seats_in(cell)
 
 
-def _settle_lone_seat(layout: Layout) -> None:
+def _settle_lone_seat(layout: LogLayout) -> None:
     """Columns for one seat alone do not show who else played. "P1 won" still says something."""
     seated = {column: one for column, one in layout.meanings.items() if one.seat is not None}
     if len({one.seat for one in seated.values()}) == 1:
@@ -85,7 +85,7 @@ def _settle_lone_seat(layout: Layout) -> None:
                 layout.meanings[column] = Meaning("first_won" if one.kind == "won" else "first")
 
 
-def _settle_seated(layout: Layout) -> None:
+def _settle_seated(layout: LogLayout) -> None:
     for column in layout.seated("result").values():
         layout.read_as(column, "won" if mostly(column, is_flag, 1) else "position")
     bare = [one for one in layout.seated("name").values() if one.filled and not layout.meanings[one].chosen]
@@ -109,7 +109,7 @@ def _settle_seated(layout: Layout) -> None:
 
 
 class _Reader:
-    def __init__(self, layout: Layout, wishes: Wishes, account: Account, in_order: bool) -> None:
+    def __init__(self, layout: LogLayout, wishes: Wishes, account: Account, in_order: bool) -> None:
         self.layout, self.in_order, self.facts = layout, in_order, GameFacts(layout, wishes, account)
         self.names, self.ranks, self.won, self.seats = map(layout.seated, ("name", "rank", "won", "seat"))
         self.scores = {seat: amounts(column) for seat, column in layout.seated("score").items()}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fairgame.authoring.errors import InputError
 from fairgame.logs import cells
 from fairgame.logs.cells import folded
-from fairgame.logs.columns import LENGTHS, ROW_ORDER, Layout, is_flag, is_ordinal, mostly
+from fairgame.logs.columns import LENGTHS, ROW_ORDER, LogLayout, is_flag, is_ordinal, mostly
 from fairgame.logs.game_facts import GameFacts, amounts, first_text
 from fairgame.logs.grouping import Games, group_rows, is_an_order
 from fairgame.logs.plays import Account, Wishes
@@ -15,7 +15,7 @@ from fairgame.logs.sources import Column
 SUSPECT = 0.7  # a position that is first for the winner in this share of games may well be the finish
 
 
-def read_by_player(layout: Layout, wishes: Wishes, account: Account) -> list[Record]:
+def read_by_player(layout: LogLayout, wishes: Wishes, account: Account) -> list[Record]:
     """Return a record for each group of rows."""
     account.layout = "a row a player"
     layout.meanings = {column: one for column, one in layout.meanings.items() if one.seat is None}
@@ -42,7 +42,7 @@ def _varies(column: Column, games: Games) -> bool:
     return sum(count > 1 for count in distinct) > sum(map(bool, distinct)) / 2
 
 
-def _settle_results(layout: Layout, games: Games) -> None:
+def _settle_results(layout: LogLayout, games: Games) -> None:
     for column in (*layout.all("winner"), *layout.all("won"), *layout.all("result")):
         meaning = layout.meanings[column]
         flags = mostly(column, is_flag, 0.9)
@@ -59,7 +59,7 @@ def _settle_results(layout: Layout, games: Games) -> None:
             layout.read_as(column, None)
 
 
-def _settle_seats(layout: Layout, games: Games, account: Account) -> None:
+def _settle_seats(layout: LogLayout, games: Games, account: Account) -> None:
     layout.keep_one("seat")
     for column in (*layout.all("turns"), *layout.all("first")):  # "Turn" and "Start"
         if not layout.one("seat") and is_an_order(column, games) and not mostly(column, is_flag, 1):
@@ -89,14 +89,14 @@ def _settle_seats(layout: Layout, games: Games, account: Account) -> None:
             break
 
 
-def _ambiguous(layout: Layout, column: Column, why: str, other: str = "seat") -> InputError:
+def _ambiguous(layout: LogLayout, column: Column, why: str, other: str = "seat") -> InputError:
     return InputError(
         f'{layout.source.name}: the column "{column.label}" is ambiguous. It {why}. '
         f"Say which with {layout.option(other, column)} or {layout.option('rank', column)}."
     )
 
 
-def _goes_with_winning(layout: Layout, position: Column, games: Games) -> bool:
+def _goes_with_winning(layout: LogLayout, position: Column, games: Games) -> bool:
     """Say whether position 1 is suspiciously often the winner's, or that of the highest or the lowest score."""
     score, rank, won, winner, name = map(layout.one, ("score", "rank", "won", "winner", "name"))
     firsts = [(at, places) for places in games for at in places if cells.ordinal(position.texts[at]) == 1]
@@ -113,7 +113,7 @@ def _goes_with_winning(layout: Layout, position: Column, games: Games) -> bool:
     return max(hits) >= SUSPECT * len(firsts)
 
 
-def _settle_lengths(layout: Layout, games: Games, account: Account) -> None:
+def _settle_lengths(layout: LogLayout, games: Games, account: Account) -> None:
     for kind in LENGTHS:
         for column in layout.all(kind):
             if any(len({column.texts[at] for at in places} - {""}) > 1 for places in games):
@@ -123,7 +123,7 @@ def _settle_lengths(layout: Layout, games: Games, account: Account) -> None:
 
 
 class _Reader:
-    def __init__(self, layout: Layout, games: Games, wishes: Wishes, account: Account) -> None:
+    def __init__(self, layout: LogLayout, games: Games, wishes: Wishes, account: Account) -> None:
         self.by_row, self.facts = layout.seats_by_row, GameFacts(layout, wishes, account)
         self.seat, self.name, self.rank, self.first = map(layout.one, ("seat", "name", "rank", "first"))
         self.won, self.winner = layout.one("won"), layout.one("winner")

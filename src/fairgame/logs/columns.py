@@ -38,7 +38,7 @@ SAMPLE = 2000  # cells, by which a column is judged
 
 
 @dataclass
-class Layout:
+class LogLayout:
     """The columns of a log that have a meaning."""
 
     source: Source
@@ -112,11 +112,11 @@ class Layout:
                 account.doubts.append(f'The {len(versions)} values of "{column.label}" are pooled. {pick}')
 
 
-def recognise(source: Source, wishes: Wishes) -> Layout:
+def recognise(source: Source, wishes: Wishes) -> LogLayout:
     """Return what the headers and the user say, less the columns whose cells do not bear their header out."""
     said = zip(source.columns, headers.meanings([column.header for column in source.columns]), strict=True)
     guessed = {column: one for column, one in said if one and _bears_out(column, one)}
-    layout = Layout(source, {})
+    layout = LogLayout(source, {})
     for kind, header in wishes.columns:
         if kind == "seat" and header.casefold() == ROW_ORDER:
             layout.seats_by_row = True

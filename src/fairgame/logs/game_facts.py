@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from fairgame.logs import cells
-from fairgame.logs.columns import LENGTHS, Layout
+from fairgame.logs.columns import LENGTHS, LogLayout
 from fairgame.logs.plays import MOST_SEATS, Account, Wishes
 from fairgame.logs.records import Record, Unusable
 from fairgame.logs.sources import Column
@@ -13,7 +13,7 @@ from fairgame.logs.sources import Column
 class GameFacts:
     """Starts the record of a game from its rows, which are places in the source."""
 
-    def __init__(self, layout: Layout, wishes: Wishes, account: Account) -> None:
+    def __init__(self, layout: LogLayout, wishes: Wishes, account: Account) -> None:
         self.rows, self.lowest_wins = layout.source.rows, wishes.lowest_wins
         self.players, self.finished = layout.one("players"), layout.one("finished")
         self.titles = filled_down(title) if (title := layout.one("title")) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fairgame.authoring.errors import InputError
 from fairgame.logs import cells
 from fairgame.logs.cells import folded
-from fairgame.logs.columns import Layout, names_titles
+from fairgame.logs.columns import LogLayout, names_titles
 from fairgame.logs.game_facts import filled_down
 from fairgame.logs.plays import Account
 from fairgame.logs.sources import Column
@@ -13,7 +13,7 @@ from fairgame.logs.sources import Column
 Games = list[list[int]]  # places in the source
 
 
-def group_rows(layout: Layout, account: Account) -> Games:
+def group_rows(layout: LogLayout, account: Account) -> Games:
     """Return the rows of each game: by its number, else by its date too, else by where a seat comes round again."""
     marker = layout.one("seat") or layout.one("name") or layout.one("position")
     for column in layout.all("game"):

@@ -66,20 +66,20 @@ class Account:
 
 
 @dataclass(frozen=True)
-class Role:
+class LoggedRole:
     """Which label each player of each game had: a place in `labels`, or -1."""
 
     codes: NDArray[np.int64]
     labels: tuple[str, ...]
 
     @staticmethod
-    def of(codes: NDArray[np.int64], texts: Sequence[str]) -> "Role":
+    def of(codes: NDArray[np.int64], texts: Sequence[str]) -> "LoggedRole":
         """Return a role from places among texts, of which those that give the same key are one label."""
         keys = [label_key(text) for text in texts]
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=len(texts))).tolist()
         spelled = {keys[at]: texts[at] for at in reversed(used) if keys[at]}
         places = {key: place for place, key in enumerate(sorted(spelled))}
-        return Role(np.array([places.get(key, -1) for key in keys])[codes], tuple(spelled[key] for key in places))
+        return LoggedRole(np.array([places.get(key, -1) for key in keys])[codes], tuple(spelled[key] for key in places))
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Plays:
     account: Account
     scores: Reals | None = None
     lengths: Mapping[str, Reals] = field(default_factory=dict)  # turns, rounds or minutes
-    roles: Mapping[str, Role] = field(default_factory=dict)
+    roles: Mapping[str, LoggedRole] = field(default_factory=dict)
     events: Mapping[str, Reals] = field(default_factory=dict)
     title: str = ""
     cooperative: bool = False

@@ -11,7 +11,7 @@ from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
 from fairgame.logs.by_game import read_by_game
 from fairgame.logs.by_player import read_by_player
-from fairgame.logs.columns import Layout, names_titles, recognise
+from fairgame.logs.columns import LogLayout, names_titles, recognise
 from fairgame.logs.plays import Account, Aside, Plays, Wishes
 from fairgame.logs.simulated import is_simulated, read_simulated
 from fairgame.logs.sources import Source, file_source, frame_source
@@ -49,7 +49,7 @@ def _from_columns(source: Source, wishes: Wishes) -> Plays:
     return assemble(read(layout, wishes, account), wishes, account)
 
 
-def _has_a_row_a_player(layout: Layout) -> bool:
+def _has_a_row_a_player(layout: LogLayout) -> bool:
     seated = [one for one in layout.meanings.values() if one.seat is not None]
     if layout.seats_by_row or (layout.one("seat") and not any(one.chosen for one in seated)):
         return True

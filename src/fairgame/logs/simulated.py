@@ -11,7 +11,7 @@ from fairgame.arrays import Reals
 from fairgame.authoring.errors import InputError
 from fairgame.logs import cells, plays
 from fairgame.logs.headers import has_simulated_columns
-from fairgame.logs.plays import MOST_SEATS, Account, Aside, Plays, Role, Wishes, label_key
+from fairgame.logs.plays import MOST_SEATS, Account, Aside, LoggedRole, Plays, Wishes, label_key
 from fairgame.logs.sources import Column, Source
 
 ROUNDING = 0.021  # three shares of 0.33 make a whole win
@@ -144,13 +144,13 @@ def _winners(
     return wins, counts
 
 
-def _role(columns: list[Column], kept: slice | NDArray[np.bool_]) -> Role:
+def _role(columns: list[Column], kept: slice | NDArray[np.bool_]) -> LoggedRole:
     texts: list[str] = []
     codes = []
     for column in columns:
         codes.append(column.coded[0][kept] + len(texts))
         texts += column.coded[1]
-    return Role.of(np.array(codes).T, texts)
+    return LoggedRole.of(np.array(codes).T, texts)
 
 
 def _event_key(header: str) -> str:

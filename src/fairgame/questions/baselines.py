@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import decoded, write_text
+from fairgame.authoring.files import text_of, write_text
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, rows_of
 from fairgame.bots.matches import Match
@@ -189,4 +189,4 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
-    return decoded(data, "replace")
+    return text_of(data, "replace")

@@ -7,10 +7,10 @@ import numpy as np
 from fairgame.arrays import Reals, Words
 from fairgame.bots.matches import Match
 from fairgame.exact.graphs import Effect
+from fairgame.exact.sides import seat_results
 from fairgame.exact.solutions import Solution
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.runs import Run, chunks, retrying
-from fairgame.simulation.samples import win_shares
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate, Moments
 
@@ -85,7 +85,7 @@ def _results(run: Run) -> Reals:
 
     def first_player(rows: Words) -> Reals:
         scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
-        return _by_seat(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.SHIFT]]
+        return seat_results(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.SHIFT]]
 
     return retrying(
         lambda: np.concatenate([first_player(one.rows) for one in chunks(run, None, True) if one.rows is not None])
@@ -95,21 +95,12 @@ def _results(run: Run) -> Reals:
 def _solved(solution: Solution, every_seat: bool = False) -> Estimate:
     match, labels = solution.match, solution.chain.labels
     scores = np.column_stack([labels.scores(seat) for seat in range(match.seats)])
-    by_seat = _by_seat(match, labels.word(Effect.WINNERS), scores)
+    by_seat = seat_results(match, labels.word(Effect.WINNERS), scores)
     own = by_seat.mean(axis=1) if every_seat else by_seat[np.arange(len(labels)), labels.word(Effect.SHIFT)]
-    endless = float(_by_seat(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
+    endless = float(seat_results(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
     value, error = solution.chain.at_end((own - endless) * labels.flag(Effect.OVER))
     value, error = round(value + endless, 12), error + (solution.best.error if solution.best else 0.0)
     return Estimate(value, value - error, value + error)
-
-
-def _by_seat(match: Match, winners: Words, scores: Reals) -> Reals:
-    """Return what `best` and `search` play for. Rivals share a game that nobody wins."""
-    if match.for_score:
-        return np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if match.together else scores
-    if match.together:
-        return np.broadcast_to((winners[:, None] != 0).astype(float), scores.shape)
-    return np.where(winners[:, None] == 0, 1 / match.seats, win_shares(winners, match.seats))
 
 
 def _width(estimate: Estimate) -> float:

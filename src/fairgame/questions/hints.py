@@ -44,7 +44,7 @@ class Hints:
         game = self.sitting.match.game
         if not play and prompt.seat not in self._beyond:
             try:
-                return self._best(prompt, read_player(game, "best"), Budget.of_work(self.sitting.match, PATIENCE))
+                return self._best(prompt, read_player(game, "best"), Budget.of_work(PATIENCE))
             except BeyondSolver:
                 self._beyond.add(prompt.seat)
         player = read_player(game, play or "search")

@@ -175,7 +175,7 @@ def same_play(one: Match, other: Match) -> bool:
 
 def _solved(match: Match, seconds: float) -> Solution:
     try:
-        return solve(match, Budget.of_work(match, seconds * SOLVER_WORK / (BEST_PASSES if match.is_open else 1)))
+        return solve(match, Budget.of_work(seconds * SOLVER_WORK / (BEST_PASSES if match.is_open else 1)))
     except TooLarge:
         if not match.is_open:
             raise

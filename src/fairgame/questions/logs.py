@@ -11,7 +11,7 @@ import numpy as np
 from fairgame.arrays import Reals
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.metrics import SPREADS, Metric
-from fairgame.logs.plays import Plays, Role, Wishes, label_key
+from fairgame.logs.plays import LoggedRole, Plays, Wishes, label_key
 from fairgame.logs.reading import read_plays
 from fairgame.questions.evidence import Reading
 from fairgame.questions.studies import Study
@@ -33,7 +33,7 @@ class Log:
         self.n, self.seats = plays.wins.shape
         self.draw_key = "loss" if plays.cooperative or self.seats == 1 else "draw"
         self.roles = {name: role for name, role in plays.roles.items() if len(role.labels) <= MOST_LABELS}
-        self._labels: dict[str, tuple[Role, int, int | None]] = {}  # by key: a role, a label and perhaps a rival
+        self._labels: dict[str, tuple[LoggedRole, int, int | None]] = {}  # by key: a role, a label and perhaps a rival
         self._estimates: dict[tuple[Metric, float], Estimate] = {}
         self._known = {metric.key: metric for metric in self._metrics()}
 

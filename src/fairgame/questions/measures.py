@@ -80,7 +80,7 @@ def _solution(match: Match, seconds: float) -> Solution | None:
         match.choices = solution.best.choices
         return None if match.seats_a("search") else solution
     with suppress(BeyondSolver):
-        return solve(match, Budget.of_work(match, seconds * SOLVER_WORK)) if seconds else None
+        return solve(match, Budget.of_work(seconds * SOLVER_WORK)) if seconds else None
     return None
 
 

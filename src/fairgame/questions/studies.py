@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from fairgame.authoring.errors import InputError, suggest
-from fairgame.authoring.files import decoded
+from fairgame.authoring.files import text_of
 from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.values import read_number
 from fairgame.questions.findings import CODES
@@ -168,7 +168,7 @@ def _text(path: Path) -> str:
     if path.stat().st_size > LARGEST:
         raise InputError(f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a study.")
     try:
-        text = decoded(path.read_bytes())
+        text = text_of(path.read_bytes())
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
     except UnicodeDecodeError:
