@@ -123,7 +123,7 @@ def test_games_cut_at_max_turns_raise_no_false_alarm():
     match = with_formula("return {'turns': 10, 'win': 1}", step=step, options="max_turns=5")
     assert [finding.code for finding in review(match, Settings(n=500)).findings] == ["unfinished_games"]
     unsolved = Evidence(Run(match, 500))
-    rows = checks.set_side_by_side([unsolved], [(unsolved, checks.statements(match)[0][1])], match)
+    rows = checks.set_side_by_side([unsolved], [(unsolved, checks.formula_values(match)[0][1])], match)
     assert [(row.undecided, row.formula_differs) for row in rows] == [(True, False)] * 2
 
 
