@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/$(notdir $(BIN))
 
-.PHONY: report check test test-all lint bench
+.PHONY: report check test test-all lint docs bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -17,7 +17,10 @@ test test-all: $(VENV)/.dev
 	$(MAKE) --no-print-directory -j2 check lint
 	$(BIN)/pytest -n auto --dist worksteal $(if $(filter test,$@),-m "not slow")
 
-lint: $(VENV)/.dev
+docs: $(VENV)/.dev
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
+
+lint: $(VENV)/.dev docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
