@@ -13,6 +13,7 @@ from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_fair_within, read_subject, read_tolerance
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
+from fairgame.authoring.game import Game
 from fairgame.bots.matches import quoted
 from fairgame.bots.players import Play
 from fairgame.questions.baselines import Baseline, baseline_path, read_baseline, write_baseline
@@ -143,6 +144,8 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
             if not inside:
                 raise InputError(f'The folder "{one}" has no studies, which end in .toml.')
             paths += inside
+        elif isinstance(one, Game):
+            raise InputError(f"check takes a study, which names a rule file. Save {one.name} as one, or use report.")
         elif is_study(one):
             paths.append(Path(one).expanduser())
         else:

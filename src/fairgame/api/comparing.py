@@ -11,6 +11,7 @@ from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_subject, read_tolerance
 from fairgame.authoring.errors import InputError, suggest
+from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
@@ -97,6 +98,11 @@ def compare(
         raise InputError("compare takes one game or two. Each change to the rules needs a --to of its own.")
     if len(given) == 1 and not to:
         raise InputError("Say what to compare with: --to RULE=VALUE, --to VARIANT, or a second rule file.")
+    if len(given) == 2 and isinstance(given[0], Game) and given[0] is given[1] and not to:
+        raise InputError(
+            "Both sides are the same game, so an edit has changed both. To keep a version as it is, write"
+            " old = fg.load(game) before the edit."
+        )
     typed = {"variant": variant, "rules": rules, "play": play, "rotate": rotate, "n": n, "seed": seed}
     subjects = [read_subject(one, **typed, effort=effort, threads=threads) for one in given]
     first = subjects[0]

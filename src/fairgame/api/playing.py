@@ -94,7 +94,7 @@ def play(
     words: list[object] = [word for one in people if people != [0] for word in ("--seat", one + 1)]
     words += [word for one in plays or () for word in ("--play", one)]
     words += [*["--reveal"] * bool(reveal), *["--seed", seed] * bool(seed), "--game", number + 1]
-    again = "" if error or not given.game.path else given.command("play", *words)
+    again = "" if error else given.command("play", *words)
     told = sitting.narrator.ending(error)
     return Played(sitting.match, people, told, sitting.news(listener, is_over=True), again, left, made)
 

@@ -33,6 +33,8 @@ class Subject:
     asked: tuple[Asked, ...] = ()
 
     def command(self, name: str) -> str:
+        if self.study is None:
+            return self.match.command_of(name, self.words[1:])
         return " ".join(map(quoted, ["fairgame", name, *self.words]))
 
 

@@ -212,9 +212,13 @@ def tune(
     typed = {"n": n, "seed": seed, "threads": threads, "fair_within": fair_within, "effort": effort}
     subject = read_subject(study, variant=variant, rules=rules, play=play, rotate=rotate, **typed)
     if not subject.study or not (subject.study.target or set(subject.study.forbid) & set(CHEAP_FINDINGS)):
+        game = subject.match.game
         raise InputError(
-            "tune needs a study with a target to aim for. Save lines like these in a .toml file, and give that:\n"
-            f'    game = "{subject.match.game.typed_as}"\n    [[target]]\n    metric = "seat_gap"\n    max = 0.02'
+            f"A study names a rule file, so save {game.name} as one, or use sweep. "
+            * (game.path is None)
+            + "tune needs a study with a target to aim for. Save lines like these in a .toml file, and give that:\n"
+            f'    game = "{game.typed_as if game.path else "my_game.py"}"\n'
+            '    [[target]]\n    metric = "seat_gap"\n    max = 0.02'
         )
     dials = read_dials(subject.match, _pairs(over))
     goals = Goals(subject.asked, dials, subject.study.forbid)

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from fairgame.authoring.cells import source_name
 from fairgame.authoring.errors import FairgameError, RuleError, RuleFileError, at_line, suggest
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = tuple({str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen"})
+SOURCE = "__fairgame_source__"  # a loaded module keeps the text that it ran under this name
 loaded_files: set[str] = set()
 
 
@@ -33,7 +35,7 @@ def blamed(error: BaseException, file: str | None = None, line: int = 0) -> Rule
         return Blamed(at_line(lines[-1].filename, lines[-1].lineno or 1, _plainly(error)))
     if file and line:
         return Blamed(at_line(file, line, _plainly(error)))
-    return Blamed(f"{Path(file).name}: {_plainly(error)}" if file else _plainly(error))
+    return Blamed(f"{source_name(file)}: {_plainly(error)}" if file else _plainly(error))
 
 
 @contextmanager

@@ -2,14 +2,24 @@
 
 import difflib
 import linecache
+import traceback
 from collections.abc import Iterable
-from pathlib import Path
+
+from fairgame.authoring.cells import cell_name, source_name
 
 
 class FairgameError(Exception):
     """An error with a message for the designer."""
 
     status = 4
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback: the message, at the line of the cell that led to it."""
+        if self.status == FairgameError.status:
+            return traceback.format_exception(self)
+        lines = [line for line in traceback.extract_tb(self.__traceback__) if cell_name(line.filename)]
+        placed = not lines or ", line " in str(self).partition(": ")[0]
+        return [str(self) if placed else at_line(lines[-1].filename, lines[-1].lineno or 1, str(self))]
 
 
 class InputError(FairgameError, ValueError):
@@ -52,4 +62,4 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
 def at_line(file: str, line: int, message: str) -> str:
     """Put a file and line before a message, and that line's text after it."""
     text = linecache.getline(file, line).strip()
-    return f"{Path(file).name}, line {line}: {message}" + (f"\n    {text}" if text else "")
+    return f"{source_name(file)}, line {line}: {message}" + (f"\n    {text}" if text else "")

@@ -1,19 +1,26 @@
 """A game, and the decorators that add its parts."""
 
 import inspect
+import sys
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from fairgame.authoring import values
+from fairgame.authoring.blame import is_designers
+from fairgame.authoring.cells import can_run_again
 from fairgame.authoring.errors import InputError, RuleFileError, suggest
+from fairgame.authoring.freezing import Loose
+from fairgame.authoring.notebooks import follow
 from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
 
 F = TypeVar("F", bound=Callable[..., Any])
 E = TypeVar("E", bound=IntEnum)
+Part = TypeVar("Part", Decision, Event, Role)
 BUILT_IN_PLAYERS = ("random", "search", "best")
 
 
@@ -50,7 +57,10 @@ class Game:
         self.doc = ""
         self.path: Path | None = None
         self.sources: dict[Path, bytes] = {}  # the rule file and its modules, as they were run
-        self.typed_as = "GAME.py"  # how a command names this game
+        self.typed_as = "game"  # how a command names this game: by its file, or else by its variable
+        self.places: dict[str, tuple[str, int]] = {}  # the file and line that added each part
+        self.loose: list[Loose] = []
+        follow(self, sys._getframe(1))
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
@@ -76,10 +86,10 @@ class Game:
         if isinstance(name, str):
             if options is None and labels is None:
                 raise RuleFileError(f'The decision "{name}" needs options= or labels=.')
-            return _put(self.decisions, Decision(len(self.decisions), name, options, labels))
+            return self._put(self.decisions, Decision(len(self.decisions), name, options, labels))
         if not (isinstance(name, type) and issubclass(name, IntEnum)) or sorted(name) != list(range(len(name))):
             raise RuleFileError("@game.decision goes on an IntEnum whose members are 0, 1, 2 and so on.")
-        _put(self.decisions, Decision(len(self.decisions), name.__name__, enum=name))
+        self._put(self.decisions, Decision(len(self.decisions), name.__name__, enum=name))
         return name
 
     def event(self, name: str, doc: str = "", labels: Any = None, *, when: Any = None) -> Event:
@@ -89,7 +99,7 @@ class Game:
         """
         if when is not None and not callable(when):
             raise RuleFileError(f'when= of the event "{name}" must be a function, such as lambda rules: rules.bonus.')
-        return _put(self.events, Event(len(self.events), name, doc, labels, when))
+        return self._put(self.events, Event(len(self.events), name, doc, labels, when))
 
     def role(self, name: str, labels: Any, doc: str = "") -> Role:
         """Declare something that a seat is for a whole game, such as a faction, so that wins are counted by it."""
@@ -97,7 +107,7 @@ class Game:
             raise RuleFileError(
                 f'Write game.role("{name}", labels), with names, an IntEnum or a function of the rules.'
             )
-        return _put(self.roles, Role(len(self.roles), name, labels, doc))
+        return self._put(self.roles, Role(len(self.roles), name, labels, doc))
 
     def variant(self, name: str, doc: str = "", /, **changes: object) -> None:
         """Name a set of rule changes."""
@@ -108,7 +118,7 @@ class Game:
                 raise RuleFileError(f'The variant "{name}" sets "{rule}", which is no rule.{suggest(rule, known)}')
             if rule == key:
                 known[rule].read(value)
-        if name in self.variants:
+        if self._is_twin(f"variant {name}"):
             raise RuleFileError(f'There are two variants called "{name}".')
         self.variants[name] = Variant(name, doc, changes)
 
@@ -118,7 +128,7 @@ class Game:
         _needs(function, "s, rules, ask")
         if name in BUILT_IN_PLAYERS:
             raise RuleFileError(f'"{name}" is a built-in player. Give the strategy another name.')
-        self._refuse_twin(self.strategies[name].function if name in self.strategies else None, f"strategy {name}")
+        self._refuse_twin(f"strategy {name}")
         extra = list(inspect.signature(function).parameters.values())[3:]
         parameters = [Parameter(one.name, values.kind_of(one.annotation, one.default), one.default) for one in extra]
         self.strategies[name] = Strategy(name, function, tuple(parameters))
@@ -135,6 +145,9 @@ class Game:
 
         def add(function: F) -> F:
             _needs(function, "rules")
+            name = getattr(function, "__name__", "")
+            if not self._is_twin(f"formula {name}"):
+                self.formulas = [one for one in self.formulas if getattr(one.function, "__name__", "") != name]
             self.formulas.append(Formula(function, tuple(play) if isinstance(play, list) else play))
             return function
 
@@ -148,14 +161,35 @@ class Game:
 
     def _add_function(self, part: str, function: F, arguments: str) -> F:
         _needs(function, arguments)
-        self._refuse_twin(self.functions.get(part), f"@game.{part}")
+        self._refuse_twin(f"@game.{part}")
         self.functions[part] = function
         return function
 
-    def _refuse_twin(self, earlier: Callable[..., Any] | None, what: str) -> None:
-        # In a file a second definition is a slip. In a notebook it is a cell that was run again.
-        if earlier and Path(earlier.__code__.co_filename).is_file():
-            raise RuleFileError(f"There is a {what} already, on line {earlier.__code__.co_firstlineno}.")
+    def _put(self, parts: list[Part], part: Part) -> Part:
+        noun = type(part).__name__.lower()
+        if not isinstance(part.name, str) or not (key := snake_case(part.name)):
+            raise RuleFileError(f"Each {noun} needs a name, not {part.name!r}.")
+        if self._is_twin(f"{noun} {key}"):
+            raise RuleFileError(f'There are two {noun}s called "{part.name}".')
+        part = replace(part, index=next((one.index for one in parts if snake_case(one.name) == key), part.index))
+        parts[part.index : part.index + 1] = [part]
+        return part
+
+    def _refuse_twin(self, what: str) -> None:
+        if self._is_twin(what):
+            raise RuleFileError(f"There is a {what} already, on line {self.places[what][1]}.")
+
+    def _is_twin(self, what: str) -> bool:
+        """Note where a part is being added, unless it is there twice by a slip. A cell that runs again is no slip."""
+        frame = sys._getframe()
+        while frame.f_back and not is_designers(frame.f_code.co_filename):
+            frame = frame.f_back
+        file, line = frame.f_code.co_filename, frame.f_lineno
+        earlier = self.places.get(what)
+        if earlier and (not can_run_again(file) or (earlier[0] == file and earlier[1] < line)):
+            return True
+        self.places[what] = file, line
+        return False
 
 
 def _needs(function: Callable[..., Any], arguments: str) -> None:
@@ -166,16 +200,3 @@ def _needs(function: Callable[..., Any], arguments: str) -> None:
         raise RuleFileError(f"{name} must take ({arguments}), and any further argument needs a default.") from None
     if inspect.isgeneratorfunction(function) or inspect.iscoroutinefunction(function):
         raise RuleFileError(f"{name} must be an ordinary function, with no yield or async.")
-
-
-Part = TypeVar("Part", Decision, Event, Role)
-
-
-def _put(parts: list[Part], part: Part) -> Part:
-    noun = type(part).__name__.lower()
-    if not isinstance(part.name, str) or not snake_case(part.name):
-        raise RuleFileError(f"Each {noun} needs a name, not {part.name!r}.")
-    if any(snake_case(other.name) == snake_case(part.name) for other in parts):
-        raise RuleFileError(f'There are two {noun}s called "{part.name}".')
-    parts.append(part)
-    return part

@@ -15,13 +15,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fairgame.authoring.blame import PACKAGE, blamed, loaded_files
+from fairgame.authoring.blame import PACKAGE, SOURCE, blamed, loaded_files
 from fairgame.authoring.errors import InputError, RuleFileError, suggest
 from fairgame.authoring.game import Game
+from fairgame.authoring.notebooks import as_it_stands
 from fairgame.authoring.parts import first_line
 
 BUNDLED = PACKAGE / "games"
-SOURCE = "__fairgame_source__"  # a loaded module keeps the text that it ran under this name
 _loads = itertools.count()
 
 
@@ -31,9 +31,9 @@ def bundled_names() -> list[str]:
 
 
 def load(game: Game | str | os.PathLike[str]) -> Game:
-    """Return the game of a bundled name, or of a path to a rule file."""
+    """Return the game of a bundled name, or of a path to a rule file. A game gives a copy that edits leave alone."""
     if isinstance(game, Game):
-        return _complete(game, game.name)
+        return _complete(as_it_stands(game), game.name)
     path = _find(os.fspath(game))
     try:
         module = (folder := Folder(path.parent)).run(path, path.stem)

@@ -12,6 +12,7 @@ from fairgame.authoring.blame import blaming
 from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import changed, rule_values
+from fairgame.bots.calls import python_call
 from fairgame.bots.choices import Choices
 from fairgame.bots.players import Play, read_play
 from fairgame.native.engine import Engine, Program
@@ -129,14 +130,20 @@ class Match:
 
     def command(self, name: str, *options: object) -> str:
         """Return the command line that asks a question about this match."""
-        words = ["fairgame", name, self.game.typed_as]
+        words: list[str] = []
         for variant in self.variants:
             words += ["--variant", variant]
         for key, value in self.changes:
             words += ["--set", f"{key}={values.typed(value)}"]
         for player in (self.players[:1] if self.alike else self.players) if self.play else ():
             words += ["--play", str(player)]
-        return " ".join(map(quoted, [*words, *["--rotate"] * self.rotate, *map(str, options)]))
+        return self.command_of(name, [*words, *["--rotate"] * self.rotate, *map(str, options)])
+
+    def command_of(self, name: str, words: Sequence[str]) -> str:
+        """Return a command about this game with just these options: a Python call, if the game has no file."""
+        if self.game.path is None:
+            return python_call(name, self.game.typed_as, words)
+        return " ".join(map(quoted, ["fairgame", name, self.game.typed_as, *words]))
 
 
 def _rules_named(changes: Mapping[str, object]) -> set[str]:

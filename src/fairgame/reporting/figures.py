@@ -1,5 +1,6 @@
 """Draws a chart as a Matplotlib figure. Margins come from counting letters, so no machine's fonts change them."""
 
+import io
 import textwrap
 import unicodedata
 from collections.abc import Sequence
@@ -34,12 +35,21 @@ LETTER, LINE, ROW, PLOT = 6.0, 15, 26, 170
 Key = list[tuple[Any, str]]
 
 
+class Picture(Figure):
+    """A figure that a notebook can show without pyplot."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        with matplotlib.style.context(["default", STYLE]):
+            self.savefig(image := io.BytesIO(), format="png", dpi=192)
+        return image.getvalue(), {"width": round(self.get_figwidth() * 96)}
+
+
 def figure(chart: Chart, width: int = WIDE, titled: bool = True) -> Figure:
     """Return a chart as a figure that belongs to no window."""
     drawing = chart.drawing
     title = textwrap.wrap(chart.title, int(width / LETTER / 1.35)) if titled else []
     with matplotlib.style.context(["default", STYLE]):
-        made = Figure(dpi=110)
+        made = Picture(dpi=110)
         axes = made.add_axes((0, 0, 1, 1))
         if isinstance(drawing, Bars):
             key, left, right = _bars(axes, drawing, width)

@@ -13,9 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.blame import is_designers
+from fairgame.authoring.blame import SOURCE, is_designers
 from fairgame.authoring.game import Game
-from fairgame.authoring.loading import SOURCE
 from fairgame.native.translation.source import designers_function, expression, parsed
 
 UNKNOWN: Any = object()
@@ -158,7 +157,8 @@ class Resolver(ast.NodeTransformer):
         values += [value for module in modules for value in module.values()]
         values += [item for value in values if type(value) in (list, tuple) for item in value[:1]]
         classes = dict.fromkeys(value if isinstance(value, type) else type(value) for value in values)
-        return [cls for cls in classes if is_designers(getattr(sys.modules.get(cls.__module__), "__file__", "<frozen"))]
+        files = {cls: getattr(sys.modules.get(cls.__module__), "__file__", "<frozen") for cls in classes}
+        return [cls for cls, file in files.items() if cls.__module__ == "__main__" or is_designers(file)]
 
 
 def is_member(value: object) -> bool:

@@ -9,8 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
 
-from fairgame.authoring.blame import is_designers
-from fairgame.authoring.loading import SOURCE
+from fairgame.authoring.blame import SOURCE, is_designers
 
 
 class Uncompilable(Exception):
@@ -49,7 +48,11 @@ def definition(function: FunctionType) -> ast.FunctionDef:
     if len(found) > 1:
         found = [node for node in found if _is_body_of(code, node)][-1:]
     if len(found) != 1:
-        raise Uncompilable(code.co_filename, code.co_firstlineno, "its source is not available; put it in a file")
+        raise Uncompilable(
+            code.co_filename,
+            code.co_firstlineno,
+            "Python did not keep its source; put it in a file or a plain notebook cell",
+        )
     node = copy.deepcopy(found[0])
     body: list[ast.stmt] = (
         [ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body

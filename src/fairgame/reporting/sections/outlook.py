@@ -23,11 +23,11 @@ def section(review: Review) -> Section:
     blocks = [*_wins(review, outlook), *_lengths(evidence, outlook.plays), *_unseen(evidence, outlook.plays)]
     if outlook.needs and (text := _needs(outlook.needs, review.seats.verdict, review.seats.exact)):
         blocks.append(Paragraph(text))
-    command = (
-        evidence.match.command("playtests")
-        .replace("playtests", "playtests plays.csv --game", 1)
-        .replace(" --rotate", "")
-    )
+    command = evidence.match.but(rotate=False).command("playtests")
+    if evidence.match.game.path:
+        command = command.replace("playtests", "playtests plays.csv --game", 1)
+    else:
+        command = command.replace("(", '("plays.csv", game=', 1)
     keep = "Note each play's seats, winner and length, then hold the log against these rules."
     return Section("Your next playtest", [*blocks, Paragraph(keep, "quiet", command)])
 
