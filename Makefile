@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/$(notdir $(BIN))
 
-.PHONY: report check test test-all lint docs bench
+.PHONY: report check test test-all lint docs lab bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -26,6 +26,9 @@ lint: $(VENV)/.dev docs
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+lab: $(VENV)/.notebooks
+	$(BIN)/jupyter-lab notebooks $(ARGS)
+
 bench: .venv-bench/.peers
 	$(BENCH)/python -m benchmarks $(ONLY)
 
@@ -41,6 +44,10 @@ $(VENV)/pyvenv.cfg:
 $(VENV)/.product: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e .
 	@touch $@
+
+$(VENV)/.notebooks: pyproject.toml | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[notebooks]"
+	@touch $@ $(VENV)/.product
 
 $(VENV)/.dev: pyproject.toml | $(VENV)/pyvenv.cfg
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -e ".[dev]"

@@ -35,7 +35,7 @@ class Loose(NamedTuple):
 
     @property
     def holds(self) -> bool:
-        now = self.names.get(self.name)
+        now: Any = self.names.get(self.name)
         with suppress(Exception):  # not everything can be compared
             return now is self.value or bool(np.array_equal(now, self.value))
         return False
@@ -151,7 +151,7 @@ class Freezer:
         seen.add(function)
         names = function.__globals__
         for name in set(_names(function.__code__)) & names.keys():
-            value = self.pinned.get(name, names[name]) if names is self.home else names[name]
+            value = self.pinned.get(name, names[name]) if self.home is names else function.__globals__[name]
             self.loose.append(Loose(function.__qualname__, names, name, value))
             self._note_loose(value, seen)
 
