@@ -17,6 +17,7 @@ _HOMES = {
     "api.reports": "report",
     "api.simulating": "simulate",
     "api.solving": "solve",
+    "api.starting": "new",
     "api.strategy": "choices restrict tournament",
     "api.tuning": "sweep tune",
     "authoring.errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from fairgame.api.reports import report
     from fairgame.api.simulating import simulate
     from fairgame.api.solving import solve
+    from fairgame.api.starting import new
     from fairgame.api.strategy import choices, restrict, tournament
     from fairgame.api.tuning import sweep, tune
     from fairgame.authoring.errors import (
@@ -92,6 +94,7 @@ __all__ = [
     "drama",
     "hidden",
     "load",
+    "new",
     "per_seat",
     "play",
     "playtests",

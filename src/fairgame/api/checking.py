@@ -14,7 +14,7 @@ from fairgame.api.subjects import read_fair_within, read_subject, read_tolerance
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.game import Game
-from fairgame.bots.matches import quoted
+from fairgame.authoring.shells import quoted
 from fairgame.bots.players import Play
 from fairgame.questions.baselines import Baseline, baseline_path, read_baseline, write_baseline
 from fairgame.questions.checkups import Checkup, check_up

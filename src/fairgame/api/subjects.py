@@ -12,7 +12,8 @@ from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import snake_case
-from fairgame.bots.matches import Match, quoted
+from fairgame.authoring.shells import quoted
+from fairgame.bots.matches import Match
 from fairgame.questions.claims import Asked, asked_by
 from fairgame.questions.inquiries import Settings
 from fairgame.questions.studies import Study, is_study, read_study

@@ -1,8 +1,5 @@
 """A match: a game, one set of rules, and who plays in each seat."""
 
-import os
-import re
-import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,6 +9,7 @@ from fairgame.authoring.blame import blaming
 from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import changed, rule_values
+from fairgame.authoring.shells import quoted
 from fairgame.bots.calls import python_call
 from fairgame.bots.choices import Choices
 from fairgame.bots.players import Play, read_play
@@ -148,10 +146,3 @@ class Match:
 
 def _rules_named(changes: Mapping[str, object]) -> set[str]:
     return {str(key).partition("[")[0].strip() for key in changes}
-
-
-def quoted(word: str) -> str:
-    """Return a word of a command as this system's shell must be given it."""
-    if os.name != "nt":
-        return shlex.quote(word)
-    return word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"'

@@ -68,6 +68,13 @@ JSON = switch("--json", "print one JSON object")
 
 COMMANDS = (
     Command(
+        "new",
+        "How do I start? Writes a working rule file, a study and tests, to edit into your game.",
+        subject("FILE", "the rule file to write, like my_game.py; nothing is ever overwritten"),
+        (value("--template", "NAME", "race (the default), deck (secret hands), push (push your luck) or factions"),),
+        ("new my_game.py", "new card_duel.py --template deck"),
+    ),
+    Command(
         "list",
         "Which games are there? Which rules, variants, strategies and events does one have?",
         subject("GAME", "a bundled name, or the path of a rule file; leave it out to list the games", nargs="?"),

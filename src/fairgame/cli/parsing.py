@@ -62,7 +62,7 @@ def _overview(version: bool) -> None:
         return
     width = max(len(command.name) for command in COMMANDS)
     lines = "\n".join(f"  {command.name:{width}}  {command.answers}" for command in COMMANDS)
-    examples = ("list", "report my_game.py", "simulate --help")
+    examples = ("list", "new my_game.py", "report my_game.py", "simulate --help")
     parser = Parser("fairgame", f"{ABOUT}\n\ncommands:\n{lines}", examples, usage="fairgame COMMAND [GAME] [options]")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.print_help()
