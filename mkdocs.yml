@@ -14,7 +14,7 @@ theme:
 extra_css: [manual.css]
 
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
   - toc: { permalink: true }
 

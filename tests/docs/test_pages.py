@@ -5,11 +5,11 @@
 | python, toml, csv, yaml `title="a.b"` | A file. It must parse, and the page must use it                          |
 | the same, `title="a.b, continued"`    | More of that file                                                        |
 | python                                | Code. A page's blocks share their names                                  |
-| sh                                    | A command a line. It must exit with 0, or as `# exit status 1` says      |
+| sh                                    | A command a line. Each must exit with 0                                  |
 | text                                  | What the block before it printed. Spacing is free, and `...` skips text  |
 
-What a `text` block shows after `> ` is typed into the block before it. The commands of a workflow are run too.
-Commands that install software, start a server or call make are not.
+`<!-- exit status 1 -->` before a block asks for that status. What a `text` block shows after `> ` is typed into the
+block before it. A workflow's commands run too. Those that install software, start a server or call make never do.
 """
 
 import csv
@@ -36,6 +36,7 @@ from fairgame.cli.parsing import parse
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FENCE = re.compile(r"^( *)(```+|~~~+)([^\n]*)\n(.*?)^\1\2 *$", re.DOTALL | re.MULTILINE)
+STATUS = re.compile(r"<!-- exit status (\d+) -->\s*\Z")
 HEADING = re.compile(r'(\w*)(?: title="([^",]+)(, continued)?")?')
 PARSERS = {
     "python": lambda text: compile(text, "a file of the manual", "exec"),
@@ -55,6 +56,7 @@ class Block:
     file: str | None
     continued: bool
     text: str
+    status: int
 
 
 def blocks(page):
@@ -65,7 +67,8 @@ def blocks(page):
         assert heading, f"line {line}: cannot read {fence[3]!r}"
         kind, file, continued = heading.groups()
         assert kind in (PARSERS if file else ("python", "sh", "text")), f"line {line}: unknown kind {fence[3]!r}"
-        found.append(Block(line, kind, file, bool(continued), textwrap.dedent(fence[4])))
+        status = int(said[1]) if (said := STATUS.search(page[: fence.start()])) else 0
+        found.append(Block(line, kind, file, bool(continued), textwrap.dedent(fence[4]), status))
     assert not re.search("```|~~~", FENCE.sub("", page)), "a block is not closed"
     return found
 
@@ -104,8 +107,7 @@ def run(block, scope, typed):
             if not (bare := shlex.join(shlex.split(line, comments=True))):
                 continue
             if not NOT_RUN.match(bare):
-                wanted = int(said[1]) if (said := re.search(r"# exit status (\d+)", line)) else 0
-                assert command(line) == wanted, f"{line}\n{printed.getvalue()}"
+                assert command(line) == block.status, f"{line}\n{printed.getvalue()}"
             elif bare.startswith("fairgame"):
                 parse(shlex.split(bare)[1:])
     return printed.getvalue()
@@ -165,7 +167,7 @@ def test_a_page(page):
         ("```toml\ngame = 'pig'\n```", "unknown kind"),
         ("```sh\nfairgame list\n", "not closed"),
         ("```sh\nfairgame list no_such_game\n```", "no_such_game"),
-        ("```sh\necho  # exit status 1\n```", "echo"),
+        ("<!-- exit status 1 -->\n```sh\necho\n```", "echo"),
         ("```python\nprint(12.5)\n```\n```text\n2.5\n```", "quotes"),
         ("```python\nprint('a b')\n```\n```text\nb ... a\n```", "quotes"),
         ('```python title="idle.py"\nx = 1\n```', "nothing uses"),
