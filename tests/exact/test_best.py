@@ -17,6 +17,10 @@ from kit import RULE_FILES, match, small, written
 MAZE, BLUFF = match(RULE_FILES / "maze.py", play="best"), match(RULE_FILES / "bluff.py", play="best")
 
 
+def seen(viewer, node):
+    return {sight.line.name: sight.values[""] for sight in viewer.view(node)[0] if not sight.line.places}
+
+
 def values(solution, *keys):
     return [solution.estimate(solution.match.catalogue.find(key)).value for key in keys]
 
@@ -73,7 +77,7 @@ def test_minimax_matches_every_pair_of_policies_where_seats_can_stall(rules):
     assert aim(solution) == pytest.approx(expected, abs=1e-9)
     best, viewer, ways = solution.best, Viewer(solution), [0] * len(second)
     for node in np.flatnonzero(best.graph.asked):
-        ways[viewer.view(node)["place"]] = int(best.taken[best.graph.first_action[node] + 1])
+        ways[seen(viewer, node)["place"]] = int(best.taken[best.graph.first_action[node] + 1])
     assert (min(replies(ways, True)), max(replies(ways, False))) == pytest.approx((expected, expected), abs=1e-9)
 
 
@@ -150,7 +154,7 @@ def test_monty_hall():
     found, viewer = situations(solution), Viewer(solution)
     assert len(found.seat) == 3
     for index, node in enumerate(found.node):
-        view, entries = viewer.view(node), slice(found.first[index], found.first[index + 1])
+        view, entries = seen(viewer, node), slice(found.first[index], found.first[index + 1])
         expected = [2 / 3 if option != view["picked"] else 1 / 3 for option in found.option[entries]]
         assert found.worth[entries] == pytest.approx(expected)
         assert (view["car"], found.visits[index]) == (0, pytest.approx(1 if view["picked"] < 0 else 0.5))

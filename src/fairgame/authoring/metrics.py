@@ -1,9 +1,13 @@
 """The metrics that a game has under one set of rules, and their keys."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
+from fairgame.arrays import Flags, Words
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
@@ -32,6 +36,15 @@ class RoleCell:
     label: int
     against: int | None = None
     seat: int | None = None
+
+    def counted(self, roles: Words, seats: int) -> Flags:
+        """Return which seats count, for each row of all roles' labels. They start at 1, and 0 is no label."""
+        labels = roles[:, self.role * seats : (self.role + 1) * seats]
+        counted = labels == self.label + 1
+        if self.against is not None:
+            rivals = labels == self.against + 1
+            counted &= rivals.sum(axis=1, keepdims=True) > rivals
+        return counted if self.seat is None else counted & (np.arange(seats) == self.seat)
 
 
 @dataclass(frozen=True)
@@ -121,13 +134,9 @@ class Catalogue:
 
     def find(self, key: str) -> Metric:
         """Return the metric of a key, in any letter case."""
-        key = re.sub(r"\[([^]*]+)\]", lambda label: f"[{snake_case(label[1])}]", str(key).strip().lower())
-        if key in self._known:
-            return self._known[key]
-        spread = _SPREAD.fullmatch(key)
-        base = self._known.get(spread[1]) if spread else None
-        if spread and base and base.kind in ("turns", "score", "per_game"):
-            return replace(base, key=key, spread=spread[2])
+        key = tidy(key)
+        if metric := look_up(key, self._known):
+            return metric
         hint = suggest(key, [metric.key for metric in self.usual(scored=True, lifts=True)])
         if key in ("draw", "loss"):
             hint = f' Here a game with no winner is a "{self.draw_key}".'
@@ -135,13 +144,31 @@ class Catalogue:
 
     def expand(self, key: str) -> list[Metric]:
         """Return the metrics of a key in which `[*]` stands for every label."""
-        head, star, tail = key.strip().lower().partition("[*]")
-        if not star:
-            return [self.find(key)]
-        starts = dict.fromkeys(
-            known[: known.index("]", len(head)) + 1] for known in self._known if known.startswith(f"{head}[")
-        )
-        if not starts:
-            labelled = {known.partition("[")[0] for known in self._known if "[" in known}
-            raise InputError(f'"{head}" has no labels for [*] to stand for.{suggest(head, sorted(labelled))}')
-        return [metric for start in starts for metric in self.expand(start + tail)]
+        return [self.find(one) for one in unstarred(tidy(key), self._known)]
+
+
+def tidy(key: str, label_key: Callable[[str], str] = snake_case) -> str:
+    """Return a key as it is stored, from a key as it was typed."""
+    return re.sub(r"\[([^]*]+)\]", lambda label: f"[{label_key(label[1])}]", str(key).strip().lower())
+
+
+def look_up(key: str, known: Mapping[str, Metric]) -> Metric | None:
+    """Return the metric of a tidy key: a known one, or a spread of one."""
+    if key in known:
+        return known[key]
+    spread = _SPREAD.fullmatch(key)
+    if spread and (base := known.get(spread[1])) and base.kind in ("turns", "score", "per_game"):
+        return replace(base, key=key, spread=spread[2])
+    return None
+
+
+def unstarred(key: str, known: Mapping[str, Metric]) -> list[str]:
+    """Return the keys that a tidy key stands for, with each label in place of each `[*]`."""
+    head, star, tail = key.partition("[*]")
+    if not star:
+        return [key]
+    starts = dict.fromkeys(one[: one.index("]", len(head)) + 1] for one in known if one.startswith(f"{head}["))
+    if not starts:
+        labelled = {one.partition("[")[0] for one in known if "[" in one}
+        raise InputError(f'"{head}" has no labels for [*] to stand for.{suggest(head, sorted(labelled))}')
+    return [one for start in starts for one in unstarred(start + tail, known)]

@@ -101,8 +101,8 @@ def _sides(match: Match, winners: Words, scores: Reals, shifts: Words) -> Sides:
     if len(groups) > 2:
         raise no_best(
             match,
-            f"With {len(players)} rivals in {match.game.name} no one way to play is best: it depends on who sides with whom."
-            " best can take one seat against fixed strategies.",
+            f"With {len(players)} rivals in {match.game.name} no one way to play is best: it depends on who sides"
+            " with whom. best can take one seat against fixed strategies.",
         )
     first, second = (*groups, [])[:2]
     totals, both = (np.sum([results[one] for one in group], axis=0) for group in (first, players))

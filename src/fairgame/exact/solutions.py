@@ -21,7 +21,7 @@ from fairgame.exact.graphs import Effect, Graph
 from fairgame.exact.policies import chain_under
 from fairgame.exact.rational import Rational, TooLong
 from fairgame.exact.readings import ENDINGS, Reader, StoppedReader, by_label, ratio
-from fairgame.exact.roles import counted_seats, roles_at
+from fairgame.exact.roles import roles_at
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import Estimate
 
@@ -128,9 +128,7 @@ class Solution:
         return self._values[metric]
 
     def _counted(self, metric: Metric) -> Callable[[Words], Flags]:
-        return functools.partial(
-            counted_seats, seats=self.match.seats, cell=self.match.catalogue.role_cells[metric.key]
-        )
+        return functools.partial(self.match.catalogue.role_cells[metric.key].counted, seats=self.match.seats)
 
     def _role(self, metric: Metric) -> Near | None:
         wins, seats = self.chain.labels.in_role(self._counted(metric))

@@ -7,12 +7,11 @@ import numpy as np
 
 import fairgame as fg
 
-from ._chef_names import Culture, Ingredient, Secondary
+from ._chef_dishes import COLUMNS, Culture, Ingredient, Secondary, check_dishes, secondary_rows, spoken
 
 INGREDIENTS = len(Ingredient) - 1  # cards are numbered: the ingredients, then a recipe for each row of the sheet
 RED, BLUE = -1, 0
 BOARD = (RED, 1, BLUE, 2, 3, BLUE, 1, RED, 2, BLUE, 3, 1, 2, BLUE, 3) * 2
-COLUMNS = {"culture": Culture, "primary": bool, "ingredient_1": Ingredient, "ingredient_2": Ingredient}
 
 
 class Phase(IntEnum):
@@ -28,7 +27,7 @@ class Rules(fg.Rules):
         "master_chef.csv",
         "What each dish needs",
         key="dish",
-        kinds=COLUMNS | {"part_1": Secondary, "part_2": Secondary},
+        kinds=COLUMNS,
         assumed="Never published. Dishes never run out, and several players may master a culture",
     )
     board: tuple[int, ...] = fg.rule(
@@ -53,27 +52,9 @@ class Rules(fg.Rules):
     hand_limit: int = fg.rule(0, "After a turn, discard down to so many ingredients; 0 is no limit", min=0)
 
     def check(self) -> None:
-        dishes, names = self.dishes, secondary_rows(self)
         if not self.board:
             raise fg.RuleError("The board needs at least one block.")
-        for row, name in enumerate(dishes.names):
-            if dishes.ingredient_1[row] == dishes.ingredient_2[row] == Ingredient.NONE:
-                raise fg.RuleError(f"{name} needs at least one ingredient.")
-            for part in {dishes.part_1[row], dishes.part_2[row]} - {Secondary.NONE}:
-                if not dishes.primary[row]:
-                    raise fg.RuleError(f"{name} is a secondary dish, so both its parts must be none.")
-                if names[part] < 0:
-                    raise fg.RuleError(f"{name} needs {spoken(Secondary(part))}, which has no row as a secondary dish.")
-
-
-def spoken(member: IntEnum) -> str:
-    return member.name.lower().replace("_", " ")
-
-
-def secondary_rows(rules: Rules) -> list[int]:
-    """Return the row of each secondary dish, or -1, so that the sheet may be in any order."""
-    rows = {name.lower(): row for row, name in enumerate(rules.dishes.names) if not rules.dishes.primary[row]}
-    return [rows.get(spoken(part), -1) for part in Secondary]
+        check_dishes(self.dishes)
 
 
 def ingredient_names(rules: Rules) -> list[str]:
@@ -91,13 +72,11 @@ def full_piles(rules: Rules) -> list[int]:
 class State(fg.State):
     block: fg.Ints = fg.per_seat()
     hand: fg.Ints = fg.per_seat(lambda rules: len(card_names(rules)), labels=card_names)  # how many of each card
-    pile: fg.Ints = fg.array(
-        lambda rules: len(card_names(rules)), start=full_piles, labels=card_names
-    )  # both piles, by card
+    pile: fg.Ints = fg.array(lambda rules: len(card_names(rules)), start=full_piles, labels=card_names)  # both piles
     cooked: fg.Ints = fg.per_seat(lambda rules: len(rules.dishes))
     mastered: fg.Ints = fg.per_seat(len(Culture), labels=Culture)
     phase: Phase = Phase.TRADE
-    row_of: fg.Ints = fg.array(len(Secondary), start=secondary_rows)  # never changes
+    row_of: fg.Ints = fg.array(len(Secondary), start=lambda rules: secondary_rows(rules.dishes))  # never changes
     deal: fg.Ints = fg.array(4, scratch=True)  # the trade on offer
 
 

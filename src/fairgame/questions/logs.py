@@ -1,8 +1,6 @@
 """The metrics of a log of plays, under the keys that a game's have, each with an interval."""
 
-import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +8,7 @@ import numpy as np
 
 from fairgame.arrays import Reals
 from fairgame.authoring.errors import InputError, suggest
-from fairgame.authoring.metrics import SPREADS, Metric
+from fairgame.authoring.metrics import SPREADS, Metric, look_up, tidy, unstarred
 from fairgame.logs.plays import LoggedRole, Plays, Wishes, label_key
 from fairgame.logs.reading import read_plays
 from fairgame.questions.evidence import Reading
@@ -22,7 +20,6 @@ from fairgame.stats.intervals import USUAL, Estimate, Moments
 
 MOST_LABELS = 1000  # of one role
 MOST_RIVALS = 40  # labels of a role whose matchups have keys
-_SPREAD = re.compile(r"(.+?)\.(median|sd|min|max|p(?:100|\d{1,2}(?:\.\d+)?))")
 
 
 class Log:
@@ -54,12 +51,9 @@ class Log:
         """Return the metric of a key, in any letter case."""
         if isinstance(key, Metric):
             return key
-        key = _tidy(key)
-        if key in self._known:
-            return self._known[key]
-        spread = _SPREAD.fullmatch(key)
-        if spread and (base := self._known.get(spread[1])) and base.kind in ("turns", "score", "per_game"):
-            return replace(base, key=key, spread=spread[2])
+        key = tidy(key, label_key)
+        if metric := look_up(key, self._known):
+            return metric
         hint = suggest(key, [metric.key for metric in self.usual])
         if key.startswith("event.") and key.endswith((".rate", ".lift")):
             hint = " A row has only the sum of an event's notes, so use .per_game or .ever."
@@ -67,15 +61,7 @@ class Log:
 
     def expand(self, key: str) -> list[Metric]:
         """Return the metrics of a key in which `[*]` stands for every label."""
-        head, star, tail = _tidy(key).partition("[*]")
-        if not star:
-            return [self.metric(key)]
-        known = [one for one in self._known if one.startswith(f"{head}[")]
-        if not known:
-            labelled = {one.partition("[")[0] for one in self._known if "[" in one}
-            raise InputError(f'"{head}" has no labels for [*] to stand for.{suggest(head, sorted(labelled))}')
-        starts = dict.fromkeys(one[: one.index("]", len(head)) + 1] for one in known)
-        return [metric for start in starts for metric in self.expand(start + tail)]
+        return [self.metric(one) for one in unstarred(tidy(key, label_key), self._known)]
 
     def reading(self, key: Metric | str, alpha: float = USUAL) -> Reading:
         """Return a metric, with an interval that misses it with chance `alpha`."""
@@ -192,7 +178,3 @@ def study_wishes(study: Study) -> Wishes:
 def study_log(study: Study) -> Log:
     """Return the log that a study names."""
     return Log(read_plays(study.log, study_wishes(study)))
-
-
-def _tidy(key: str) -> str:
-    return re.sub(r"\[([^]*]+)\]", lambda label: f"[{label_key(label[1])}]", str(key).strip().lower())

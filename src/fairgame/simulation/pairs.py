@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Reals
-from fairgame.authoring.metrics import Catalogue, Metric, RoleCell
+from fairgame.authoring.metrics import Catalogue, Metric
 from fairgame.native.runtime.games import Row
 from fairgame.simulation.dealers import Rows
 from fairgame.simulation.runs import Chunk, Run, chunks
@@ -111,7 +111,7 @@ def _terms(rows: Rows, metric: Metric, catalogue: Catalogue) -> tuple[NDArray[np
             return ((winners >> seat) & 1) / np.maximum(np.bitwise_count(winners), 1), 1
         case "win_role":
             cell, first = catalogue.role_cells[metric.key], rows.shape[1] - seats * len(catalogue.role_labels)
-            counted = _seats_in(cell, rows[:, first + seats * cell.role :][:, :seats] - 1)
+            counted = cell.counted(rows[:, first:], seats) @ (1 << np.arange(seats))
             return np.bitwise_count(winners & counted) / np.maximum(np.bitwise_count(winners), 1), np.bitwise_count(
                 counted
             )
@@ -124,14 +124,3 @@ def _terms(rows: Rows, metric: Metric, catalogue: Catalogue) -> tuple[NDArray[np
         case "turns":
             return rows[:, Row.TURNS] * finished, finished
     return reals[np.arange(len(rows)), Row.RECORD + seat] * (finished & (rows[:, Row.SCORED] != 0)), finished
-
-
-def _seats_in(cell: RoleCell, labels: Rows) -> Rows:
-    """Return the seats of each game that count toward a role's metric, as bits."""
-    seats = np.arange(labels.shape[1])
-    counted = labels == cell.label
-    if cell.seat is not None:
-        counted &= seats == cell.seat
-    if cell.against is not None:
-        counted &= (labels == cell.against).sum(axis=1, keepdims=True) > (cell.against == cell.label)
-    return counted @ (1 << seats)
