@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/$(notdir $(BIN))
 
-.PHONY: report check test test-all lint docs lab bench
+.PHONY: report check test test-all test-oldest lint docs lab bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -16,6 +16,13 @@ test test-all: export FAIRGAME_CACHE := $(CURDIR)/.pytest_cache/compiled
 test test-all: $(VENV)/.dev
 	$(MAKE) --no-print-directory -j2 check lint
 	$(BIN)/pytest -n auto --dist worksteal $(if $(filter test,$@),-m "not slow")
+
+# Needs uv. For another Python, use: make test PYTHON=python3.15 VENV=.venv-3.15
+test-oldest:
+	uv venv --quiet --clear --python 3.11 .venv-oldest
+	uv pip install --quiet --python .venv-oldest --resolution lowest-direct -e ".[cluster,tune]"
+	uv pip install --quiet --python .venv-oldest -e ".[dev]"
+	.venv-oldest/$(notdir $(BIN))/pytest -m "not slow" $(ONLY)
 
 docs: $(VENV)/.dev
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
@@ -38,7 +45,7 @@ bench: .venv-bench/.peers
 	@touch $@
 
 $(VENV)/pyvenv.cfg:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fairgame needs Python 3.11 or later. Name one: make PYTHON=python3.12")'
+	@$(PYTHON) -c 'import sys; sys.exit(0 if (3, 11) <= sys.version_info < (3, 16) else "fairgame needs Python 3.11 to 3.15. Name one: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.product: pyproject.toml | $(VENV)/pyvenv.cfg

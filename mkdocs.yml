@@ -27,10 +27,12 @@ validation:
 nav:
   - Start:
       - Overview: index.md
+      - install.md
       - Tutorial: tutorial.md
       - recipes.md
       - playing.md
       - testing.md
+      - notebooks.md
   - Understand:
       - report.md
       - statistics.md
@@ -50,3 +52,4 @@ nav:
       - exact.md
       - speed.md
       - clusters.md
+      - architecture.md

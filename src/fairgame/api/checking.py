@@ -13,6 +13,7 @@ from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_fair_within, read_subject, read_tolerance
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
+from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
 from fairgame.authoring.shells import quoted
 from fairgame.bots.players import Play
@@ -125,7 +126,7 @@ def check(
     paths = _paths([*(study if isinstance(study, list | tuple) else [study]), *more])
     typed = {"variant": variant, "rules": rules, "play": play, "rotate": rotate, "n": n, "seed": seed}
     typed |= {"fair_within": fair_within, "effort": effort, "threads": threads}
-    updating, summary = values.read(bool, update, "update"), None if out is None else Path(out).expanduser()
+    updating, summary = values.read(bool, update, "update"), None if out is None else path_of(out)
     ready = {path.as_posix(): _prepared(path, typed, tolerance, updating) for path in paths}
     if summary:
         checkups.refuse_other_summary(summary)
@@ -139,7 +140,7 @@ def check(
 def _paths(given: Sequence[AnyPath]) -> list[Path]:
     paths: list[Path] = []
     for one in given:
-        if isinstance(one, str | os.PathLike) and (folder := Path(one).expanduser()).is_dir():
+        if isinstance(one, str | os.PathLike) and (folder := path_of(one)).is_dir():
             inside = sorted(path for path in folder.iterdir() if is_study(path) and path.name != "pyproject.toml")
             if not inside:
                 raise InputError(f'The folder "{one}" has no studies, which end in .toml.')
@@ -147,7 +148,7 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
         elif isinstance(one, Game):
             raise InputError(f"check takes a study, which names a rule file. Save {one.name} as one, or use report.")
         elif is_study(one):
-            paths.append(Path(one).expanduser())
+            paths.append(path_of(one))
         else:
             raise InputError(
                 f'check takes a study, and "{one}" does not end in .toml. The least study has one line,'

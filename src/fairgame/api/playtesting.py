@@ -13,7 +13,7 @@ from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_fair_within, read_subject
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import write_text
+from fairgame.authoring.files import path_of, write_text
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
@@ -126,7 +126,7 @@ def playtests(
     """
     wishes = Wishes()
     if is_study(log):
-        study = read_study(Path(log).expanduser())
+        study = read_study(path_of(log))
         if study.log is None:
             raise InputError(f"{Path(log).name} names a game and no log. Give the log, and the study as --game.")
         log, wishes, fair_within = (
@@ -149,7 +149,7 @@ def playtests(
         subject.match.seats if subject else None,
         subject.match.game.name if subject else "",
     )
-    paths = () if out is None else (Path(out).expanduser() / "index.html", Path(out).expanduser() / "report.json")
+    paths = () if out is None else (path_of(out) / "index.html", path_of(out) / "report.json")
     refuse_others(list(paths))
     read = Log(read_plays(log, wishes))
     asked = list(dict.fromkeys(found for key in options.read_names(metric) for found in read.expand(key)))

@@ -12,7 +12,7 @@ from fairgame.api.playtesting import playtests
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_subject, read_tolerance
 from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import write_text
+from fairgame.authoring.files import path_of, write_text
 from fairgame.bots.players import Play
 from fairgame.questions.baselines import baseline_path, read_baseline
 from fairgame.questions.drift import since
@@ -131,7 +131,7 @@ def report(
     given = [*(game if isinstance(game, list | tuple) else [game]), *more]
     if not given:
         raise InputError("Name a game or a study to report on.")
-    if len(given) == 1 and is_study(given[0]) and read_study(path := Path(str(given[0])).expanduser()).log:
+    if len(given) == 1 and is_study(given[0]) and read_study(path := path_of(str(given[0]))).log:
         if summary or rotate or effort or variant or rules or play or n:
             raise InputError(f"{path.name} names a log of plays, so of the options only --out and --fair-within apply.")
         return playtests(path, fair_within=fair_within, out=USUAL_FOLDER / path.stem if out is True else out or None)
@@ -151,9 +151,7 @@ def report(
             raise InputError('A summary is a file, so it needs a folder: add out="reports".')
         made = {name: Report(_reviewed(subject)) for name, subject in subjects.items()}
         return Reports(made) if several else made.popitem()[1]
-    top = (
-        Path(out).expanduser() if out is not True else USUAL_FOLDER if several else USUAL_FOLDER / next(iter(subjects))
-    )
+    top = path_of(out) if out is not True else USUAL_FOLDER if several else USUAL_FOLDER / next(iter(subjects))
     files = {name: _files(top / name if several else top, top / f"{name}.md" if summary else None) for name in subjects}
     refuse_others([top / "index.html", *(path for paths in files.values() for path in paths)])
     made = {name: _written(Report(_reviewed(subject)), *files[name]) for name, subject in subjects.items()}
@@ -179,7 +177,7 @@ def _files(folder: Path, summary: Path | None) -> list[Path]:
 
 def _reviewed(subject: Subject) -> Review:
     forbidden = subject.study.forbid if subject.study else ()
-    baseline = read_baseline(baseline_path(Path(subject.words[0]).expanduser())) if subject.study else None
+    baseline = read_baseline(baseline_path(path_of(subject.words[0]))) if subject.study else None
     point = read_tolerance(None, subject.study)
     found = retrying(lambda: review(subject.match, subject.settings, subject.asked))
     if baseline:

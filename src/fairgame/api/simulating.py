@@ -12,6 +12,7 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.authoring.errors import InputError
+from fairgame.authoring.files import path_of
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.players import Play
 from fairgame.reporting.document import Document
@@ -96,7 +97,7 @@ def simulate(
     """
     games, seed, threads = options.read_games(n), options.read_seed(seed), options.read_threads(threads)
     match = options.read_match(game, variant, rules, play, rotate)
-    asked, path = options.read_metrics(match, metric), None if out is None else Path(out).expanduser()
+    asked, path = options.read_metrics(match, metric), None if out is None else path_of(out)
 
     def attempt() -> Simulation:
         run = Run(match, games or usual_games(match), seed, threads)

@@ -12,7 +12,7 @@ from typing import Any
 from fairgame.api.results import Result
 from fairgame.authoring.blame import PACKAGE
 from fairgame.authoring.errors import InputError, suggest
-from fairgame.authoring.files import write_new
+from fairgame.authoring.files import path_of, write_new
 from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.shells import quoted
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
@@ -95,7 +95,7 @@ def _rule_file(given: object) -> Path:
     if not isinstance(given, str | os.PathLike):
         raise InputError(f'new takes the name of a file to write, like "my_game.py", and not {given!r}.')
     typed = os.fsdecode(given)
-    path = Path(os.path.expanduser(typed))  # noqa: PTH111, since Path's own raises for an unknown user
+    path = path_of(typed)
     if not typed.isprintable():
         raise InputError(f"The name {typed!a} has a character that cannot be shown. Try a name like my_game.py.")
     if typed.endswith(("/", os.sep)) or path.name in ("", ".."):

@@ -10,6 +10,7 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, RuleFileError
+from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.shells import quoted
@@ -56,7 +57,7 @@ def read_subject(given: AnyGame, **typed: Any) -> Subject:
         match = options.read_match(given, variants, typed.get("rules"), play, rotate)
         name = match.game.path.stem if match.game.path else snake_case(match.game.name) or "game"
         return Subject(name, match, Settings(**chosen), (match.game.typed_as, *words))
-    path = Path(given).expanduser()
+    path = path_of(given)
     study = read_study(path)
     with _naming(path.name):
         if study.game is None:

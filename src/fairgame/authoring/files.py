@@ -14,6 +14,11 @@ _drafts: set[Path] = set()
 _drafting = threading.RLock()
 
 
+def path_of(given: str | os.PathLike[str]) -> Path:
+    """Return the path that a user means. `~` is the home folder if there is one, and `~draft.py` is just a name."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a path to write to, which takes the place of `path` only if all went well."""

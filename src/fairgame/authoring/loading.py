@@ -17,6 +17,7 @@ from typing import Any
 
 from fairgame.authoring.blame import PACKAGE, SOURCE, blamed, loaded_files
 from fairgame.authoring.errors import InputError, RuleFileError, suggest
+from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
 from fairgame.authoring.notebooks import as_it_stands
 from fairgame.authoring.parts import first_line
@@ -56,7 +57,7 @@ def _complete(game: Game, name: str) -> Game:
 def _find(name: str) -> Path:
     if name in bundled_names():
         return BUNDLED / f"{name}.py"
-    path = Path(name).expanduser()
+    path = path_of(name)
     if path.suffix.lower() == ".py":
         if not path.is_file():
             beside = [str(other) for other in path.parent.glob("*.py")]

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from fairgame.authoring import values
 from fairgame.authoring.errors import InputError, RuleFileError, suggest
+from fairgame.authoring.files import path_of
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import Rule
 from fairgame.authoring.sheet_files import Contents, read_sheet
@@ -170,7 +171,7 @@ class SheetRule(Rule):
         """Return a sheet, or that of a file in the working folder or else beside the rule file."""
         if isinstance(value, Sheet):
             return self._with_enums(value)
-        path = Path(str(value).strip().replace("\\", "/")).expanduser()
+        path = path_of(str(value).strip().replace("\\", "/"))
         if not path.suffix or path.suffix[1:].isdigit():
             cell = f"{self.name}[{snake_case(self.default.names[0])}].{next(iter(columns_of(self.default)), 'cost')}"
             raise InputError(f'The rule "{self.name}" is a sheet. Give it a file, or set one cell, like {cell}.')

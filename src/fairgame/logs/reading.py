@@ -2,11 +2,11 @@
 
 import os
 import re
-from pathlib import Path
 from typing import Any
 
 from fairgame.authoring import spreadsheets
 from fairgame.authoring.errors import InputError
+from fairgame.authoring.files import path_of
 from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
 from fairgame.logs.by_game import read_by_game
@@ -23,7 +23,7 @@ def read_plays(log: Any, wishes: Wishes) -> Plays:
         return _from_columns(frame_source(log, "The DataFrame"), wishes)
     if not isinstance(log, str | os.PathLike):
         raise InputError(f"A log is the path of a file or a pandas DataFrame, and not a {type(log).__name__}.")
-    path = Path(log).expanduser()
+    path = path_of(log)
     if not re.match(
         r'\s*(?:\[\s*)?\{\s*["}]', spreadsheets.decoded(spreadsheets.read_bytes(path, 400))[0].lstrip("ï»¿")
     ):

@@ -6,20 +6,20 @@ import importlib.metadata
 import os
 import struct
 import sys
-import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import platformdirs
 
+from fairgame.authoring.caches import cache_folder
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import replacing
 from fairgame.native.linking import Code, host
 
 MOST_BYTES = 500_000_000
+DIGITS = 40  # of a file's name
 HEADER = struct.Struct("<Q?")
 _compiling = threading.RLock()
 
@@ -41,34 +41,24 @@ def cached(description: str, make: Callable[[], Code]) -> Code:
 
 def stored(description: str) -> Code | None:
     """Return the copy on disk, if there is one and it is whole."""
-    path = _path(description)
+    if not (path := _path(description)):
+        return None
     try:
-        data = path.read_bytes() if path else b""
+        data = path.read_bytes()
     except OSError:
         return None
     body = data[32:]
     if hashlib.sha256(body).digest() != data[:32]:
         return None
+    with suppress(OSError):
+        os.utime(path)  # so that it is trimmed last
     length, needs_numba = HEADER.unpack_from(body)
     return Code(body[HEADER.size :][:length], body[HEADER.size + length :], needs_numba)
 
 
-def folder() -> Path | None:
-    """Return the cache: `FAIRGAME_CACHE`, the user's cache folder, or a private temporary one if that is read-only."""
-    user = os.getuid() if hasattr(os, "getuid") else 0
-    usual = Path(os.environ.get("FAIRGAME_CACHE") or platformdirs.user_cache_dir("fairgame"))
-    spare = Path(tempfile.gettempdir()) / f"fairgame-{user}"
-    for path in (usual, spare):
-        with suppress(OSError):
-            path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            if os.access(path, os.W_OK) and (path is usual or path.lstat().st_uid == user):
-                return path
-    return None
-
-
 def _path(description: str) -> Path | None:
-    home = folder()
-    return home / f"{hashlib.sha256(f'{_toolchain()} {description}'.encode()).hexdigest()[:40]}.code" if home else None
+    home, key = cache_folder(), f"{_toolchain()} {description}".encode(errors="backslashreplace")
+    return home / f"{hashlib.sha256(key).hexdigest()[:DIGITS]}.code" if home else None
 
 
 @functools.cache
@@ -81,9 +71,14 @@ def _toolchain() -> str:
 
 
 def _trim(home: Path) -> None:
-    entries = sorted(((entry.stat(), entry) for entry in home.glob("*.code")), key=lambda one: -one[0].st_mtime)
+    """Remove the least recently used code. Other runs may be reading, writing and removing files meanwhile."""
+    entries = []
+    for entry in home.glob("[0-9a-f]" * DIGITS + ".code"):
+        with suppress(OSError):
+            entries.append((entry.stat(), entry))
     size = 0
-    for facts, entry in entries:
+    for facts, entry in sorted(entries, key=lambda one: -one[0].st_mtime):
         size += facts.st_size
         if size > MOST_BYTES:
-            entry.unlink()
+            with suppress(OSError):
+                entry.unlink()

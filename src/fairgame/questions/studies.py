@@ -9,7 +9,7 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from fairgame.authoring.errors import InputError, suggest
-from fairgame.authoring.files import text_of
+from fairgame.authoring.files import path_of, text_of
 from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.values import read_number
 from fairgame.questions.findings import CODES
@@ -153,7 +153,7 @@ def _sheets_beside(study: Path, given: Any) -> Any:
 
 
 def _beside(study: Path, name: str) -> str:
-    given = Path(name.replace("\\", "/")).expanduser()
+    given = path_of(name.replace("\\", "/"))
     if not given.suffix and len(given.parts) == 1:
         return name  # a bundled name that is misspelled
     whole = study.parent / given

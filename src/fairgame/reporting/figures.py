@@ -6,15 +6,18 @@ import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
-import matplotlib.style
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
+from fairgame.authoring.caches import lending_to_matplotlib
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Bars, Chart, Columns, Grid, Lines
 from fairgame.stats.intervals import Estimate
+
+with lending_to_matplotlib():
+    import matplotlib.style
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 # Hues are Okabe and Ito's, which colour-blind readers can tell apart. A page's style sheet swaps them by name.
 COLOURS = {
@@ -39,16 +42,21 @@ class Picture(Figure):
     """A figure that a notebook can show without pyplot."""
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        with matplotlib.style.context(["default", STYLE]):
+        with styled():
             self.savefig(image := io.BytesIO(), format="png", dpi=192)
         return image.getvalue(), {"width": round(self.get_figwidth() * 96)}
+
+
+def styled(*more: dict[Any, Any]) -> Any:
+    """Return a context in which Matplotlib has our settings, and none of the user's."""
+    return matplotlib.style.context(["default", STYLE, *more])
 
 
 def figure(chart: Chart, width: int = WIDE, titled: bool = True) -> Figure:
     """Return a chart as a figure that belongs to no window."""
     drawing = chart.drawing
     title = textwrap.wrap(chart.title, int(width / LETTER / 1.35)) if titled else []
-    with matplotlib.style.context(["default", STYLE]):
+    with styled():
         made = Picture(dpi=110)
         axes = made.add_axes((0, 0, 1, 1))
         if isinstance(drawing, Bars):

@@ -8,10 +8,8 @@ import re
 import warnings
 from typing import Any
 
-import matplotlib.style
-
 from fairgame.reporting.document import Chart
-from fairgame.reporting.figures import COLOURS, STYLE, WIDE, figure
+from fairgame.reporting.figures import COLOURS, WIDE, figure, styled
 
 MARK = "<!-- fairgame chart, format 1"
 FONTS = "system-ui, -apple-system, 'Segoe UI', Roboto, Helvetica, Arial, sans-serif"
@@ -47,7 +45,7 @@ def _rounded(value: Any) -> Any:
 
 def _drawn(chart: Chart, width: int, salt: str, alone: bool) -> str:
     buffer = io.StringIO()
-    with matplotlib.style.context(["default", STYLE, {"svg.hashsalt": salt}]), warnings.catch_warnings():
+    with styled({"svg.hashsalt": salt}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # the browser sets the text
         nothing = dict.fromkeys(("Creator", "Date", "Format", "Type"))
         figure(chart, width, titled=alone).savefig(buffer, format="svg", metadata=nothing, transparent=not alone)
