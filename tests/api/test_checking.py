@@ -8,7 +8,7 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.questions import checkups, forbidden
+from fairgame.questions.checking import checkups, forbidden
 from fairgame.testing import assert_balanced
 
 STEP = """

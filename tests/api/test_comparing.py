@@ -7,7 +7,7 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.questions import comparisons
+from fairgame.questions.changes import comparisons
 from fairgame.simulation.pairs import Pairs, can_pair
 from fairgame.simulation.runs import Run, sampled
 

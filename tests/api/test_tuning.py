@@ -11,9 +11,9 @@ import pytest
 
 import fairgame as fg
 from fairgame.cli.main import main
-from fairgame.questions import searches
-from fairgame.questions.dials import Dial
-from fairgame.questions.probes import Probe
+from fairgame.questions.gathering.probes import Probe
+from fairgame.questions.tuning import searches
+from fairgame.questions.tuning.dials import Dial
 from fairgame.reporting.document import Grid, Lines
 from kit import written
 

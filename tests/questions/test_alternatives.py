@@ -1,10 +1,10 @@
 """Other numbers of players and variants speak for themselves, and none can sink a report."""
 
 import kit
-from fairgame.questions.inquiries import Settings
+from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.reviews import review
-from fairgame.reporting.markdown import markdown
 from fairgame.reporting.phrases import differences
+from fairgame.reporting.renderers.markdown import markdown
 from fairgame.reporting.reports import report_document
 
 GAME = kit.written("""

@@ -7,7 +7,7 @@ import pytest
 
 import fairgame as fg
 from fairgame.cli.main import main
-from fairgame.questions.cards import card_events
+from fairgame.questions.fairness.cards import card_events
 from kit import match
 
 write = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "card_game.py"))["write"]

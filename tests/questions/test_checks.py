@@ -5,9 +5,9 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.exact.solutions import solve
-from fairgame.questions import checks
-from fairgame.questions.evidence import Evidence
-from fairgame.questions.inquiries import Settings
+from fairgame.questions.agreement import checks
+from fairgame.questions.gathering.evidence import Evidence
+from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.reviews import review
 from fairgame.reporting.reports import remarks
 from fairgame.simulation.runs import Run
@@ -75,7 +75,7 @@ def test_a_biased_die_in_the_simulator_is_caught(monkeypatch):
         evidence.match = run.match
         return evidence
 
-    monkeypatch.setattr("fairgame.questions.inquiries.Evidence", biased)
+    monkeypatch.setattr("fairgame.questions.gathering.inquiries.Evidence", biased)
     found = review(BASE, Settings(n=100_000, effort=0.01))
     assert [finding.code for finding in found.findings] == ["exact_mismatch"]
     assert {"event.six.rate", "turns"} <= set(found.findings[0].keys)

@@ -3,7 +3,7 @@
 import fairgame as fg
 from fairgame.bots.matches import Match
 from fairgame.native.engine import Program
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.simulation.runs import Run
 
 

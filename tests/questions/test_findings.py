@@ -3,11 +3,11 @@
 import pytest
 
 import kit
-from fairgame.questions.evidence import Evidence
-from fairgame.questions.inquiries import Settings
-from fairgame.questions.lengths import measure_lengths
+from fairgame.questions.fairness.lengths import measure_lengths
+from fairgame.questions.fairness.seats import judge_seats
+from fairgame.questions.gathering.evidence import Evidence
+from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.reviews import review
-from fairgame.questions.seats import judge_seats
 from fairgame.reporting.reports import remarks
 from fairgame.simulation.conditions import find_game
 from fairgame.simulation.runs import Run

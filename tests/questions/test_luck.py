@@ -10,8 +10,8 @@ import pytest
 import fairgame as fg
 from fairgame.exact.solutions import solve
 from fairgame.exact.walks import walked
-from fairgame.questions.drama import Drama
-from fairgame.questions.swings import measure
+from fairgame.questions.luck.drama import Drama
+from fairgame.questions.luck.swings import measure
 from fairgame.simulation.courses import Courses, played_out
 from fairgame.simulation.runs import Run
 from kit import match, small

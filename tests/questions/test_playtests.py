@@ -8,8 +8,8 @@ import fairgame as fg
 import kit
 from fairgame.logs.plays import Wishes
 from fairgame.logs.reading import read_plays
-from fairgame.questions.logs import Log
-from fairgame.questions.playtests import compare_with, judge_log_seats
+from fairgame.questions.plays.logs import Log
+from fairgame.questions.plays.playtests import compare_with, judge_log_seats
 
 STEP = """
 s.points[table.seat] += table.roll(6)

@@ -5,10 +5,10 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.api.subjects import read_subject
-from fairgame.questions.claims import asked_by, judge_claims
-from fairgame.questions.inquiries import Inquiry, Settings
-from fairgame.questions.ranges import read_range
-from fairgame.questions.studies import read_study
+from fairgame.questions.gathering.inquiries import Inquiry, Settings
+from fairgame.questions.studies.claims import asked_by, judge_claims
+from fairgame.questions.studies.files import read_study
+from fairgame.questions.studies.ranges import read_range
 
 GAME = kit.small(
     "table.note(FACE, label=table.pick(3))\ntable.win(table.pick(rules.players))",

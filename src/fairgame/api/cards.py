@@ -13,14 +13,14 @@ from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import Event, snake_case
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
-from fairgame.questions.cards import Deck, card_events, weigh_cards
-from fairgame.questions.evidence import Evidence
-from fairgame.questions.inquiries import Inquiry
-from fairgame.questions.roles import Roles, judge_roles
+from fairgame.questions.fairness.cards import Deck, card_events, weigh_cards
+from fairgame.questions.fairness.roles import Roles, judge_roles
+from fairgame.questions.gathering.evidence import Evidence
+from fairgame.questions.gathering.inquiries import Inquiry
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Section
 from fairgame.reporting.metric_tables import setting
-from fairgame.reporting.role_records import cards_record, roles_record
+from fairgame.reporting.records.roles import cards_record, roles_record
 from fairgame.reporting.sections.cards import card_blocks
 from fairgame.reporting.sections.roles import role_blocks, role_remarks
 from fairgame.simulation.runs import retrying

@@ -17,12 +17,12 @@ from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
 from fairgame.authoring.shells import quoted
 from fairgame.bots.players import Play
-from fairgame.questions.baselines import Baseline, baseline_path, read_baseline, write_baseline
-from fairgame.questions.checkups import Checkup, check_up
-from fairgame.questions.inquiries import FAIR_WITHIN
-from fairgame.questions.log_checkups import LogCheckup, check_log
-from fairgame.questions.logs import study_log
-from fairgame.questions.studies import Study, is_study, read_study
+from fairgame.questions.changes.baselines import Baseline, baseline_path, read_baseline, write_baseline
+from fairgame.questions.checking.checkups import Checkup, check_up
+from fairgame.questions.checking.log_checkups import LogCheckup, check_log
+from fairgame.questions.gathering.inquiries import FAIR_WITHIN
+from fairgame.questions.plays.logs import study_log
+from fairgame.questions.studies.files import Study, is_study, read_study
 from fairgame.reporting import checkups
 from fairgame.reporting.document import Block, Document, Section
 from fairgame.reporting.log_checkups import log_record, log_section

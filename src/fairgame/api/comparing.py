@@ -15,8 +15,8 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Metric
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
-from fairgame.questions import comparisons
-from fairgame.questions.comparisons import Compared
+from fairgame.questions.changes import comparisons
+from fairgame.questions.changes.comparisons import Compared
 from fairgame.reporting.cells import cell_records
 from fairgame.reporting.changes import change_record, comparison_document, comparison_sentences
 from fairgame.reporting.document import Document

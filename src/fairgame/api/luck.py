@@ -12,11 +12,11 @@ from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import read_subject
 from fairgame.bots.onlooking import PARTS
 from fairgame.bots.players import Play
-from fairgame.questions.drama import Drama, watch, watch_best
-from fairgame.questions.inquiries import Inquiry, OverBudget
-from fairgame.questions.skill import Skill, climb
+from fairgame.questions.gathering.inquiries import Inquiry, OverBudget
+from fairgame.questions.luck.drama import Drama, watch, watch_best
+from fairgame.questions.luck.skill import Skill, climb
 from fairgame.reporting.document import Block, Document, Paragraph, Section
-from fairgame.reporting.luck_records import drama_record, skill_record
+from fairgame.reporting.records.luck import drama_record, skill_record
 from fairgame.reporting.sections import drama as drama_words
 from fairgame.reporting.sections import skill as skill_words
 from fairgame.stats.intervals import Estimate

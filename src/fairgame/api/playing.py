@@ -13,9 +13,10 @@ from fairgame.authoring.errors import FairgameError, InputError, RuleFileError, 
 from fairgame.authoring.parts import snake_case
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
-from fairgame.questions.hints import Hints
-from fairgame.reporting import sittings, terminal
+from fairgame.questions.strategy.hints import Hints
+from fairgame.reporting import sittings
 from fairgame.reporting.document import Document, Paragraph, Section
+from fairgame.reporting.renderers import terminal
 from fairgame.simulation.sittings import Prompt, Sitting
 from fairgame.simulation.stories import Step, Story
 

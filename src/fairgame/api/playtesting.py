@@ -19,14 +19,14 @@ from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
 from fairgame.logs.plays import MOST_SEATS, Wishes
 from fairgame.logs.reading import read_plays
-from fairgame.questions.inquiries import FAIR_WITHIN
-from fairgame.questions.logs import Log, read_columns, study_wishes
-from fairgame.questions.playtests import Playtest, study_plays
-from fairgame.questions.studies import is_study, read_study
-from fairgame.reporting import pages
+from fairgame.questions.gathering.inquiries import FAIR_WITHIN
+from fairgame.questions.plays.logs import Log, read_columns, study_wishes
+from fairgame.questions.plays.playtests import Playtest, study_plays
+from fairgame.questions.studies.files import is_study, read_study
 from fairgame.reporting.document import Document
-from fairgame.reporting.folders import refuse_others
 from fairgame.reporting.playtests import playtest_document, verdict
+from fairgame.reporting.renderers import pages
+from fairgame.reporting.renderers.folders import refuse_others
 from fairgame.simulation.rows import data_frame
 from fairgame.simulation.runs import Run, chunks, retrying, usual_games
 from fairgame.stats.intervals import Estimate

@@ -14,14 +14,14 @@ from fairgame.api.subjects import Subject, read_subject, read_tolerance
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import path_of, write_text
 from fairgame.bots.players import Play
-from fairgame.questions.baselines import baseline_path, read_baseline
-from fairgame.questions.drift import since
+from fairgame.questions.changes.baselines import baseline_path, read_baseline
+from fairgame.questions.changes.drift import since
 from fairgame.questions.reviews import Review, review
-from fairgame.questions.studies import is_study, read_study
-from fairgame.reporting import pages
+from fairgame.questions.studies.files import is_study, read_study
 from fairgame.reporting.document import Document
-from fairgame.reporting.folders import refuse_others, write_summary
-from fairgame.reporting.records import record
+from fairgame.reporting.records.reports import record
+from fairgame.reporting.renderers import pages
+from fairgame.reporting.renderers.folders import refuse_others, write_summary
 from fairgame.reporting.reports import brief_document, index_document, report_document
 from fairgame.simulation.runs import retrying
 
@@ -72,7 +72,7 @@ class Report(Result):
 
     def plot(self) -> "Figure":
         """Return the chart of seats."""
-        from fairgame.reporting.figures import figure
+        from fairgame.reporting.renderers.figures import figure
 
         return figure(self.whole.charts[0])
 

@@ -57,19 +57,19 @@ class Result(ABC):
 
     def plot(self) -> "Figure":
         """Return the main chart."""
-        from fairgame.reporting.figures import figure
+        from fairgame.reporting.renderers.figures import figure
 
         if not (charts := self.document().charts):
             raise InputError("This result has no numbers to draw.")
         return figure(charts[0])
 
     def __repr__(self) -> str:
-        from fairgame.reporting.terminal import laid_out
+        from fairgame.reporting.renderers.terminal import laid_out
 
         return laid_out(self.document()).rstrip()
 
     def _repr_html_(self) -> str:
-        from fairgame.reporting.pages import fragment
+        from fairgame.reporting.renderers.pages import fragment
 
         return fragment(self.document())
 

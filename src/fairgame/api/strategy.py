@@ -12,17 +12,17 @@ from fairgame.api.subjects import read_subject
 from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play, read_player
-from fairgame.questions.choices import USUAL_SHOWN, Advice, advise
-from fairgame.questions.dominance import Dominance, judge_options
-from fairgame.questions.experts import Expert, find_expert, find_reply
-from fairgame.questions.inquiries import Inquiry
-from fairgame.questions.restrictions import Restrictions, restrict_best, restrict_play
-from fairgame.questions.tournaments import Tournament, hold_tournament, usual_plays
-from fairgame.reporting import strategy_records as records
+from fairgame.questions.gathering.inquiries import Inquiry
+from fairgame.questions.strategy.choices import USUAL_SHOWN, Advice, advise
+from fairgame.questions.strategy.dominance import Dominance, judge_options
+from fairgame.questions.strategy.experts import Expert, find_expert, find_reply
+from fairgame.questions.strategy.restrictions import Restrictions, restrict_best, restrict_play
+from fairgame.questions.strategy.tournaments import Tournament, hold_tournament, usual_plays
 from fairgame.reporting.choices import choice_blocks, choice_chart, why_not
 from fairgame.reporting.document import Block, Document, Paragraph, Section
 from fairgame.reporting.payoffs import moves_named
 from fairgame.reporting.phrases import listed
+from fairgame.reporting.records import strategy as records
 from fairgame.reporting.restrictions import dominance_remarks, restriction_blocks
 from fairgame.reporting.tournaments import tournament_blocks
 from fairgame.simulation.pilots import game_cost

@@ -15,9 +15,9 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.shells import quoted
 from fairgame.bots.matches import Match
-from fairgame.questions.claims import Asked, asked_by
-from fairgame.questions.inquiries import Settings
-from fairgame.questions.studies import Study, is_study, read_study
+from fairgame.questions.gathering.inquiries import Settings
+from fairgame.questions.studies.claims import Asked, asked_by
+from fairgame.questions.studies.files import Study, is_study, read_study
 from fairgame.stats.changes import POINT
 
 MOST_EFFORT = 10_000

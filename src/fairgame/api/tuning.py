@@ -12,11 +12,11 @@ from fairgame.api.subjects import read_subject
 from fairgame.authoring import values
 from fairgame.authoring.errors import BeyondSolver, FairgameError, InputError
 from fairgame.bots.players import Play
-from fairgame.questions.dials import Dial, count_spots, read_dials
-from fairgame.questions.goals import CHEAP_FINDINGS, Goals
-from fairgame.questions.probes import Probed, Problem
-from fairgame.questions.sweeps import Sweep, sweep_over
-from fairgame.questions.tuning import Candidate, Tuning, tune_to
+from fairgame.questions.gathering.probes import Probed, Problem
+from fairgame.questions.tuning.dials import Dial, count_spots, read_dials
+from fairgame.questions.tuning.goals import CHEAP_FINDINGS, Goals
+from fairgame.questions.tuning.proposals import Candidate, Tuning, tune_to
+from fairgame.questions.tuning.sweeps import Sweep, sweep_over
 from fairgame.reporting.document import Document
 from fairgame.reporting.sweeps import sweep_document
 from fairgame.reporting.tuning import tuning_document

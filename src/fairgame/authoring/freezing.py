@@ -150,8 +150,9 @@ class Freezer:
             return
         seen.add(function)
         names = function.__globals__
+        pinned = self.pinned if names is self.home else {}
         for name in set(_names(function.__code__)) & names.keys():
-            value = self.pinned.get(name, names[name]) if self.home is names else function.__globals__[name]
+            value = pinned.get(name, names[name])
             self.loose.append(Loose(function.__qualname__, names, name, value))
             self._note_loose(value, seen)
 

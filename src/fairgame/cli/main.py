@@ -57,7 +57,7 @@ def _run(words: Sequence[str]) -> int:
 
 
 def _shown(result: "Result") -> str:
-    from fairgame.reporting.terminal import laid_out
+    from fairgame.reporting.renderers.terminal import laid_out
 
     return laid_out(result.document(), sys.stdout)
 

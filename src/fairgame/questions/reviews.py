@@ -4,23 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
 from fairgame.bots.matches import Match
-from fairgame.questions.alternatives import Alternatives, by_player_count, by_variant
-from fairgame.questions.cards import Deck, card_events, weigh_cards
-from fairgame.questions.checks import CrossChecks, cross_check, formula_values
-from fairgame.questions.claims import Asked, Judged, judge_claims
-from fairgame.questions.convergence import Convergence, converge
-from fairgame.questions.drama import Drama, watch_best
-from fairgame.questions.drift import Drift
-from fairgame.questions.events import Events, count_events
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.agreement.checks import CrossChecks, cross_check, formula_values
+from fairgame.questions.agreement.convergence import Convergence, converge
+from fairgame.questions.changes.drift import Drift
+from fairgame.questions.fairness.alternatives import Alternatives, by_player_count, by_variant
+from fairgame.questions.fairness.cards import Deck, card_events, weigh_cards
+from fairgame.questions.fairness.events import Events, count_events
+from fairgame.questions.fairness.lengths import Lengths, measure_lengths
+from fairgame.questions.fairness.outlooks import Outlook, look_ahead
+from fairgame.questions.fairness.roles import Roles, judge_roles
+from fairgame.questions.fairness.seats import Seats, judge_seats
 from fairgame.questions.findings import CODES, Finding
-from fairgame.questions.inquiries import Inquiry, Settings, same_play
-from fairgame.questions.lengths import Lengths, measure_lengths
-from fairgame.questions.outlooks import Outlook, look_ahead
-from fairgame.questions.roles import Roles, judge_roles
-from fairgame.questions.seats import Seats, judge_seats
-from fairgame.questions.skill import Skill, climb
-from fairgame.questions.strategy import StrategyReview, study_strategy
+from fairgame.questions.gathering.evidence import Evidence
+from fairgame.questions.gathering.inquiries import Inquiry, Settings, same_play
+from fairgame.questions.luck.drama import Drama, watch_best
+from fairgame.questions.luck.skill import Skill, climb
+from fairgame.questions.strategy.reviews import StrategyReview, study_strategy
+from fairgame.questions.studies.claims import Asked, Judged, judge_claims
 
 SECONDS = 5.0  # for the match itself; each other question states its own
 

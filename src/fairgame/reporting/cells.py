@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.authoring import values
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.sheets import Difference, differences
-from fairgame.questions.comparisons import Compared
+from fairgame.questions.changes.comparisons import Compared
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Cell, Details, Paragraph, Table
 from fairgame.stats.changes import Change

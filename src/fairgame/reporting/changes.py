@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.questions.comparisons import Compared
-from fairgame.questions.drift import Drift, fails
-from fairgame.questions.measures import RESULT
+from fairgame.questions.changes.comparisons import Compared
+from fairgame.questions.changes.drift import Drift, fails
+from fairgame.questions.changes.measures import RESULT
 from fairgame.reporting import numbers
 from fairgame.reporting.cells import cell_blocks
 from fairgame.reporting.charts import bar_chart

@@ -6,15 +6,15 @@ from typing import Any
 
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import write_text
-from fairgame.questions.baselines import Baseline, recorded_rules
-from fairgame.questions.checkups import Checkup
-from fairgame.questions.drift import Drift, fails
+from fairgame.questions.changes.baselines import Baseline, recorded_rules
+from fairgame.questions.changes.drift import Drift, fails
+from fairgame.questions.checking.checkups import Checkup
 from fairgame.reporting import numbers
 from fairgame.reporting.changes import change_record, chart, drift_blocks
 from fairgame.reporting.document import Block, Document, Heading, Paragraph, Section
-from fairgame.reporting.markdown import markdown
 from fairgame.reporting.phrases import TONES, capital, listed, under_play
-from fairgame.reporting.records import judged_record
+from fairgame.reporting.records.reports import judged_record
+from fairgame.reporting.renderers.markdown import markdown
 from fairgame.reporting.sections import claims
 
 MARK = "<!-- fairgame check, format 1 -->"

@@ -2,8 +2,8 @@
 
 from fairgame.bots.matches import Match
 from fairgame.exact.ties import MIXED
-from fairgame.questions.choices import Advice, Choice
-from fairgame.questions.inquiries import OverBudget
+from fairgame.questions.gathering.inquiries import OverBudget
+from fairgame.questions.strategy.choices import Advice, Choice
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar_chart
 from fairgame.reporting.document import Bar, Bars, Block, Cell, Chart, Paragraph, Table

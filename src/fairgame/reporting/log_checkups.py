@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from fairgame.questions.log_checkups import LogCheckup, Logged
+from fairgame.questions.checking.log_checkups import LogCheckup, Logged
 from fairgame.reporting import checkups, numbers
 from fairgame.reporting.document import Block, Cell, Paragraph, Section, Table
 from fairgame.reporting.phrases import TONES, simulated_cell

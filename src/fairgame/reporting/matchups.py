@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from fairgame.authoring.metrics import USUAL_MATCHUPS
 from fairgame.authoring.parts import snake_case
-from fairgame.questions.evidence import Evidence, Reading
-from fairgame.questions.roles import Cast, Matchups
+from fairgame.questions.fairness.roles import Cast, Matchups
+from fairgame.questions.gathering.evidence import Evidence, Reading
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Chart, Details, Grid, Heading, Paragraph, Table
 from fairgame.reporting.phrases import listed

@@ -1,7 +1,7 @@
 """Words a match in brief, so that several can stand side by side."""
 
-from fairgame.questions.evidence import Evidence
-from fairgame.questions.seats import Seats
+from fairgame.questions.fairness.seats import Seats
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Cell, Table
 from fairgame.reporting.phrases import TONES, capital, seats_named

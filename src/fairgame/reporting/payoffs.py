@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from fairgame.bots.matches import Match
-from fairgame.questions.payoffs import Gap, Payoff
-from fairgame.questions.restrictions import Move
+from fairgame.questions.strategy.payoffs import Gap, Payoff
+from fairgame.questions.strategy.restrictions import Move
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Cell, Tone
 from fairgame.reporting.phrases import listed, simulated_cell

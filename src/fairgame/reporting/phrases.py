@@ -8,8 +8,8 @@ from fairgame.authoring.metrics import Metric, Slot
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet
 from fairgame.bots.matches import Match
-from fairgame.questions.evidence import Evidence, Reading
 from fairgame.questions.findings import Finding
+from fairgame.questions.gathering.evidence import Evidence, Reading
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Cell, Paragraph, Tone
 from fairgame.simulation.runs import usual_games

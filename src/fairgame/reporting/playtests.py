@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from fairgame.authoring.metrics import Metric
-from fairgame.questions.logs import Log
-from fairgame.questions.playtests import Agreement, LoggedLabel, Playtest
-from fairgame.questions.seats import Seats
+from fairgame.questions.fairness.seats import Seats
+from fairgame.questions.plays.logs import Log
+from fairgame.questions.plays.playtests import Agreement, LoggedLabel, Playtest
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Document, Link, Paragraph, Section, Table

@@ -1,8 +1,8 @@
 """Words what a player loses when barred from each option, and which options are never or always best."""
 
 from fairgame.bots.matches import Match
-from fairgame.questions.dominance import Dominance
-from fairgame.questions.restrictions import Move, Restrictions
+from fairgame.questions.strategy.dominance import Dominance
+from fairgame.questions.strategy.restrictions import Move, Restrictions
 from fairgame.reporting.charts import bar_chart
 from fairgame.reporting.document import Bar, Bars, Block, Cell, Chart, Details, Paragraph, Table, Tone
 from fairgame.reporting.payoffs import gap_cell, in_units, move_name, moves_named, others_play, unit

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from fairgame.bots.matches import Match
 from fairgame.exact.ties import MIXED
-from fairgame.questions.hints import Hint
+from fairgame.questions.strategy.hints import Hint
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 from fairgame.reporting.metric_tables import changed_rules

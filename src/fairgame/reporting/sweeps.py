@@ -6,10 +6,10 @@ from itertools import groupby
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.questions.dials import Dial
-from fairgame.questions.goals import Pin
-from fairgame.questions.probes import Probed, Problem
-from fairgame.questions.sweeps import Point, Sweep
+from fairgame.questions.gathering.probes import Probed, Problem
+from fairgame.questions.tuning.dials import Dial
+from fairgame.questions.tuning.goals import Pin
+from fairgame.questions.tuning.sweeps import Point, Sweep
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import (
     Block,

@@ -1,6 +1,6 @@
 """Words a tournament: its grid, its ranking, and what a deviating player gains."""
 
-from fairgame.questions.tournaments import Deviation, Tournament
+from fairgame.questions.strategy.tournaments import Deviation, Tournament
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Grid, Paragraph, Table

@@ -3,9 +3,9 @@
 from collections import Counter
 
 from fairgame.authoring import values
-from fairgame.questions.dials import count_spots
-from fairgame.questions.goals import Mark
-from fairgame.questions.tuning import Candidate, Tuning
+from fairgame.questions.tuning.dials import count_spots
+from fairgame.questions.tuning.goals import Mark
+from fairgame.questions.tuning.proposals import Candidate, Tuning
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Document, Paragraph, Section, Table

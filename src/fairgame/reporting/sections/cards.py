@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from fairgame.authoring import values
-from fairgame.questions.cards import Card, Deck, experiments
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.fairness.cards import Card, Deck, experiments
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar_chart

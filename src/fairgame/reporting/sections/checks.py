@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from fairgame.questions.checks import CrossCheck
-from fairgame.questions.convergence import Convergence
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.agreement.checks import CrossCheck
+from fairgame.questions.agreement.convergence import Convergence
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Chart, Details, Lines, Paragraph, Section, Series, Table, Tone

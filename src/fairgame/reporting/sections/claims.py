@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from fairgame.authoring import values
 from fairgame.bots.matches import Match
-from fairgame.questions.baselines import recorded_rules
-from fairgame.questions.claims import Judged, Trial
+from fairgame.questions.changes.baselines import recorded_rules
 from fairgame.questions.reviews import Review
+from fairgame.questions.studies.claims import Judged, Trial
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.changes import drift_blocks
 from fairgame.reporting.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone

@@ -3,9 +3,9 @@
 import numpy as np
 
 from fairgame.bots.onlooking import PARTS
-from fairgame.questions.drama import RUNAWAY, Drama
+from fairgame.questions.luck.drama import RUNAWAY, Drama
+from fairgame.questions.luck.swings import SURE, Swings
 from fairgame.questions.reviews import Review
-from fairgame.questions.swings import SURE, Swings
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Chart, Lines, Paragraph, Section, Series, Table
 from fairgame.reporting.phrases import Remark, under_play

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from fairgame.authoring.metrics import Slot
-from fairgame.questions.events import Counted
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.fairness.events import Counted
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart

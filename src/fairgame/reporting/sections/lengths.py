@@ -1,6 +1,6 @@
 """Words how long games are, and whether they end."""
 
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import length_chart

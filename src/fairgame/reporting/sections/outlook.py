@@ -2,8 +2,8 @@
 
 import math
 
-from fairgame.questions.evidence import Evidence
-from fairgame.questions.outlooks import Needs, Outlook
+from fairgame.questions.fairness.outlooks import Needs, Outlook
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Paragraph, Section, Table

@@ -1,8 +1,8 @@
 """Words the verdict on each role: its labels' wins, their matchups, and the mix that good players would pick."""
 
-from fairgame.questions.evidence import Evidence, Reading
+from fairgame.questions.fairness.roles import Cast, Label, Roles
+from fairgame.questions.gathering.evidence import Evidence, Reading
 from fairgame.questions.reviews import Review
-from fairgame.questions.roles import Cast, Label, Roles
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table

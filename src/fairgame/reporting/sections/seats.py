@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from fairgame.authoring.rules import MOST_PLAYERS
-from fairgame.questions.evidence import Evidence
+from fairgame.questions.fairness.seats import SeatResult, Seats
 from fairgame.questions.findings import Finding
+from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.reviews import Review
-from fairgame.questions.seats import SeatResult, Seats
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table, Tone

@@ -5,7 +5,7 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, source
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Player
-from fairgame.questions.alternatives import other_counts
+from fairgame.questions.fairness.alternatives import other_counts
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Command, Details, Paragraph, Section, Table

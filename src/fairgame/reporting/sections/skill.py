@@ -1,9 +1,9 @@
 """Words the ladder of players: how much better play wins, and whom the seats favour at each level."""
 
 from fairgame.bots.matches import Match
-from fairgame.questions.gains import Gain
+from fairgame.questions.luck.gains import Gain
+from fairgame.questions.luck.skill import Rung, Skill
 from fairgame.questions.reviews import Review
-from fairgame.questions.skill import Rung, Skill
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.charts import bar, bar_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Heading, Paragraph, Section, Table

@@ -1,6 +1,6 @@
 """Words the section on strategy: the tournament, the best choices, and restricted play."""
 
-from fairgame.questions.inquiries import OverBudget
+from fairgame.questions.gathering.inquiries import OverBudget
 from fairgame.questions.reviews import Review
 from fairgame.reporting.choices import choice_blocks, why_not
 from fairgame.reporting.document import Block, Heading, Section

@@ -1,6 +1,6 @@
 """Sets the variants side by side, and words which conclusions flip."""
 
-from fairgame.questions.alternatives import Outline
+from fairgame.questions.fairness.alternatives import Outline
 from fairgame.questions.reviews import Review
 from fairgame.reporting import phrases
 from fairgame.reporting.document import Block, Cell, Heading, Paragraph, Section

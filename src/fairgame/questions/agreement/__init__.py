@@ -1,0 +1,1 @@
+"""Do the designer's formulas, the solver and the simulation agree?"""

@@ -1,0 +1,44 @@
+"""Follows one metric as the games of a run mount up, toward the value that it should reach."""
+
+from dataclasses import dataclass
+
+from fairgame.questions.agreement.checks import CrossCheck
+from fairgame.simulation.runs import sampled
+from fairgame.stats.intervals import Estimate
+
+STEPS = (1, 3)  # times each power of ten
+RERUN = 0.1  # the largest part of a run that is played again for this
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """A metric after the first few games of a run, after more, and after all."""
+
+    comparison: CrossCheck
+    target: float
+    games: tuple[int, ...]
+    estimates: tuple[Estimate, ...]
+
+
+def converge(comparisons: list[CrossCheck]) -> Convergence | None:
+    """Follow the most telling of some comparisons: one that differs, or else a share that chance moves."""
+    usable = [one for one in comparisons if _target(one) is not None and _varies(one)]
+    if not usable:
+        return None
+    chosen = max(usable, key=lambda one: (one.simulation_differs or one.formula_differs, one.metric.kind == "win_seat"))
+    run, metric = chosen.evidence.run, chosen.metric
+    games = [step * 10**power for power in range(1, 6) for step in STEPS if step * 10**power <= max(run.n * RERUN, 30)]
+    games = [n for n in games if n < run.n]
+    estimates = [sampled(run._replace(n=n)).estimate(metric) for n in games] + [chosen.evidence.simulated(metric)]
+    return Convergence(chosen, _target(chosen) or 0.0, (*games, run.n), tuple(estimates)) if games else None
+
+
+def _target(comparison: CrossCheck) -> float | None:
+    if comparison.stated and (comparison.formula_differs or comparison.expected is None):
+        return comparison.stated.value
+    return comparison.expected.value if comparison.expected else None
+
+
+def _varies(comparison: CrossCheck) -> bool:
+    metric = comparison.metric
+    return not metric.spread and metric.kind != "seat_gap" and comparison.evidence.sample.moments(metric).variance > 0

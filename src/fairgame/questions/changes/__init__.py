@@ -1,0 +1,1 @@
+"""What does a change do, and has anything moved since the baseline?"""

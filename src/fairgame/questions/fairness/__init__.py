@@ -1,0 +1,1 @@
+"""Is it fair? Seats, roles, cards, events and length."""

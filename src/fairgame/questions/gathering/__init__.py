@@ -1,0 +1,1 @@
+"""Gathers exact values and played games for a match, within a budget of work."""

@@ -1,0 +1,1 @@
+"""Does better play win more, and is a game open to its end?"""

@@ -1,0 +1,1 @@
+"""What do logs of real plays show?"""

@@ -1,0 +1,154 @@
+"""What does a player lose when barred from an option? This is Jaffe and others' restricted play (2012)."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fairgame.authoring.errors import BeyondSolver, InputError
+from fairgame.authoring.parts import snake_case
+from fairgame.bots.matches import Match
+from fairgame.exact.situations import situations
+from fairgame.exact.solutions import Solution
+from fairgame.native.runtime.frame import SEATS
+from fairgame.questions.gathering.inquiries import SETTING_UP, SOLVER_WORK, Inquiry, OverBudget, seconds_for
+from fairgame.questions.strategy.experts import Expert, fixed_play, search_within, seated
+from fairgame.questions.strategy.payoffs import Gap, Payoff, Scales, solved_payoffs
+from fairgame.stats.intervals import USUAL
+
+SEARCHED_GAMES, MOST_SEARCHED = (100_000, 1000), 12  # games to tell a point by, or else a few; and bars
+MANY_MOVES, USEFUL_GAMES = 64, 40_000
+SLIGHT_SHARE, SLIGHT_SCORE = 0.01, 0.02  # a loss that is as good as none: a point, or a part of the scores' spread
+Verdict = Literal["needed", "dead", "harmful", "undecided"]
+
+
+class Move(NamedTuple):
+    """An option of a decision, both by number."""
+
+    decision: int
+    option: int
+
+
+@dataclass(frozen=True)
+class Barring:
+    """The `loss` of a `seat` (from 1) that may not make a move. With no seat, the player takes each in turn."""
+
+    move: Move
+    seat: int | None
+    loss: Gap
+
+
+@dataclass(frozen=True)
+class Restrictions:
+    """Each bar is on one player of `match`, which is played as it stands. `left_out` did not fit the budget."""
+
+    match: Match
+    bars: tuple[Barring, ...] = ()
+    left_out: tuple[Move, ...] = ()
+    problem: str = ""
+
+    @property
+    def moves(self) -> list[Move]:
+        """The moves that were tried, the dearest to lose first."""
+        return list(dict.fromkeys(bar.move for bar in sorted(self.bars, key=lambda bar: -round(bar.loss.value, 9))))
+
+    def verdict(self, move: Move) -> Verdict:
+        """Say whether some seat is known to need a move, or none is. All moves share one error rate."""
+        losses, among = [bar.loss for bar in self.bars if bar.move == move], max(len(self.bars), 1)
+        if any(loss.sign(among) > 0 for loss in losses):
+            return "needed"
+        if move in self.left_out or not losses:
+            return "undecided"
+        if all(loss.sign(among) < 0 for loss in losses):
+            return "harmful"
+        highs = [(loss.estimate(USUAL / among).high, _slight(loss)) for loss in losses]
+        return "dead" if all(high is not None and high <= slight for high, slight in highs) else "undecided"
+
+
+def _slight(loss: Gap) -> float:
+    sample = loss.second.sample
+    return SLIGHT_SHARE if loss.first.share else SLIGHT_SCORE * (math.sqrt(sample.variance) if sample else 1.0)
+
+
+def all_moves(match: Match) -> list[Move]:
+    names = match.layout.option_names
+    return [Move(index, option) for index, own in enumerate(names) if len(own) > 1 for option in range(len(own))]
+
+
+def barring(match: Match, seat: int, move: Move) -> Match:
+    """Return a match in which one player may not make a move."""
+    label = snake_case(match.layout.option_names[move.decision][move.option])
+    without = f"{snake_case(match.game.decisions[move.decision].name)}.{label}"
+    return seated(match, seat, str(replace(match.players[seat], without=without)))
+
+
+def restrict_best(inquiry: Inquiry, expert: Expert, seconds: float) -> Restrictions:
+    """Bar best play if it is within reach; else search, if that affords enough games; else the fixed play."""
+    if expert.solution:
+        return _solved(inquiry, expert.solution, seconds)
+    table = fixed_play(inquiry.match)
+    each = seconds / (min(len(all_moves(table)), MOST_SEARCHED) + 1) - SETTING_UP
+    for games in SEARCHED_GAMES:
+        with suppress(OverBudget, InputError):
+            table = search_within(table, range(table.seats), games, each)
+            break
+    return restrict_play(inquiry, table, seconds, solving=False)
+
+
+def restrict_play(inquiry: Inquiry, table: Match, seconds: float, solving: bool = True) -> Restrictions:
+    """Bar one player of a match from each option in turn, as far as some seconds reach."""
+    table = table.but(rotate=table.alike and table.seats > 1)
+    scales, stop, moves = Scales(inquiry, solving), inquiry.left - seconds, all_moves(table)
+    least = 2 * SETTING_UP
+    try:
+        if len(moves) > MANY_MOVES:  # a few bars with enough games tell more than many with a handful
+            least += min(seconds_for(table.stand_in, USEFUL_GAMES), seconds / 3)
+        free = scales.payoffs(table, max(seconds / (len(moves) + 1), least))
+    except (InputError, BeyondSolver) as error:
+        return Restrictions(table, (), tuple(moves), str(error))
+    seats = range(1 if table.alike else table.seats)
+    tries = [(move, seat) for move in moves for seat in seats]
+    return _tried(scales, table, free, tries, stop, least)
+
+
+def _solved(inquiry: Inquiry, solution: Solution, seconds: float) -> Restrictions:
+    """An option that a seat takes nowhere, even after the others' mistakes, costs nothing and needs no solving."""
+    assert solution.best is not None
+    graph, match, free = solution.best.graph, solution.match, solved_payoffs(solution)
+    asked = np.repeat(graph.asked.astype(np.int64), np.diff(graph.first_action)) - 1
+    codes = (asked // SEATS**2 * SEATS + asked % SEATS) << 32 | graph.option
+    offered, taken = (set(np.unique(codes[(asked >= 0) & one]).tolist()) for one in (True, solution.best.taken > 0))
+    found = situations(solution)
+    counts = np.diff(found.first)
+    used, entry = np.unique(np.repeat(found.decision, counts) << 32 | found.option, return_inverse=True)
+    use = dict(zip(used.tolist(), np.bincount(entry, np.repeat(found.visits, counts) * found.taken), strict=True))
+
+    def read(code: int) -> tuple[Move, int]:
+        return Move((code >> 32) // SEATS, code & 0xFFFFFFFF), (code >> 32) % SEATS
+
+    unused = [Barring(move, seat + 1, Gap(free[seat], free[seat])) for move, seat in map(read, sorted(offered - taken))]
+    tries = sorted(map(read, taken), key=lambda one: (-round(use.get(one[0][0] << 32 | one[0][1], 0.0), 9), one))
+    least = min(1.25 * solution.work / SOLVER_WORK + 2 * SETTING_UP, seconds)
+    done = _tried(Scales(inquiry), match, free, tries, inquiry.left - seconds, least)
+    return replace(done, bars=(*done.bars, *unused))
+
+
+def _tried(
+    scales: Scales, table: Match, free: Sequence[Payoff], tries: Sequence[tuple[Move, int]], stop: float, least: float
+) -> Restrictions:
+    bars, left_out, problem = [], [], ""
+    for place, (move, seat) in enumerate(tries):
+        left = scales.inquiry.left - stop
+        try:
+            if left <= 0:
+                raise OverBudget
+            share = max(left / (len(tries) - place), min(least, max(left, SETTING_UP)))
+            barred = scales.payoffs(barring(table, seat, move), share)[seat]
+            bars.append(Barring(move, None if table.rotate else seat + 1, Gap(free[seat], barred)))
+        except (InputError, BeyondSolver) as error:
+            left_out.append(move)
+            problem = problem or str(error) * (not isinstance(error, OverBudget))
+    return Restrictions(table, tuple(bars), tuple(dict.fromkeys(left_out)), problem)

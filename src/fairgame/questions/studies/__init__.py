@@ -1,0 +1,1 @@
+"""What does the designer want and believe, and does it hold?"""

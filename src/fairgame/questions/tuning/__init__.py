@@ -1,0 +1,1 @@
+"""How does balance depend on the rules, and which values meet the targets?"""

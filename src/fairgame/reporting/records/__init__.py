@@ -1,0 +1,1 @@
+"""The data of results, as JSON holds it."""
