@@ -143,7 +143,9 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
         if isinstance(one, str | os.PathLike) and (folder := path_of(one)).is_dir():
             inside = sorted(path for path in folder.iterdir() if is_study(path) and path.name != "pyproject.toml")
             if not inside:
-                raise InputError(f'The folder "{one}" has no studies, which end in .toml.')
+                raise InputError(
+                    f'The folder "{one}" has no studies, which end in .toml. `fairgame new` writes one to start from.'
+                )
             paths += inside
         elif isinstance(one, Game):
             raise InputError(f"check takes a study, which names a rule file. Save {one.name} as one, or use report.")
@@ -196,7 +198,10 @@ def _of_a_log(
 ) -> LogCheckup:
     try:
         if any(typed[key] or getattr(study, key) for key in ("variant", "rules", "play", "rotate")):
-            raise InputError("It names a log, whose plays are as they were, so no variant, rules or play can apply.")
+            raise InputError(
+                "It names a log, whose plays are as they were, so no variant, rules or play can apply."
+                " Leave those options out."
+            )
         given = study.fair_within if typed["fair_within"] is None else typed["fair_within"]
         within = FAIR_WITHIN if given is None else read_fair_within(given)
         return check_log(study_log(study), study, within, baseline, point, update)

@@ -60,7 +60,7 @@ class Result(ABC):
         from fairgame.reporting.renderers.figures import figure
 
         if not (charts := self.document().charts):
-            raise InputError("This result has no numbers to draw.")
+            raise InputError("This result has no numbers to draw. Print it instead.")
         return figure(charts[0])
 
     def __repr__(self) -> str:

@@ -213,7 +213,10 @@ def restrict(
 def _inquiry(game: AnyGame, **typed: Any) -> Inquiry:
     subject = read_subject(game, **typed)
     if not subject.match.has_choices:
-        raise InputError(f"{subject.match.game.name} has no choices to make under these rules, so it has no strategy.")
+        raise InputError(
+            f"{subject.match.game.name} has no choices to make under these rules, so it has no strategy."
+            " Try `fairgame report`."
+        )
     game_cost(subject.match)  # a fault in the rules is met here, where it comes with a game to watch
     return Inquiry(subject.match, subject.settings)
 

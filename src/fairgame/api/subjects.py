@@ -61,7 +61,7 @@ def read_subject(given: AnyGame, **typed: Any) -> Subject:
     study = read_study(path)
     with _naming(path.name):
         if study.game is None:
-            raise InputError("It names a log of plays, and this needs a game.")
+            raise InputError("It names a log of plays, and this needs a game. Try `fairgame playtests` on it.")
         settings = Settings(**_settings(study.model_dump()) | chosen)
         own = options.read_match(study.game, study.variant, study.rules, study.play, study.rotate)
     for variant in variants[:-1]:

@@ -70,7 +70,9 @@ class Swept(Result):
     @property
     def error(self) -> FairgameError | None:
         broken = sum(bool(point.problem and point.problem.kind == "fault") for point in self._sweep.points)
-        return InputError(f"The rule file breaks at {broken} of the points.") if broken else None
+        if not broken:
+            return None
+        return InputError(f"The rule file breaks at {broken} of the points. Mend it there, or leave those values out.")
 
     def data(self) -> dict[str, Any]:
         sweep = self._sweep

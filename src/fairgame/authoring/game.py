@@ -119,7 +119,7 @@ class Game:
             if rule == key:
                 known[rule].read(value)
         if self._is_twin(f"variant {name}"):
-            raise RuleFileError(f'There are two variants called "{name}".')
+            raise RuleFileError(f'There are two variants called "{name}". Rename one.')
         self.variants[name] = Variant(name, doc, changes)
 
     def strategy(self, function: F) -> F:
@@ -170,14 +170,16 @@ class Game:
         if not isinstance(part.name, str) or not (key := snake_case(part.name)):
             raise RuleFileError(f"Each {noun} needs a name, not {part.name!r}.")
         if self._is_twin(f"{noun} {key}"):
-            raise RuleFileError(f'There are two {noun}s called "{part.name}".')
+            raise RuleFileError(f'There are two {noun}s called "{part.name}". Rename one.')
         part = replace(part, index=next((one.index for one in parts if snake_case(one.name) == key), part.index))
         parts[part.index : part.index + 1] = [part]
         return part
 
     def _refuse_twin(self, what: str) -> None:
         if self._is_twin(what):
-            raise RuleFileError(f"There is a {what} already, on line {self.places[what][1]}.")
+            raise RuleFileError(
+                f"There is a {what} already, on line {self.places[what][1]}. Keep one, and call the other from it."
+            )
 
     def _is_twin(self, what: str) -> bool:
         """Note where a part is being added, unless it is there twice by a slip. A cell that runs again is no slip."""

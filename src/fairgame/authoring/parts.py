@@ -58,9 +58,11 @@ def read_labels(labels: Any, rules: Rules, owner: str) -> Labels:
     seen: dict[str, str] = {}
     for name, key in zip(found.names, found.keys, strict=True):
         if not key:
-            raise RuleFileError(f'One of the labels of "{owner}" is empty.')
+            raise RuleFileError(f'One of the labels of "{owner}" is empty. Give it a name.')
         if key in seen:
-            raise RuleFileError(f'The labels "{seen[key]}" and "{name}" of "{owner}" would share the key "{key}".')
+            raise RuleFileError(
+                f'The labels "{seen[key]}" and "{name}" of "{owner}" would share the key "{key}". Rename one.'
+            )
         seen[key] = name
     return found
 

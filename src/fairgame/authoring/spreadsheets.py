@@ -69,7 +69,7 @@ def read_grids(path: Path) -> list[Grid]:
     data = read_bytes(path)
     grids = _workbook(path.name, data) if data.startswith(WORKBOOKS) else [text_grid(path.name, data)]
     if not any(grid.rows for grid in grids):
-        raise InputError(f"{path.name} is empty.")
+        raise InputError(f"{path.name} is empty. Check that it was saved.")
     return [grid for grid in grids if grid.rows]
 
 
@@ -82,7 +82,10 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
             beside = [str(other) for other in itertools.islice(path.parent.glob(f"*{path.suffix}"), 1000)]
             raise InputError(f'There is no file "{path}".{suggest(str(path), sorted(beside))}')
         if most is None and path.stat().st_size > LARGEST:
-            raise InputError(f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a spreadsheet.")
+            raise InputError(
+                f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a spreadsheet."
+                " Save only the sheet that you need."
+            )
         with path.open("rb") as file:
             return file.read(most)
     except OSError as error:
@@ -112,7 +115,9 @@ def text_grid(file: str, data: bytes) -> Grid:
     try:
         rows.extend(_split(text, delimiter))
     except csv.Error:
-        raise InputError(f"{file}, row {len(rows) + 1}: a quote opens and is never closed.") from None
+        raise InputError(
+            f"{file}, row {len(rows) + 1}: a quote opens and is never closed. Close it, or take it out."
+        ) from None
     for number, row in enumerate(rows if '"' in text else (), 1):
         if any(_swallowed(cell, delimiter, len(rows[number - 2])) for cell in row if "\n" in cell or "\r" in cell):
             raise InputError(f"{file}, row {number}: a quote is left open, and takes in the rows below. Close it.")

@@ -70,7 +70,10 @@ class Field:
             cells = np.broadcast_to(given.astype(dtype), shape)
         except (ValueError, TypeError, OverflowError):
             size = " by ".join(map(str, shape))
-            raise RuleFileError(f'"{self.name}" has {size} cells, so it cannot start as {start!r}.') from None
+            raise RuleFileError(
+                f'"{self.name}" has {size} cells, so it cannot start as {start!r}.'
+                " Give one value, or one for each cell."
+            ) from None
         if self.kind is int and np.any(cells != given):
             raise RuleFileError(f'"{self.name}" holds whole numbers, so it cannot start as {start!r}. Use fg.Floats.')
         return cells

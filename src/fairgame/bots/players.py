@@ -92,7 +92,7 @@ def read_player(game: Game, text: object) -> Player:
             order = [*_parameters(game, name), *(f"number {place + 1}" for place in range(len(given)))]
             pairs = [*zip(order, given, strict=False), *((str(one.arg), one.value) for one in keywords)]
             if len(dict(pairs)) < len(pairs):
-                raise InputError(f'The play "{source}" sets one parameter twice.')
+                raise InputError(f'The play "{source}" sets one parameter twice. Keep one of the values.')
             return with_parameters(game, name, {key: ast.unparse(node).strip("'\"") for key, node in pairs})
     several = " For several seats, repeat --play." * isinstance(tree, ast.Tuple)
     raise InputError(f'Cannot read the play "{source}". Write a name, or name(parameter=value).{several}')

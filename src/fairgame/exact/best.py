@@ -112,7 +112,7 @@ def has_cycles(graph: Graph, arena: Arena) -> bool:
 def _in_the_open(graph: Graph, sides: Sides, arena: Arena) -> BestPlay:
     found = Minimax(graph, arena).run()
     if found.error > MOST_ERROR * found.scale:
-        raise BeyondSolver("The bounds on best play did not meet.")
+        raise BeyondSolver("The bounds on best play did not meet. Try --play search.")
     taken = np.zeros(len(graph.option))
     taken[found.policy[1:]] = 1.0
     return BestPlay(graph, sides, arena, taken, found.error, 3 * graph.work, worth=found.worth)

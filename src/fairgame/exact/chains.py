@@ -81,7 +81,10 @@ class Chain:
             ) < 0.1:
                 break
         if not residual < 0.5:
-            raise BeyondSolver("This game lasts too long to be solved within the precision of a computer's numbers.")
+            raise BeyondSolver(
+                "This game lasts too long to be solved within the precision of a computer's numbers."
+                " Simulate it instead."
+            )
         return float(steps.max()) / (1 - residual)
 
     @cached_property

@@ -72,7 +72,7 @@ class Minimax:
             else:
                 self.error += self._most_gain(NEITHER) * self.horizon
                 return self
-        raise BeyondSolver("The bounds on best play did not meet.")
+        raise BeyondSolver("The bounds on best play did not meet. Try --play search.")
 
     def _evaluate(self) -> None:
         chain = Chain(edges_under(self.graph, self.policy), self.graph.labels)

@@ -184,7 +184,9 @@ def _bounded(metric: Metric, near: Near | None, snap: bool = True) -> Estimate:
     if near is None:
         return Estimate()
     if not math.isfinite(near.value + near.error):
-        raise BeyondSolver(f"{metric.key} cannot be worked out within the precision of a computer's numbers.")
+        raise BeyondSolver(
+            f"{metric.key} cannot be worked out within the precision of a computer's numbers. Simulate it instead."
+        )
     value, low, high = near.value, near.value - near.error, near.value + near.error
     if snap and metric.kind in ("seat_gap", "score", "score_player") and abs(value) <= near.error:
         value = 0.0

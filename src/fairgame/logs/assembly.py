@@ -27,7 +27,7 @@ def assemble(records: Sequence[Record], wishes: Wishes, account: Account) -> Pla
     """Return the plays that were asked for, or else the most common kind."""
     records = _keep(records, lambda record: IGNORED * (record.fault == IGNORED), account)
     if not records:
-        raise InputError(f"{account.file} has no plays.")
+        raise InputError(f"{account.file} has no plays. Give it a row for each play.")
     title = _title(records, wishes, account.file)
     records = _keep(records, lambda one: _other_title(one.title) * (folded(one.title) != folded(title)), account)
     decided = _decided(records, account)

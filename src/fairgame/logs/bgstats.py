@@ -38,7 +38,10 @@ def parsed(data: bytes, file: str) -> Any:
 def read_export(export: Any, wishes: Wishes, account: Account) -> list[Record]:
     """Return every play of an export. Plays are numbered from 1, in the file's order."""
     if not isinstance(export, dict) or not isinstance(export.get("plays"), list):
-        raise InputError(f'{account.file} is JSON, but no export of BG Stats: it has no list of "plays".')
+        raise InputError(
+            f'{account.file} is JSON, but no export of BG Stats: it has no list of "plays".'
+            " Export your plays from the app, or save them as CSV."
+        )
     role = "role"
     for kind, field in wishes.columns:
         if field.casefold() != "role":

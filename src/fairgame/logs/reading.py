@@ -39,7 +39,7 @@ def read_plays(log: Any, wishes: Wishes) -> Plays:
 
 def _from_columns(source: Source, wishes: Wishes) -> Plays:
     if not source.rows:
-        raise InputError(f"{source.name} has no plays under its header.")
+        raise InputError(f"{source.name} has no plays under its header. Give it a row for each play.")
     account = Account(source.name, notes=list(source.notes))
     account.aside += [Aside(reason, rows) for reason, rows in source.aside.items() if rows]
     if not wishes.columns and wishes.title is None and is_simulated(source):

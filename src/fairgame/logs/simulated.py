@@ -46,7 +46,7 @@ def read_simulated(source: Source, wishes: Wishes, account: Account) -> Plays:
         wins, counts = _winners(named, groups, scores, wishes, account)
     tally = Counter({size: int(games) for size, games in enumerate(np.bincount(counts)) if size and games})
     if not tally:
-        raise InputError(f"{source.name} has no game with a result.")
+        raise InputError(f"{source.name} has no game with a result. Check that its games can end.")
     seats = plays.pick_players(tally, wishes, source.name)
     counts = np.where((counts == 0) & ~finished, seats, counts)
     for size in sorted({0, *tally} - {seats}):

@@ -51,7 +51,10 @@ def packed(match: Match) -> Parcel:
     with _noting_reads() as read, contextlib.redirect_stdout(io.StringIO()):
         Match(Program(load(game.path)), *settings)
     if sum(path.stat().st_size for path in read) > MOST_BYTES:
-        raise InputError(f"{game.path.name} reads over {MOST_BYTES // 10**6} MB of files, which is too much to send.")
+        raise InputError(
+            f"{game.path.name} reads over {MOST_BYTES // 10**6} MB of files, which is too much to send."
+            " Leave out --cluster."
+        )
     files = {path: path.read_bytes() for path in read} | game.sources
     listed = tuple(sorted((_portable(path), data) for path, data in files.items()))
     places = _portable(game.path), _portable(Path.cwd())

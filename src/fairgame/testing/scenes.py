@@ -56,7 +56,10 @@ class Scene:
             match = options.read_match(game, variant, rules, play)
         self._match: Match = match
         if match.is_open:
-            raise InputError("A scene is played by strategies or at random, and not by best or search.")
+            raise InputError(
+                "A scene is played by strategies or at random, and not by best or search."
+                " Give it choices=, or another play."
+            )
         self.rules, self._frame = match.rules, match.layout.frame(match.occupants, Mode.PLAIN)
         self._interpreter = match.engine.interpreter(self._frame)
         self.state = self._interpreter.state

@@ -37,14 +37,14 @@ def checked_whole(value: Any, name: str) -> Any:
     """Return a value for a field of whole numbers, unless it is a float or too large."""
     if isinstance(value, numbers.Integral | np.bool_):
         if not -(2**63) <= int(value) < 2**63:
-            raise RuleFileError(f"{int(value):,} is too large for {name}, which holds 64 bits.")
+            raise RuleFileError(f"{int(value):,} is too large for {name}, which holds 64 bits. Cap it with min().")
         return int(value)
     if isinstance(value, numbers.Real) or np.asarray(value).dtype.kind == "f":
         raise RuleFileError(
             f"{name} holds whole numbers, and {value} is a float. Divide with //, use int() or round(), or make the"
             " field a float."
         )
-    raise RuleFileError(f"{name} holds whole numbers, not {value!r}.")
+    raise RuleFileError(f"{name} holds whole numbers, not {value!r}. Use // or int(), or declare it for floats.")
 
 
 def _plain(value: Any) -> Any:

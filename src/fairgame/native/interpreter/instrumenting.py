@@ -243,4 +243,7 @@ STAND_INS = [(sum, in_order_sum), (round, _round), *((getattr(np, name), one) fo
 
 
 def _endless() -> NoReturn:
-    raise RuleFileError(f"This loop never ends: it has gone round {MOST_LAPS:,} times in one step.")
+    raise RuleFileError(
+        f"This loop never ends: it has gone round {MOST_LAPS:,} times in one step."
+        " Check the condition that should end it."
+    )

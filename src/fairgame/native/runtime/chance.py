@@ -31,7 +31,7 @@ def shuffle(t: Frame, array: Ints) -> None:
 
 def evenly(t: Frame, source: int, n: int) -> int:
     if n < 1:
-        raise RuleFileError(f"pick({n}) has nothing to pick from.")
+        raise RuleFileError(f"pick({n}) has nothing to pick from. Check that something is left before you pick.")
     if t.mode == Mode.PLAIN:
         return below(t, source, n)
     outcome = t.script[t.calls] if is_scripted(t) else 0 if t.mode == Mode.EXPLORED else below(t, source, n)
@@ -44,7 +44,10 @@ def weighted(t: Frame, source: int, weights: Ints) -> int:
         total += weights[index]
         bits |= weights[index] | total
     if bits < 0 or bits >= HEAVIEST:
-        raise RuleFileError(f"Weights and counts cannot be negative or huge, and these are {list(weights)}.")
+        raise RuleFileError(
+            f"Weights and counts cannot be negative or huge, and these are {list(weights)}."
+            " Check where they are changed."
+        )
     if total == 0:
         raise RuleFileError("There is nothing to draw or pick: every count is 0. Is the deck empty?")
     if t.mode == Mode.PLAIN:
@@ -62,7 +65,7 @@ def weighted(t: Frame, source: int, weights: Ints) -> int:
 
 def times_in(t: Frame, source: int, k: int, n: int) -> bool:
     if n < 1 or is_below(n, k):
-        raise RuleFileError(f"chance({k}, {n}) means {k} times in {n}, which cannot be.")
+        raise RuleFileError(f"chance({k}, {n}) means {k} times in {n}, which cannot be. Give from 0 to n times in n.")
     hit = False if t.mode == Mode.EXPLORED or _given(t) else below(t, source, n) < k
     return hit if t.mode == Mode.PLAIN else _enter_coin(t, source, hit, float(k), float(n))
 

@@ -12,7 +12,7 @@ from fairgame.native.runtime.views import remember, remember_view, show_view
 def offer(t: Frame, option: int, when: bool = True) -> None:
     possible = is_below(option, t.most_options)
     if when & (not possible):
-        raise RuleFileError(f"table.offer({option}): no decision has such an option.")
+        raise RuleFileError(f"table.offer({option}): no decision has such an option. Options count from 0.")
     place = option if possible else 0
     bit = int(when) << (place & 31)
     t.offers[place >> 5] |= bit
@@ -46,6 +46,7 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
     if beyond:
         raise RuleFileError(
             f"Option {nth_legal(t, choices - 1)} was offered, but this decision has 0 to {options - 1}."
+            " Offer only those, or give it more options."
         )
     if t.bars and choices > 1 and legal(t, barred(t)):
         t.offers[barred(t) >> 5] ^= 1 << (barred(t) & 31)
@@ -135,7 +136,7 @@ def _decide(t: Frame) -> int:
         if t.bars and option >= 0 and option == barred(t):
             option = any_legal(t)
         if not legal(t, option):
-            raise RuleFileError(f"{option} is not a legal option.")
+            raise RuleFileError(f"{option} is not a legal option. Check ask.legal(option) before you return it.")
     return option if t.mode == Mode.PLAIN else enter(t, Source.CHOICE + t.asked, option, -1, 1.0, 1.0)
 
 

@@ -134,7 +134,9 @@ def _open(t: Frame) -> None:
 
 def _close(t: Frame) -> None:
     if t.offered:
-        raise RuleFileError("An option was offered, but no table.choose_offered followed in that step.")
+        raise RuleFileError(
+            "An option was offered, but no table.choose_offered followed in that step. Offer only when you will ask."
+        )
     if not is_over(t):
         if t.scored:
             raise RuleFileError("table.score records a final score, so table.win or table.end must be in that step.")

@@ -17,7 +17,7 @@ def note(t: Frame, event: int, value: float = 1.0, label: int = 0, seat: int = U
     first, count = t.first_label[index], t.label_count[index]
     if not is_below(label - first, max(count, 1)):
         known = f"labels {first} to {first + count - 1}" if count else "no labels"
-        raise RuleFileError(f"This event has {known}, so it cannot be noted with label {label}.")
+        raise RuleFileError(f"This event has {known}, so it cannot be noted with label {label}. Check its labels=.")
     slot = t.first_slot[index] + (1 + label - first if count else 0)
     t.sums[slot] += value
     t.counts[slot] += 1

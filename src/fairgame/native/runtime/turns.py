@@ -22,14 +22,16 @@ def everyone(t: Frame) -> int:
 
 def end_turn(t: Frame, seat: int = UNSET) -> None:
     if t.turn_ended:
-        raise RuleFileError("table.end_turn was called twice in one step.")
+        raise RuleFileError("table.end_turn was called twice in one step. Return after the first.")
     t.turn_ended = 1
     if seat == UNSET:
         pass_on(t)
     elif playing(t, seat) or t.won or t.ended:
         t.seat = seat
     else:
-        raise RuleFileError(f"table.end_turn({seat}) passes play to a seat that was eliminated.")
+        raise RuleFileError(
+            f"table.end_turn({seat}) passes play to a seat that was eliminated. Check table.playing(seat) first."
+        )
 
 
 def pass_on(t: Frame) -> None:

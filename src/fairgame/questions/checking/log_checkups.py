@@ -55,11 +55,16 @@ def check_log(
 ) -> LogCheckup:
     """Check a log against its study. Nothing is written."""
     if other := [code for code in study.forbid if code not in FINDABLE]:
-        raise InputError(f'A log can show only {" and ".join(FINDABLE)}, so "forbid" cannot name {other[0]}.')
+        raise InputError(
+            f'A log can show only {" and ".join(FINDABLE)}, so "forbid" cannot name {other[0]}. Take it out.'
+        )
     cases = [*_cases(log, "target", study.target), *_cases(log, "claim", study.claim)]
     seats = judge_log_seats(log, within)
     if not seats and "seat_advantage" in study.forbid:
-        raise InputError(f'{log.name} does not say who sat where, so "forbid" cannot name seat_advantage.')
+        raise InputError(
+            f'{log.name} does not say who sat where, so "forbid" cannot name seat_advantage.'
+            " Take it out, or add a column of seats."
+        )
     found = {
         "seat_advantage": bool(seats and seats.verdict == "unfair"),
         "unfinished_games": not log.plays.finished.all(),
@@ -77,6 +82,7 @@ def _cases(log: Log, kind: str, statements: Sequence[Statement]) -> list[Logged]
             if one.over or one.rules or one.variant or one.play or one.rotate:
                 raise InputError(
                     'Plays in a log are as they were, so "over", "rules", "variant" and "play" cannot apply.'
+                    " Take them out."
                 )
             metrics = log.expand(one.metric)
         except InputError as error:

@@ -67,7 +67,7 @@ class Statement(Setting):
         if self.within is not None and (self.near is None or self.within < 0):
             raise InputError('"within" goes with "near", and is a part of it, like 0.05.')
         if self.min is not None and self.max is not None and self.min > self.max:
-            raise InputError('"min" is above "max", so nothing could meet it.')
+            raise InputError('"min" is above "max", so nothing could meet it. Swap them.')
         return self
 
 
@@ -166,7 +166,10 @@ def _text(path: Path) -> str:
         beside = [str(other) for other in sorted(path.parent.glob("*.toml"))]
         raise InputError(f'There is no study "{path}".{suggest(str(path), beside)}')
     if path.stat().st_size > LARGEST:
-        raise InputError(f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a study.")
+        raise InputError(
+            f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a study."
+            " Check that it is the right file."
+        )
     try:
         text = text_of(path.read_bytes())
     except OSError as error:

@@ -67,7 +67,9 @@ def tune_to(match: Match, settings: Settings, dials: Sequence[Dial], goals: Goal
     """Search the dials for values that meet the goals."""
     for pin in goals.pins:
         if len(pin.targets) == len(goals.targets) and not pin.lifted and not goals.forbid:
-            raise InputError(f'Every target sets "{pin.key}" for itself, so tuning it would change nothing.')
+            raise InputError(
+                f'Every target sets "{pin.key}" for itself, so tuning it would change nothing. Tune another rule.'
+            )
     with progress(f"Tuning {match.game.name}", None, "tries") as update:
         tuner = Tuner(match, settings, dials, goals, update)
         lifted = {pin.key for pin in goals.pins if pin.lifted}

@@ -130,7 +130,9 @@ def _keys(points: Sequence[Point], aimed: Sequence[str], asked: bool) -> tuple[s
     widest = sorted(points, key=lambda point: -len(point.measures))
     keys = list(dict.fromkeys(key for point in widest for key in point.measures))
     if not keys:
-        raise InputError("None of the values that can be played has such a metric.")
+        raise InputError(
+            "None of the values that can be played has such a metric. `fairgame simulate` shows those that there are."
+        )
 
     def speaks(key: str) -> bool:
         found = {point.measures[key].reading.estimate.value for point in points if key in point.measures}

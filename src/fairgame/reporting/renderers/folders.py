@@ -22,7 +22,9 @@ def refuse_others(paths: list[Path]) -> None:
     for path in paths:
         blocker = next((folder for folder in path.parents if folder.exists() and not folder.is_dir()), None)
         if blocker:
-            raise InputError(f'Cannot write a report in "{blocker}": it is a file, and not a folder.')
+            raise InputError(
+                f'Cannot write a report in "{blocker}": it is a file, and not a folder. Give --out another folder.'
+            )
         if path.is_dir() or (path.exists() and not _is_ours(path.suffix, _text(path))):
             raise InputError(f'"{path}" exists, and fairgame did not write it. Choose another --out, or move it.')
 
