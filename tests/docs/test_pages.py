@@ -17,6 +17,7 @@ import io
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -176,6 +177,18 @@ def test_a_page(page):
 def test_a_wrong_page_fails(page, complaint):
     with pytest.raises(AssertionError, match=complaint):
         follow(page)
+
+
+def test_the_readme_shows_the_chart_of_its_own_game():
+    write(next(block for block in blocks(PAGES[0].read_text(encoding="utf-8")) if block.file == "race.py"))
+    shutil.copy(shown := ROOT / "docs" / "race.svg", "race.svg")  # a chart is drawn again only if its data differ
+    assert main(["report", "race.py", "--summary", "--out", ".", "--effort", "0.1"]) == 0
+    assert Path("race.svg").read_bytes() == shown.read_bytes()
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"](docs/{page.name}) |" not in readme] == ["index.md"]
 
 
 def test_every_command_and_option_is_described():
