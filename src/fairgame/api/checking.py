@@ -15,7 +15,7 @@ from fairgame.authoring import values
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
-from fairgame.authoring.shells import quoted
+from fairgame.authoring.pasting import quoted
 from fairgame.bots.players import Play
 from fairgame.questions.changes.baselines import Baseline, baseline_path, read_baseline, write_baseline
 from fairgame.questions.checking.checkups import Checkup, check_up

@@ -14,7 +14,7 @@ from fairgame.authoring.blame import PACKAGE
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.files import path_of, write_new
 from fairgame.authoring.loading import bundled_names
-from fairgame.authoring.shells import quoted
+from fairgame.authoring.pasting import quoted
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 
 TEMPLATES = ("race", "deck", "push", "factions")

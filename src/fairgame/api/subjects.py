@@ -13,7 +13,7 @@ from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import snake_case
-from fairgame.authoring.shells import quoted
+from fairgame.authoring.pasting import quoted
 from fairgame.bots.matches import Match
 from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.studies.claims import Asked, asked_by

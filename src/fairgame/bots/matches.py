@@ -8,9 +8,8 @@ from fairgame.authoring import values
 from fairgame.authoring.blame import blaming
 from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.metrics import Catalogue
+from fairgame.authoring.pasting import python_call, quoted
 from fairgame.authoring.rules import changed, rule_values
-from fairgame.authoring.shells import quoted
-from fairgame.bots.calls import python_call
 from fairgame.bots.choices import Choices
 from fairgame.bots.players import Play, read_play
 from fairgame.native.engine import Engine, Program

@@ -1,10 +1,20 @@
-"""Writes a command as the Python call that does the same, for a game that has no file to name."""
+"""Writes a command so that it can be pasted: into a shell, or into Python for a game that has no file to name."""
 
 import json
+import os
+import re
+import shlex
 from collections.abc import Sequence
 
 KEYWORDS = {"set": "rules"}
 FLAGS = ("rotate", "shortest")
+
+
+def quoted(word: str) -> str:
+    """Return a word of a command as this system's shell must be given it."""
+    if os.name != "nt":
+        return shlex.quote(word)
+    return word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"'
 
 
 def python_call(name: str, game: str, options: Sequence[str]) -> str:
