@@ -148,7 +148,8 @@ def _named(prompt: Prompt, text: str) -> int | None:
         found = [option for option, name in prompt.options.items() if text and alike(name) == alike(text)]
         if found and not (alike is snake_case and text[0] in "-+"):  # -1 is not 1
             return found[0]
-    return sittings.numbered(prompt).get(text.removesuffix(")"))
+    with_number = [option for option, name in prompt.options.items() if text.isdecimal() and text in name.split()]
+    return with_number[0] if len(with_number) == 1 else sittings.numbered(prompt).get(text.removesuffix(")"))
 
 
 def _begun(prompt: Prompt, text: str) -> int:

@@ -138,6 +138,8 @@ class Catalogue:
         if metric := look_up(key, self._known):
             return metric
         hint = suggest(key, [metric.key for metric in self.usual(scored=True, lifts=True)])
+        if any(known.startswith(f"{key}[") for known in self._known):
+            hint = f' Name a label, or all of them: "{key}[*]".'
         if key in ("draw", "loss"):
             hint = f' Here a game with no winner is a "{self.draw_key}".'
         raise InputError(f'{self.game.name} has no metric "{key}".{hint}')

@@ -172,5 +172,8 @@ def _applied(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> dict[st
 def _found(cls: type[Rules], key: str) -> tuple[Rule, str]:
     name, _, place = (part.strip() for part in str(key).partition("["))
     if name not in cls.__rules__:
-        raise InputError(f'The game has no rule "{name}".{suggest(name, cls.__rules__)}')
+        sheets = [sheet for sheet, spec in cls.__rules__.items() if hasattr(spec.default, "names")]
+        row, dot, column = name.rpartition(".")
+        cell = f" For a cell of a sheet, write {sheets[0]}[{row}].{column}." if dot and sheets else ""
+        raise InputError(f'The game has no rule "{name}".{cell or suggest(name, cls.__rules__)}')
     return cls.__rules__[name], place

@@ -53,7 +53,18 @@ def _table(path: Path, key: str) -> tuple[Row, Grid]:
             raise InputError(f'{path.name} has a column "{key}" on the tabs {tabs}. Name the one to use "{path.stem}".')
         keyed = named
     grid, place = keyed[0]
+    _refuse_extra_numbers(grid.below(place), grid.widths.get(grid.numbers[place], len(grid.rows[place])))
     return grid.rows[place], grid.below(place)
+
+
+def _refuse_extra_numbers(grid: Grid, headings: int) -> None:
+    """A number past the last heading means that a slip has moved the row's cells along. Text there is only a remark."""
+    for number, row in zip(grid.numbers, grid.rows, strict=True):
+        if len(row) > headings and is_number(row[headings]):
+            raise InputError(
+                f"{grid.file}, row {number}: it has {grid.widths[number]} cells, and there are {headings} headings."
+                " Take out the extra cell, or add a heading. A cell with a comma in it needs quotes."
+            )
 
 
 def _contents(header: Row, grid: Grid, key: str, kinds: Mapping[str, type]) -> Contents:

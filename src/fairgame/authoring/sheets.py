@@ -109,6 +109,17 @@ def columns_of(sheet: Sheet) -> dict[str, Column]:
     return {name: vars(sheet)[name] for name in sheet._contents.columns}
 
 
+def stray_fractions(sheet: Sheet) -> Iterator[str]:
+    """Say of each column that a few cells turn into floats which cell does so first."""
+    for name, cells in columns_of(sheet).items():
+        rows = [row for row, cell in enumerate(cells) if isinstance(cell, float) and cell % 1]
+        if rows and 3 * len(rows) <= len(cells):
+            yield (
+                f'In {sheet._contents.file}, every cell of "{name}" is a float, because "{sheet.names[rows[0]]}" has'
+                f" {cells[rows[0]]:g}."
+            )
+
+
 def usual_key(key: str) -> str:
     """Return the one spelling of a rule's key, so that `cards[Fire Drake].Cost` is `cards[fire_drake].cost`."""
     if found := re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL):

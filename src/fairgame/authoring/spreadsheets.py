@@ -8,8 +8,8 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairgame.authoring.errors import InputError, suggest
@@ -42,6 +42,7 @@ class Grid:
     sheet: str = ""  # of a workbook
     delimiter: str = ""  # of a text file
     encoding: str = ""
+    widths: Mapping[int, int] = field(default_factory=dict)  # of a text file's rows as they were typed, by number
 
     @property
     def decimal(self) -> str | None:
@@ -122,7 +123,7 @@ def text_grid(file: str, data: bytes) -> Grid:
         if any(_swallowed(cell, delimiter, len(rows[number - 2])) for cell in row if "\n" in cell or "\r" in cell):
             raise InputError(f"{file}, row {number}: a quote is left open, and takes in the rows below. Close it.")
     delimiter = delimiter if any(len(row) > 1 for row in rows) else "\n"
-    return replace(_grid(file, rows), delimiter=delimiter, encoding=encoding)
+    return replace(_grid(file, rows), delimiter=delimiter, encoding=encoding, widths=dict(enumerate(map(len, rows), 1)))
 
 
 def cell_text(value: object) -> str:
@@ -148,7 +149,9 @@ def read_numbers(cells: Sequence[str], where: Callable[[int], str], decimal: str
     for cell, text in plain.items():
         fitting = "".join(mark for mark in ".," if _SPELLED[mark].fullmatch(text))
         if not fitting or not math.isfinite(_number(text, fitting[0])):
-            raise InputError(f'{where(cells.index(cell))}: "{cell}" is not a number.')
+            raise InputError(
+                f'{where(cells.index(cell))}: "{cell}" is not a number. Put one there, such as 0 for none.'
+            )
         if len(fitting) == 1:
             if fitting not in marks:
                 both = f'"{cell}" and "{witness}" above it have different decimal marks'

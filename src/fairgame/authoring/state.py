@@ -143,9 +143,9 @@ def per_seat(
     return Field(start, size, True, True, hidden, private and not hidden, scratch, labels=labels, holds=holds)
 
 
-def hidden(start: Any = 0) -> Any:
-    """Declare a single value that no seat sees."""
-    return Field(start, hidden=True)
+def hidden(start: Any = 0, *, holds: Any = None) -> Any:
+    """Declare a single value that no seat sees. In `play` and `replay`, `holds` names its values."""
+    return Field(start, hidden=True, holds=holds)
 
 
 class State:

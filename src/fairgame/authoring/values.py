@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import re
 from enum import IntEnum
 from fractions import Fraction
 from typing import Any
@@ -61,6 +62,8 @@ def read_number(value: object, what: str) -> int | float:
     except (ValueError, ZeroDivisionError, OverflowError):
         pass
     hint = " Write a decimal with a point, and no thousands separator." if "," in str(value) else ""
+    if ends := re.fullmatch(r"(\d+) *(?:[-\N{EN DASH}]|to) *(\d+)", str(value).strip()):
+        hint = f" Where a range of values may be given, write {ends[1]}..{ends[2]}."
     raise InputError(f'{what} takes a number, not "{value}".{hint}')
 
 

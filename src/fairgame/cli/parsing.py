@@ -77,6 +77,8 @@ def _request(command: Command, words: Sequence[str]) -> Request:
     known, unknown = parser.parse_known_intermixed_args(words)
     if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
         hint = suggest(flags[0], [flag for option in options for flag in option.flags])
+        if flags[0].startswith("--") and any("--set" in option.flags for option in options):
+            hint += f" If it is a rule, write --set {flags[0][2:].replace('-', '_')}=VALUE."
         raise InputError(f'{command.name} has no option "{flags[0]}".{hint}')
     if unknown:
         hint = f"To change a rule, write --set {unknown[0]}." if "=" in unknown[0] else "An option takes one value."

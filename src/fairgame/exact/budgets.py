@@ -47,15 +47,16 @@ def branch_work(match: Match) -> float:
     return 200 + sizes + turn if match.engine.build else INTERPRETED * (200 + turn)
 
 
-def too_many_states(match: Match, nodes: Pool) -> TooLarge:
-    """Return the refusal of a game that has more states than those found."""
+def too_many_states(match: Match, nodes: Pool, costly: bool) -> TooLarge:
+    """Return the refusal of a game that has more states than those found, which may be few if each is `costly`."""
     found = int(nodes.size[0])
     fields = ", ".join(f"{name} ({count})" for name, count in _varied_fields(match, nodes)[:4])
     culprits = f" The fields that vary most, with the values that each took in a sample of states: {fields}." * bool(
         fields
     )
+    why = ", and each is large or can go many ways" * costly
     return TooLarge(
-        f"{match.game.name} is too large to solve exactly: it has more than {found - 2:,} states.{culprits}"
+        f"{match.game.name} is too large to solve exactly: it has more than {found - 2:,} states{why}.{culprits}"
         " Try smaller rules, bound or drop any field that only counts, or raise --states."
         f" Simulation has no such limit: {match.command('simulate')}"
     )

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from functools import cached_property
 from typing import Any
 
@@ -15,13 +16,16 @@ from fairgame.native.interpreter.tables import Watcher
 from fairgame.native.kernels import compiled
 from fairgame.native.layout import Layout, Occupant, Schema
 from fairgame.native.linking import Code
-from fairgame.native.runtime.frame import Frame
+from fairgame.native.runtime import games
+from fairgame.native.runtime.frame import Frame, Mode, Seat
 from fairgame.native.translation.entries import redeal_unit, rules_unit, strategy_unit
 from fairgame.native.translation.source import Uncompilable
 from fairgame.native.translation.survey import survey
 from fairgame.native.translation.unit import Unit
 
 RULES, REDEAL = -1, -2  # in place of a strategy's index
+TRIED_GAMES = 8
+NEVER_PASSES = "The step never calls table.end_turn(), so one seat makes every move. Call it where a turn is over."
 
 
 class Program:
@@ -35,8 +39,8 @@ class Program:
         self._codes: dict[tuple[Schema, int], Code | Uncompilable] = {}
         self._builds: dict[tuple[Schema, tuple[int, ...]], Build] = {}
         self._surveyed: set[int] = set()
-        for function in game.functions.values():
-            survey(game, function, "state", "rules", "table")
+        used = {part: survey(game, function, "state", "rules", "table") for part, function in game.functions.items()}
+        self.forgets_turns = "seat" in used["step"] and "end_turn" not in used["step"]
 
     def survey(self, strategies: Sequence[int]) -> None:
         for index in sorted(set(strategies) - self._surveyed):
@@ -100,6 +104,31 @@ class Engine:
         guard, file, line = status.unpack(stopped_with)
         self.build = None
         self.obstacle = Uncompilable(self.program.files[file], line, status.REASONS[guard])
+
+    @cached_property
+    def stays_with_one_seat(self) -> bool:
+        """Whether the step reads whose turn it is and never passes it on, in a game of several seats and steps."""
+        seats = self.layout.rules.players
+        if seats == 1 or not self.program.forgets_turns:
+            return False
+        occupants = [Occupant(Seat.RANDOM)] * seats
+        frame = self.layout.frame(occupants, Mode.PLAIN)
+        self.interpreter(frame, occupants=occupants)
+        for game in range(TRIED_GAMES):
+            with suppress(Exception), redirect_stdout(None):  # a real game meets the mistake again, and explains it
+                games.begin(frame, 0, game)
+                games.advance(frame)
+                if not games.is_over(frame):
+                    games.advance(frame)
+                if not games.is_over(frame):
+                    return True
+        return False
+
+    def warn_if_stuck(self) -> None:
+        """Say once that play never passes."""
+        if self.stays_with_one_seat and NEVER_PASSES not in self.program.warned:
+            self.program.warned.add(NEVER_PASSES)
+            warnings.warn(NEVER_PASSES, stacklevel=2)
 
     def warn_if_slow(self) -> None:
         """Say once which line keeps the game in the interpreter."""

@@ -20,6 +20,8 @@ from fairgame.stats.intervals import Estimate
 MOST_BARS, MOST_ROWS = 10, 30
 TONES: dict[str, Tone] = {"changed": "warning", "same": "quiet", "undecided": "plain"}
 ROLE = re.compile(r"win\.(\w+)\[([^]]+)\]")
+MATCHUP = re.compile(r"(win\.(\w+)\[([^]]+)\])\.vs\[([^]]+)\]")
+HEADLINE = re.compile(r"(win|score)\.seat\d+|seat_gap|turns")  # always in the table that is shown
 NOT_UNIQUE = "depends on which best strategy is played"
 
 
@@ -66,6 +68,11 @@ def sentences(changes: Sequence[Change], play: str = "") -> list[str]:
     told |= {one.key: _sentence(one) for one in filter(None, named[-1:])}
     said = list(told.values()) or [f"No metric{' on both sides' * (both != list(changes))} is known to have changed"]
     said[0] += play
+    if moved and (matchup := MATCHUP.fullmatch(moved[0].key)):
+        said += [_open(f'"{matchup[3]}" wins', one) for one in roles if one.key == matchup[1] and one.key not in told]
+    if moved and not named[0] and (doubtful := [one for one in seats if one.verdict == "undecided"]):
+        kind, _, seat = doubtful[0].key.rpartition(".seat")
+        said += [_open(f"seat {seat} {'wins' if kind == 'win' else 'scores'}", doubtful[0])] * bool(kind)
     kept = [
         name
         for name, group in (("the seats' results", seats), ("the length of a game", length))
@@ -92,7 +99,9 @@ def chart(title: str, changes: Sequence[Change]) -> list[Block]:
 
 def tables(changes: Sequence[Change], before: str, after: str, failing: bool = False) -> list[Block]:
     """Return a table of the changes, with those past the first few folded away."""
-    rows = [_row(one, failing) for one in changes if one.before and one.after and (one.exact or not one.unseen)]
+    known = [one for one in changes if one.before and one.after and (one.exact or not one.unseen)]
+    first = sorted(known, key=lambda one: not HEADLINE.fullmatch(one.key))[:MOST_ROWS]
+    rows = [_row(one, failing) for one in sorted(known, key=lambda one: one not in first)]
     columns = ["Metric", before, after, "Difference", "Verdict"]
     blocks: list[Block] = [Table(columns, rows[:MOST_ROWS], align="lrrrl")] * bool(rows)
     if rest := rows[MOST_ROWS:]:
@@ -201,7 +210,17 @@ def _sentence(change: Change) -> str:
         return f"Seat {who[4:]} {verb} {'more' if up else 'less'}, from {old} to {new}"
     if role := ROLE.fullmatch(change.key):
         return f'The {role[1].replace("_", " ")} "{role[2]}" wins {"more" if up else "less"}, from {old} to {new}'
+    if pair := MATCHUP.fullmatch(change.key):
+        subject = f'The {pair[2].replace("_", " ")} "{pair[3]}"'
+        return f'{subject} wins {"more" if up else "less"} against "{pair[4]}", from {old} to {new}'
     return f"{change.key} {'rises' if up else 'falls'} from {old} to {new}"
+
+
+def _open(subject: str, change: Change) -> str:
+    """Word a result that is not known to have changed."""
+    old, new = (_brief(one, change.is_share) for one in change.sides)
+    verdict = "counts as no change" if change.verdict == "same" else "is too close to call a change"
+    return f"In all, {subject} {old} before and {new} after, which {verdict}"
 
 
 def _brief(measure: Measure, share: bool) -> str:

@@ -1,5 +1,6 @@
 """Words which label of a role beats which, and the mix of them that good players would pick."""
 
+import itertools
 from collections.abc import Sequence
 
 from fairgame.authoring.metrics import USUAL_MATCHUPS
@@ -14,6 +15,7 @@ from fairgame.stats.mixes import Mix
 
 WIDEST_TABLE = 8  # more labels get a list of the most one-sided matchups
 MOST_LISTED = 10
+MANY_DRAWS = 0.02
 SETTLED = 0.2  # the widest range of a share in a mix that is worth stating
 
 
@@ -49,6 +51,7 @@ def matchup_blocks(evidence: Evidence, cast: Cast, folded: bool) -> list[Block]:
     table = _table(cast, found, order, duel=match.seats == 2 and not match.game.cooperative)
     blocks: list[Block] = [Heading("Partners" if match.game.cooperative else "Matchups")]
     blocks += [_chart(evidence, cast, found, order), Details("The figures", [table]) if folded else table]
+    blocks += _draws(cast, found) if match.seats == 2 and not match.game.cooperative else []
     blocks += [
         Paragraph(f"{'Rock-paper-scissors' if len(one) == 3 else 'A cycle'}: {_cycle(cast, one)}.")
         for one in found.cycles
@@ -56,6 +59,21 @@ def matchup_blocks(evidence: Evidence, cast: Cast, folded: bool) -> list[Block]:
     if found.mix:
         return [*blocks, Heading("What good players would pick"), *_mix(cast, found, found.mix, folded)]
     return blocks + _without_mix(evidence, cast, found)
+
+
+def _draws(cast: Cast, found: Matchups) -> list[Block]:
+    """Warn that 49% need not be behind, where a matchup is known to leave many games without a winner."""
+
+    def unwon(pair: tuple[int, int], end: str) -> float:
+        shares = [getattr(found.grid[one][other].estimate, end) for one, other in (pair, pair[::-1])]
+        return 0.0 if None in shares else round(1 - sum(shares), 10)
+
+    pairs = [pair for pair in itertools.combinations(found.met, 2) if unwon(pair, "high") > MANY_DRAWS]
+    if not pairs:
+        return []
+    pair = max(pairs, key=lambda pair: unwon(pair, "value"))
+    text = f"Nobody wins {_percent(unwon(pair, 'value'))} of the games between {_quoted(cast, pair)}."
+    return [Paragraph(f"{text} So hold a share against that of the other side, and not against 50%.")]
 
 
 def _quoted(cast: Cast, places: Sequence[int], joint: str = "and") -> str:

@@ -86,17 +86,22 @@ def _phrase(what: Happening, results: Sequence[object]) -> str:
 def _changes(step: Step) -> str:
     """Word a step's changes, with a phrase for each line of the state. Several long ones go under each other."""
     lines = [list(together) for _, together in itertools.groupby(step.changes, lambda change: change.line.name)]
-    phrases = [_line_changes(changes) for changes in lines[:MOST_LINES]]
+    phrases = [_line_changes(changes, bool(step.turn)) for changes in lines[:MOST_LINES]]
     phrases += [f"and {numbers.count(len(lines) - MOST_LINES, 'more row')}"] * (len(lines) > MOST_LINES)
     return (";\n" if sum(map(len, phrases)) > SHORT else "; ").join(phrases)
 
 
-def _line_changes(changes: Sequence[CellChange]) -> str:
+def _line_changes(changes: Sequence[CellChange], in_play: bool) -> str:
+    """Before play, a cell's earlier value is only how it was declared."""
     line, shown = changes[0].line, changes[:MOST_CELLS]
     more = f" and {len(changes) - MOST_CELLS:,} more" * (len(changes) > MOST_CELLS)
     if line.is_counts:
         return f"{line.name} {', '.join(f'{one.after - one.before:+.10g} {one.place}' for one in shown)}{more}"
-    cells = [f"{f'[{one.place}]' * bool(one.place)} {worded(one.before)} -> {worded(one.after)}" for one in shown]
+    signs = [f"{worded(one.before)} ->" if in_play else "=" for one in shown]
+    cells = [
+        f"{f'[{one.place}]' * bool(one.place)} {sign} {worded(one.after)}"
+        for one, sign in zip(shown, signs, strict=True)
+    ]
     return line.name + ", ".join(cells) + more
 
 

@@ -40,7 +40,7 @@ def remarks(review: Review) -> list[Remark]:
 def verdict(review: Review) -> list[Block]:
     """Return the few sentences that a report opens with."""
     said = [remark for remark in remarks(review) if remark.in_verdict]
-    blocks = setting.caveat(review.evidence.match)
+    blocks = setting.caveats(review.evidence.match)
     room = MOST_REMARKS - len(blocks)
     blocks += [remark.paragraph for remark in said[:room]]
     rest = [remark.paragraph for remark in said[room:] if remark.tone in ("bad", "warning")]

@@ -29,13 +29,13 @@ def restriction_blocks(found: Restrictions, dominance: Dominance, folded: bool) 
     blocks: list[Block] = []
     if found.bars:
         table = _table(found)
-        blocks += [Paragraph(_method(found)), _chart(found), Details("Every option", [table]) if folded else table]
+        blocks += [Paragraph(_method(found)), _chart(found), Details("Each option tried", [table]) if folded else table]
     if spare := [move for move in found.moves if found.verdict(move) == "dead" and move not in dominance.never]:
         blocks += [Paragraph(f"Little or nothing is lost without {_any_one(found.match, spare)}.")]
     if dominance.idle:
         names = listed([f'"{found.match.game.decisions[index].name}"' for index in dominance.idle])
         blocks += [Paragraph(f"Wherever best play meets {names}, every option is as good as any other.", "note")]
-    return blocks + [Paragraph(f"Not every bar could be tried. {found.problem}", "warning")] * bool(found.problem)
+    return blocks + [Paragraph(f"Not every option could be tried. {found.problem}", "warning")] * bool(found.problem)
 
 
 def dominance_remarks(match: Match, dominance: Dominance) -> list[Remark]:
@@ -83,6 +83,8 @@ def _chart(found: Restrictions) -> Chart:
         bars.append(Bar(move_name(found.match, move), *drawn, gap_cell(loss).text, tone))
     needed = [move for move in moves if found.verdict(move) == "needed"]
     title = "No one option is known to be needed"
+    if found.left_out:
+        title = "Of the options tried, none is known to be needed"
     if len(needed) == len(moves) and not found.left_out:
         title = "Every option is needed"
     elif needed:

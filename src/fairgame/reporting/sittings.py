@@ -45,10 +45,8 @@ def options_document(prompt: Prompt) -> Document:
 
 
 def numbered(prompt: Prompt) -> dict[str, int]:
-    """Return the options by the number that picks each. They have none if a name could be taken for one."""
-    if any(name.strip().isdecimal() for name in prompt.options.values()):
-        return {}
-    return {str(number): option for number, option in enumerate(prompt.options, 1)}
+    """Return the options by the number that picks each, if they have numbers."""
+    return {str(number): option for number, option in enumerate(prompt.options, 1) if prompt.numbered}
 
 
 def hint_document(prompt: Prompt, hint: Hint) -> Document:

@@ -63,6 +63,7 @@ def _choice_cost(match: Match, costs: Costs, player: Player) -> float:
 
 def _costs_of(match: Match) -> Costs:
     trial = match.stand_in
+    trial.engine.warn_if_stuck()
     if trial not in _costs:
         try:
             _costs[trial] = _remembered(trial)

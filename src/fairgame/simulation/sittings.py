@@ -27,6 +27,7 @@ class Prompt:
     decision: str
     options: dict[int, str]  # the legal ones, with their names
     view: list[Sight]
+    numbered: bool  # whether options are also picked by number: not if a name of this decision could be taken for one
 
 
 class Sitting:
@@ -85,7 +86,8 @@ class Sitting:
         options = {option: name for option, name in enumerate(names) if choices.legal(frame, option)}
         view = self.narrator.tabletop.view(frame.asked if self.keeps_secrets else None)
         decision = self.match.game.decisions[frame.decision].name
-        return Prompt(frame.turns + frame.begun, frame.asked, decision, options, view)
+        numbered = not any(word.isdecimal() for name in names for word in name.split())
+        return Prompt(frame.turns + frame.begun, frame.asked, decision, options, view, numbered)
 
     def _as_seen(self, step: Step, seat: int) -> Step:
         """With secrets a seat knows its views and its own choices. A roll, a draw or an event could give one away."""

@@ -1,5 +1,6 @@
 """Plays one game in the interpreter, and keeps all that happened in it."""
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +55,7 @@ class Narrator:
     """Writes down the game in a frame. The interpreter calls `watch` after each call of the table."""
 
     def __init__(self, match: Match, frame: Frame, seed: int, game: int) -> None:
+        match.engine.warn_if_stuck()
         self.match, self.frame, self.story = match, frame, Story(game, seed)
         self.tabletop = Tabletop(match.layout, frame)
         self._before, self._steps = self.tabletop.state(), 0
@@ -111,13 +113,13 @@ class Narrator:
         return Happening(call, seat, given.get("sides"), given.get("points", result))
 
 
-def story(match: Match, seed: int, game: int) -> Story:
-    """Return the story of a numbered game."""
+def story(match: Match, seed: int, game: int, most_steps: float = math.inf) -> Story:
+    """Return the story of a numbered game, or of its first steps."""
     dealer = Dealer(match, seed, interpret=True)
     narrator = Narrator(match, dealer.frame, seed, game)
     try:
         with dealer.interpreting(game, narrator.watch):
-            while narrator.goes_on:
+            while narrator.goes_on and len(narrator.story.steps) < most_steps:
                 narrator.open_step()
                 if dealer.driver:
                     dealer.driver.settle()

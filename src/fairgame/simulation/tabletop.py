@@ -119,7 +119,7 @@ class Tabletop:
 def _lines(layout: Layout, field: Field) -> Iterator[Line]:
     words, shape = layout.words_of(field.name), layout.first_values[field.name].shape
     if not field.is_array:
-        yield Line(field.name, field, words)
+        yield Line(field.name, field, words, names=field.value_names(layout.rules))
     elif words:
         axes = [tuple(map(str, range(length))) for length in shape]
         if field.per_seat:

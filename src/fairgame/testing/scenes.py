@@ -12,9 +12,10 @@ from fairgame.authoring.parts import snake_case
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Play
 from fairgame.native.interpreter.tables import Caller
-from fairgame.native.runtime import games, turns
+from fairgame.native.runtime import games, turns, views
 from fairgame.native.runtime.frame import Mode
 from fairgame.native.runtime.primitives import signed
+from fairgame.simulation.tabletop import Tabletop
 
 Script = Iterable[Any] | None
 CHANCE = ("roll", "pick", "draw", "chance", "shuffle")
@@ -27,7 +28,7 @@ class ScriptError(AssertionError):
 class Scene:
     """One game, played in Python a step at a time. Read and change its `state` and `seat` between steps.
 
-    `dice` are the results of the table's chance calls, in order: a face, an index, True or False, or a shuffled list.
+    `dice` are the results of the table's chance calls, in order: a face, an index or label, a flag, or a shuffled list.
     `choices` are the options of the decisions that are asked, as numbers or labels. A list must be used up exactly.
     Where one is left out, or an item is `...`, the seed and the `play` decide.
 
@@ -62,14 +63,14 @@ class Scene:
             )
         self.rules, self._frame = match.rules, match.layout.frame(match.occupants, Mode.PLAIN)
         self._interpreter = match.engine.interpreter(self._frame)
-        self.state = self._interpreter.state
+        self.state, self._tabletop = self._interpreter.state, Tabletop(match.layout, self._frame)
         self.offered: list[list[int]] = []  # the legal options of each decision in the latest call
         self._steps, self._scripts = 0, dict[str, deque[Any] | None]()
         self._hook(self._interpreter.table)
         games.begin(self._frame, signed(options.read_seed(seed)), 0)
         self._run(setup_dice, setup_choices, lambda: False)
         for name, value in state.items():
-            setattr(self.state, name, value)
+            self._store(name, value)
         self.seat = self.seat if seat is None else seat
 
     @property
@@ -130,6 +131,38 @@ class Scene:
         while games.goes_on(self._frame):
             yield self.step().state
 
+    def redeal(self, seat: int, dice: Script = None) -> "Scene":
+        """Wipe all that a seat cannot see, and let the rule file's `redeal` fill it in, as `search` does."""
+        frame, seat = self._frame, turns.checked_seat(self._frame, seat)
+        if "redeal" not in self._match.game.functions:
+            raise InputError(f"{self._match.game.name} has no function under @game.redeal.")
+        for word in range(frame.scalar_count + frame.cell_count):
+            frame.scalars[word] *= views.sees(frame, seat, word)
+        before = self._tabletop.state()
+        frame.asked, self._scripts = seat, {"dice": None if dice is None else deque(dice), "choices": None}
+        with self._interpreter.explaining(passing=ScriptError):
+            self._interpreter.redeal()
+        games.clear_scratch(frame)
+        if wrong := [one.name for one in self._tabletop.changes(before) if views.sees(frame, seat, one.word)]:
+            raise ScriptError(f"The redeal changed {wrong[0]}, which that seat sees. Leave it as it is.")
+        return self._used_up()
+
+    def _store(self, name: str, value: Any) -> None:
+        """Set a field, in which a value may go by the name that `holds=` gives it."""
+        field = self._match.layout.fields.get(name)
+        if field is None and name in self.rules.__rules__:
+            raise InputError(f'"{name}" is a rule, and no field. Write rules={{"{name}": {value!r}}}.')
+        named = {snake_case(text): number for number, text in field.value_names(self.rules).items()} if field else {}
+
+        def number(one: Any) -> Any:
+            if isinstance(one, str) and named and snake_case(one) not in named:
+                raise InputError(f'"{name}" cannot hold "{one}".{suggest(one, named)}')
+            if isinstance(one, list | tuple):
+                return list(map(number, one))
+            return named.get(snake_case(one), one) if isinstance(one, str) else one
+
+        setattr(self.state, name, number(value))
+
     def _run(self, dice: Script, choices: Script, goes_on: Callable[[], bool]) -> "Scene":
         if self.over:
             raise ScriptError("The game is over, so no step is left to play.")
@@ -143,10 +176,18 @@ class Scene:
                 self._steps = games.counted(self._frame, self._steps)
             if not goes_on():
                 break
+        return self._used_up()
+
+    def _used_up(self) -> "Scene":
         for name, left in self._scripts.items():
             if left:
-                raise ScriptError(f"The game did not ask for these {name}: {list(left)}.")
+                hint = self._unasked() * (name == "choices")
+                raise ScriptError(f"The game did not ask for these {name}: {list(left)}.{hint}")
         return self
+
+    def _unasked(self) -> str:
+        forced = any(len(legal) == 1 for legal in self.offered)
+        return " A decision with one legal option was taken unasked, so leave that choice out." * forced
 
     def _next(self, name: str, call: str) -> Any:
         if (script := self._scripts[name]) is None:
@@ -168,6 +209,8 @@ class Scene:
             result, wanted = real(*given, **named), self._next("dice", name)
             if wanted is ...:
                 return result
+            if isinstance(wanted, str) and isinstance(before, list) and name != "shuffle":
+                wanted = self._labelled(subject, wanted)
             if not _can_be(name, before, rest, wanted):
                 raise ScriptError(f"table.{name}({', '.join(map(str, [before, *rest]))}) cannot give {wanted!r}.")
             if name == "draw":
@@ -179,12 +222,19 @@ class Scene:
 
         return call
 
+    def _labelled(self, cells: Any, label: str) -> int:
+        labels = [str(self._tabletop.label(cells, place)) for place in range(len(cells))]
+        if snake_case(label) not in (keys := list(map(snake_case, labels))):
+            raise ScriptError(f"Nothing there has the label {label!r}.{suggest(label, labels)}")
+        return keys.index(snake_case(label))
+
     def _told(self, name: str, real: Callable[..., Any]) -> Callable[..., Any]:
         def call(*given: Any, **named: Any) -> Any:
             frame = self._frame
             offers = [one for one in range(frame.most_options) if frame.offers[one >> 5] >> (one & 31) & 1]
             result = real(*given, **named)
-            labels = [snake_case(label) for label in self._match.layout.option_names[frame.decision]]
+            names = self._match.layout.option_names[frame.decision]
+            labels = [snake_case(label) for label in names]
             legal = offers if name == "choose_offered" else list(range(len(labels)))
             self.offered.append(legal)
             if len(legal) < 2 or (wanted := self._next("choices", name)) is ...:
@@ -193,7 +243,10 @@ class Scene:
                 labels.index(snake_case(wanted)) if isinstance(wanted, str) and snake_case(wanted) in labels else wanted
             )
             if option not in legal:
-                hint = suggest(str(wanted), [labels[one] for one in legal])
+                hint = suggest(str(wanted), [names[one] for one in legal]) + self._unasked()
+                hint += " A number counts the options from 0, so put a label in quotes." * (
+                    str(wanted) in names and type(wanted) is int
+                )
                 raise ScriptError(f"{wanted!r} is not a legal {self._match.game.decisions[frame.decision].name}.{hint}")
             return type(result)(option)
 

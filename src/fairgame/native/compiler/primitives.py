@@ -116,6 +116,26 @@ def _alike(lower: Any, items: Value) -> Any:
     return lower.cast(items, _alike_type(items.kind))
 
 
+def _tuple_type(array: Any, like: Any) -> Any:
+    """Only a tuple of fixed length can go in a set, or in a list beside tuples that are written out."""
+    if array.ndim != 1:
+        return None
+    return (
+        types.UniTuple(array.dtype, len(like))
+        if isinstance(like, types.BaseTuple) and len(like)
+        else Items(array.dtype)
+    )
+
+
+def _tuple(lower: Any, array: Value, like: Value) -> Any:
+    if isinstance(kind := _tuple_type(array.kind, like.kind), Items):
+        return _same(lower, array)
+    data = lower.context.make_array(array.kind)(lower.context, lower.builder, array.value).data
+    places = [cgutils.gep_inbounds(lower.builder, data, place) for place in range(len(kind))]
+    items = [lower.context.unpack_value(lower.builder, kind.dtype, place) for place in places]
+    return lower.context.make_tuple(lower.builder, kind, items)
+
+
 def _same(lower: Any, given: Value) -> Any:
     lower.incref(*given)
     return given.value
@@ -164,7 +184,7 @@ def supplied_names(schema: Schema, compiled: Callable[[Any], Target]) -> dict[st
     targets["_option"] = Primitive(INT, _option)
     targets["_cells"] = Primitive(_cells_type, _cells)
     targets["_alike"] = Primitive(_alike_type, _alike)
-    targets["_tuple"] = Primitive(lambda array: Items(array.dtype) if array.ndim == 1 else None, _same)
+    targets["_tuple"] = Primitive(_tuple_type, _tuple)
     targets["_stack"] = Primitive(INT, _stack)
     targets |= {name: Chosen(choose, compiled) for name, choose in CHOICES.items()}
     return {"_Stop": Stop, "_NEVER": False, **{name: Typed(Callee(target, name)) for name, target in targets.items()}}

@@ -172,6 +172,13 @@ class Function(Target):
 def _reason(error: Exception) -> str:
     text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
     lines = [line.strip() for line in text.splitlines() if line.strip() and not line.startswith("Failed in")]
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    in_a_set = bool(frames) and isinstance(frames[-1].f_locals.get("self"), types.Set)
+    if in_a_set or re.search(r"(list\.append|set\.add) for \w+\((Uni)?[Tt]uple|unify.*Tuple.* and .*Tuple", text):
+        return (
+            "the tuples in one list, set or variable must be written out and of one length; pad the short ones, as in"
+            " (a, 0)"
+        )
     if "unify" in text:
         return "a variable or a result holds values of different kinds; keep each to one kind"
     if re.search(r">>> [gs]etitem\((\w+ )?\w+\(.*?\)\S*, float64", text):

@@ -44,7 +44,7 @@ def checked_whole(value: Any, name: str) -> Any:
             f"{name} holds whole numbers, and {value} is a float. Divide with //, use int() or round(), or make the"
             " field a float."
         )
-    raise RuleFileError(f"{name} holds whole numbers, not {value!r}. Use // or int(), or declare it for floats.")
+    raise RuleFileError(f"{name} holds whole numbers, not {value!r}. Store a number that stands for it.")
 
 
 def _plain(value: Any) -> Any:
@@ -77,7 +77,14 @@ class Cells(np.ndarray):
                     checked_whole(item, self.name)
             else:
                 value = checked_whole(value, self.name)
-        super().__setitem__(checked_index(self, index, self.name), value)
+        index = checked_index(self, index, self.name)
+        try:
+            super().__setitem__(index, value)
+        except ValueError as error:
+            if "broadcast" not in str(error):
+                raise
+            wanted, given = (" by ".join(map(str, np.shape(one))) for one in (self[index], value))
+            raise RuleFileError(f"{self.name} needs {wanted} values here, or one for all, and got {given}.") from None
 
     def __iter__(self) -> Iterator[Any]:
         return (self[place] for place in range(len(self)))

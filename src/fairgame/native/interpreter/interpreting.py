@@ -2,6 +2,7 @@
 
 import ctypes
 import numbers
+import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +13,8 @@ import numpy as np
 
 from fairgame.authoring.blame import Blamed, blamed
 from fairgame.authoring.errors import RuleFileError, at_line
+from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, stray_fractions
 from fairgame.native.interpreter.instrumenting import Instrumented
 from fairgame.native.interpreter.states import state_of
 from fairgame.native.interpreter.tables import Caller, Watcher
@@ -90,7 +93,13 @@ class Interpreter:
             when = f"{turn}, at seat {frame.seat + 1}" if frame.begun else "the setup"
             state = repr(self.state)
             state = f", with {state[:600]}{'...' * (len(state) > 600)}" if state else ""
-            raise Explained(f"{blamed(error, *place)}\nThis was in {when}{state}.") from error
+            raise Explained(f"{blamed(error, *place)}\nThis was in {when}{state}.{self._floats(error)}") from error
+
+    def _floats(self, error: BaseException) -> str:
+        """Name the cells of sheets that may be behind a complaint about a float."""
+        sheets = [one for one in rule_values(self.rules).values() if isinstance(one, Sheet)]
+        causes = [cause for sheet in sheets for cause in stray_fractions(sheet)][:3]
+        return "".join(f"\n{cause}" for cause in causes) if re.search(r"float|\d\.\d", str(error)) else ""
 
     @cached_property
     def advance_at(self) -> int:

@@ -35,7 +35,10 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
     _pose(t, decision, seat)
     if not t.offered:
         if otherwise == UNSET:
-            raise RuleFileError("Nothing was offered before table.choose_offered. Offer something, or give otherwise=.")
+            raise RuleFileError(
+                "Nothing was offered before table.choose_offered."
+                " Offer something, or give otherwise= a number, such as -1."
+            )
         return otherwise
     options = t.options[t.decision]
     choices = beyond = 0

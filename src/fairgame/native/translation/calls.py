@@ -158,7 +158,8 @@ class Calls(Idioms):
         if called is np.argsort:
             return self._stable_order(only, node)
         if called is tuple:
-            return expression("_tuple(ARRAY)", node, ARRAY=self.calling(grids.from_items, node, only))
+            like = self._as_long(only.args[0] if isinstance(only, ast.Call) and inner is sorted and only.args else only)
+            return expression("_tuple(ARRAY, LIKE)", node, ARRAY=self.calling(grids.from_items, node, only), LIKE=like)
         if called is len and isinstance(only, ast.Call) and inner is set and len(only.args) == 1:
             items = only.args[0]
             return self.calling(sequences.distinct, node, self.listed(items) if self.is_lazy(items) else items)
@@ -166,6 +167,13 @@ class Calls(Idioms):
             bounds = [0, *only.args, 1] if len(only.args) == 1 else [*only.args, 1][:3]
             return self.calling(sequences.backwards, node, *bounds)
         return self.visit(expression("ITEMS[::-1]", node, ITEMS=only)) if called is reversed else None
+
+    def _as_long(self, items: ast.expr) -> ast.expr:
+        """Return a value with no side effects that is a tuple as long as `items`, if their length is fixed."""
+        if isinstance(items, ast.Tuple | ast.List) and not any(isinstance(one, ast.Starred) for one in items.elts):
+            return expression(repr((0,) * len(items.elts)), items)
+        is_local = isinstance(items, ast.Name) and self.static(items) is UNKNOWN
+        return self.visit(expression(ast.unparse(items), items)) if is_local else expression("0", items)
 
     def _method(self, node: ast.Call) -> Any:
         if isinstance(node.func, ast.Subscript):

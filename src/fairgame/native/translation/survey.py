@@ -28,9 +28,14 @@ INSTEAD = {
 GLOBAL_WRITE = "A game cannot change {}, which lives outside it. Make it a field of the state."
 
 
-def survey(game: Game, function: Any, *parts: str) -> None:
-    """Check a function and all that it calls. `parts` say what its arguments are: state, view, rules, table or ask."""
-    _survey(game, function, dict(zip(inspect.signature(function).parameters, parts, strict=False)), set())
+def survey(game: Game, function: Any, *parts: str) -> set[str]:
+    """Check a function and all that it calls, and return the names that they use of `table`.
+
+    `parts` say what its arguments are: state, view, rules, table or ask.
+    """
+    seen: set[object] = set()
+    _survey(game, function, dict(zip(inspect.signature(function).parameters, parts, strict=False)), seen)
+    return {name for name in seen if isinstance(name, str)}
 
 
 def _survey(game: Game, value: object, parts: Mapping[str, str], seen: set[object]) -> None:
@@ -106,8 +111,16 @@ class Surveyor(Resolver):
             self.refuse(node, f'The name "{node.id}" is not defined.{hint if "Did" in hint else ""}')
         return node
 
+    def visit_Expr(self, node: ast.Expr) -> Any:
+        name = node.value
+        if isinstance(name, ast.Attribute) and name.attr in CALLS.get(self._part(name.value) or "", ()):
+            self.refuse(node, f"This does nothing without brackets. Write {ast.unparse(name)}().")
+        return self.generic_visit(node)
+
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         part, owner = self._part(node.value), self.static(node.value)
+        if part == "table" or node.attr == "end_turn":  # the table may have come by a way that is not followed
+            self.seen.add(node.attr)
         if part:
             noun, names = self._names(part)
             if node.attr not in names:

@@ -85,6 +85,7 @@ def _cases(log: Log, kind: str, statements: Sequence[Statement]) -> list[Logged]
                     " Take them out."
                 )
             metrics = log.expand(one.metric)
+            one.check_scale(metrics)
         except InputError as error:
             raise InputError(f"{kind.capitalize()} {number}: {error}") from None
         for metric in metrics:

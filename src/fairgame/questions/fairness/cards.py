@@ -1,21 +1,25 @@
 """Which cards go with winning, and which experiment would show whether they cause it?"""
 
+import functools
 import statistics
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from fairgame.authoring.errors import InputError
 from fairgame.authoring.metrics import Slot
-from fairgame.authoring.parts import Event, snake_case
+from fairgame.authoring.parts import Decision, Event, snake_case
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.bots.matches import Match
 from fairgame.questions.gathering.evidence import Evidence
+from fairgame.simulation.stories import Happening, story
 from fairgame.stats.intervals import USUAL, Estimate
 
 MANY_LABELS = 8  # so many with real names are taken for cards
 FEW_LABELS = 5  # fewer have no typical lift, and are held against 0
+WATCHED_GAMES, WATCHED_STEPS, MOSTLY = 4, 40, 0.8
 COSTS = {"cost", "price", "mana", "energy"}  # words in the name of a column
 
 
@@ -87,7 +91,7 @@ def weigh_cards(evidence: Evidence, events: list[Event], within: float) -> tuple
 def experiments(match: Match, card: Card) -> Experiments:
     """Return the experiments that the rules allow on a card."""
     key = snake_case(card.name)
-    return Experiments(_barred(match, key), _change(match, key, strong=card.side >= 0))
+    return Experiments(_barred(match, card.slot.event, key), _change(match, key, strong=card.side >= 0))
 
 
 def _side(lift: Estimate, least: float, most: float) -> int:
@@ -98,14 +102,37 @@ def _sheets(match: Match) -> dict[str, Sheet]:
     return {name: value for name, value in rule_values(match.rules).items() if isinstance(value, Sheet)}
 
 
-def _barred(match: Match, key: str) -> Match | None:
+def _barred(match: Match, event: Event, key: str) -> Match | None:
     first = match.players[0]
-    if first.without or not any(key in map(snake_case, names) for names in match.layout.option_names):
+    having = [one for one in match.game.decisions if key in map(snake_case, match.layout.option_names[one.index])]
+    if first.without or not having or not (decision := _decision_behind(match, event, having)):
         return None
-    barred = str(replace(first, without=key))
+    barred = str(replace(first, without=f"{snake_case(decision.name)}.{key}" if len(having) > 1 else key))
     if match.together:
         return match.but(play=[barred, *map(str, match.players[1:])])
     return match.but(play=[barred, *[str(first)] * (match.seats - 1)], rotate=True)
+
+
+def _decision_behind(match: Match, event: Event, decisions: list[Decision]) -> Decision | None:
+    """Return the decision by which a seat brings about an event's labels. A card that is merely dealt has none."""
+    notes, followed = 0, Counter[str]()
+    for happenings in _openings(match):
+        chosen = set()
+        for one in happenings:
+            if one.call == "choose":
+                chosen.add((one.seat, one.subject, snake_case(str(one.result))))
+            elif one.call == "note" and one.subject.startswith(f"{event.name}["):
+                label, notes = snake_case(one.subject[len(event.name) + 1 : -1]), notes + 1
+                followed.update(each.name for each in decisions if (one.seat, each.name, label) in chosen)
+    likeliest = max(decisions, key=lambda one: followed[one.name])
+    return likeliest if followed[likeliest.name] >= MOSTLY * notes and (notes or len(decisions) == 1) else None
+
+
+@functools.lru_cache(maxsize=1)
+def _openings(match: Match) -> list[list[Happening]]:
+    """Return all that happens in the first steps of a few games."""
+    stories = [story(match.stand_in, 0, game, WATCHED_STEPS) for game in range(WATCHED_GAMES)]
+    return [[one for step in told.steps for one in step.happenings] for told in stories]
 
 
 def _change(match: Match, key: str, strong: bool) -> tuple[str, float] | None:

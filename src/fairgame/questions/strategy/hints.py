@@ -7,12 +7,12 @@ import numpy as np
 from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.bots.advisers import Adviser
 from fairgame.bots.matches import Match
-from fairgame.bots.players import Player, read_player
+from fairgame.bots.players import SEARCH, Player, read_player
 from fairgame.exact.best import BestPlay, best_play
 from fairgame.exact.budgets import Budget
 from fairgame.exact.situations import situations_at
 from fairgame.exact.ties import best_entries
-from fairgame.simulation.pilots import WORK_A_SECOND
+from fairgame.simulation.pilots import WORK_A_SECOND, affordable
 from fairgame.simulation.runs import retrying
 from fairgame.simulation.sittings import Prompt, Sitting
 
@@ -47,12 +47,18 @@ class Hints:
                 return self._best(prompt, read_player(game, "best"), Budget.of_work(PATIENCE))
             except BeyondSolver:
                 self._beyond.add(prompt.seat)
-        player = read_player(game, play or "search")
+        player = read_player(game, play or self._quick_search())
         if not player.is_open:
             raise InputError(f'A hint comes from best or search, not from "{player}".')
         if player.name == "best":
             return self._best(prompt, player, Budget())
         return retrying(lambda: self._search(prompt, player))
+
+    def _quick_search(self) -> str:
+        """Return `search`, with fewer playouts than usual if those would keep a person waiting."""
+        usual = SEARCH["n"].default
+        playouts = affordable(self.sitting.match.but(play="random"), 2 * PATIENCE, usual, least=10)
+        return "search" if playouts == usual else f"search(n={playouts})"
 
     def _seated(self, seat: int, player: Player, rival: str) -> Match:
         """Return the match with a player in this seat, and `rival` for the other people and the open bots."""

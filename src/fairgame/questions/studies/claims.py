@@ -119,6 +119,7 @@ def with_setting(match: Match, setting: Setting, more: Sequence[tuple[str, objec
 def metrics_of(statement: Statement, match: Match) -> tuple[Metric, ...]:
     """Return what a statement is about. `[*]` leaves out a label against itself, which many games never deal."""
     metrics, cells = match.catalogue.expand(statement.metric), match.catalogue.role_cells
+    statement.check_scale(metrics)
     mirrors = {one for one in metrics if one.kind == "win_role" and cells[one.key].against == cells[one.key].label}
     return tuple([one for one in metrics if one not in mirrors] or metrics)
 

@@ -3,6 +3,7 @@
 import math
 import os
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, mo
 from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.files import path_of, text_of
 from fairgame.authoring.loading import bundled_names
+from fairgame.authoring.metrics import Metric
 from fairgame.authoring.values import read_number
 from fairgame.questions.findings import CODES
 
@@ -59,6 +61,15 @@ class Statement(Setting):
         """Return how far a value lies beyond the nearer limit, which is below 0 inside the range."""
         least, most = self.limits
         return max(-math.inf if least is None else least - value, -math.inf if most is None else value - most)
+
+    def check_scale(self, metrics: Sequence[Metric]) -> None:
+        """Refuse a limit of 5 for a share, where 5% was meant: it would hold or fail whatever the game is like."""
+        for key, limit in (("min", self.min), ("max", self.max), ("near", self.near)):
+            if limit is not None and abs(limit) > 1 and any(one.is_share for one in metrics):
+                raise InputError(
+                    f"{self.metric} is a share, so {key} = {limit:g} would mean {limit:,.0%}."
+                    f' Write {key} = "{limit:g}%" or {key} = {limit / 100:g}.'
+                )
 
     @model_validator(mode="after")
     def _has_one_range(self) -> Self:
@@ -119,7 +130,7 @@ def read_study(path: Path) -> Study:
     try:
         keys = tomllib.loads(_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        hint = "Text goes in straight quotes, and a path is best written with / and not \\."
+        hint = 'Text goes in straight quotes, and so do "5%" and "1/4". A path is best written with / and not \\.'
         raise InputError(f"{path.name} cannot be read as TOML: {error}. {hint}") from None
     if keys.get("format", FORMAT) != FORMAT:
         raise InputError(

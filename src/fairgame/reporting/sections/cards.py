@@ -71,10 +71,11 @@ def card_experiments(evidence: Evidence, card: Card) -> list[Paragraph]:
     kind = "score" if match.for_score and evidence.scored else "win"
     if found.barred and match.together:
         key = "score.seat1" if kind == "score" else "win"
-        text = f'For cause, bar "{card.name}" from seat 1. With it, {key} is {phrases.value(evidence.reading(key))}.'
+        text = f'To see whether "{card.name}" is the cause, let seat 1 play without it.'
+        text += f" With it, {key} is {phrases.value(evidence.reading(key))}."
         tests.append(Paragraph(text, command=found.barred.command("simulate", "--metric", key)))
     elif found.barred:
-        text = f'For cause, bar "{card.name}" from player 1, and see how far that player falls behind.'
+        text = f'To see whether "{card.name}" is the cause, let player 1 play without it, and compare the players.'
         keys = [word for player in (1, 2) for word in ("--metric", f"{kind}.player{player}")]
         tests.append(Paragraph(text, command=found.barred.command("simulate", *keys)))
     if found.change:

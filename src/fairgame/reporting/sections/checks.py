@@ -70,7 +70,7 @@ def _differs(row: CrossCheck) -> bool:
 def _agreement(review: Review) -> tuple[str, Tone]:
     rows = [row for row in review.checks.comparisons if row.tested]
     if not rows:
-        return "Nothing checks these figures but their intervals: there is no exact solution, and no formula.", "note"
+        return "These figures come from simulation alone: there is no exact solution or formula to check them.", "note"
     if undecided := [row.metric.key for row in rows if row.undecided]:
         text = f"The formula for {listed(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
         return f"{text}, but some were cut short at max_turns, which may be why.", "warning"

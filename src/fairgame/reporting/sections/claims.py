@@ -13,12 +13,15 @@ from fairgame.reporting.changes import drift_blocks
 from fairgame.reporting.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
 from fairgame.reporting.phrases import TONES, Remark, differences, is_chance, listed
 
+MOST_MISSES = 2  # targets that the verdict names
+
 
 def remarks(review: Review) -> list[Remark]:
     tallies = [tally(kind, [one for one in review.claims if one.kind == kind]) for kind in ("target", "claim")]
     verdicts = {one.verdict for one in review.claims}
-    missed = any(one.kind == "target" and one.verdict == "fails" for one in review.claims)
+    missed = [one for one in review.claims if one.kind == "target" and one.verdict == "fails"]
     tone: Tone = "bad" if missed else "good" if verdicts == {"holds"} else "warning"
+    tallies[1:1] = [_miss(one) for one in missed[:MOST_MISSES]]
     said = [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
     if review.drift and (moved := [one.key for one in review.drift.failing]):
         said += [Remark(f"Since the baseline, {listed(moved, most=4)} moved.", "warning", rank=3)]
@@ -67,12 +70,23 @@ def tally(kind: str, judged: list[Judged]) -> str:
     return f"Of {len(judged)} {kind}s, {listed(parts)}." if judged else ""
 
 
-def _row(analysed: Match, judged: Judged) -> list[Cell]:
-    statement, trials = judged.statement, judged.trials
-    trial = max(
-        (one for one in trials if one.verdict == judged.verdict),
-        key=lambda one: round(statement.excess(one.reading.value), 9),
+def _worst(judged: Judged) -> Trial:
+    return max(
+        (one for one in judged.trials if one.verdict == judged.verdict),
+        key=lambda one: round(judged.statement.excess(one.reading.value), 9),
     )
+
+
+def _miss(judged: Judged) -> str:
+    statement, trial = judged.statement, _worst(judged)
+    wanted = numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))
+    over = ", ".join(f"{rule}={values.typed(one)}" for rule, one in trial.case.over)
+    found = f"{trial.reading.metric.key} is {_found(trial).text}{f' with {over}' * bool(over)}, and should be {wanted}"
+    return f'For "{statement.says}", {found}.' if statement.says else f"{found}."
+
+
+def _row(analysed: Match, judged: Judged) -> list[Cell]:
+    statement, trials, trial = judged.statement, judged.trials, _worst(judged)
     where = differences(trial.case.match, analysed) if not statement.over else ""
     over = [f"for {rule} = {values.typed(given)}" for rule, given in statement.over.items()]
     asked = f"{statement.metric} {numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))}"

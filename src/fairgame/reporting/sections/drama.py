@@ -4,7 +4,7 @@ import numpy as np
 
 from fairgame.bots.onlooking import PARTS
 from fairgame.questions.luck.drama import RUNAWAY, Drama
-from fairgame.questions.luck.swings import SURE, Swings
+from fairgame.questions.luck.swings import LEAD, SURE, Swings
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Chart, Lines, Paragraph, Section, Series, Table
@@ -83,7 +83,8 @@ def _table(drama: Drama, swings: Swings) -> Table:
         "progress_at_quarter": Cell(
             "The favourite at a quarter",
             "how far it has come toward certainty"
-            + f"; a race has 30%, a runaway {numbers.number(RUNAWAY, share=True)}" * (not together),
+            + f"; 30% in a plain dice race, and a runaway leader from {numbers.number(RUNAWAY, share=True)}"
+            * (not together),
         ),
     }
     rows = [
@@ -122,6 +123,7 @@ def _method(drama: Drama, courses: Courses, swings: Swings) -> str:
     text = f"Win chances are exact, and the averages are over {games} sampled from the solution."
     if courses.playouts:
         text = f"Win chances are estimates, from {courses.playouts:,} playouts at each moment of {games}."
+    text += " With so few, a lead counts only if it is wide." * (swings.lead > LEAD)
     text += f" {unfinished:,} more did not finish, and have no result to measure against." * bool(unfinished)
     text += f" A long game is looked at {PARTS} times." * bool((courses.turns > PARTS).any())
     secret = " The chances are those of an onlooker who sees every secret, so players may feel more suspense."

@@ -12,7 +12,7 @@ from fairgame.reporting.document import Bars, Block, Cell, Chart, Details, Headi
 from fairgame.reporting.phrases import Remark, listed, slot_name, under_play
 
 MOST_BARS, MOST_CHARTS, MOST_ROWS = 16, 8, 20
-TITLES = {"ever": "Games with it", "per_game": "Mean in a game", "rate": "Chance a try"}
+TITLES = {"ever": "Games with it", "per_game": "Mean in a game", "rate": "Chance on each try"}
 AXES = {"ever": "Share of all games", "per_game": "Mean in a game", "rate": "Chance on each try"}
 
 

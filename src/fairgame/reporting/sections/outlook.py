@@ -85,4 +85,4 @@ def _needs(needs: Needs, verdict: str, exact: bool) -> str:
         said.append(f"{about(needs.to_unfair)} to show that it is beyond the tolerance")
     if needs.to_fair and verdict == "fair":
         said.append(f"{about(needs.to_fair)} plays to show that the seats are fair")
-    return f"At the table it would take {', and '.join(said)}. That is enough 4 times in 5." if said else ""
+    return f"At the table it would take {', and '.join(said)}. So many would show it 4 times in 5." if said else ""

@@ -31,6 +31,10 @@ def remarks(review: Review) -> list[Remark]:
     hopeless = not evidence.scored and not evidence.happens("win")
     outcome = _outcome(review) + _dealt(evidence, seats)
     said = said or [Remark(outcome, TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
+    unfair = [one.evidence.match for one in review.counts.outlines if one.seats.verdict == "unfair"]
+    if unfair and seats.verdict == "fair":
+        counts = phrases.listed(sorted(one.seats for one in unfair), "or", MOST_PLAYERS)
+        said += [Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=1)]
     if evidence.match.rotate and not evidence.match.alike and seats.judged:
         kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")
         results = [

@@ -5,6 +5,7 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, source
 from fairgame.bots.matches import Match
 from fairgame.bots.players import Player
+from fairgame.native.engine import NEVER_PASSES
 from fairgame.questions.fairness.alternatives import other_counts
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
@@ -18,8 +19,13 @@ MOST_ITEMS = 40  # of one rule
 NEARLY_ALL, FEWEST_GUESSES = 0.8, 3  # so large a share of assumed rules, and so many, open the verdict
 
 
-def caveat(match: Match) -> list[Block]:
-    """Return the warning that comes before all else, if the game's numbers are mostly guesses."""
+def caveats(match: Match) -> list[Block]:
+    """Return the warnings that come before all else."""
+    stuck = Paragraph(f"{NEVER_PASSES} Until then, do not trust what follows.", "bad")
+    return [stuck] * match.engine.stays_with_one_seat + _guesswork(match)
+
+
+def _guesswork(match: Match) -> list[Block]:
     rules = [rule for name, rule in match.game.rules.__rules__.items() if name != "players" or rule.assumed]
     assumed = sum(bool(rule.assumed) for rule in rules)
     if assumed < FEWEST_GUESSES or assumed < NEARLY_ALL * len(rules):
@@ -73,9 +79,8 @@ def left_out(review: Review) -> list[str]:
     more = f"--effort {numbers.number(max(review.settings.effort, 0.25) * 4)}"
     if not evidence.solution:
         solve = evidence.match.command("solve")
-        gaps += [
-            f"exact values, since the game could not be solved within this report's budget. Try {more}, or: {solve}"
-        ]
+        text = "exact values, since the game could not be solved within this report's budget."
+        gaps += [f"{text} Many games never can be. If yours is small, try {more}, or: {solve}"]
     elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
         gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
     if not review.settings.n and not evidence.solution and evidence.sample.n < USUAL_GAMES:

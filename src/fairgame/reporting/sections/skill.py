@@ -23,7 +23,9 @@ def remarks(review: Review) -> list[Remark]:
     skill, match = review.skill, review.skill.match
     command = Match(match.program, match.variants, match.changes).command("skill")  # which takes no --play
     said = [Remark(summary(skill), "warning", command, finding) for finding in skill.findings]
-    if levels := by_level(skill):
+    analysed = review.evidence.match
+    told = str(analysed.players[0]) if analysed.alike and analysed.players[0].name in match.game.strategies else ""
+    if levels := by_level(skill, told):
         said += [Remark(levels, "note", command, rank=1)]
     return said + [Remark(summary(skill), "note", command, rank=5)] * (skill.verdict == "skill")
 
@@ -36,7 +38,8 @@ def left_out(skill: Skill) -> list[str]:
     """Say which parts of the ladder did not fit the budget."""
     whole = [one for one in skill.rungs if one.against and (one.table or skill.match.together)]
     missing = [one.play for one in skill.rungs if one not in whole and not one.problem]
-    return [f"some or all of the ladder's rungs {listed(missing)}. A higher --effort brings in more."] * bool(missing)
+    text = f"some or all of the games that measure the skill of {listed(missing)}. A higher --effort brings in more."
+    return [text] * bool(missing)
 
 
 def blocks(skill: Skill) -> list[Block]:
@@ -81,8 +84,8 @@ def summary(skill: Skill) -> str:
     return f"Skill matters: {facts}. That is a skill of {measured}, {scale}.{more}"
 
 
-def by_level(skill: Skill) -> str:
-    """Return the verdict on seats between random players and between the best that were judged, or nothing."""
+def by_level(skill: Skill, told: str = "") -> str:
+    """Return the verdict on seats between random players and the best that were judged, but for a play `told` of."""
     levels = [one for one in skill.rungs if one.seats and one.seats.verdict in ("fair", "unfair", "winnerless")]
     if not any(one.seats and one.seats.judged for one in levels):
         return ""
@@ -91,7 +94,7 @@ def by_level(skill: Skill) -> str:
         key=lambda one: one.against.gain.value or 0.0 if one.against else 0.0,
     )
     shown = [one for one in levels if one.play == "random"] + good[-1:]
-    return " ".join(map(_level, shown)) if good else ""
+    return " ".join(_level(one) for one in shown if one.play != told) if good else ""
 
 
 def _level(rung: Rung) -> str:
@@ -133,7 +136,7 @@ def _chart(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Chart:
         bar(one.play, gain.result if gain.games else None, None if gain.games else gain.result, share)
         for one, gain in tried
     ]
-    titles = {"skill": "Better play does better", "no_skill": "Better play gains next to nothing"}
+    titles = {"skill": "Good play beats random play", "no_skill": "Better play gains next to nothing"}
     axis = capital(_result_name(skill)) + " against random play" * (not skill.match.together)
     title = titles.get(skill.verdict, "No level of play is clearly better than random")
     return bar_chart(title, Bars(bars, axis, share, line, line_label="Random play"))

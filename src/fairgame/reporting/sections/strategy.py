@@ -39,7 +39,9 @@ def left_out(review: Review, more: str) -> list[str]:
     if refusal := found.advice.expert.refusal:
         gaps += [f"the best choices: {why_not(found.advice)}." + f" Try {more}." * isinstance(refusal, OverBudget)]
     if moves := found.restrictions.left_out:
-        gaps += [f"some bars on {moves_named(match, moves)}. Try {more}, or: {match.command('restrict')}"]
+        gaps += [
+            f"what a player loses without {moves_named(match, moves)}. Try {more}, or: {match.command('restrict')}"
+        ]
     if found.dominance.unconfirmed:
         gaps += [f"whether an option is dead or dominant. One may be, and {more} may tell."]
     return gaps
