@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from unittest.mock import patch
 
 import pytest
 
@@ -126,3 +127,10 @@ def test_labels_name_cells_and_draws_in_a_story():
     assert "draws queen" in told and "deck -1 queen; top[seat 2] none -> queen" in told
     with pytest.raises(RuleFileError, match="has 3 cells, so it needs as many labels"):
         fg.replay(small("table.end()", state="deck: fg.Ints = fg.array(3, labels=('a', 'b'))"))
+
+
+def test_a_number_in_a_name_is_never_a_place_in_the_menu():
+    parts = 'TARGET = game.decision("target", labels=("seat 1", "seat 2", "seat 3"))'
+    game = small("table.offer(1); table.offer(2); table.win(table.choose_offered(TARGET))", players=3, parts=parts)
+    with patch("sys.stdin", io.StringIO("1\n2\n")):
+        assert fg.play(game).to_dict()["winners"] == [2]

@@ -156,3 +156,15 @@ def test_machine_code_and_the_interpreter_agree_on_a_sheet():
     played = match(game())
     assert played.engine.build
     assert (Dealer(played, 0).rows(0, 20) == Dealer(played, 0, interpret=True).rows(0, 20)).all()
+
+
+def test_a_number_past_the_last_heading_is_a_slip_and_text_there_is_a_remark():
+    lines = text(ROWS).splitlines()
+    assert score(game("\n".join([*lines[:-1], lines[-1] + ",too cheap?"]))) == pytest.approx(EXPECTED)
+    with pytest.raises(fg.InputError, match=rf"row {len(lines)}: it has \d+ cells, and there are \d+ headings"):
+        score(game("\n".join([*lines[:-1], lines[-1] + ",6"])))
+
+
+def test_the_cell_that_makes_a_column_floats_is_named():
+    with pytest.raises(fg.RuleFileError, match=r'every cell of "cost" is a float, because ".+" has 2\.5'):
+        score(game(step="table.roll(rules.cards.cost[0]); table.end()"), rules={f"cards[{ROWS[2][0]}].cost": 2.5})

@@ -14,6 +14,7 @@ block before it. A workflow's commands run too. Those that install software, sta
 
 import csv
 import io
+import linecache
 import os
 import re
 import shlex
@@ -102,7 +103,9 @@ def run(block, scope, typed):
     printed = io.StringIO()
     with redirect_stdout(printed), redirect_stderr(printed), patch("sys.stdin", io.StringIO(typed)):
         if block.kind == "python":
-            exec(compile(block.text, f"the block at line {block.line}", "exec"), scope)
+            name = f"the block at line {block.line}"
+            linecache.cache[name] = len(block.text), None, block.text.splitlines(True), name  # as for a notebook's cell
+            exec(compile(block.text, name, "exec"), scope)
             return printed.getvalue()
         for line in block.text.replace("\\\n", "").splitlines():
             if not (bare := shlex.join(shlex.split(line, comments=True))):

@@ -28,6 +28,9 @@ def deeper(s, table, n):
 IN_A_STEP = [
     ("s.glod += 1", 'Did you mean "gold"'),
     ("s.gold = rules.playres", 'Did you mean "players"'),
+    ("table.end_turn", "Write table.end_turn()"),
+    ("table.choose_offered(MOVE, otherwise=None)", "a number, such as -1"),
+    ("s.hand[:] = (1, 2)", '"hand" needs 3 values here, or one for all, and got 2'),
     ("table.rol(6)", 'Did you mean "roll"'),
     ("s.hand[s.gold - 1] = 1", "index -1 is out of range"),
     ("s.gold = s.hand[-1]", "index -1 is out of range"),

@@ -8,7 +8,7 @@ import pytest
 import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.questions.fairness.cards import card_events
-from kit import match
+from kit import match, small
 
 write = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "card_game.py"))["write"]
 
@@ -65,3 +65,25 @@ def test_the_report_of_500_cards_and_20_factions_is_short_and_finds_both_flaws(t
     unfolded = [block for section in report.whole.sections for block in section.blocks]
     assert max(len(getattr(block, "rows", ())) for block in unfolded) <= 25
     assert max(len(getattr(block, "text", "")) for block in unfolded) < 600
+
+
+def test_a_card_is_barred_only_in_the_decision_that_brings_it_about():
+    parts = """
+    NAMES = ("guard", "baron", "princess")
+    GUESS, CARD = game.decision("guess", labels=NAMES), game.decision("card", labels=NAMES)
+    DEALT, PLAYED = game.event("dealt", labels=NAMES), game.event("played", labels=NAMES)
+    """
+    step = """
+    dealt = table.pick(3)
+    table.note(DEALT, label=dealt)
+    table.choose(GUESS)
+    card = table.choose(CARD)
+    table.note(PLAYED, label=card)
+    s.points[table.seat] = dealt + card
+    if table.seat == 1:
+        table.end(s.points)
+    table.end_turn()
+    """
+    found = fg.cards(small(step, state="points: fg.Ints = fg.per_seat()", parts=parts), n=20_000).to_dict()["cards"]
+    assert found["dealt"]["labels"][0]["experiments"] == []
+    assert "card.princess" in found["played"]["labels"][0]["experiments"][0]

@@ -69,3 +69,50 @@ def test_a_scene_made_from_another_starts_afresh():
     assert (second.rules.goal, list(second.state.banked)) == (100, [0, 0])
     assert second.play().turns == Scene("pig", seed=4).play().turns
     assert list(first.state.banked) == [10, 5]
+
+
+HANDS = """
+deck: fg.Ints = fg.array(3, start=2, hidden=True, labels=("Jack", "Queen", "Red King"))
+card: fg.Ints = fg.per_seat(private=True, holds=("Jack", "Queen", "Red King"))
+"""
+DRAW = """
+s.card[table.seat] = table.draw(s.deck)
+for option in range(s.card[table.seat] + 1):
+    table.offer(option)
+table.choose_offered(BID)
+table.end_turn()
+"""
+BID = 'BID = game.decision("bid", labels=("7", "2+2", "pass"))\n'
+
+
+def hands(redeal="s.card[1 - seat] = table.pick(3)"):
+    return small(DRAW, state=HANDS, parts=f"{BID}@game.redeal\ndef redeal(s, rules, table, seat):\n    {redeal}")
+
+
+def test_draws_and_values_go_by_their_names():
+    scene = Scene(hands(), card=["queen", "Red King"])
+    assert list(scene.state.card) == [1, 2]
+    assert list(scene.turn(dice=["red king"]).state.deck) == [2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("act", "words"),
+    [
+        (lambda game: Scene(game, players=3), 'Write rules={"players": 3}'),
+        (lambda game: Scene(game, card=["queen", "kong"]), 'cannot hold "kong"'),
+        (lambda game: Scene(game, card=[0, 1, 2]), '"card" needs 2 values'),
+        (lambda game: Scene(game).turn(dice=["quen"]), 'Did you mean "Queen"'),
+        (lambda game: Scene(game).turn(dice=["jack"], choices=["7"]), "taken unasked"),
+        (lambda game: Scene(game).turn(dice=["queen"], choices=[7]), "put a label in quotes"),
+    ],
+)
+def test_a_slip_in_a_test_says_what_to_write(act, words):
+    with pytest.raises((fg.InputError, AssertionError), match=words):
+        act(hands())
+
+
+def test_a_redeal_gets_only_the_view_and_must_leave_it_alone():
+    s = Scene(hands(), card=[1, 1]).redeal(0, dice=[2]).state
+    assert (list(s.card), list(s.deck)) == ([1, 2], [0, 0, 0])
+    with pytest.raises(AssertionError, match=r"changed card\[seat 2\]"):
+        Scene(hands("s.card[:] = 2"), card=[1, 1]).redeal(1)

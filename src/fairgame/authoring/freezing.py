@@ -58,6 +58,10 @@ class Freezer:
             self._keep(value, self._copy(value))
         return self._copies[id(value)][1]
 
+    def share(self, part: Any) -> None:
+        """Let the copy have this very part. A rule file's functions are not copied, and know it by identity."""
+        self._keep(part, part)
+
     def _keep(self, value: Any, made: Any) -> Any:
         self._copies[id(value)] = value, made
         return made

@@ -14,7 +14,7 @@ from fairgame.authoring.cells import can_run_again
 from fairgame.authoring.errors import InputError, RuleFileError, suggest
 from fairgame.authoring.freezing import Loose
 from fairgame.authoring.notebooks import follow
-from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, snake_case
+from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
 
@@ -169,7 +169,7 @@ class Game:
         noun = type(part).__name__.lower()
         if not isinstance(part.name, str) or not (key := snake_case(part.name)):
             raise RuleFileError(f"Each {noun} needs a name, not {part.name!r}.")
-        if self._is_twin(f"{noun} {key}"):
+        if self._is_twin(part_key(part)):
             raise RuleFileError(f'There are two {noun}s called "{part.name}". Rename one.')
         part = replace(part, index=next((one.index for one in parts if snake_case(one.name) == key), part.index))
         parts[part.index : part.index + 1] = [part]

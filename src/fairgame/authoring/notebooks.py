@@ -19,6 +19,7 @@ from fairgame.authoring.blame import loaded_files
 from fairgame.authoring.cells import can_run_again, cell_name, shell, source_name
 from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.freezing import Freezer, Names
+from fairgame.authoring.parts import part_key
 
 if TYPE_CHECKING:
     from fairgame.authoring.game import Game
@@ -83,6 +84,9 @@ def as_it_stands(game: "Game") -> "Game":
 
 def _copied(game: "Game", history: History | None) -> "Game":
     freeze = Freezer(history.names, history.pinned) if history else Freezer()
+    for part in (*game.decisions, *game.events, *game.roles):
+        if game.places[part_key(part)][0] in loaded_files:
+            freeze.share(part)
     made = copy.copy(game)
     for name in ("rules", "state", "functions", "decisions", "events", "roles", "strategies", "formulas"):
         setattr(made, name, freeze(getattr(game, name)))

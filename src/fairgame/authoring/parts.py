@@ -121,6 +121,11 @@ class Role:
         return labels
 
 
+def part_key(part: Decision | Event | Role) -> str:
+    """Return what no two parts of a game may share."""
+    return f"{type(part).__name__.lower()} {snake_case(part.name)}"
+
+
 @dataclass(frozen=True)
 class Variant:
     """A named set of rule changes."""

@@ -39,3 +39,12 @@ def test_the_most_tricks_win():
 def test_no_card_is_lost():
     for s in Scene(GAME, rules={"players": 4}, play="random", seed=1).steps():
         assert s.deck.sum() + s.hand.sum() + s.played.sum() == 20
+
+
+# A redeal that forgets a card makes `search` play badly, and nothing else would tell you.
+def test_a_redeal_loses_no_card_either():
+    scene = Scene(GAME, seed=1).turn().turn().turn()
+    held = list(scene.state.hand.sum(axis=1))
+    s = scene.redeal(seat=1).state
+    assert list(s.deck + s.hand.sum(axis=0) + s.played) == [4, 4, 4, 4, 4]
+    assert list(s.hand.sum(axis=1)) == held
