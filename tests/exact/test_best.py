@@ -157,7 +157,7 @@ def test_monty_hall():
         view, entries = seen(viewer, node), slice(found.first[index], found.first[index + 1])
         expected = [2 / 3 if option != view["picked"] else 1 / 3 for option in found.option[entries]]
         assert found.worth[entries] == pytest.approx(expected)
-        assert (view["car"], found.visits[index]) == (0, pytest.approx(1 if view["picked"] < 0 else 0.5))
+        assert ("car" in view, found.visits[index]) == (False, pytest.approx(1 if view["picked"] < 0 else 0.5))
 
 
 def test_a_seat_remembers_what_it_no_longer_sees():

@@ -4,7 +4,7 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.reporting.sections.setting import caveat
+from fairgame.reporting.sections.setting import caveats
 
 
 def guessed(assumed, stated):
@@ -24,7 +24,7 @@ def guessed(assumed, stated):
     ],
 )
 def test_the_warning_needs_several_guesses_and_few_facts(assumed, stated, opening):
-    said = [block.text.split(". ")[0] for block in caveat(kit.match(guessed(assumed, stated)))]
+    said = [block.text.split(". ")[0] for block in caveats(kit.match(guessed(assumed, stated)))]
     assert said == ([opening] if opening else [])
 
 

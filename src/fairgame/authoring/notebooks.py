@@ -19,7 +19,7 @@ from fairgame.authoring.blame import loaded_files
 from fairgame.authoring.cells import can_run_again, cell_name, shell, source_name
 from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.freezing import Freezer, Names
-from fairgame.authoring.parts import part_key
+from fairgame.authoring.parts import Decision, Event, Role, part_key
 
 if TYPE_CHECKING:
     from fairgame.authoring.game import Game
@@ -84,7 +84,8 @@ def as_it_stands(game: "Game") -> "Game":
 
 def _copied(game: "Game", history: History | None) -> "Game":
     freeze = Freezer(history.names, history.pinned) if history else Freezer()
-    for part in (*game.decisions, *game.events, *game.roles):
+    parts: list[Decision | Event | Role] = [*game.decisions, *game.events, *game.roles]
+    for part in parts:
         if game.places[part_key(part)][0] in loaded_files:
             freeze.share(part)
     made = copy.copy(game)

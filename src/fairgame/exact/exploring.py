@@ -116,7 +116,7 @@ class Explorer:
         words = sum(int(pool.starts[pool.size[0]]) for pool in (draft.nodes, draft.effects, draft.labels))
         edges = int(self.counts[Count.EDGES])
         if spent or draft.nodes.size[0] - 2 > budget.states or words > budget.words or edges > MOST_ENTRIES:
-            raise too_many_states(self.match, draft.nodes, costly=draft.nodes.size[0] < budget.states / 2)
+            raise too_many_states(self.match, draft.nodes, costly=int(draft.nodes.size[0]) < budget.states / 2)
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
