@@ -19,6 +19,7 @@ from fairgame.native import status
 from fairgame.native.compiler.bundles import Bundle
 from fairgame.native.compiler.calls import declared_types
 from fairgame.native.compiler.constants import constant_type
+from fairgame.native.compiler.heap import with_own_heap
 from fairgame.native.compiler.kinds import FRAME, NUMBERS, Callee, Target, Typed, Value
 from fairgame.native.compiler.pipeline import Lowered, lower_function
 from fairgame.native.compiler.primitives import PRIMITIVES, supplied_names
@@ -28,30 +29,6 @@ from fairgame.native.translation.constants import Frozen, Name, Rows, is_flat
 from fairgame.native.translation.rewriting import translate
 from fairgame.native.translation.source import Uncompilable, built
 from fairgame.native.translation.unit import Translated, Unit
-
-# What a game allocates never leaves its thread, so its references are counted in place. Numba would call, and lock.
-COUNTERS = {"NRT_incref": 1, "NRT_decref": -1}
-COUNTER = """
-declare void @NRT_MemInfo_call_dtor(ptr)
-define void @counted.{name}(ptr %owner) alwaysinline {{
-  %borrowed = icmp eq ptr %owner, null
-  %skip = or i1 %borrowed, {never}
-  br i1 %skip, label %done, label %count
-count:
-  %before = load i64, ptr %owner
-  %after = add nsw i64 %before, {change}
-  store i64 %after, ptr %owner
-  %none = icmp eq i64 %after, 0
-  %falls = icmp slt i64 {change}, 0
-  %last = and i1 %none, %falls
-  br i1 %last, label %free, label %done
-free:
-  call void @NRT_MemInfo_call_dtor(ptr %owner)
-  br label %done
-done:
-  ret void
-}}
-"""
 
 
 def compile_unit(unit: Unit, schema: Schema, signatures: Mapping[str, Any]) -> Any:
@@ -216,15 +193,4 @@ def _linked(instances: list[Lowered], unit: Unit) -> Any:
     shared = [library._get_module_for_linking() for library in libraries.values()]
     if any(one.name.startswith("numba.dynamic.globals") for module in shared for one in module.global_variables):
         raise Uncompilable(unit.files[0], 0, "it uses a value that lives at an address of this process")
-    # Arrays over a frame have no owner to count references to, and code that allocates nothing has no other kind.
-    names = (function.name for module in (whole, *shared) for function in module.functions)
-    allocates = any(name.startswith("NRT_") and ("alloc" in name.lower() or "new" in name) for name in names)
-    for function in whole.functions:
-        if function.name in COUNTERS:
-            function.name = f"counted.{function.name}"
-    for name, change in COUNTERS.items():
-        counter = COUNTER.format(name=name, change=change, never=str(not allocates).lower())
-        whole.link_in(binding.parse_assembly(counter))
-    for module in shared:
-        whole.link_in(module, preserve=True)
-    return whole
+    return with_own_heap(whole, shared)

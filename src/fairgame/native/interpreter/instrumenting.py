@@ -20,6 +20,7 @@ from fairgame.native.translation.scopes import COMPREHENSIONS, MOST_LAPS, Resolv
 from fairgame.native.translation.source import Uncompilable, built, definition, designers_function, expression, parsed
 from fairgame.native.translation.survey import GLOBAL_WRITE
 
+ALLOCATION_WORK = 150  # nodes that take as long as making a list
 CHANGES = (
     *("__setitem__", "__delitem__", "__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "append", "extend"),
     *("insert", "remove", "pop", "popitem", "clear", "sort", "reverse", "update", "setdefault", "add", "discard"),
@@ -145,7 +146,7 @@ class Instrumenter(Resolver):
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
         counted = isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If)
-        size = sum(_size(line) for line in getattr(node, "body", ())) if counted else 0
+        size = sum(_size(line, ALLOCATION_WORK) for line in getattr(node, "body", ())) if counted else 0
         super().generic_visit(node)
         if counted:
             node.body[:0] = parsed(f"_work({size})", node)  # type: ignore[attr-defined]
@@ -193,10 +194,16 @@ class Instrumenter(Resolver):
         return node
 
 
-def _size(node: ast.AST) -> int:
-    """Count the nodes that run whenever this one does."""
+def _size(node: ast.AST, allocation: int = 0) -> int:
+    """Count the nodes that run whenever this one does, and so many more for each that makes a list or a set."""
     head = getattr(node, "test", None) or getattr(node, "iter", None) if isinstance(node, ast.stmt) else None
-    return sum(isinstance(part, ast.expr) for part in ast.walk(head or node))
+    return sum(isinstance(part, ast.expr) + allocation * _allocates(part) for part in ast.walk(head or node))
+
+
+def _allocates(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return getattr(node.func, "id", "") in ("list", "set", "sorted", "tuple")
+    return isinstance(node, ast.List | ast.ListComp | ast.Set | ast.SetComp)
 
 
 def _at(items: Any, index: Any, name: str) -> Any:
