@@ -20,9 +20,9 @@ test test-all: $(VENV)/.dev
 # Needs uv. For another Python, use: make test PYTHON=python3.15 VENV=.venv-3.15
 test-oldest:
 	uv venv --quiet --clear --python 3.11 .venv-oldest
-	uv pip install --quiet --python .venv-oldest --resolution lowest-direct -e ".[cluster,tune]"
 	uv pip install --quiet --python .venv-oldest -e ".[dev]"
-	.venv-oldest/$(notdir $(BIN))/pytest -m "not slow" $(ONLY)
+	uv pip install --quiet --python .venv-oldest --upgrade --resolution lowest-direct -e ".[cluster,tune]"
+	.venv-oldest/$(notdir $(BIN))/pytest -n auto --dist worksteal -m "not slow" $(ONLY)
 
 docs: $(VENV)/.dev
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
