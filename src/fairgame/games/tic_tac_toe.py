@@ -12,9 +12,7 @@ class Rules(fg.Rules):
 
 
 class State(fg.State):
-    board: fg.Ints = fg.array(
-        9, start=EMPTY, labels=SQUARES, holds={EMPTY: ".", 0: "X", 1: "O"}
-    )  # the seat that has marked each square
+    board: fg.Ints = fg.array(9, start=EMPTY, labels=SQUARES, holds={EMPTY: ".", 0: "X", 1: "O"})  # whose mark
 
 
 game = fg.Game("Tic-tac-toe", Rules, State)

@@ -34,7 +34,7 @@ def remarks(review: Review) -> list[Remark]:
     unfair = [one.evidence.match for one in review.counts.outlines if one.seats.verdict == "unfair"]
     if unfair and seats.verdict == "fair":
         counts = phrases.listed(sorted(one.seats for one in unfair), "or", MOST_PLAYERS)
-        said += [Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=1)]
+        said += [Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=2)]
     if evidence.match.rotate and not evidence.match.alike and seats.judged:
         kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")
         results = [
