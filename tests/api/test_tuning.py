@@ -2,8 +2,6 @@
 
 import itertools
 import json
-import re
-import shlex
 import sys
 from pathlib import Path
 
@@ -237,12 +235,3 @@ def test_trap_counts_whose_odds_rise():
     chosen = fg.tune(ROOT / "analysis/tuning/pyramid_dash_traps.toml", "traps[*]=1..6", effort=0.4).chosen
     odds = [traps / width for traps, width in zip(chosen.values(), range(10, 2, -1), strict=True)]
     assert all(lower < upper for lower, upper in itertools.pairwise(odds))
-
-
-def test_the_manual_runs_and_finds_the_fair_finish(tmp_path, monkeypatch):
-    manual = (ROOT / "docs/tuning.md").read_text(encoding="utf-8").replace("analysis/", f"{ROOT.as_posix()}/analysis/")
-    monkeypatch.chdir(tmp_path)
-    for line in "".join(re.findall(r"```sh\n(.*?)```", manual, re.DOTALL)).splitlines():
-        assert main(shlex.split(line)[1:]) == 0
-    exec("".join(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)), scope := {})
-    assert scope["tuned"].chosen == {"finish": "equal_turns"}

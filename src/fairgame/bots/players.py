@@ -33,7 +33,7 @@ class Player:
     def __str__(self) -> str:
         named = [f"{name}={values.typed(value)}" for name, value in self.arguments if name in self.given]
         if self.without:
-            plain = self.without.isidentifier() and not keyword.iskeyword(self.without)
+            plain = all(word.isidentifier() and not keyword.iskeyword(word) for word in self.without.split("."))
             named.append(f"{WITHOUT}={self.without if plain else repr(self.without)}")
         return f"{self.name}({', '.join(named)})" if named else self.name
 
