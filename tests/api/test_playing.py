@@ -134,3 +134,10 @@ def test_a_number_in_a_name_is_never_a_place_in_the_menu():
     game = small("table.offer(1); table.offer(2); table.win(table.choose_offered(TARGET))", players=3, parts=parts)
     with patch("sys.stdin", io.StringIO("1\n2\n")):
         assert fg.play(game).to_dict()["winners"] == [2]
+
+
+def test_a_game_without_a_file_gets_a_python_call_to_play_again():
+    game = fg.load(SECRET)
+    game.path, game.typed_as = None, "game"
+    with patch("sys.stdin", io.StringIO("quit\n")):
+        assert "fg.play(game, reveal=True, game=1)" in str(fg.play(game, reveal=True))

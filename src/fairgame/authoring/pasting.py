@@ -7,7 +7,6 @@ import shlex
 from collections.abc import Sequence
 
 KEYWORDS = {"set": "rules"}
-FLAGS = ("rotate", "shortest")
 
 
 def quoted(word: str) -> str:
@@ -20,10 +19,11 @@ def quoted(word: str) -> str:
 def python_call(name: str, game: str, options: Sequence[str]) -> str:
     """Return the call for a command's name, the variable that holds the game, and the words that would follow it."""
     given: dict[str, list[str]] = {}
-    words = iter(options)
-    for word in words:
-        key = word.lstrip("-").replace("-", "_")
-        given.setdefault(KEYWORDS.get(key, key), []).append("True" if key in FLAGS else _literal(next(words)))
+    words = list(options)
+    while words:
+        key = words.pop(0).lstrip("-").replace("-", "_")
+        is_switch = not words or words[0].startswith("--") or words[0] == "-n"
+        given.setdefault(KEYWORDS.get(key, key), []).append("True" if is_switch else _literal(words.pop(0)))
     keywords = [f"{key}={each[0] if len(each) == 1 else '[' + ', '.join(each) + ']'}" for key, each in given.items()]
     return f"fg.{name}({', '.join([game, *keywords])})"
 
