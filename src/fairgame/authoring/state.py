@@ -140,7 +140,8 @@ def per_seat(
     holds: Any = None,
 ) -> Any:
     """Declare a number for each seat, or a row of `size` numbers. A seat sees only its own part of a private one."""
-    return Field(start, size, True, True, hidden, private and not hidden, scratch, labels=labels, holds=holds)
+    cells = array(size, start=start, hidden=hidden, private=private, scratch=scratch, labels=labels, holds=holds)
+    return replace(cells, per_seat=True)
 
 
 def hidden(start: Any = 0, *, holds: Any = None) -> Any:

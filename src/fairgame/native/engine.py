@@ -34,13 +34,18 @@ class Program:
     def __init__(self, game: Game, interpret: bool = False) -> None:
         self.game, self.interpret = game, interpret
         self.instrumented = Instrumented(game)
-        self.warned: set[str] = set()
+        self._warned: set[str] = set()
         self.files: list[str] = []
         self._codes: dict[tuple[Schema, int], Code | Uncompilable] = {}
         self._builds: dict[tuple[Schema, tuple[int, ...]], Build] = {}
         self._surveyed: set[int] = set()
         used = {part: survey(game, function, "state", "rules", "table") for part, function in game.functions.items()}
         self.forgets_turns = "seat" in used["step"] and "end_turn" not in used["step"]
+
+    def warn_once(self, text: str, kind: type[Warning] = UserWarning) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            warnings.warn(text, kind, stacklevel=3)
 
     def survey(self, strategies: Sequence[int]) -> None:
         for index in sorted(set(strategies) - self._surveyed):
@@ -126,9 +131,8 @@ class Engine:
 
     def warn_if_stuck(self) -> None:
         """Say once that play never passes."""
-        if self.stays_with_one_seat and NEVER_PASSES not in self.program.warned:
-            self.program.warned.add(NEVER_PASSES)
-            warnings.warn(NEVER_PASSES, stacklevel=2)
+        if self.stays_with_one_seat:
+            self.program.warn_once(NEVER_PASSES)
 
     def warn_if_slow(self) -> None:
         """Say once which line keeps the game in the interpreter."""
@@ -136,6 +140,4 @@ class Engine:
             step: Any = self.program.game.functions["step"].__code__
             text = f"This runs in the interpreter, about 1,000 times slower, because {obstacle.reason}."
             text = at_line(obstacle.file or step.co_filename, obstacle.line or step.co_firstlineno + 1, text)
-            if text not in self.program.warned:
-                self.program.warned.add(text)
-                warnings.warn(text, SlowGameWarning, stacklevel=2)
+            self.program.warn_once(text, SlowGameWarning)

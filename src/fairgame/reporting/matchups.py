@@ -48,10 +48,11 @@ def matchup_blocks(evidence: Evidence, cast: Cast, folded: bool) -> list[Block]:
     if all(found.grid[row][column].estimate.value is None for row in found.met for column in found.met):
         return []
     order = [cast.labels.index(one) for one in cast.ranked]
-    table = _table(cast, found, order, duel=match.seats == 2 and not match.game.cooperative)
+    duel = match.seats == 2 and not match.game.cooperative
+    table = _table(cast, found, order, duel)
     blocks: list[Block] = [Heading("Partners" if match.game.cooperative else "Matchups")]
-    blocks += [_chart(evidence, cast, found, order), Details("The figures", [table]) if folded else table]
-    blocks += _draws(cast, found) if match.seats == 2 and not match.game.cooperative else []
+    blocks += [_chart(evidence, cast, found, order, duel), Details("The figures", [table]) if folded else table]
+    blocks += _draws(cast, found) if duel else []
     blocks += [
         Paragraph(f"{'Rock-paper-scissors' if len(one) == 3 else 'A cycle'}: {_cycle(cast, one)}.")
         for one in found.cycles
@@ -93,9 +94,8 @@ def _one_sided(found: Matchups) -> list[tuple[int, int]]:
     return sorted(found.beats, key=lead, reverse=True)
 
 
-def _chart(evidence: Evidence, cast: Cast, found: Matchups, order: list[int]) -> Chart:
+def _chart(evidence: Evidence, cast: Cast, found: Matchups, order: list[int], duel: bool) -> Chart:
     match, many = evidence.match, len(order) > WIDEST_TABLE
-    duel = match.seats == 2 and not match.game.cooperative
     cells = [
         [Estimate() if duel and row == column else found.grid[row][column].estimate for column in order]
         for row in order

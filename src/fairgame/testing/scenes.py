@@ -139,7 +139,7 @@ class Scene:
         for word in range(frame.scalar_count + frame.cell_count):
             frame.scalars[word] *= views.sees(frame, seat, word)
         before = self._tabletop.state()
-        frame.asked, self._scripts = seat, {"dice": None if dice is None else deque(dice), "choices": None}
+        frame.asked, self._scripts = seat, _scripts(dice, None)
         with self._interpreter.explaining(passing=ScriptError):
             self._interpreter.redeal()
         games.clear_scratch(frame)
@@ -167,9 +167,7 @@ class Scene:
         if self.over:
             raise ScriptError("The game is over, so no step is left to play.")
         self.offered = []
-        self._scripts = {
-            name: None if one is None else deque(one) for name, one in (("dice", dice), ("choices", choices))
-        }
+        self._scripts = _scripts(dice, choices)
         while True:
             with self._interpreter.explaining(passing=ScriptError):
                 games.advance(self._frame)
@@ -251,6 +249,10 @@ class Scene:
             return type(result)(option)
 
         return call
+
+
+def _scripts(dice: Script, choices: Script) -> dict[str, deque[Any] | None]:
+    return {name: None if one is None else deque(one) for name, one in (("dice", dice), ("choices", choices))}
 
 
 def _can_be(call: str, subject: Any, rest: list[Any], wanted: Any) -> bool:

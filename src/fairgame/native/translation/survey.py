@@ -6,7 +6,7 @@ import inspect
 import random
 from collections.abc import Mapping
 from types import FunctionType, ModuleType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from fairgame.authoring.errors import RuleFileError, at_line, suggest
 from fairgame.authoring.game import Game
@@ -28,21 +28,28 @@ INSTEAD = {
 GLOBAL_WRITE = "A game cannot change {}, which lives outside it. Make it a field of the state."
 
 
+class Seen(NamedTuple):
+    """What a survey has met so far."""
+
+    functions: set[object]  # each with what its arguments are
+    table_names: set[str]
+
+
 def survey(game: Game, function: Any, *parts: str) -> set[str]:
     """Check a function and all that it calls, and return the names that they use of `table`.
 
     `parts` say what its arguments are: state, view, rules, table or ask.
     """
-    seen: set[object] = set()
+    seen = Seen(set(), set())
     _survey(game, function, dict(zip(inspect.signature(function).parameters, parts, strict=False)), seen)
-    return {name for name in seen if isinstance(name, str)}
+    return seen.table_names
 
 
-def _survey(game: Game, value: object, parts: Mapping[str, str], seen: set[object]) -> None:
+def _survey(game: Game, value: object, parts: Mapping[str, str], seen: Seen) -> None:
     function = designers_function(value)
-    if function is None or (function, *parts.items()) in seen:
+    if function is None or (function, *parts.items()) in seen.functions:
         return
-    seen.add((function, *parts.items()))
+    seen.functions.add((function, *parts.items()))
     surveyor = Surveyor(function, game, parts, seen)
     try:
         tree = definition(function)
@@ -74,7 +81,7 @@ def _in_random_module(name: object) -> bool:
 class Surveyor(Resolver):
     """Raises for the first mistake in one function."""
 
-    def __init__(self, function: FunctionType, game: Game, parts: Mapping[str, str], seen: set[object]) -> None:
+    def __init__(self, function: FunctionType, game: Game, parts: Mapping[str, str], seen: Seen) -> None:
         super().__init__(function, game)
         self.game: Game = game
         self.parts, self.seen = parts, seen
@@ -120,7 +127,7 @@ class Surveyor(Resolver):
     def visit_Attribute(self, node: ast.Attribute) -> Any:
         part, owner = self._part(node.value), self.static(node.value)
         if part == "table" or node.attr == "end_turn":  # the table may have come by a way that is not followed
-            self.seen.add(node.attr)
+            self.seen.table_names.add(node.attr)
         if part:
             noun, names = self._names(part)
             if node.attr not in names:
