@@ -3,7 +3,7 @@
 from benchmarks.measuring import fairgame_side, one_core
 from fairgame.api.options import read_match
 from fairgame.authoring.loading import bundled_names
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable
 
 print("| game | play | turns a game | games a second |\n| --- | --- | ---: | ---: |")
 with one_core():

@@ -1,4 +1,4 @@
-"""Builds rule files from the snippets in `native/idioms/`.
+"""Builds rule files from the snippets in `engine/idioms/`.
 
 A snippet is the body of a function of `s`, `rules`, `table`, `x` (0 to 5) and `y` (0 to 2), and blank lines part them.
 It runs on a freshly dealt state from `box.txt`. What it returns and what it leaves in the state are both noted.
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import kit
 
-FOLDER = Path(__file__).parent / "native" / "idioms"
+FOLDER = Path(__file__).parent / "engine" / "idioms"
 
 
 def snippets(name):

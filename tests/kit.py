@@ -6,9 +6,9 @@ import textwrap
 from pathlib import Path
 
 import fairgame as fg
-from fairgame.bots.matches import Match
-from fairgame.exact.best import plan
-from fairgame.native.engine import Program
+from fairgame.engine.engine import Program
+from fairgame.exact.best_play import plan
+from fairgame.players.match import Match
 
 RULE_FILES = Path(__file__).parent / "rule_files"
 HEAD = "from enum import IntEnum\n\nimport numpy as np\n\nimport fairgame as fg\n\n"

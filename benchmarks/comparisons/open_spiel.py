@@ -18,8 +18,8 @@ from benchmarks.measuring import (
     seconds_of,
 )
 from fairgame.api.options import read_match
-from fairgame.exact.best import best_play
-from fairgame.exact.budgets import Budget
+from fairgame.exact.best_play import best_play
+from fairgame.exact.budget import Budget
 
 PLAYOUTS, EXPLOITABILITY = 10_000, 0.001
 

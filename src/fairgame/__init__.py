@@ -20,7 +20,7 @@ _HOMES = {
     "api.starting": "new",
     "api.strategy": "choices restrict tournament",
     "api.tuning": "sweep tune",
-    "authoring.errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
+    "errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
     "authoring.game": "Game",
     "authoring.loading": "load",
     "authoring.rules": "Rules rule",
@@ -45,7 +45,13 @@ if TYPE_CHECKING:
     from fairgame.api.starting import new
     from fairgame.api.strategy import choices, restrict, tournament
     from fairgame.api.tuning import sweep, tune
-    from fairgame.authoring.errors import (
+    from fairgame.authoring.game import Game
+    from fairgame.authoring.loading import load
+    from fairgame.authoring.rules import Rules, rule
+    from fairgame.authoring.sheets import Sheet, sheet
+    from fairgame.authoring.state import Floats, Ints, State, array, hidden, per_seat
+    from fairgame.authoring.table import Ask, Table
+    from fairgame.errors import (
         BeyondSolver,
         FairgameError,
         InputError,
@@ -53,12 +59,6 @@ if TYPE_CHECKING:
         RuleFileError,
         SlowGameWarning,
     )
-    from fairgame.authoring.game import Game
-    from fairgame.authoring.loading import load
-    from fairgame.authoring.rules import Rules, rule
-    from fairgame.authoring.sheets import Sheet, sheet
-    from fairgame.authoring.state import Floats, Ints, State, array, hidden, per_seat
-    from fairgame.authoring.table import Ask, Table
 else:
 
     def __getattr__(name):

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Reals = NDArray[np.float64]
-Words = NDArray[np.int64]
-Numbers = NDArray[np.int32]  # of things that there are millions of
-Flags = NDArray[np.bool_]
+Float64s = NDArray[np.float64]
+Int64s = NDArray[np.int64]
+Int32s = NDArray[np.int32]  # of things that there are millions of
+Bools = NDArray[np.bool_]

@@ -8,8 +8,8 @@ from unittest.mock import patch
 import pytest
 
 import fairgame as fg
-from fairgame.authoring.errors import RuleFileError
 from fairgame.cli.main import main
+from fairgame.errors import RuleFileError
 from kit import RULE_FILES, small
 
 SECRET = small(

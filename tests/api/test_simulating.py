@@ -9,7 +9,7 @@ import pytest
 from matplotlib.text import Text
 
 import fairgame as fg
-from fairgame.native import kernels
+from fairgame.engine import kernels
 from fairgame.simulation import tallies
 from kit import small
 

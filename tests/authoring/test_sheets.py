@@ -3,7 +3,7 @@ import pytest
 
 import fairgame as fg
 from fairgame.authoring.sheets import Difference, differences
-from fairgame.native import kernels
+from fairgame.engine import kernels
 from kit import match, small
 
 ROWS = [
@@ -151,11 +151,11 @@ def test_another_file_and_the_cells_that_differ():
 
 
 def test_machine_code_and_the_interpreter_agree_on_a_sheet():
-    from fairgame.simulation.dealers import Dealer
+    from fairgame.simulation.runner import Runner
 
     played = match(game())
     assert played.engine.build
-    assert (Dealer(played, 0).rows(0, 20) == Dealer(played, 0, interpret=True).rows(0, 20)).all()
+    assert (Runner(played, 0).rows(0, 20) == Runner(played, 0, interpret=True).rows(0, 20)).all()
 
 
 def test_a_number_past_the_last_heading_is_a_slip_and_text_there_is_a_remark():

@@ -3,7 +3,7 @@
 import pytest
 
 from fairgame import InputError
-from fairgame.authoring.spreadsheets import column_letter, read_grids, read_numbers
+from fairgame.files.spreadsheets import column_letter, read_grids, read_numbers
 
 ROWS = [("name", "cost", "note"), ("Grün", "1,5", "a; b"), ("Imp", "2", "")]
 

@@ -13,8 +13,8 @@ import yaml
 from hatchling.builders.wheel import WheelBuilder
 
 import fairgame as fg
-from fairgame.authoring import caches
-from fairgame.native import cache, linking
+from fairgame.engine import cache, linking
+from fairgame.files import cache_folder
 from kit import small
 
 ROOT = Path(__file__).parents[2]
@@ -82,6 +82,6 @@ def test_a_temporary_cache_of_another_user_is_not_used(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("FAIRGAME_CACHE", str(tmp_path / "file" / "cache"))
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
-    assert caches.cache_folder().parent == tmp_path
+    assert cache_folder.cache_folder().parent == tmp_path
     monkeypatch.setattr(os, "getuid", lambda: tmp_path.stat().st_uid + 1)
-    assert caches.cache_folder() is None
+    assert cache_folder.cache_folder() is None

@@ -3,7 +3,7 @@ from brute import Brute
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fairgame.exact.solutions import solve
+from fairgame.exact.solution import solve
 from family import PLAYS, rule_files
 from kit import match, written
 

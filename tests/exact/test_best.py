@@ -10,7 +10,7 @@ from scipy import optimize
 import fairgame as fg
 from fairgame import BeyondSolver
 from fairgame.exact.situations import Viewer, situations
-from fairgame.exact.solutions import solve
+from fairgame.exact.solution import solve
 from family import rule_files
 from kit import RULE_FILES, match, small, written
 
@@ -73,7 +73,7 @@ def test_minimax_matches_every_pair_of_policies_where_seats_can_stall(rules):
         ]
 
     expected = max(min(replies(ways, True)) for ways in table)
-    solution = solve(MAZE.but(changes=rules))
+    solution = solve(MAZE.replace(changes=rules))
     assert aim(solution) == pytest.approx(expected, abs=1e-9)
     best, viewer, ways = solution.best, Viewer(solution), [0] * len(second)
     for node in np.flatnonzero(best.graph.asked):
@@ -140,12 +140,14 @@ def test_an_equilibrium_matches_a_linear_programme_over_whole_plans(scores, deal
     value = -optimize.linprog(
         [0, 0, 0, 0, -1], np.c_[-matrix.T, np.ones(16)], np.zeros(16), [[1, 1, 1, 1, 0]], [1], bounds
     ).fun
-    game = BLUFF.but(changes={"scores": scores, "deals": deals, "open_move": open_move})
+    game = BLUFF.replace(changes={"scores": scores, "deals": deals, "open_move": open_move})
     solution = solve(game)
     found = solution.estimate(game.catalogue.find("score.seat1"))
     assert found.low - 1e-12 <= value <= found.high + 1e-12
     assert solution.exploitability < 1e-5
-    assert values(solve(game.but(play=["best", "random"])), "score.seat1") == pytest.approx([matrix.mean(axis=1).max()])
+    assert values(solve(game.replace(play=["best", "random"])), "score.seat1") == pytest.approx(
+        [matrix.mean(axis=1).max()]
+    )
 
 
 def test_monty_hall():
@@ -181,12 +183,12 @@ def test_a_seat_remembers_what_it_no_longer_sees():
 def test_among_equal_options_it_takes_the_quick_end():
     leads = [0, 0, 0, 1, 1, 1] + [2, 2, 2, -1, -1, -1] + [-1] * 6
     for players in (1, 2):
-        solution = solve(MAZE.but(changes={"players": players, "owners": [0, 0, 0], "leads": leads}))
+        solution = solve(MAZE.replace(changes={"players": players, "owners": [0, 0, 0], "leads": leads}))
         assert values(solution, "win.seat1", "turns") == [1, 2]
 
 
 def test_a_seat_that_would_lose_stalls_for_ever():
-    solution = solve(MAZE.but(changes={"leads": [-2, -2, -1, 0, 0, 0]}))
+    solution = solve(MAZE.replace(changes={"leads": [-2, -2, -1, 0, 0, 0]}))
     assert values(solution, "unfinished") == [1]
 
 
@@ -212,7 +214,7 @@ def test_a_barred_option_and_rotation():
     ]
     expected = (aim(solve(seated[0])) + aim(solve(seated[1]), 1)) / 2
     assert values(solve(game), "win.player1") == pytest.approx([expected])
-    assert aim(solve(seated[0])) <= aim(solve(game.but(play="best", rotate=False)))
+    assert aim(solve(seated[0])) <= aim(solve(game.replace(play="best", rotate=False)))
 
 
 CHOICE = "GO = game.decision('go', 2)"

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fairgame.exact import linear
-from fairgame.exact.components import components
-from fairgame.exact.graphs import START, Edges
+from fairgame.exact.graph import START, Edges
+from fairgame.exact.scc import components
 
 
 def edges_of(moves):

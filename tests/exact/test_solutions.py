@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from fairgame import BeyondSolver, RuleFileError, SlowGameWarning
-from fairgame.exact.budgets import Budget
+from fairgame.exact.budget import Budget
 from fairgame.exact.lockups import is_locked_up
-from fairgame.exact.solutions import solve
+from fairgame.exact.solution import solve
 from kit import match, small
 
 
@@ -35,7 +35,7 @@ def test_a_shuffle_gives_each_order_the_same_chance():
 
 
 def test_a_wide_state_with_thousands_of_outcomes_in_a_step(monkeypatch):
-    monkeypatch.setattr("fairgame.exact.exploring.MOVED_AT_ONCE", 1000)
+    monkeypatch.setattr("fairgame.exact.explorer.MOVED_AT_ONCE", 1000)
     step = """
         if s.cells[0]:
             table.score(0, s.cells[0])

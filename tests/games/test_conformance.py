@@ -11,12 +11,12 @@ import pytest
 
 import fairgame as fg
 from fairgame.authoring.loading import bundled_names
-from fairgame.bots.matches import Match
-from fairgame.exact.budgets import Budget
-from fairgame.exact.solutions import solve
-from fairgame.native.engine import Program
-from fairgame.simulation.dealers import Dealer
-from fairgame.simulation.pilots import turn_cost
+from fairgame.engine.engine import Program
+from fairgame.exact.budget import Budget
+from fairgame.exact.solution import solve
+from fairgame.players.match import Match
+from fairgame.simulation.cost_model import turn_cost
+from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import Run, sample
 
 REPLAYS = Path(__file__).parent / "replays"
@@ -46,7 +46,7 @@ def program(name):
 
 
 def small(name):
-    return Match(program(name)).but(changes=SMALL.get(name, {}))
+    return Match(program(name)).replace(changes=SMALL.get(name, {}))
 
 
 VARIANTS = [(name, one) for name in bundled_names() for one in (None, *fg.load(name).variants)]
@@ -57,13 +57,15 @@ def at_each_count(match):
     rule = match.game.rules.__rules__.get("players")
     if rule is None:
         return [match]
-    return [match.but(changes={"players": n}) for n in range(rule.min or rule.default, (rule.max or rule.default) + 1)]
+    return [
+        match.replace(changes={"players": n}) for n in range(rule.min or rule.default, (rule.max or rule.default) + 1)
+    ]
 
 
 def formulas(match):
     """Yield each formula's match and its values by metric."""
     for formula in match.game.formulas:
-        played = match.but(play=formula.play)
+        played = match.replace(play=formula.play)
         if values := formula.function(played.rules):
             yield played, {played.catalogue.find(key): float(value) for key, value in values.items()}
 
@@ -71,18 +73,18 @@ def formulas(match):
 @each_variant
 def test_machine_code_plays_the_same_games_as_the_interpreter(name, variant):
     """The interpreter is slow, so long games are played whole once for each variant, and else only begun."""
-    matches = at_each_count(Match(program(name)).but(variant))
+    matches = at_each_count(Match(program(name)).replace(variant))
     for place, (match, play) in enumerate(itertools.product(matches, (*matches[0].game.strategies, "random"))):
-        played = match.but(play=play)
+        played = match.replace(play=play)
         assert played.engine.build, played.engine.obstacle
         turns = min(match.game.max_turns, max(int((OPENING if place else WHOLE) / turn_cost(matches[0])), 8))
-        fast, plain = (Dealer(played, place, interpret, turns).rows(0, 1) for interpret in (False, True))
+        fast, plain = (Runner(played, place, interpret, turns).rows(0, 1) for interpret in (False, True))
         np.testing.assert_array_equal(fast, plain)
 
 
 @each_variant
 def test_formulas_agree_with_simulation_at_every_player_count(name, variant):
-    for match in at_each_count(small(name).but(variant)):
+    for match in at_each_count(small(name).replace(variant)):
         for played, values in formulas(match):
             games = sample(Run(played, 3000, seed=match.seats, threads=1))
             for metric, value in values.items():
@@ -94,7 +96,7 @@ def test_formulas_agree_with_simulation_at_every_player_count(name, variant):
 def test_formulas_agree_with_the_solver(name, variant):
     if name in UNSOLVABLE:
         pytest.skip("too large to solve in a test")
-    for played, values in formulas(small(name).but(variant)):
+    for played, values in formulas(small(name).replace(variant)):
         try:
             solution = solve(played, QUICK)
         except fg.BeyondSolver:
@@ -105,7 +107,7 @@ def test_formulas_agree_with_the_solver(name, variant):
 def among_randoms(name, play):
     """Return a match of one such player and the fewest random rivals, and the metric of its success."""
     match = next((one for one in at_each_count(small(name)) if one.seats > 1), small(name))
-    match = match.but(play=[play] + [play if match.game.cooperative else "random"] * (match.seats - 1))
+    match = match.replace(play=[play] + [play if match.game.cooperative else "random"] * (match.seats - 1))
     return match, match.catalogue.find("score.seat1" if match.game.plays_for == "score" else "win.seat1")
 
 
@@ -139,12 +141,12 @@ def test_search_beats_random_wherever_there_is_a_real_choice(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "variant"), [one for one in VARIANTS if Match(program(one[0])).but(one[1]).layout.secrets]
+    ("name", "variant"), [one for one in VARIANTS if Match(program(one[0])).replace(one[1]).layout.secrets]
 )
 @pytest.mark.filterwarnings("error")
 def test_redeal_keeps_the_view_and_can_deal_what_is_seen(name, variant):
     """Search raises an error if a redeal changes what the seat sees, and warns if no redeal fits."""
-    match = Match(program(name)).but(variant, play=SHALLOW.get(name, "search(n=3)"))
+    match = Match(program(name)).replace(variant, play=SHALLOW.get(name, "search(n=3)"))
     assert sample(Run(match, 4, threads=1)).estimate(match.catalogue.find("turns")).value > 0
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.exact.solutions import solve
+from fairgame.exact.solution import solve
 from fairgame.questions.agreement import checks
 from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.gathering.inquiries import Settings
@@ -41,7 +41,7 @@ BIASED = (10, 10, 10, 10, 10, 11)
 
 
 def codes(**rules):
-    found = review(BASE.but(changes=rules), Settings(n=100_000, effort=0.01))
+    found = review(BASE.replace(changes=rules), Settings(n=100_000, effort=0.01))
     assert (found.evidence.solution is None) == bool(rules.get("counting"))
     return [finding.code for finding in found.findings]
 
@@ -71,7 +71,7 @@ def test_the_solver_catches_an_error_that_games_could_not():
 
 def test_a_biased_die_in_the_simulator_is_caught(monkeypatch):
     def biased(run, *rest):
-        evidence = Evidence(run._replace(match=run.match.but(changes={"faces": BIASED})), *rest)
+        evidence = Evidence(run._replace(match=run.match.replace(changes={"faces": BIASED})), *rest)
         evidence.match = run.match
         return evidence
 

@@ -1,8 +1,8 @@
 """Evidence that grows."""
 
 import fairgame as fg
-from fairgame.bots.matches import Match
-from fairgame.native.engine import Program
+from fairgame.engine.engine import Program
+from fairgame.players.match import Match
 from fairgame.questions.gathering.evidence import Evidence
 from fairgame.simulation.runs import Run
 

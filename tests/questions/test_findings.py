@@ -44,7 +44,7 @@ BASE = kit.match(LOTTERY)
 
 
 def reviewed(n=20_000, fair_within=0.05, **rules):
-    return review(BASE.but(changes=rules), Settings(n=n, effort=0.01, fair_within=fair_within))
+    return review(BASE.replace(changes=rules), Settings(n=n, effort=0.01, fair_within=fair_within))
 
 
 def codes(found):
@@ -123,7 +123,7 @@ def test_an_exact_value_decides_at_once(weights, within, verdict):
 
 @pytest.mark.parametrize(("n", "weights", "verdict"), [(100, (1, 1, 0), "undecided"), (10**6, (51, 49, 0), "fair")])
 def test_fair_is_a_tolerance_and_not_a_p_value(n, weights, verdict):
-    assert judge_seats(Evidence(Run(BASE.but(changes={"weights": weights}), n)), 0.05).verdict == verdict
+    assert judge_seats(Evidence(Run(BASE.replace(changes={"weights": weights}), n)), 0.05).verdict == verdict
 
 
 def test_a_few_games_seldom_call_a_fair_game_unfair():
@@ -133,7 +133,7 @@ def test_a_few_games_seldom_call_a_fair_game_unfair():
 
 def test_games_shorter_than_a_round_are_counted():
     assert reviewed(slow=4).lengths.short.value == pytest.approx(1 / 4)
-    _, low, high = measure_lengths(Evidence(Run(BASE.but(changes={"slow": 4}), 20_000))).short
+    _, low, high = measure_lengths(Evidence(Run(BASE.replace(changes={"slow": 4}), 20_000))).short
     assert low < 1 / 4 < high
 
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import fairgame as fg
-from fairgame.exact.solutions import solve
+from fairgame.exact.solution import solve
 from fairgame.exact.walks import walked
 from fairgame.questions.luck.drama import Drama
 from fairgame.questions.luck.swings import measure
-from fairgame.simulation.courses import Courses, played_out
 from fairgame.simulation.runs import Run
+from fairgame.simulation.win_chances import Courses, played_out
 from kit import match, small
 
 # A coin gives one of two seats a point, 13 times. The first point counts `first` times, and the choice does nothing.

@@ -95,7 +95,7 @@ BASES = {path: kit.match(path) for path in (BETS, THROWS, DOORS, BLUFF, "pig", "
 
 
 def studied(game, effort=1.0, **rules):
-    inquiry = Inquiry(BASES[game].but(changes=rules), Settings(n=100_000, effort=effort))
+    inquiry = Inquiry(BASES[game].replace(changes=rules), Settings(n=100_000, effort=effort))
     inquiry.grant(0.2)
     return study_strategy(inquiry, inquiry.evidence(inquiry.match))
 
@@ -199,7 +199,7 @@ def test_a_decision_in_which_nothing_matters_is_named():
 
 
 def test_a_report_words_both_findings():
-    found = review(BASES[BETS].but(changes={"wet": (6, 5)}), Settings(n=1000, effort=0.1))
+    found = review(BASES[BETS].replace(changes={"wet": (6, 5)}), Settings(n=1000, effort=0.1))
     said = {remark.finding.code: remark.text for remark in remarks(found) if remark.finding}
     assert '"bet: 0" is best whenever legal' in said["dominant_strategy"]
     assert '"bet: 1" is never' in said["option_never_best"]
@@ -250,7 +250,7 @@ def test_a_deviating_player_and_a_lone_one():
 
 
 def test_best_play_keeps_to_the_budget():
-    inquiry = Inquiry(BASES["pig"].but(play="best"), Settings(effort=0.01))
+    inquiry = Inquiry(BASES["pig"].replace(play="best"), Settings(effort=0.01))
     assert inquiry.strongest.play.startswith("search") and not inquiry.strongest.solution
     with pytest.raises(OverBudget, match="--effort"):
         inquiry.evidence(inquiry.match, main=True)

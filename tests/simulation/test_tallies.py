@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from fairgame.api.options import read_match
-from fairgame.native.runtime.games import Row
-from fairgame.simulation.dealers import Dealer
+from fairgame.engine.runtime.games import Row
 from fairgame.simulation.lifts import OTHERS, SEATS, WINS
+from fairgame.simulation.runner import Runner
 from fairgame.simulation.tallies import Peak, Sum, Tally, plan_for
 
 
@@ -31,7 +31,7 @@ def test_slots_that_fill_no_whole_lanes_are_summed_as_numpy_does(slots):
 
 
 def test_games_that_a_tally_plays_itself_count_as_their_rows_do():
-    dealer = Dealer(read_match("pyramid_dash"), seed=3)
+    dealer = Runner(read_match("pyramid_dash"), seed=3)
     rows = dealer.rows(10, 1000)
     given, played = (Tally(plan_for(2, False, [0], rows[0], lifts=True)) for _ in range(2))
     given.add(rows)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from fairgame.simulation.dealers import Dealer
+from fairgame.simulation.runner import Runner
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Tally, plan_for
 from fairgame.stats import intervals
@@ -72,7 +72,7 @@ def trials():
     played = match(small(STEP, state="coin: int = 0", players=3, parts=EVENTS))
     samples = []
     for seed in range(TRIALS):
-        rows = Dealer(played, seed).rows(0, GAMES)
+        rows = Runner(played, seed).rows(0, GAMES)
         tally = Tally(plan_for(played.seats, False, [], rows[0]))
         tally.add(rows)
         samples.append(Sample(tally))

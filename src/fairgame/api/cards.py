@@ -9,10 +9,10 @@ from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.reports import Found
 from fairgame.api.results import Result, described, table_of
 from fairgame.api.subjects import Subject, read_subject
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import Event, snake_case
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
+from fairgame.errors import InputError, suggest
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 from fairgame.questions.fairness.cards import Deck, card_events, weigh_cards
 from fairgame.questions.fairness.roles import Roles, judge_roles
 from fairgame.questions.gathering.evidence import Evidence

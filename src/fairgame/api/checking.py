@@ -12,11 +12,11 @@ from fairgame.api.options import Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_fair_within, read_subject, read_tolerance
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import path_of
+from fairgame.authoring.command_text import quoted
 from fairgame.authoring.game import Game
-from fairgame.authoring.pasting import quoted
-from fairgame.bots.players import Play
+from fairgame.errors import InputError
+from fairgame.files.atomic import path_of
+from fairgame.players.player import Play
 from fairgame.questions.changes.baselines import Baseline, baseline_path, read_baseline, write_baseline
 from fairgame.questions.checking.checkups import Checkup, check_up
 from fairgame.questions.checking.log_checkups import LogCheckup, check_log
@@ -26,7 +26,7 @@ from fairgame.questions.studies.files import Study, is_study, read_study
 from fairgame.reporting import checkups
 from fairgame.reporting.document import Block, Document, Section
 from fairgame.reporting.log_checkups import log_record, log_section
-from fairgame.simulation.clusters import on_cluster
+from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.runs import retrying
 
 if TYPE_CHECKING:

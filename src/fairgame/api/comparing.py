@@ -10,17 +10,17 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.api.subjects import read_subject, read_tolerance
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
+from fairgame.errors import InputError, suggest
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 from fairgame.questions.changes import comparisons
 from fairgame.questions.changes.comparisons import Compared
 from fairgame.reporting.cells import cell_records
 from fairgame.reporting.changes import change_record, comparison_document, comparison_sentences
 from fairgame.reporting.document import Document
-from fairgame.simulation.clusters import on_cluster
+from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.runs import retrying
 
 if TYPE_CHECKING:
@@ -115,7 +115,7 @@ def compare(
 def _changed(match: Match, to: RuleChanges) -> Match:
     """Lay a change over a match: its variants in order, and then its rules."""
     if not isinstance(to, str | list | tuple):
-        return match.but(changes=options.read_changes(to))
+        return match.replace(changes=options.read_changes(to))
     parts = [to] if isinstance(to, str) else to
     variants = [part.strip() for part in parts if isinstance(part, str) and "=" not in part]
     for name in variants:
@@ -128,8 +128,8 @@ def _changed(match: Match, to: RuleChanges) -> Match:
         one for part in parts if isinstance(part, Mapping) or "=" in str(part) for one in options.read_changes(part)
     ]
     for name in variants[:-1]:
-        match = match.but(name)
-    return match.but(variants[-1] if variants else None, changes)
+        match = match.replace(name)
+    return match.replace(variants[-1] if variants else None, changes)
 
 
 def _asked(before: Match, after: Match, metric: Names) -> tuple[list[Metric], list[Metric]]:

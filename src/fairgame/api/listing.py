@@ -12,8 +12,8 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.loading import bundled_names, load
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 from fairgame.reporting.contents import game_document, shelf_document
 from fairgame.reporting.document import Document
 

@@ -10,8 +10,8 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import read_subject
-from fairgame.bots.onlooking import PARTS
-from fairgame.bots.players import Play
+from fairgame.players.player import Play
+from fairgame.players.rollouts import PARTS
 from fairgame.questions.gathering.inquiries import Inquiry, OverBudget
 from fairgame.questions.luck.drama import Drama, watch, watch_best
 from fairgame.questions.luck.skill import Skill, climb

@@ -7,15 +7,15 @@ from decimal import Decimal
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError
 from fairgame.authoring.game import Game
 from fairgame.authoring.loading import load
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import Rules, rule_values
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
-from fairgame.exact.best import plan
-from fairgame.native.engine import Program
+from fairgame.engine.engine import Program
+from fairgame.errors import InputError
+from fairgame.exact.best_play import plan
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 
 AnyGame = Game | str | os.PathLike[str]
 Names = str | Sequence[str] | None

@@ -9,16 +9,16 @@ from typing import Any
 from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
-from fairgame.authoring.errors import FairgameError, InputError, RuleFileError, suggest
 from fairgame.authoring.parts import snake_case
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
+from fairgame.errors import FairgameError, InputError, RuleFileError, suggest
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 from fairgame.questions.strategy.hints import Hints
 from fairgame.reporting import sittings
 from fairgame.reporting.document import Document, Paragraph, Section
 from fairgame.reporting.renderers import terminal
-from fairgame.simulation.sittings import Prompt, Sitting
-from fairgame.simulation.stories import Step, Story
+from fairgame.simulation.session import Prompt, Sitting
+from fairgame.simulation.trace import Step, Story
 
 SeatNumbers = Count | Sequence[Count] | None
 QUIT, HELP = ("quit", "exit", "q"), ("help", "?", "")
@@ -116,9 +116,9 @@ def _seated(match: Match, people: Sequence[int], plays: Sequence[str] | None) ->
         )
     if plays and len(plays) == len(bots):
         plays = [plays[bots.index(seat)] if seat in bots else "random" for seat in range(match.seats)]
-    players = match.but(play=plays).players
+    players = match.replace(play=plays).players
     person = "best" if any(players[seat].name == "best" for seat in bots) else "random"
-    return match.but(play=[str(one) if seat in bots else person for seat, one in enumerate(players)])
+    return match.replace(play=[str(one) if seat in bots else person for seat, one in enumerate(players)])
 
 
 def _ask(prompt: Prompt, hints: Hints) -> int | None:

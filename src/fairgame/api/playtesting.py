@@ -12,13 +12,13 @@ from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_fair_within, read_subject
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import path_of, write_text
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
+from fairgame.errors import InputError
+from fairgame.files.atomic import path_of, write_text
 from fairgame.logs.plays import MOST_SEATS, Wishes
 from fairgame.logs.reading import read_plays
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 from fairgame.questions.gathering.inquiries import FAIR_WITHIN
 from fairgame.questions.plays.logs import Log, read_columns, study_wishes
 from fairgame.questions.plays.playtests import Playtest, study_plays
@@ -168,7 +168,7 @@ def _model(subject: Subject, log: Log, fixed: bool) -> tuple[Match, Log]:
         try:
             if fixed:
                 raise InputError(f"--set gives it {match.seats}.")
-            match = match.but(None, [("players", log.seats)])
+            match = match.replace(None, [("players", log.seats)])
         except InputError as error:
             differ = f"These plays have {log.seats} players, and {match.game.name} cannot be played so"
             raise InputError(f"{differ}: {error} To pick other plays, use --players.") from None

@@ -7,14 +7,14 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described
 from fairgame.authoring import values
-from fairgame.authoring.errors import FairgameError, InputError
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
+from fairgame.errors import FairgameError, InputError
+from fairgame.players.match import Match
+from fairgame.players.player import Play
 from fairgame.reporting.document import Document
 from fairgame.reporting.replays import story_document
 from fairgame.simulation.conditions import find_game
 from fairgame.simulation.runs import Run, usual_games
-from fairgame.simulation.stories import Step, Story, story
+from fairgame.simulation.trace import Step, Story, story
 
 
 class NoSuchGame(FairgameError):

@@ -11,9 +11,9 @@ from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.playtesting import playtests
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import Subject, read_subject, read_tolerance
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import path_of, write_text
-from fairgame.bots.players import Play
+from fairgame.errors import InputError
+from fairgame.files.atomic import path_of, write_text
+from fairgame.players.player import Play
 from fairgame.questions.changes.baselines import baseline_path, read_baseline
 from fairgame.questions.changes.drift import since
 from fairgame.questions.reviews import Review, review

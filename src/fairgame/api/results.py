@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fairgame.authoring.errors import FairgameError, InputError
+from fairgame.errors import FairgameError, InputError
 from fairgame.reporting.document import Document
 from fairgame.stats.intervals import Estimate
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-    from fairgame.bots.matches import Match
+    from fairgame.players.match import Match
 
 FORMAT = 1
 

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import path_of
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.players import Play
+from fairgame.errors import InputError
+from fairgame.files.atomic import path_of
+from fairgame.players.player import Play
 from fairgame.reporting.document import Document
 from fairgame.reporting.metric_tables import simulation_document
-from fairgame.simulation.clusters import on_cluster
+from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
 from fairgame.simulation.runs import Run, chunks, retrying, sample, usual_games
 from fairgame.simulation.samples import Sample

@@ -10,9 +10,9 @@ from fairgame.api import options
 from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.players import Play
-from fairgame.exact import solutions
-from fairgame.exact.budgets import Budget
+from fairgame.exact import solution as solver
+from fairgame.exact.budget import Budget
+from fairgame.players.player import Play
 from fairgame.reporting.document import Document
 from fairgame.reporting.metric_tables import solution_document
 from fairgame.stats.intervals import Estimate
@@ -27,7 +27,7 @@ MOST_STATES = 2_000_000_000
 class Solved(Result):
     """Exact metrics. `left_out` has the keys of those that were out of reach."""
 
-    _solution: solutions.Solution
+    _solution: solver.Solution
     _estimates: Mapping[Metric, Estimate]
     _asked: bool
     left_out: tuple[str, ...]
@@ -93,7 +93,7 @@ def solve(
     )
     match = options.read_match(game, variant, rules, play, rotate)
     asked = options.read_metrics(match, metric)
-    solution = solutions.solve(match, budget)
+    solution = solver.solve(match, budget)
     if asked:
         return Solved(solution, {one: solution.estimate(one) for one in asked}, True, ())
     usual = match.catalogue.usual(solution.scored)

@@ -11,10 +11,10 @@ from typing import Any
 
 from fairgame.api.results import Result
 from fairgame.authoring.blame import PACKAGE
-from fairgame.authoring.errors import InputError, suggest
-from fairgame.authoring.files import path_of, write_new
+from fairgame.authoring.command_text import quoted
 from fairgame.authoring.loading import bundled_names
-from fairgame.authoring.pasting import quoted
+from fairgame.errors import InputError, suggest
+from fairgame.files.atomic import path_of, write_new
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 
 TEMPLATES = ("race", "deck", "push", "factions")

@@ -9,9 +9,9 @@ from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.reports import Found
 from fairgame.api.results import Result, described, table_of
 from fairgame.api.subjects import read_subject
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play, read_player
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.players.match import Match
+from fairgame.players.player import Play, read_player
 from fairgame.questions.gathering.inquiries import Inquiry
 from fairgame.questions.strategy.choices import USUAL_SHOWN, Advice, advise
 from fairgame.questions.strategy.dominance import Dominance, judge_options
@@ -25,7 +25,7 @@ from fairgame.reporting.phrases import listed
 from fairgame.reporting.records import strategy as records
 from fairgame.reporting.restrictions import dominance_remarks, restriction_blocks
 from fairgame.reporting.tournaments import tournament_blocks
-from fairgame.simulation.pilots import game_cost
+from fairgame.simulation.cost_model import game_cost
 from fairgame.simulation.runs import retrying
 
 if TYPE_CHECKING:
@@ -144,7 +144,7 @@ def tournament(
     match = asked.match
     plays = list(dict.fromkeys(str(read_player(match.game, one)) for one in given)) or usual_plays(match)
     for one in plays:
-        match.but(play=one)  # a bar on an unknown option is refused here
+        match.replace(play=one)  # a bar on an unknown option is refused here
 
     def ask() -> Tournament:
         inquiry = _afresh(asked)
@@ -171,7 +171,7 @@ def choices(
     shown = options.read_count(top, "The number of situations (--top)", most=MOST_SHOWN)
     inquiry = _afresh(_inquiry(game, variant=variant, rules=rules, play=play, effort=effort))
     match = inquiry.match
-    if match.seats_a("best"):
+    if match.has_player("best"):
         expert = Expert(inquiry.solve(match, inquiry.left))
     else:
         expert = (find_reply if play else find_expert)(inquiry, inquiry.left)
@@ -200,7 +200,7 @@ def restrict(
 
     def ask() -> Restricted:
         inquiry, match = _afresh(asked), asked.match
-        if play and not match.seats_a("best"):
+        if play and not match.has_player("best"):
             return Restricted(restrict_play(inquiry, match, inquiry.left), Dominance("search"))
         expert = Expert(inquiry.solve(match, inquiry.left)) if play else find_expert(inquiry, inquiry.left / 4)
         found = restrict_best(inquiry, expert, inquiry.left * 0.8)

@@ -9,12 +9,12 @@ from typing import Any
 from fairgame.api import options
 from fairgame.api.options import AnyGame
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError, RuleFileError
-from fairgame.authoring.files import path_of
+from fairgame.authoring.command_text import quoted
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import snake_case
-from fairgame.authoring.pasting import quoted
-from fairgame.bots.matches import Match
+from fairgame.errors import InputError, RuleFileError
+from fairgame.files.atomic import path_of
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.studies.claims import Asked, asked_by
 from fairgame.questions.studies.files import Study, is_study, read_study
@@ -65,8 +65,8 @@ def read_subject(given: AnyGame, **typed: Any) -> Subject:
         settings = Settings(**_settings(study.model_dump()) | chosen)
         own = options.read_match(study.game, study.variant, study.rules, study.play, study.rotate)
     for variant in variants[:-1]:
-        own = own.but(variant)
-    match = own.but(variants[-1] if variants else None, changes, play, rotate or None)
+        own = own.replace(variant)
+    match = own.replace(variants[-1] if variants else None, changes, play, rotate or None)
     asked = tuple(asked_by(study, match, path.name))
     return Subject(path.stem, match, settings, (Path(given).as_posix(), *words), study, asked)
 

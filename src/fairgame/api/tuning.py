@@ -10,8 +10,8 @@ from fairgame.api.options import AnyGame, Count, Names, RuleChanges
 from fairgame.api.results import Result, described, metric_frame
 from fairgame.api.subjects import read_subject
 from fairgame.authoring import values
-from fairgame.authoring.errors import BeyondSolver, FairgameError, InputError
-from fairgame.bots.players import Play
+from fairgame.errors import BeyondSolver, FairgameError, InputError
+from fairgame.players.player import Play
 from fairgame.questions.gathering.probes import Probed, Problem
 from fairgame.questions.tuning.dials import Dial, count_spots, read_dials
 from fairgame.questions.tuning.goals import CHEAP_FINDINGS, Goals
@@ -20,7 +20,7 @@ from fairgame.questions.tuning.sweeps import Sweep, sweep_over
 from fairgame.reporting.document import Document
 from fairgame.reporting.sweeps import sweep_document
 from fairgame.reporting.tuning import tuning_document
-from fairgame.simulation.clusters import on_cluster
+from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.stats.intervals import Estimate
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fairgame.authoring.cells import source_name
-from fairgame.authoring.errors import FairgameError, RuleError, RuleFileError, at_line, suggest
+from fairgame.errors import FairgameError, RuleError, RuleFileError, at_line, suggest
+from fairgame.notebook_cells import source_name
 
 PACKAGE = Path(__file__).parents[1]
 LIBRARIES = tuple({str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen"})

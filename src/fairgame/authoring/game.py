@@ -10,13 +10,13 @@ from typing import Any, TypeVar, overload
 
 from fairgame.authoring import values
 from fairgame.authoring.blame import is_designers
-from fairgame.authoring.cells import can_run_again
-from fairgame.authoring.errors import InputError, RuleFileError, suggest
 from fairgame.authoring.freezing import Loose
 from fairgame.authoring.notebooks import follow
 from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
+from fairgame.errors import InputError, RuleFileError, suggest
+from fairgame.notebook_cells import can_run_again
 
 F = TypeVar("F", bound=Callable[..., Any])
 E = TypeVar("E", bound=IntEnum)

@@ -16,11 +16,11 @@ from types import ModuleType
 from typing import Any
 
 from fairgame.authoring.blame import PACKAGE, SOURCE, blamed, loaded_files
-from fairgame.authoring.errors import InputError, RuleFileError, suggest
-from fairgame.authoring.files import path_of
 from fairgame.authoring.game import Game
 from fairgame.authoring.notebooks import as_it_stands
 from fairgame.authoring.parts import first_line
+from fairgame.errors import InputError, RuleFileError, suggest
+from fairgame.files.atomic import path_of
 
 BUNDLED = PACKAGE / "games"
 _loads = itertools.count()

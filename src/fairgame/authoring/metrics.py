@@ -7,11 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from fairgame.arrays import Flags, Words
-from fairgame.authoring.errors import InputError, suggest
+from fairgame.arrays import Bools, Int64s
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
 from fairgame.authoring.rules import Rules
+from fairgame.errors import InputError, suggest
 
 SPREADS = ("median", "p95", "sd", "min", "max")
 SHARES = ("win_seat", "win_player", "win", "draw", "unfinished", "seat_gap", "ever", "win_role", "lift")
@@ -37,7 +37,7 @@ class RoleCell:
     against: int | None = None
     seat: int | None = None
 
-    def counted(self, roles: Words, seats: int) -> Flags:
+    def counted(self, roles: Int64s, seats: int) -> Bools:
         """Return which seats count, for each row of all roles' labels. They start at 1, and 0 is no label."""
         labels = roles[:, self.role * seats : (self.role + 1) * seats]
         counted = labels == self.label + 1

@@ -16,10 +16,10 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any
 
 from fairgame.authoring.blame import loaded_files
-from fairgame.authoring.cells import can_run_again, cell_name, shell, source_name
-from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.freezing import Freezer, Names
 from fairgame.authoring.parts import Decision, Event, Role, part_key
+from fairgame.errors import RuleFileError
+from fairgame.notebook_cells import can_run_again, cell_name, shell, source_name
 
 if TYPE_CHECKING:
     from fairgame.authoring.game import Game

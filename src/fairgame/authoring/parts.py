@@ -11,8 +11,8 @@ from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.rules import Rules
+from fairgame.errors import RuleFileError
 
 MOST_OPTIONS, MOST_ROLE_LABELS = 100_000, 300
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError, RuleError, RuleFileError, suggest
+from fairgame.errors import InputError, RuleError, RuleFileError, suggest
 
 MOST_PLAYERS = 50
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
-from fairgame.authoring.spreadsheets import Grid, Row, column_letter, is_number, read_bytes, read_grids, read_numbers
+from fairgame.errors import InputError, suggest
+from fairgame.files.spreadsheets import Grid, Row, column_letter, is_number, read_bytes, read_grids, read_numbers
 
 MOST_ROWS, REMEMBERED = 20_000, 16
 FLAGS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}

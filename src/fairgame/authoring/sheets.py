@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError, RuleFileError, suggest
-from fairgame.authoring.files import path_of
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import Rule
 from fairgame.authoring.sheet_files import Contents, read_sheet
+from fairgame.errors import InputError, RuleFileError, suggest
+from fairgame.files.atomic import path_of
 
 
 class Column(tuple[Any, ...]):

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import RuleFileError
 from fairgame.authoring.parts import read_labels
 from fairgame.authoring.rules import Rules, declared
+from fairgame.errors import RuleFileError
 
 MOST_CELLS = 1_000_000
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.errors import InputError, suggest
+from fairgame.errors import InputError, suggest
 
 LARGEST = 2**63 - 1
 FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}

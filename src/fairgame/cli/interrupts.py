@@ -12,7 +12,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from fairgame.authoring.files import abandon_drafts
+from fairgame.files.atomic import abandon_drafts
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 RESTORE_TERMINAL = b"\r\x1b[2K\x1b[?25h"  # wipes a progress bar, and shows the cursor that it hid

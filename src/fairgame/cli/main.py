@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import fairgame
-from fairgame.authoring.errors import FairgameError, InputError
 from fairgame.cli.interrupts import ending_at_once
 from fairgame.cli.parsing import parse
+from fairgame.errors import FairgameError, InputError
 
 if TYPE_CHECKING:
     from fairgame.api.results import Result

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.cli.commands import COMMANDS, JSON, Command
+from fairgame.errors import InputError, suggest
 
 ABOUT = "Is this game fair? Write the rules once, then simulate them, solve them and read the report."
 

@@ -2,10 +2,15 @@
 
 import math
 
-from fairgame.arrays import Words
-from fairgame.bots.pools import number_of
-from fairgame.bots.positions import pack, unpack
-from fairgame.exact.drafts import (
+from fairgame.arrays import Int64s
+from fairgame.engine.kernels import Kernel
+from fairgame.engine.runtime.frame import Frame, Halt
+from fairgame.engine.runtime.games import clear_scratch, forget, is_over
+from fairgame.engine.runtime.notes import total_labels
+from fairgame.engine.runtime.primitives import attempt
+from fairgame.engine.runtime.scripts import next_script
+from fairgame.exact.graph import END, START, Effect
+from fairgame.exact.graph_builder import (
     WHOLE,
     Count,
     Draft,
@@ -16,17 +21,12 @@ from fairgame.exact.drafts import (
     queue_is_full,
     recalled,
 )
-from fairgame.exact.graphs import END, START, Effect
-from fairgame.native.kernels import Kernel
-from fairgame.native.runtime.frame import Frame, Halt
-from fairgame.native.runtime.games import clear_scratch, forget, is_over
-from fairgame.native.runtime.notes import total_labels
-from fairgame.native.runtime.primitives import attempt
-from fairgame.native.runtime.scripts import next_script
+from fairgame.players.intern_table import number_of
+from fairgame.players.state_keys import pack, unpack
 
 
 @Kernel
-def plant(t: Frame, draft: Draft, shifts: Words) -> None:
+def plant(t: Frame, draft: Draft, shifts: Int64s) -> None:
     """Begin a graph. From its start an edge leads to the frame's position with each of these shifts."""
     for node in (END, START):
         draft.key.words[0] = -1 - node  # no position packs to a word whose last byte has its top bit set
@@ -34,7 +34,7 @@ def plant(t: Frame, draft: Draft, shifts: Words) -> None:
     nothing = number_of(draft.effects, draft.effect, len(draft.effect))
     for shift in shifts:
         file_queue(draft)
-        t.shift = shift
+        t.rotation = shift
         enqueue(draft, pack(t, 0, draft.key), nothing, 1.0, float(len(shifts)))
     close_action(draft, 0)
     file_queue(draft)
@@ -130,7 +130,7 @@ def _numbered_effect(t: Frame, draft: Draft) -> int:
     effect = draft.effect
     effect[Effect.TURN], effect[Effect.CUT] = t.turn_ended and not t.halt, t.halt != 0
     effect[Effect.OVER], effect[Effect.WINNERS], effect[Effect.SCORED] = is_over(t), t.winners, t.scored
-    effect[Effect.SHIFT] = t.shift if is_over(t) else 0
+    effect[Effect.SHIFT] = t.rotation if is_over(t) else 0
     for word in range(t.record_size):
         effect[Effect.RECORD + word] = t.record[word]
     for word in range(t.role_count * t.players):

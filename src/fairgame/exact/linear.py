@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.arrays import Flags, Numbers, Reals
-from fairgame.authoring.errors import BeyondSolver
-from fairgame.exact.components import AHEAD, Components, look_ahead
-from fairgame.exact.graphs import START, Edges, spans
-from fairgame.exact.leaps import Moves, leap, leap_values, room_for_moves
-from fairgame.native.kernels import Kernel
-from fairgame.native.runtime.primitives import prefetch
+from fairgame.arrays import Bools, Float64s, Int32s
+from fairgame.engine.kernels import Kernel
+from fairgame.engine.runtime.primitives import prefetch
+from fairgame.errors import BeyondSolver
+from fairgame.exact.aitken import Moves, leap, leap_values, room_for_moves
+from fairgame.exact.graph import START, Edges, spans
+from fairgame.exact.scc import AHEAD, Components, look_ahead
 
 ROUNDING = 2.0**-52
 SWEEPS = 200
@@ -26,7 +26,7 @@ ALWAYS_FACTORED, MOST_FACTORED = 3000, 300_000
 
 
 def backward(
-    edges: Edges, parts: Components, gains: Reals, values: Reals, followed: Flags, near: float = ROUNDING
+    edges: Edges, parts: Components, gains: Float64s, values: Float64s, followed: Bools, near: float = ROUNDING
 ) -> float:
     """Solve `value = gain + the mean value of the targets of followed edges`, given those in closed components.
 
@@ -46,7 +46,7 @@ def backward(
     return _residuals(edges, open_nodes, gains, values, followed, np.empty(len(open_nodes)))
 
 
-def forward(edges: Edges, parts: Components) -> tuple[Reals, float]:
+def forward(edges: Edges, parts: Components) -> tuple[Float64s, float]:
     """Return the mean number of visits to each node, or of entries if it is in a closed component.
 
     With them comes the chance that they leave unaccounted for, with an allowance for rounding.
@@ -67,7 +67,7 @@ def forward(edges: Edges, parts: Components) -> tuple[Reals, float]:
 
 
 @Kernel
-def means(edges: Edges, by_label: Reals, by_target: Reals, out: Reals) -> None:
+def means(edges: Edges, by_label: Float64s, by_target: Float64s, out: Float64s) -> None:
     """Set each node's mean, over its edges, of a number for the label times a number for the target."""
     for node in range(len(out)):
         total = 0.0
@@ -78,7 +78,7 @@ def means(edges: Edges, by_label: Reals, by_target: Reals, out: Reals) -> None:
 
 
 @Kernel
-def flows(edges: Edges, visits: Reals, out: Reals, lost: Reals) -> None:
+def flows(edges: Edges, visits: Float64s, out: Float64s, lost: Float64s) -> None:
     """Add up how often each label's edges are left from, with Kahan's compensation."""
     for node in range(len(visits)):
         for edge in range(edges.first[node], edges.first[node + 1]):
@@ -98,9 +98,9 @@ def batches(parts: Components) -> list[tuple[int, int]]:
 def _sweep_back(
     edges: Edges,
     parts: Components,
-    gains: Reals,
-    values: Reals,
-    followed: Flags,
+    gains: Float64s,
+    values: Float64s,
+    followed: Bools,
     moves: Moves,
     near: float,
     first: int,
@@ -135,7 +135,7 @@ def _sweep_back(
 
 
 @Kernel
-def _residuals(edges: Edges, nodes: Numbers, gains: Reals, values: Reals, followed: Flags, out: Reals) -> float:
+def _residuals(edges: Edges, nodes: Int32s, gains: Float64s, values: Float64s, followed: Bools, out: Float64s) -> float:
     """Differences of values are summed, so that chances which add up to a hair under 1 leak nothing."""
     worst = 0.0
     for place in range(len(nodes)):
@@ -152,7 +152,7 @@ def _residuals(edges: Edges, nodes: Numbers, gains: Reals, values: Reals, follow
 
 @Kernel
 def _sweep_forth(
-    edges: Edges, parts: Components, mass: Reals, visits: Reals, moves: Moves, first: int, last: int
+    edges: Edges, parts: Components, mass: Float64s, visits: Float64s, moves: Moves, first: int, last: int
 ) -> int:
     """Push the mass on from component `first` down to `last`. Return the first that does not empty, or `last - 1`."""
     for part in range(first, last - 1, -1):
@@ -185,7 +185,7 @@ def _sweep_forth(
     return last - 1
 
 
-def _push(edges: Edges, node: int, here: float, mass: Reals) -> float:
+def _push(edges: Edges, node: int, here: float, mass: Float64s) -> float:
     leaving = 0.0
     for edge in range(edges.first[node], edges.first[node + 1]):
         leaving += edges.chance[edges.label[edge]] if edges.target[edge] != node else 0.0
@@ -196,7 +196,7 @@ def _push(edges: Edges, node: int, here: float, mass: Reals) -> float:
     return times
 
 
-def _send(edges: Edges, node: int, times: float, mass: Reals) -> float:
+def _send(edges: Edges, node: int, times: float, mass: Float64s) -> float:
     sent = 0.0
     for edge in range(edges.first[node], edges.first[node + 1]):
         if edges.target[edge] != node:
@@ -207,14 +207,14 @@ def _send(edges: Edges, node: int, times: float, mass: Reals) -> float:
 
 
 @Kernel
-def _pass_on(edges: Edges, nodes: Numbers, times: Reals, mass: Reals, visits: Reals) -> None:
+def _pass_on(edges: Edges, nodes: Int32s, times: Float64s, mass: Float64s, visits: Float64s) -> None:
     for place in range(len(nodes)):
         visits[nodes[place]] += times[place]
         _send(edges, nodes[place], times[place], mass)
 
 
 @Kernel
-def _unaccounted(edges: Edges, parts: Components, visits: Reals, mass: Reals) -> float:
+def _unaccounted(edges: Edges, parts: Components, visits: Float64s, mass: Float64s) -> float:
     mass[START], sent, left = 1.0, 0.0, 0.0
     for node in range(len(visits)):
         if parts.closed[parts.of_node[node]]:
@@ -227,15 +227,15 @@ def _unaccounted(edges: Edges, parts: Components, visits: Reals, mass: Reals) ->
 
 
 def _solver(
-    edges: Edges, parts: Components, nodes: Numbers, followed: Flags, transposed: bool
-) -> Callable[[Reals], Reals]:
+    edges: Edges, parts: Components, nodes: Int32s, followed: Bools, transposed: bool
+) -> Callable[[Float64s], Float64s]:
     from scipy.sparse import linalg
 
     matrix = _matrix(edges, parts, nodes, followed)
     matrix = (matrix.T if transposed else matrix).tocsc()
     factors: list[Any] = []
 
-    def solved(right: Reals) -> Reals:
+    def solved(right: Float64s) -> Float64s:
         if len(nodes) > ALWAYS_FACTORED and not factors:
             scale = np.abs(right).max() or 1.0
             answer, failed = linalg.bicgstab(matrix, right / scale, rtol=1e-10, maxiter=2000)
@@ -252,7 +252,7 @@ def _solver(
     return solved
 
 
-def _matrix(edges: Edges, parts: Components, nodes: Numbers, followed: Flags) -> Any:
+def _matrix(edges: Edges, parts: Components, nodes: Int32s, followed: Bools) -> Any:
     from scipy import sparse
 
     size, (chosen, counts) = len(nodes), spans(edges.first, nodes)

@@ -1,12 +1,12 @@
 """Proves that a simulated game which was stopped unfinished could never have ended."""
 
-from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.matches import Match
-from fairgame.exact.budgets import Budget
-from fairgame.exact.drafts import Count
-from fairgame.exact.exploring import Explorer
-from fairgame.native.runtime.games import Row
-from fairgame.simulation.dealers import Dealer
+from fairgame.engine.runtime.games import Row
+from fairgame.errors import BeyondSolver
+from fairgame.exact.budget import Budget
+from fairgame.exact.explorer import Explorer
+from fairgame.exact.graph_builder import Count
+from fairgame.players.match import Match
+from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import retrying
 
 BUDGET = Budget(states=300_000, branches=5_000_000)
@@ -15,8 +15,8 @@ BUDGET = Budget(states=300_000, branches=5_000_000)
 def is_locked_up(match: Match, seed: int, game: int) -> bool:
     """Say whether no ending can be reached from the last state of a numbered game. False means not proved."""
 
-    def last_state() -> tuple[Dealer, bool]:
-        dealer = Dealer(match, seed)
+    def last_state() -> tuple[Runner, bool]:
+        dealer = Runner(match, seed)
         return dealer, bool(dealer.rows(game, 1)[0, Row.FINISHED])
 
     dealer, finished = retrying(last_state)
@@ -26,7 +26,7 @@ def is_locked_up(match: Match, seed: int, game: int) -> bool:
     for index in range(match.layout.position_size):
         explorer.frame.position[index] = dealer.frame.position[index]
     try:
-        explorer.run([dealer.frame.shift], enough=lambda: bool(explorer.counts[Count.ENDINGS]))
+        explorer.run([dealer.frame.rotation], enough=lambda: bool(explorer.counts[Count.ENDINGS]))
     except BeyondSolver:
         return False
     return not explorer.counts[Count.ENDINGS]

@@ -11,16 +11,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Flags, Numbers, Reals
-from fairgame.authoring.errors import BeyondSolver
+from fairgame.arrays import Bools, Float64s, Int32s
+from fairgame.engine.kernels import Kernel
+from fairgame.engine.runtime.primitives import prefetch
+from fairgame.errors import BeyondSolver
 from fairgame.exact import linear
-from fairgame.exact.chains import Chain
-from fairgame.exact.components import AHEAD, Components, fetch_edges
-from fairgame.exact.graphs import END, START, Edges, Graph
-from fairgame.exact.leaps import Moves, leap_values, room_for_moves
+from fairgame.exact.aitken import Moves, leap_values, room_for_moves
+from fairgame.exact.graph import END, START, Edges, Graph
+from fairgame.exact.markov_chain import Chain
 from fairgame.exact.policies import edges_under
-from fairgame.native.kernels import Kernel
-from fairgame.native.runtime.primitives import prefetch
+from fairgame.exact.scc import AHEAD, Components, fetch_edges
 
 MAX, MIN, NEITHER = 1, -1, 0
 EQUAL = 1e-13  # actions this close, against the largest result, are worth the same
@@ -30,11 +30,11 @@ MOST_ROUNDS, MOST_TIDYINGS, SWEEPS = 300, 3, 150
 class Arena(NamedTuple):
     """A graph with a side for each node, or 0 for chance, and a reward for each label."""
 
-    first_action: Numbers
+    first_action: Int32s
     edges: Edges
     parts: Components
     mover: NDArray[np.int8]
-    reward: Reals
+    reward: Float64s
 
 
 class Limits(NamedTuple):
@@ -101,7 +101,7 @@ class Minimax:
             self.policy = policy
         return policy is not None
 
-    def _stalling(self, frozen: int) -> Numbers | None:
+    def _stalling(self, frozen: int) -> Int32s | None:
         """Return a policy by which a side does better than the evaluated one in a game with no end, if there is one."""
         if not self.locks_up and not self._has_ties(frozen):
             return None
@@ -115,7 +115,7 @@ class Minimax:
             _sweep(self.arena, self.values, self.policy, moves, limits, first, last)
         _worths(self.arena, self.values, self.worth)
 
-    def _attract(self, frozen: int, policy: Numbers, measured: bool) -> bool:
+    def _attract(self, frozen: int, policy: Int32s, measured: bool) -> bool:
         """Choose among equal actions. Say whether some side can do better by keeping the game going for ever."""
         arena, as_good = self.arena, np.zeros(len(self.worth), bool)
         _mark_as_good(arena, self.worth, policy, frozen, self.equal, as_good)
@@ -127,7 +127,7 @@ class Minimax:
         return bool((np.abs(self.values[np.isinf(distance)]) > 1000 * self.equal).any())
 
 
-def worth_of(arena: Arena, values: Reals, action: int) -> float:
+def worth_of(arena: Arena, values: Float64s, action: int) -> float:
     edges, total = arena.edges, 0.0
     for edge in range(edges.first[action], edges.first[action + 1]):
         label = edges.label[edge]
@@ -136,13 +136,13 @@ def worth_of(arena: Arena, values: Reals, action: int) -> float:
 
 
 @Kernel
-def _worths(arena: Arena, values: Reals, worth: Reals) -> None:
+def _worths(arena: Arena, values: Float64s, worth: Float64s) -> None:
     for action in range(len(worth)):
         worth[action] = worth_of(arena, values, action)
 
 
 @Kernel
-def _best_change(arena: Arena, worth: Reals, policy: Numbers, frozen: int) -> float:
+def _best_change(arena: Arena, worth: Float64s, policy: Int32s, frozen: int) -> float:
     """Return the most that a side which is not frozen gains by another action than the one taken. It may be a loss."""
     most = -math.inf
     for node in range(START, len(policy)):
@@ -153,7 +153,7 @@ def _best_change(arena: Arena, worth: Reals, policy: Numbers, frozen: int) -> fl
 
 
 @Kernel
-def _mark_as_good(arena: Arena, worth: Reals, policy: Numbers, frozen: int, equal: float, as_good: Flags) -> None:
+def _mark_as_good(arena: Arena, worth: Float64s, policy: Int32s, frozen: int, equal: float, as_good: Bools) -> None:
     for node in range(START, len(policy)):
         side, taken = arena.mover[node], policy[node]
         for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
@@ -162,7 +162,7 @@ def _mark_as_good(arena: Arena, worth: Reals, policy: Numbers, frozen: int, equa
 
 
 @Kernel
-def _sweep(arena: Arena, values: Reals, policy: Numbers, moves: Moves, limits: Limits, first: int, last: int) -> None:
+def _sweep(arena: Arena, values: Float64s, policy: Int32s, moves: Moves, limits: Limits, first: int, last: int) -> None:
     """Value iteration, in which an action gives way only to one that is clearly better."""
     parts, frozen, equal = arena.parts, limits.frozen, limits.equal
     for part in range(max(first, 1), last):  # the first component is the end
@@ -186,7 +186,7 @@ def _sweep(arena: Arena, values: Reals, policy: Numbers, moves: Moves, limits: L
                 steady = 0
 
 
-def _look_ahead(arena: Arena, values: Reals, policy: Numbers, place: int) -> None:
+def _look_ahead(arena: Arena, values: Float64s, policy: Int32s, place: int) -> None:
     order = arena.parts.order
     if place + 3 * AHEAD < len(order):
         far = order[place + 3 * AHEAD]
@@ -200,11 +200,11 @@ def _look_ahead(arena: Arena, values: Reals, policy: Numbers, place: int) -> Non
 @Kernel
 def _attract(
     arena: Arena,
-    as_good: Flags,
-    staller: Flags,
-    lengths: Reals,
-    distance: Reals,
-    policy: Numbers,
+    as_good: Bools,
+    staller: Bools,
+    lengths: Float64s,
+    distance: Float64s,
+    policy: Int32s,
     first: int,
     last: int,
 ) -> None:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from fairgame.arrays import Numbers, Reals
-from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import END, START, Edges, Graph
-from fairgame.native.kernels import Kernel
+from fairgame.arrays import Float64s, Int32s
+from fairgame.engine.kernels import Kernel
+from fairgame.exact.graph import END, START, Edges, Graph
+from fairgame.exact.markov_chain import Chain
 
 
-def edges_under(graph: Graph, policy: Numbers) -> Edges:
+def edges_under(graph: Graph, policy: Int32s) -> Edges:
     """Return the edges, by node, of one action for each node after the end."""
     edges = graph.edges
     first = np.zeros(graph.size + 1, np.int32)
@@ -20,12 +20,12 @@ def edges_under(graph: Graph, policy: Numbers) -> Edges:
     return under
 
 
-def reached(graph: Graph, taken: Reals) -> Numbers:
+def reached(graph: Graph, taken: Float64s) -> Int32s:
     """Return the nodes that play can reach, if it takes the actions whose chance is above 0."""
     return _reached(graph, taken, np.zeros(0))[0]
 
 
-def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
+def chain_under(graph: Graph, taken: Float64s) -> tuple[Chain, Int32s]:
     """Return the chain in which each action is taken with this chance, and the graph's node for each of its nodes."""
     mixed = ((taken > 0) & (taken != 1)).any()
     nodes, (first, target, label, shares) = _reached(graph, taken, np.empty(len(graph.edges.target) * mixed))
@@ -40,7 +40,7 @@ def chain_under(graph: Graph, taken: Reals) -> tuple[Chain, Numbers]:
     return Chain(Edges(first, target, label, labels.above / labels.below), labels), nodes
 
 
-def _reached(graph: Graph, taken: Reals, shares: Reals) -> tuple[Numbers, Edges]:
+def _reached(graph: Graph, taken: Float64s, shares: Float64s) -> tuple[Int32s, Edges]:
     """With the nodes come the edges among them. If `shares` has room, it gets the chance of each edge's action."""
     nodes, number = np.empty(graph.size, np.int32), np.full(graph.size, -1, np.int32)
     target, label = np.empty_like(graph.edges.target), np.empty_like(graph.edges.label)
@@ -51,7 +51,7 @@ def _reached(graph: Graph, taken: Reals, shares: Reals) -> tuple[Numbers, Edges]
 
 
 @Kernel
-def _copy(edges: Edges, policy: Numbers, under: Edges) -> None:
+def _copy(edges: Edges, policy: Int32s, under: Edges) -> None:
     for node in range(START, len(policy)):
         gap = edges.first[policy[node]] - under.first[node]
         for edge in range(under.first[node], under.first[node + 1]):
@@ -59,7 +59,7 @@ def _copy(edges: Edges, policy: Numbers, under: Edges) -> None:
 
 
 @Kernel
-def _reach(first_action: Numbers, edges: Edges, taken: Reals, nodes: Numbers, number: Numbers, kept: Edges) -> int:
+def _reach(first_action: Int32s, edges: Edges, taken: Float64s, nodes: Int32s, number: Int32s, kept: Edges) -> int:
     nodes[END], nodes[START], number[END], number[START] = END, START, END, START
     done, count, place = START, START + 1, 0
     while done < count:

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from fairgame.arrays import Flags, Reals
-from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import START
+from fairgame.arrays import Bools, Float64s
+from fairgame.exact.graph import START
+from fairgame.exact.markov_chain import Chain
 
 MOST_EDGES, MOST_WORK = 60_000, 400_000
 Row = dict[int, Fraction]
@@ -30,19 +30,19 @@ class Rational:
         self.out = [pairs[first[node] : first[node + 1]] for node in range(chain.size)]
         self.flows = self._flows(~chain.all_labels)
 
-    def total(self, by_label: Reals) -> Fraction:
+    def total(self, by_label: Float64s) -> Fraction:
         """Return the mean sum over a game's edges, before any lock-up."""
         return sum(
             (self.flows[label] * _simple(by_label[label]) for label in np.flatnonzero(by_label).tolist()), Fraction()
         )
 
-    def ever(self, marked: Flags) -> Fraction:
+    def ever(self, marked: Bools) -> Fraction:
         if marked[self.chain.endless_labels].any():
             raise TooLong
         flows = self._flows(marked)
         return sum((flows[label] for label in np.flatnonzero(marked).tolist()), Fraction())
 
-    def _flows(self, stopping: Flags) -> Row:
+    def _flows(self, stopping: Bools) -> Row:
         parts, stops = self.chain.parts, stopping.tolist()
         mass: Row = defaultdict(Fraction, {START: Fraction(1)})
         leaving: Row = defaultdict(Fraction)

@@ -5,19 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from fairgame.arrays import Flags, Reals
-from fairgame.authoring.errors import BeyondSolver
+from fairgame.arrays import Bools, Float64s
 from fairgame.authoring.metrics import Metric
-from fairgame.exact.chains import Chain, Near
-from fairgame.exact.graphs import EdgeLabels, Effect
-from fairgame.exact.levels import MOST_PASSES, TAIL, Levels, only_end
+from fairgame.errors import BeyondSolver
+from fairgame.exact.distributions import MOST_PASSES, TAIL, Levels, only_end
+from fairgame.exact.graph import EdgeLabels, Effect
 from fairgame.exact.linear import ROUNDING
+from fairgame.exact.markov_chain import Chain, Near
 from fairgame.stats.histograms import Histogram
 
 ENDINGS = ("win_seat", "win_player", "win", "draw")
 
 
-def by_label(labels: EdgeLabels, metric: Metric) -> Reals:
+def by_label(labels: EdgeLabels, metric: Metric) -> Float64s:
     """Return what each label adds to the sum that a metric is about."""
     match metric.kind:
         case "win_seat" | "win_player":
@@ -78,33 +78,33 @@ class Reader:
         return self._levels[metric.kind, metric.index]
 
     @property
-    def _flows(self) -> Reals:
+    def _flows(self) -> Float64s:
         return self.chain.flows
 
-    def _at_end(self, numbers: Reals) -> Near:
+    def _at_end(self, numbers: Float64s) -> Near:
         endings = numbers[self.over]
         if len(endings) and endings.min() == endings.max() and not (self.chain.locks_up or self.chain.was_cut):
             return Near(float(endings[0]))
         value, error = self.chain.at_end(numbers)
         return Near(value, max(error, self.chain.doubt * self.chain.was_cut))
 
-    def _total(self, numbers: Reals) -> Near | None:
+    def _total(self, numbers: Float64s) -> Near | None:
         return self.chain.total(numbers)
 
-    def _ever(self, marked: Flags) -> Near:
+    def _ever(self, marked: Bools) -> Near:
         return self.chain.ever(marked)
 
     def _unfinished(self) -> Near:
         return self.chain.unfinished() if self.over.any() or self.chain.was_cut else Near(1.0)
 
-    def _rate(self, sums: Reals, counts: Reals) -> Near | None:
+    def _rate(self, sums: Float64s, counts: Float64s) -> Near | None:
         total, notes = self._total(sums), self._total(counts)
         return ratio(total, notes) if total and notes and counts.any() else None
 
     def _of_finished(self, total: Near) -> Near:
         return ratio(total, self._at_end(self.over.astype(float)))
 
-    def _score(self, metric: Metric, scores: Reals) -> Near | None:
+    def _score(self, metric: Metric, scores: Float64s) -> Near | None:
         mean = self._of_finished(self._at_end(scores))
         if metric.spread == "sd":
             return _root(self._of_finished(self._at_end((scores - mean.value) ** 2 * self.over)))
@@ -121,14 +121,14 @@ class Reader:
             return _deviation(*self._turn_powers) if metric.spread else self._turn_powers[0]
         return self._order_statistic(metric, self.labels.turns, self._at_end(self.over.astype(float)).value)
 
-    def _noted_spread(self, metric: Metric, sums: Reals) -> Near | None:
+    def _noted_spread(self, metric: Metric, sums: Float64s) -> Near | None:
         if sums[self.chain.endless_labels].any():
             return None
         if metric.spread == "sd":
             return _deviation(*self.chain.powers(sums, finished_only=False))
         return self._order_statistic(metric, sums, 1.0)
 
-    def _order_statistic(self, metric: Metric, numbers: Reals, whole: float) -> Near | None:
+    def _order_statistic(self, metric: Metric, numbers: Float64s, whole: float) -> Near | None:
         if sign := _extreme_sign(metric):
             if self.chain.was_cut and metric.kind != "turns":
                 raise BeyondSolver("A loop of chance in a step was cut short, so the least and most are unknown.")
@@ -154,10 +154,10 @@ class StoppedReader(Reader):
         return self._stopped(None)
 
     @cached_property
-    def _flows(self) -> Reals:
+    def _flows(self) -> Float64s:
         return self.chain.flows_of(self._played.visits)
 
-    def _stopped(self, barred: Flags | None) -> Levels:
+    def _stopped(self, barred: Bools | None) -> Levels:
         if len(self.chain.edges.target) * self.max_turns > MOST_PASSES and self.chain.locks_up:
             raise BeyondSolver(f"Following every game for {self.max_turns:,} turns would take too long.")
         end = only_end(self.chain)
@@ -165,14 +165,14 @@ class StoppedReader(Reader):
         levels.settled_at(self.max_turns)
         return levels
 
-    def _at_end(self, numbers: Reals) -> Near:
+    def _at_end(self, numbers: Float64s) -> Near:
         return Near(math.fsum(self._flows * numbers), float(np.abs(numbers).max()) * self.error)
 
-    def _total(self, numbers: Reals) -> Near:
+    def _total(self, numbers: Float64s) -> Near:
         value, error = self._at_end(numbers)
         return Near(value, error * max(self.chain.horizon, float(self._flows.sum())))
 
-    def _ever(self, marked: Flags) -> Near:
+    def _ever(self, marked: Bools) -> Near:
         return Near(math.fsum(self.chain.flows_of(self._stopped(marked).visits)[marked]), self.error)
 
     def _unfinished(self) -> Near:
@@ -188,10 +188,10 @@ class StoppedReader(Reader):
         error = self.error / lengths.total
         return _root(Near(variance, error * longest**2)) if metric.spread else Near(mean, error * longest)
 
-    def _score(self, metric: Metric, scores: Reals) -> Near | None:
+    def _score(self, metric: Metric, scores: Float64s) -> Near | None:
         return super()._score(metric, scores) if self._played.reached else None
 
-    def _noted_spread(self, metric: Metric, sums: Reals) -> Near | None:
+    def _noted_spread(self, metric: Metric, sums: Float64s) -> Near | None:
         raise BeyondSolver("The spread of an event in games that are stopped early is not worked out exactly.")
 
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.arrays import Numbers, Reals, Words
-from fairgame.bots.positions import unpack
-from fairgame.exact.best import BestPlay
-from fairgame.exact.graphs import START, spans
+from fairgame.arrays import Float64s, Int32s, Int64s
+from fairgame.engine.kernels import Kernel
+from fairgame.engine.runtime import games
+from fairgame.engine.runtime.frame import SEATS, Mode
+from fairgame.engine.runtime.scripts import Halted
+from fairgame.exact.best_play import BestPlay
+from fairgame.exact.graph import START, spans
 from fairgame.exact.minimax import Arena, worth_of
-from fairgame.exact.solutions import Solution
-from fairgame.native.kernels import Kernel
-from fairgame.native.runtime import games
-from fairgame.native.runtime.frame import SEATS, Mode
-from fairgame.native.runtime.scripts import Halted
-from fairgame.simulation.stories import Happening, Narrator
-from fairgame.simulation.tabletop import Sight
+from fairgame.exact.solution import Solution
+from fairgame.players.state_keys import unpack
+from fairgame.simulation.state_labels import Sight
+from fairgame.simulation.trace import Happening, Narrator
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,14 @@ class Situations:
     it is all that the seat remembers, and an option's worth is that of taking it once and then playing on as before.
     """
 
-    seat: Words
-    decision: Words
-    visits: Reals  # in a game, on average
-    node: Numbers  # one node of the graph
-    first: Words
-    option: Numbers  # by entry, like the next two
-    worth: Reals  # to the seat that chooses: its share of the win, its chance to win together, or its mean score
-    taken: Reals
+    seat: Int64s
+    decision: Int64s
+    visits: Float64s  # in a game, on average
+    node: Int32s  # one node of the graph
+    first: Int64s
+    option: Int32s  # by entry, like the next two
+    worth: Float64s  # to the seat that chooses: its share of the win, its chance to win together, or its mean score
+    taken: Float64s
 
 
 def situations(solution: Solution) -> Situations:
@@ -43,7 +43,7 @@ def situations(solution: Solution) -> Situations:
     return situations_at(solution.best, solution.nodes, solution.chain.visits)
 
 
-def situations_at(best: BestPlay, nodes: Numbers, visits: Reals) -> Situations:
+def situations_at(best: BestPlay, nodes: Int32s, visits: Float64s) -> Situations:
     """Return the situations at some nodes of the graph, each of which is visited so often."""
     graph = best.graph
     nodes, visits = nodes[graph.asked[nodes] > 0], visits[graph.asked[nodes] > 0]
@@ -71,7 +71,7 @@ class Viewer:
     def __init__(self, solution: Solution) -> None:
         assert solution.best is not None
         match, self.graph = solution.match, solution.best.graph
-        self.frame = match.layout.frame(match.occupants, Mode.RECORDED, match.rotate)
+        self.frame = match.layout.frame(match.seat_configs, Mode.RECORDED, match.rotate)
         self.narrator = Narrator(match, self.frame, 0, 0)
         match.engine.interpreter(self.frame, self.narrator.watch)
 
@@ -87,7 +87,7 @@ class Viewer:
         return self.narrator.tabletop.view(self.frame.asked, untouched=True), known
 
 
-def action_worths(best: BestPlay) -> Reals:
+def action_worths(best: BestPlay) -> Float64s:
     """Return what each action of the graph is worth, in the arena's rewards."""
     if best.worth is not None:
         return best.worth
@@ -97,7 +97,7 @@ def action_worths(best: BestPlay) -> Reals:
 
 
 @Kernel
-def _follow(arena: Arena, taken: Reals, values: Reals, worth: Reals) -> None:
+def _follow(arena: Arena, taken: Float64s, values: Float64s, worth: Float64s) -> None:
     """Value the actions of a graph that has no cycles."""
     for node in arena.parts.order[START:]:
         for action in range(arena.first_action[node], arena.first_action[node + 1]):

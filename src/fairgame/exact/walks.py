@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fairgame.arrays import Flags, Reals, Words
-from fairgame.bots.onlooking import PARTS
-from fairgame.bots.positions import read_positions
-from fairgame.exact.chains import Chain
-from fairgame.exact.graphs import END, START, Effect, spans
-from fairgame.exact.solutions import Solution
-from fairgame.native.runtime.frame import Mode
-from fairgame.simulation.courses import Courses
+from fairgame.arrays import Bools, Float64s, Int64s
+from fairgame.engine.runtime.frame import Mode
+from fairgame.exact.graph import END, START, Effect, spans
+from fairgame.exact.markov_chain import Chain
+from fairgame.exact.solution import Solution
+from fairgame.players.rollouts import PARTS
+from fairgame.players.state_keys import read_positions
+from fairgame.simulation.win_chances import Courses
 
 
 def walked(solution: Solution, n: int, seed: int) -> Courses:
@@ -28,7 +28,7 @@ def walked(solution: Solution, n: int, seed: int) -> Courses:
     return Courses(n, np.maximum(turns, 1), chances, chances)
 
 
-def _chance(chain: Chain, by_label: Reals, nodes: Words, last: Words) -> Reals:
+def _chance(chain: Chain, by_label: Float64s, nodes: Int64s, last: Int64s) -> Float64s:
     """Return the chance of an ending at some nodes, in a row for each game, whose `last` label says how it ended."""
     if not by_label.any():
         return np.zeros(nodes.shape)
@@ -36,7 +36,7 @@ def _chance(chain: Chain, by_label: Reals, nodes: Words, last: Words) -> Reals:
     return np.where(nodes == END, by_label[last, None], values[nodes]).clip(0, 1).round(9)
 
 
-def _before_play(solution: Solution) -> Flags:
+def _before_play(solution: Solution) -> Bools:
     """Mark the nodes at which the setup is not complete. Only open choices make it more than one edge."""
     edges, match = solution.chain.edges, solution.match
     early, nodes = np.arange(solution.chain.size) == START, np.array([START])
@@ -47,14 +47,14 @@ def _before_play(solution: Solution) -> Flags:
             early[nodes] = True
             break
         positions = np.empty((len(nodes), match.layout.position_size), np.int64)
-        frame = match.layout.frame(match.occupants, Mode.EXPLORED)
+        frame = match.layout.frame(match.seat_configs, Mode.EXPLORED)
         read_positions(frame, solution.best.graph.nodes, solution.nodes[nodes].astype(np.int64), positions)
         nodes = nodes[positions[:, 0] == 0]
         early[nodes] = True
     return early
 
 
-def _walk(chain: Chain, early: Flags, n: int, seed: int, max_turns: int) -> tuple[Words, Words]:
+def _walk(chain: Chain, early: Bools, n: int, seed: int, max_turns: int) -> tuple[Int64s, Int64s]:
     """Return rows of the game, the turn and the node after the setup and each turn, and each game's last label."""
     edges, rng = chain.edges, np.random.default_rng(seed)
     below = np.append(0.0, np.cumsum(edges.chance[edges.label]))

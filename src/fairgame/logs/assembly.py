@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.authoring.errors import InputError, suggest
+from fairgame.errors import InputError, suggest
 from fairgame.logs import plays
 from fairgame.logs.cells import folded
 from fairgame.logs.plays import Account, Aside, LoggedRole, Plays, Wishes

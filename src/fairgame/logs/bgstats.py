@@ -4,9 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from fairgame.authoring import spreadsheets
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.spreadsheets import cell_text
+from fairgame.errors import InputError
+from fairgame.files import spreadsheets
+from fairgame.files.spreadsheets import cell_text
 from fairgame.logs import cells
 from fairgame.logs.assembly import IGNORED, TOGETHER
 from fairgame.logs.plays import Account, Wishes

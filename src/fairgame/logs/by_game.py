@@ -1,6 +1,6 @@
 """Reads a log that has a row a game."""
 
-from fairgame.authoring.errors import InputError
+from fairgame.errors import InputError
 from fairgame.logs import cells, plays
 from fairgame.logs.assembly import TOGETHER
 from fairgame.logs.cells import folded

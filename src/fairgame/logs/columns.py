@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from fairgame.authoring import spreadsheets
-from fairgame.authoring.errors import InputError, suggest
+from fairgame.errors import InputError, suggest
+from fairgame.files import spreadsheets
 from fairgame.logs import cells, headers
 from fairgame.logs.headers import BY_SEAT, Meaning, squashed
 from fairgame.logs.plays import Account, Wishes, label_key

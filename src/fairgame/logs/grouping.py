@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairgame.authoring.errors import InputError
+from fairgame.errors import InputError
 from fairgame.logs import cells
 from fairgame.logs.cells import folded
 from fairgame.logs.columns import LogLayout, names_titles

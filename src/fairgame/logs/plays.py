@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
-from fairgame.authoring.errors import InputError
+from fairgame.arrays import Float64s
 from fairgame.authoring.parts import snake_case
+from fairgame.errors import InputError
 from fairgame.logs.cells import folded
 
 MOST_SEATS = 64
@@ -89,14 +89,14 @@ class Plays:
     A player's place in a row is their seat where `seated` says so, and else means nothing.
     """
 
-    wins: Reals
+    wins: Float64s
     finished: NDArray[np.bool_]
     seated: NDArray[np.bool_]
     account: Account
-    scores: Reals | None = None
-    lengths: Mapping[str, Reals] = field(default_factory=dict)  # turns, rounds or minutes
+    scores: Float64s | None = None
+    lengths: Mapping[str, Float64s] = field(default_factory=dict)  # turns, rounds or minutes
     roles: Mapping[str, LoggedRole] = field(default_factory=dict)
-    events: Mapping[str, Reals] = field(default_factory=dict)
+    events: Mapping[str, Float64s] = field(default_factory=dict)
     title: str = ""
     cooperative: bool = False
 

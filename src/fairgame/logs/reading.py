@@ -4,9 +4,9 @@ import os
 import re
 from typing import Any
 
-from fairgame.authoring import spreadsheets
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import path_of
+from fairgame.errors import InputError
+from fairgame.files import spreadsheets
+from fairgame.files.atomic import path_of
 from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
 from fairgame.logs.by_game import read_by_game

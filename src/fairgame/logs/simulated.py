@@ -7,8 +7,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
-from fairgame.authoring.errors import InputError
+from fairgame.arrays import Float64s
+from fairgame.errors import InputError
 from fairgame.logs import cells, plays
 from fairgame.logs.headers import has_simulated_columns
 from fairgame.logs.plays import MOST_SEATS, Account, Aside, LoggedRole, Plays, Wishes, label_key
@@ -83,7 +83,7 @@ def _groups(named: Mapping[str, Column], file: str) -> dict[str, list[Column]]:
     return {name: [columns[seat] for seat in sorted(columns)] for name, columns in found.items()}
 
 
-def _matrix(columns: list[Column]) -> Reals:
+def _matrix(columns: list[Column]) -> Float64s:
     return np.array([column.numbers() for column in columns]).T
 
 
@@ -98,7 +98,7 @@ def _finished(column: Column | None, games: int) -> NDArray[np.bool_]:
     return np.array(flags, bool)[codes]
 
 
-def _shares(columns: list[Column], finished: NDArray[np.bool_]) -> tuple[Reals, NDArray[np.int64]]:
+def _shares(columns: list[Column], finished: NDArray[np.bool_]) -> tuple[Float64s, NDArray[np.int64]]:
     given = _matrix(columns)
     wins, known = np.nan_to_num(given), ~np.isnan(given)
     winners, total = (wins > 0).sum(axis=1), wins.sum(axis=1)
@@ -114,10 +114,10 @@ def _shares(columns: list[Column], finished: NDArray[np.bool_]) -> tuple[Reals, 
 def _winners(
     named: Mapping[str, Column],
     groups: Mapping[str, list[Column]],
-    scores: Reals | None,
+    scores: Float64s | None,
     wishes: Wishes,
     account: Account,
-) -> tuple[Reals, NDArray[np.int64]]:
+) -> tuple[Float64s, NDArray[np.int64]]:
     column = named["winner"]
     winner = np.nan_to_num(given := column.numbers(), nan=-1).astype(np.int64)
     seen = np.unique(winner).tolist()

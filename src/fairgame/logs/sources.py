@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.authoring import spreadsheets
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.spreadsheets import Grid, cell_text, column_letter
+from fairgame.errors import InputError
+from fairgame.files import spreadsheets
+from fairgame.files.spreadsheets import Grid, cell_text, column_letter
 from fairgame.logs import cells, headers
 
 START = 200_000  # bytes, from which a large file's layout is told

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.agreement.checks import CrossChecks, cross_check, formula_values
 from fairgame.questions.agreement.convergence import Convergence, converge
 from fairgame.questions.changes.drift import Drift

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import write_text
+from fairgame.errors import InputError
+from fairgame.files.atomic import write_text
 from fairgame.questions.changes.baselines import Baseline, recorded_rules
 from fairgame.questions.changes.drift import Drift, fails
 from fairgame.questions.checking.checkups import Checkup

@@ -1,7 +1,7 @@
 """Words the best choices in the most common situations."""
 
-from fairgame.bots.matches import Match
 from fairgame.exact.ties import MIXED
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import OverBudget
 from fairgame.questions.strategy.choices import Advice, Choice
 from fairgame.reporting import numbers

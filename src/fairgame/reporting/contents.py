@@ -8,7 +8,7 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Strategy, snake_case
 from fairgame.authoring.rules import Rule, rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.reporting.document import Block, Cell, Document, Paragraph, Section, Table
 
 MOST_NAMES = 12

@@ -8,7 +8,7 @@ from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, source
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.reporting import numbers
 from fairgame.reporting.charts import bar, bar_chart, seat_chart
 from fairgame.reporting.document import Bars, Block, Cell, Chart, Document, Link, Paragraph, Section, Table
@@ -16,7 +16,7 @@ from fairgame.simulation.runs import Run
 from fairgame.stats.intervals import Estimate
 
 if TYPE_CHECKING:
-    from fairgame.exact.solutions import Solution
+    from fairgame.exact.solution import Solution
 
 Estimates = Mapping[Metric, Estimate]
 Wording = Callable[[Metric], Cell]
@@ -84,7 +84,7 @@ def _about_best(solution: "Solution") -> str:
 
 def setting(match: Match) -> str:
     """Say in a sentence or two who played, and which rules differ from the file's."""
-    plays = ", ".join(map(str, match.players[:1] if match.alike else match.players))
+    plays = ", ".join(map(str, match.players[:1] if match.symmetric else match.players))
     playing = f", playing {plays}{' with seats rotated' * match.rotate}" if match.has_choices else ""
     return f"{numbers.count(match.seats, 'seat')}{playing}. {changed_rules(match)}".strip()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.strategy.payoffs import Gap, Payoff
 from fairgame.questions.strategy.restrictions import Move
 from fairgame.reporting import numbers

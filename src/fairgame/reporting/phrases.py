@@ -7,7 +7,7 @@ from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric, Slot
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.findings import Finding
 from fairgame.questions.gathering.evidence import Evidence, Reading
 from fairgame.reporting import numbers
@@ -63,7 +63,7 @@ def under_play(match: Match) -> str:
     """Return the clause that names the play, with a space before it. A game with no choices needs none."""
     if not match.has_choices:
         return ""
-    if match.alike:
+    if match.symmetric:
         play = "at random" if match.players[0].name == "random" else f'"{match.players[0]}"'
         return f" when played {'with ' * (play != 'at random')}{play}"
     plays = listed([f'"{player}"' for player in match.players])

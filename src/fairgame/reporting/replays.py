@@ -4,12 +4,12 @@ import itertools
 from collections.abc import Iterator, Sequence
 
 from fairgame.authoring import values
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
 from fairgame.reporting.metric_tables import setting
-from fairgame.simulation.stories import Happening, Step, Story
-from fairgame.simulation.tabletop import CellChange
+from fairgame.simulation.state_labels import CellChange
+from fairgame.simulation.trace import Happening, Step, Story
 
 FIRST_STEPS, LAST_STEPS = 900, 100  # that are shown of a longer game
 MOST_LINES, MOST_CELLS = 16, 16  # whose changes are shown of one step, and of one line
@@ -27,7 +27,7 @@ PHRASES = {
 def story_document(match: Match, told: Story) -> Document:
     steps = [step for step in told.steps if step.turn or step.happenings or step.changes]
     seating = ", ".join(f"seat {seat + 1} plays {match.players[player]}" for seat, player in enumerate(told.seating))
-    subtitle = setting(match) + f" In this game {seating}." * (match.rotate and not match.alike)
+    subtitle = setting(match) + f" In this game {seating}." * (match.rotate and not match.symmetric)
     again = match.command("replay", "--seed", told.seed, "--game", told.game)
     closing = Paragraph(ending(match, told), command="" if told.error else again)
     title = f"{match.game.name}, game {told.game} of seed {told.seed}"

@@ -1,6 +1,6 @@
 """Words what a player loses when barred from each option, and which options are never or always best."""
 
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.strategy.dominance import Dominance
 from fairgame.questions.strategy.restrictions import Move, Restrictions
 from fairgame.reporting.charts import bar_chart
@@ -49,7 +49,7 @@ def dominance_remarks(match: Match, dominance: Dominance) -> list[Remark]:
         else:
             them = "it" if len(moves) == 1 else "them"
             text = f"{subject} never the one best choice, {basis}. A good player has no reason to take {them}."
-        command = match.but(rotate=False).command("restrict" if dominance.basis == "search" else "choices")
+        command = match.replace(rotate=False).command("restrict" if dominance.basis == "search" else "choices")
         said.append(Remark(text, "bad" if dominant else "warning", command.partition(" --play ")[0], finding))
     return said
 
@@ -60,9 +60,9 @@ def _any_one(match: Match, moves: list[Move]) -> str:
 
 def _method(found: Restrictions) -> str:
     match = found.match
-    if match.seats_a("best") and not match.alike:
+    if match.has_player("best") and not match.symmetric:
         play = f"It plays best, at a table of {others_play(match)}."
-    elif match.seats_a("best"):
+    elif match.has_player("best"):
         play = "It plays best" + ", and so do the others, who know of the bar" * (match.seats > 1) + "."
     else:
         play = f"This holds{under_play(match)}, and better players may differ."

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from fairgame.bots.matches import Match
 from fairgame.exact.ties import MIXED
+from fairgame.players.match import Match
 from fairgame.questions.strategy.hints import Hint
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Block, Document, Paragraph, Section, Table
@@ -12,9 +12,9 @@ from fairgame.reporting.metric_tables import changed_rules
 from fairgame.reporting.payoffs import measure
 from fairgame.reporting.phrases import capital, listed, seats_named
 from fairgame.reporting.replays import ending, step_tables, worded
-from fairgame.simulation.sittings import Prompt
-from fairgame.simulation.stories import Step, Story
-from fairgame.simulation.tabletop import Sight
+from fairgame.simulation.session import Prompt
+from fairgame.simulation.state_labels import Sight
+from fairgame.simulation.trace import Step, Story
 
 WHOLE_ROW, MOST_CELLS, MOST_LINES, MOST_OPTIONS, MOST_HINTED = 30, 60, 60, 60, 12
 HOW = "Type an option's name or number. hint asks what a bot would do, options lists them all, and quit ends the game."

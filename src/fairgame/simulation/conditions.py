@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
-from fairgame.bots.matches import Match
+from fairgame.errors import InputError, suggest
+from fairgame.players.match import Match
 from fairgame.simulation.rows import columns
 from fairgame.simulation.runs import Run, chunks, retrying
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
-from fairgame.native.kernels import Kernel
-from fairgame.native.runtime.frame import SEATS as MOST_SEATS
-from fairgame.native.runtime.games import Row
-from fairgame.native.runtime.lanes import LANES, Lanes, flags_at, in_each_lane, lanes_at, put_lanes
-from fairgame.native.runtime.primitives import as_word, bit_count, spare
-from fairgame.simulation.dealers import Rows
+from fairgame.arrays import Float64s
+from fairgame.engine.kernels import Kernel
+from fairgame.engine.runtime.frame import SEATS as MOST_SEATS
+from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.primitives import as_word, bit_count, spare
+from fairgame.engine.runtime.simd import LANES, Lanes, flags_at, in_each_lane, lanes_at, put_lanes
+from fairgame.simulation.runner import Rows
 from fairgame.stats.intervals import Estimate
 from fairgame.stats.strata import stratified_difference
 
@@ -27,7 +27,7 @@ class Strata(NamedTuple):
     label_counts: Rows
     roles: int  # how many of them make the mix
     places: NDArray[np.int32]  # by stratum: 1 + its table, or 0
-    tables: Reals
+    tables: Float64s
     used: Rows
 
 
@@ -107,7 +107,7 @@ def add_lifts(rows: Rows, seats: int, slots: int, strata: Strata) -> None:
                 _add_lanes(table, OTHERS, slot, hit * others)
 
 
-def _add_lanes(table: Reals, part: int, slot: int, more: Lanes) -> None:
+def _add_lanes(table: Float64s, part: int, slot: int, more: Lanes) -> None:
     put_lanes(table, part, slot, LANES, lanes_at(table, part, slot, LANES) + more)
 
 

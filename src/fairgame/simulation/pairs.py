@@ -6,10 +6,10 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Catalogue, Metric
-from fairgame.native.runtime.games import Row
-from fairgame.simulation.dealers import Rows
+from fairgame.engine.runtime.games import Row
+from fairgame.simulation.runner import Rows
 from fairgame.simulation.runs import Chunk, Run, chunks
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Tally, TallyPlan
@@ -47,7 +47,7 @@ class Pairs:
                 self._add([rows[:count] for rows in waiting])
                 waiting = [rows[count:] for rows in waiting]
 
-    def covariance(self, place: int) -> Reals:
+    def covariance(self, place: int) -> Float64s:
         """Return the covariance of one metric's two estimates, by the delta method."""
         x, w, y, v = self.sums[place]
         if not w or not v:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from fairgame.authoring.cells import shell
+from fairgame.notebook_cells import shell
 
 Update = Callable[[float], None]
 PATIENCE = 0.4  # seconds before a bar appears

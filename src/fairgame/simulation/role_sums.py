@@ -2,10 +2,10 @@
 
 from enum import IntEnum
 
-from fairgame.arrays import Reals
-from fairgame.native.runtime.games import Row
-from fairgame.native.runtime.primitives import bit_count
-from fairgame.simulation.dealers import Rows
+from fairgame.arrays import Float64s
+from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.primitives import bit_count
+from fairgame.simulation.runner import Rows
 from fairgame.stats.intervals import Moments
 
 
@@ -20,7 +20,7 @@ class RoleSum(IntEnum):
     GAMES = 5
 
 
-def role_moments(sums: Reals) -> Moments:
+def role_moments(sums: Float64s) -> Moments:
     """Return the sample of a cell, with the variance of a ratio over games."""
     x, xx, n, nn, xn, games = sums.tolist()
     if not games:
@@ -29,7 +29,7 @@ def role_moments(sums: Reals) -> Moments:
     return Moments(games, mean, max(xx - 2 * mean * xn + mean**2 * nn, 0.0) / n**2 * games, 0.0, 1.0)
 
 
-def add_roles(rows: Rows, seats: int, label_counts: Rows, sums: Reals) -> None:
+def add_roles(rows: Rows, seats: int, label_counts: Rows, sums: Float64s) -> None:
     """A row ends with the labels of each role, by seat: from 1, or 0 for none."""
     at, first = rows.shape[1] - seats * len(label_counts), 0
     for count in label_counts:
@@ -38,7 +38,7 @@ def add_roles(rows: Rows, seats: int, label_counts: Rows, sums: Reals) -> None:
         at, first = at + seats, first + count * (1 + count + seats)
 
 
-def _add_game(labels: Rows, winners: int, count: int, sums: Reals) -> None:
+def _add_game(labels: Rows, winners: int, count: int, sums: Float64s) -> None:
     each = 1.0 / max(bit_count(winners), 1)
     for seat in range(len(labels)):
         if labels[seat]:
@@ -61,7 +61,7 @@ def _seats_of(labels: Rows, like: int) -> int:
     return seats
 
 
-def _add(sums: Reals, x: float, n: float) -> None:
+def _add(sums: Float64s, x: float, n: float) -> None:
     sums[RoleSum.X] += x
     sums[RoleSum.XX] += x * x
     sums[RoleSum.N] += n

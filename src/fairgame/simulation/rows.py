@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import replacing
 from fairgame.authoring.parts import snake_case
-from fairgame.bots.matches import Match
-from fairgame.native.runtime.games import Row
-from fairgame.simulation.dealers import Rows
+from fairgame.engine.runtime.games import Row
+from fairgame.errors import InputError
+from fairgame.files.atomic import replacing
+from fairgame.players.match import Match
+from fairgame.simulation.runner import Rows
 from fairgame.simulation.runs import Chunk
 from fairgame.simulation.samples import win_shares
 

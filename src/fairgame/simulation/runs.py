@@ -10,11 +10,11 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
-from fairgame.native.status import NeedsInterpreter
-from fairgame.simulation.dealers import Dealer, Rows
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
+from fairgame.engine.status import NeedsInterpreter
+from fairgame.players.match import Match
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.progress import progress
+from fairgame.simulation.runner import Rows, Runner
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Tally, TallyPlan, plan_for
 from fairgame.simulation.threads import cores, in_order
@@ -63,7 +63,12 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
     match, lifts = run.match, any(metric.kind == "lift" for metric in metrics)
     label_counts = [len(labels.names) for labels in match.catalogue.role_labels]
     plan = plan_for(
-        match.seats, match.rotate, watched, Dealer(match.stand_in, run.seed).rows(0, 1)[0], label_counts, lifts
+        match.seats,
+        match.rotate,
+        watched,
+        Runner(match.with_random_players, run.seed).rows(0, 1)[0],
+        label_counts,
+        lifts,
     )
     tally = Tally(plan)
     with closing(chunks(run, plan, keep_rows=sink is not None)) as played:
@@ -128,7 +133,7 @@ class Worker:
 
     def __init__(self, run: Run, plan: TallyPlan | None, keep_rows: bool, size: int) -> None:
         self.run, self.plan, self.keep_rows, self.size = run, plan, keep_rows, size
-        self.dealer, self.played, self.block = Dealer(run.match, run.seed), 0, 1
+        self.dealer, self.played, self.block = Runner(run.match, run.seed), 0, 1
         self.width = run.match.layout.row_width
 
     def __call__(self, first: int, stop: threading.Event) -> Chunk:

@@ -5,9 +5,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Metric
-from fairgame.native.runtime.games import Row
+from fairgame.engine.runtime.games import Row
 from fairgame.simulation.role_sums import role_moments
 from fairgame.simulation.tallies import Column, Peak, Sum, Tally
 from fairgame.stats import intervals
@@ -15,7 +15,7 @@ from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 
 
-def win_shares(winners: NDArray[np.int64], seats: int) -> Reals:
+def win_shares(winners: NDArray[np.int64], seats: int) -> Float64s:
     """Return each seat's share of the win, in a row for each set of winners."""
     among = (winners[:, None] >> np.arange(seats)) & 1
     return among / np.maximum(among.sum(axis=1, keepdims=True), 1)
@@ -71,7 +71,7 @@ class Sample:
                 return self.score_of(np.eye(self.tally.plan.score_count)[self._score_place(metric)])
         return self._noted(metric.index, per_note=metric.kind == "rate")
 
-    def score_of(self, weights: Reals) -> Moments:
+    def score_of(self, weights: Float64s) -> Moments:
         """Return the sample of a weighted sum of the scores of finished games."""
         if not self.finished:
             return Moments(0, 0.0, 0.0, 0.0, 0.0)
@@ -97,7 +97,7 @@ class Sample:
     def _share(self, hits: float) -> Moments:
         return Moments(self.n, hits / self.n, hits / self.n * (1 - hits / self.n), 0.0, 1.0)
 
-    def _wins(self, column: int) -> tuple[Reals, Reals]:
+    def _wins(self, column: int) -> tuple[Float64s, Float64s]:
         winners = self.winners if column == Column.WINNERS else self.tally.histogram(column)
         shares = win_shares(winners.values.astype(np.int64), self.seats)
         weighted = shares * winners.weights[:, None]
@@ -113,7 +113,7 @@ class Sample:
         return float(covariance.sum() - covariance.trace()) / own if own > 0 else 0.0
 
     @cached_property
-    def _scores(self) -> tuple[Reals, Reals, Reals, Reals]:
+    def _scores(self) -> tuple[Float64s, Float64s, Float64s, Float64s]:
         sums, pivot = self.tally.sums, self.tally.plan.pivot[Row.RECORD]
         unscored = self.finished - sums.scored[0]  # each of these games has a score of 0 for all
         offsets = (sums.scores[-1] - unscored * pivot) / self.finished

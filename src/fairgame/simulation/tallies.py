@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
-from fairgame.native.kernels import Kernel
-from fairgame.native.runtime.frame import SEATS
-from fairgame.native.runtime.games import Row
-from fairgame.native.runtime.lanes import LANES, counts_at, flags_at, in_each_lane, lanes_at, larger_lanes, put_lanes
-from fairgame.native.runtime.primitives import attempt_with, spare
-from fairgame.simulation.dealers import Deal, Rows
+from fairgame.arrays import Float64s
+from fairgame.engine.kernels import Kernel
+from fairgame.engine.runtime.frame import SEATS
+from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.primitives import attempt_with, spare
+from fairgame.engine.runtime.simd import LANES, counts_at, flags_at, in_each_lane, lanes_at, larger_lanes, put_lanes
 from fairgame.simulation.lifts import NO_STRATA, Lifts, Strata, add_lifts
 from fairgame.simulation.role_sums import RoleSum, add_roles
+from fairgame.simulation.runner import Deal, Rows
 from fairgame.stats.histograms import Histogram
 
 TILE_WORDS, FEWEST_IN_TILE = 3000, 16  # a tile of rows stays in the nearest cache while it is played and summed
@@ -55,19 +55,19 @@ class Column(IntEnum):
 class Sums(NamedTuple):
     """The arrays that the kernel adds to."""
 
-    slots: Reals
-    slot_peaks: Reals
-    scores: Reals  # products of the scores less the pivot's, each with each, and in a last row the plain sums
-    score_peaks: Reals
+    slots: Float64s
+    slot_peaks: Float64s
+    scores: Float64s  # products of the scores less the pivot's, each with each, and in a last row the plain sums
+    score_peaks: Float64s
     scored: NDArray[np.int64]
     dense: NDArray[np.int64]
-    roles: Reals  # a row for each role cell
+    roles: Float64s  # a row for each role cell
 
 
 class Overflow(NamedTuple):
     """The values that are not counted in place, in a row for each histogram, and how many each has."""
 
-    values: Reals
+    values: Float64s
     counts: NDArray[np.int64]
 
 
@@ -77,7 +77,7 @@ class TallyPlan(NamedTuple):
     seats: int
     rotate: int
     watched: NDArray[np.int64]  # the slots that get a histogram
-    pivot: Reals  # a row
+    pivot: Float64s  # a row
     label_counts: NDArray[np.int64]  # by role
     lifts: int
     tile: int  # games
@@ -162,7 +162,7 @@ class Tally:
 
 @Kernel
 def _add_tiles(
-    rows: Rows, reals: Reals, games: int, deal: Deal, plan: TallyPlan, sums: Sums, strata: Strata, aside: Overflow
+    rows: Rows, reals: Float64s, games: int, deal: Deal, plan: TallyPlan, sums: Sums, strata: Strata, aside: Overflow
 ) -> int:
     """Return how many games were counted before the lifts ran out of room, or a game went wrong."""
     slots, tables = sums.slots.shape[1], len(strata.tables)
@@ -184,7 +184,7 @@ def _add_tiles(
     return games
 
 
-def _add_outcomes(rows: Rows, reals: Reals, plan: TallyPlan, sums: Sums, aside: Reals, counts: Rows) -> None:
+def _add_outcomes(rows: Rows, reals: Float64s, plan: TallyPlan, sums: Sums, aside: Float64s, counts: Rows) -> None:
     seats, dense, scores = plan.seats, sums.dense, spare(plan.pivot, 2 * SEATS)[: sums.scores.shape[1]]
     first_sum = Row.RECORD + seats
     for game in range(len(rows)):
@@ -206,7 +206,7 @@ def _add_outcomes(rows: Rows, reals: Reals, plan: TallyPlan, sums: Sums, aside: 
                 _add_scores(scores, plan.pivot[Row.RECORD], sums.scores, sums.score_peaks)
 
 
-def _count(dense: Rows, aside: Reals, counts: Rows, column: int, value: float) -> None:
+def _count(dense: Rows, aside: Float64s, counts: Rows, column: int, value: float) -> None:
     if LOWEST <= value < LOWEST + DENSE and value == int(value):
         dense[column, int(value) - LOWEST] += 1
     else:
@@ -214,14 +214,14 @@ def _count(dense: Rows, aside: Reals, counts: Rows, column: int, value: float) -
         counts[column] += 1
 
 
-def _count_whole(dense: Rows, aside: Reals, counts: Rows, column: int, value: int) -> None:
+def _count_whole(dense: Rows, aside: Float64s, counts: Rows, column: int, value: int) -> None:
     if value < LOWEST + DENSE:
         dense[column, value - LOWEST] += 1
     else:
         _count(dense, aside, counts, column, float(value))
 
 
-def _add_scores(scores: Reals, pivot: float, sums: Reals, peaks: Reals) -> None:
+def _add_scores(scores: Float64s, pivot: float, sums: Float64s, peaks: Float64s) -> None:
     for one in range(len(scores)):
         peaks[Peak.MOST, one] = _larger(peaks[Peak.MOST, one], scores[one])
         peaks[Peak.MINUS_LEAST, one] = _larger(peaks[Peak.MINUS_LEAST, one], -scores[one])
@@ -230,7 +230,7 @@ def _add_scores(scores: Reals, pivot: float, sums: Reals, peaks: Reals) -> None:
             sums[one, other] += (scores[one] - pivot) * (scores[other] - pivot)
 
 
-def _add_slots(rows: Rows, slot: int, plan: TallyPlan, sums: Reals, peaks: Reals) -> None:
+def _add_slots(rows: Rows, slot: int, plan: TallyPlan, sums: Float64s, peaks: Float64s) -> None:
     """Add some games to the sums of four slots, which stay in registers meanwhile."""
     slots = sums.shape[1]
     at, left = Row.RECORD + plan.seats + slot, slots - slot

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 
 USUAL = 0.05  # the chance that an interval misses
 
@@ -36,7 +36,7 @@ class Moments(NamedTuple):
     most: float
 
     @staticmethod
-    def of(values: Reals, share: bool = False) -> "Moments":
+    def of(values: Float64s, share: bool = False) -> "Moments":
         """Sum up some values. A share lies between 0 and 1, whatever was seen."""
         if not len(values):
             return Moments(0, 0.0, 0.0, 0.0, 1.0)

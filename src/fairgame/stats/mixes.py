@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 from fairgame.stats.intervals import USUAL, Estimate
 
 REDRAWS = 120
@@ -21,7 +21,7 @@ class Mix(NamedTuple):
     unpicked: tuple[int, ...]
 
 
-def settle(edges: Reals, errors: Reals | None = None) -> Mix:
+def settle(edges: Float64s, errors: Float64s | None = None) -> Mix:
     """Return the equilibrium of a matrix of what each row gains against each column, where that column loses as much.
 
     With the standard `errors` of the edges, a range is that of redrawn matrices. Without, it spans all equilibria.
@@ -48,7 +48,7 @@ def settle(edges: Reals, errors: Reals | None = None) -> Mix:
     )
 
 
-def cycles(margins: Reals, most: int) -> list[tuple[int, ...]]:
+def cycles(margins: Float64s, most: int) -> list[tuple[int, ...]]:
     """Return the clearest cycles of three, or else one of the shortest. A row beats the columns where it is above 0."""
     from scipy.sparse.csgraph import shortest_path
 
@@ -67,7 +67,7 @@ def cycles(margins: Reals, most: int) -> list[tuple[int, ...]]:
     return [tuple(path)]
 
 
-def _equilibrium(edges: Reals, aim: Reals | None = None) -> Reals:
+def _equilibrium(edges: Float64s, aim: Float64s | None = None) -> Float64s:
     """Return a mix against which no choice gains, and of those the least along `aim`."""
     from scipy.optimize import linprog
 

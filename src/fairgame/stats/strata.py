@@ -1,11 +1,16 @@
 """The difference between two groups' shares, within strata."""
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 from fairgame.stats.intervals import USUAL, Estimate, difference, share
 
 
 def stratified_difference(
-    hits: Reals, n: Reals, other_hits: Reals, other_n: Reals, design_effect: float = 1.0, alpha: float = USUAL
+    hits: Float64s,
+    n: Float64s,
+    other_hits: Float64s,
+    other_n: Float64s,
+    design_effect: float = 1.0,
+    alpha: float = USUAL,
 ) -> Estimate:
     """Mantel and Haenszel's weighted difference, with Newcombe's interval at each group's effective size.
 

@@ -7,15 +7,15 @@ from typing import Any
 
 from fairgame.api import options
 from fairgame.api.options import AnyGame, Names, RuleChanges
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Play
-from fairgame.native.interpreter.tables import Caller
-from fairgame.native.runtime import games, turns, views
-from fairgame.native.runtime.frame import Mode
-from fairgame.native.runtime.primitives import signed
-from fairgame.simulation.tabletop import Tabletop
+from fairgame.engine.interpreter.tables import Caller
+from fairgame.engine.runtime import games, turns, views
+from fairgame.engine.runtime.frame import Mode
+from fairgame.engine.runtime.primitives import signed
+from fairgame.errors import InputError, suggest
+from fairgame.players.match import Match
+from fairgame.players.player import Play
+from fairgame.simulation.state_labels import Tabletop
 
 Script = Iterable[Any] | None
 CHANCE = ("roll", "pick", "draw", "chance", "shuffle")
@@ -61,7 +61,7 @@ class Scene:
                 "A scene is played by strategies or at random, and not by best or search."
                 " Give it choices=, or another play."
             )
-        self.rules, self._frame = match.rules, match.layout.frame(match.occupants, Mode.PLAIN)
+        self.rules, self._frame = match.rules, match.layout.frame(match.seat_configs, Mode.PLAIN)
         self._interpreter = match.engine.interpreter(self._frame)
         self.state, self._tabletop = self._interpreter.state, Tabletop(match.layout, self._frame)
         self.offered: list[list[int]] = []  # the legal options of each decision in the latest call

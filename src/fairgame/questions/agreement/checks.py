@@ -10,9 +10,9 @@ from functools import partial
 
 from scipy import special
 
-from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.players.match import Match
 from fairgame.questions.agreement.formulas import Stated, stated_by
 from fairgame.questions.findings import Finding
 from fairgame.questions.gathering.evidence import Evidence

@@ -8,10 +8,10 @@ from fractions import Fraction
 from typing import Any
 
 from fairgame.authoring.blame import blamed, blaming
-from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.parts import Formula
-from fairgame.bots.matches import Match
+from fairgame.errors import InputError, RuleFileError
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import same_play
 
 
@@ -48,7 +48,7 @@ def _under_its_play(formula: Formula, match: Match) -> Match | None:
         return match
     if isinstance(formula.play, tuple) and len(formula.play) not in (1, match.seats):
         return None  # it speaks of another number of players
-    played = match.but(play=formula.play, rotate=False)
+    played = match.replace(play=formula.play, rotate=False)
     return match if same_play(played, match) else played
 
 

@@ -11,11 +11,11 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import text_of, write_text
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, rows_of
-from fairgame.bots.matches import Match
+from fairgame.errors import InputError
+from fairgame.files.atomic import text_of, write_text
+from fairgame.players.match import Match
 from fairgame.stats.changes import METHODS, NOISE, Kind, Measure
 from fairgame.stats.intervals import Estimate, Moments
 

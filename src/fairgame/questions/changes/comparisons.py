@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.changes.measures import contrasts, gather, looks_for, measures, simulated
 from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.gathering.inquiries import Settings
+from fairgame.simulation.cost_model import game_cost
 from fairgame.simulation.pairs import Pairs, can_pair
-from fairgame.simulation.pilots import game_cost
 from fairgame.stats.changes import Change, Contrast, Measure, judge, settle
 from fairgame.stats.intervals import USUAL
 

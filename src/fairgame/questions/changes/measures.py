@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from fairgame.authoring.errors import BeyondSolver
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
-from fairgame.exact.budgets import Budget
-from fairgame.exact.solutions import Solution, solve
+from fairgame.errors import BeyondSolver
+from fairgame.exact.budget import Budget
+from fairgame.exact.solution import Solution, solve
+from fairgame.players.match import Match
 from fairgame.questions.gathering.evidence import Evidence
 from fairgame.questions.gathering.inquiries import CHECKING_GAMES, CORES, FEWEST_SEARCHED, SOLVER_WORK, Settings
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.runs import USUAL_GAMES, Run
 from fairgame.stats.changes import Contrast, Kind, Measure, doublings
 from fairgame.stats.intervals import Estimate, Moments
@@ -74,11 +74,11 @@ def contrasts(
 
 
 def _solution(match: Match, seconds: float) -> Solution | None:
-    if match.seats_a("best"):  # it cannot be played unless it is solved, so it gets all that the solver has
-        solution = solve(match.turning({"search": "best"}))
+    if match.has_player("best"):  # it cannot be played unless it is solved, so it gets all that the solver has
+        solution = solve(match.with_players({"search": "best"}))
         assert solution.best is not None
         match.choices = solution.best.choices
-        return None if match.seats_a("search") else solution
+        return None if match.has_player("search") else solution
     with suppress(BeyondSolver):
         return solve(match, Budget.of_work(seconds * SOLVER_WORK)) if seconds else None
     return None
@@ -123,7 +123,7 @@ def kind_of(metric: Metric, sample: Moments) -> Kind:
 def _is_unique(evidence: Evidence, metric: Metric) -> bool:
     """Say whether a metric is the same whichever of several best strategies is played."""
     match = evidence.match
-    if not match.seats_a("best"):
+    if not match.has_player("best"):
         return True
     together = match.together
     maximised = metric.index in _best_places(match) or match.seats == 2 or together
@@ -146,7 +146,7 @@ def _best_places(match: Match) -> list[int]:
 def _results(evidence: Evidence) -> dict[str, Measure]:
     """Return what `best` maximises, where no metric is that."""
     match, who = evidence.match, "player" if evidence.match.rotate else "seat"
-    if not evidence.solution or not match.seats_a("best") or match.seats == 1:
+    if not evidence.solution or not match.has_player("best") or match.seats == 1:
         return {}
     if match.for_score:
         keys = [f"score.seat{seat + 1}" for seat in range(match.seats)] * match.game.cooperative

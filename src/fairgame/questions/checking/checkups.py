@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.matches import Match
+from fairgame.errors import BeyondSolver
+from fairgame.players.match import Match
 from fairgame.questions.changes.baselines import Baseline
 from fairgame.questions.changes.drift import Drift, baseline_of, extended, since
 from fairgame.questions.changes.measures import games_for, gather, looks_for

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from fairgame.authoring.errors import InputError
 from fairgame.authoring.metrics import Metric
+from fairgame.errors import InputError
 from fairgame.questions.changes.baselines import Baseline
 from fairgame.questions.changes.drift import Drift, drift_of
 from fairgame.questions.changes.measures import kind_of

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Literal
 
 from fairgame.authoring.metrics import Slot
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.fairness.events import happens
 from fairgame.questions.fairness.seats import Seats, judge_seats
 from fairgame.questions.gathering.evidence import Evidence
@@ -51,10 +51,10 @@ def other_counts(match: Match) -> list[int]:
 
 def by_player_count(inquiry: Inquiry, main: Evidence, seats: Seats) -> Alternatives:
     """Outline the game for each number of players. That needs one play for all seats."""
-    counts = other_counts(main.match) if main.match.alike else []
+    counts = other_counts(main.match) if main.match.symmetric else []
     tried = counts[: int(MOST_COUNTS * max(inquiry.settings.effort, 1))]
     inquiry.grant(PLAYER_SECONDS)
-    makers = [(str(count), partial(main.match.but, changes={"players": count})) for count in sorted(tried)]
+    makers = [(str(count), partial(main.match.replace, changes={"players": count})) for count in sorted(tried)]
     found = _outlined(inquiry, makers, main, seats)
     return Alternatives(found.outlines, found.refused, (*found.left_out, *map(str, sorted(counts[len(tried) :]))))
 
@@ -63,7 +63,7 @@ def by_variant(inquiry: Inquiry, main: Evidence, seats: Seats) -> Alternatives:
     """Outline each variant, laid over the rules analysed."""
     inquiry.grant(VARIANT_SECONDS)
     names = [name for name in main.match.game.variants if name not in main.match.variants]
-    return _outlined(inquiry, [(name, partial(main.match.but, name)) for name in names], main, seats)
+    return _outlined(inquiry, [(name, partial(main.match.replace, name)) for name in names], main, seats)
 
 
 def _outlined(

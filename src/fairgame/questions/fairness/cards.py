@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from fairgame.authoring.errors import InputError
 from fairgame.authoring.metrics import Slot
 from fairgame.authoring.parts import Decision, Event, snake_case
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
-from fairgame.bots.matches import Match
+from fairgame.errors import InputError
+from fairgame.players.match import Match
 from fairgame.questions.gathering.evidence import Evidence
-from fairgame.simulation.stories import Happening, story
+from fairgame.simulation.trace import Happening, story
 from fairgame.stats.intervals import USUAL, Estimate
 
 MANY_LABELS = 8  # so many with real names are taken for cards
@@ -109,8 +109,8 @@ def _barred(match: Match, event: Event, key: str) -> Match | None:
         return None
     barred = str(replace(first, without=f"{snake_case(decision.name)}.{key}" if len(having) > 1 else key))
     if match.together:
-        return match.but(play=[barred, *map(str, match.players[1:])])
-    return match.but(play=[barred, *[str(first)] * (match.seats - 1)], rotate=True)
+        return match.replace(play=[barred, *map(str, match.players[1:])])
+    return match.replace(play=[barred, *[str(first)] * (match.seats - 1)], rotate=True)
 
 
 def _decision_behind(match: Match, event: Event, decisions: list[Decision]) -> Decision | None:
@@ -131,7 +131,7 @@ def _decision_behind(match: Match, event: Event, decisions: list[Decision]) -> D
 @functools.lru_cache(maxsize=1)
 def _openings(match: Match) -> list[list[Happening]]:
     """Return all that happens in the first steps of a few games."""
-    stories = [story(match.stand_in, 0, game, WATCHED_STEPS) for game in range(WATCHED_GAMES)]
+    stories = [story(match.with_random_players, 0, game, WATCHED_STEPS) for game in range(WATCHED_GAMES)]
     return [[one for step in told.steps for one in step.happenings] for told in stories]
 
 
@@ -146,6 +146,6 @@ def _change(match: Match, key: str, strong: bool) -> tuple[str, float] | None:
             change = f"{name}[{key}].{column}", round(now + (step if up else -step), 6)
             if change[1] >= min(0, *columns[column]):
                 with suppress(InputError):  # the rules may refuse it
-                    match.but(changes=[change])
+                    match.replace(changes=[change])
                     return change
     return None

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 from fairgame.authoring.parts import Role
-from fairgame.native.runtime.games import Row
+from fairgame.engine.runtime.games import Row
 from fairgame.questions.gathering.evidence import Evidence
 from fairgame.simulation.role_sums import RoleSum
 from fairgame.simulation.runs import chunks
@@ -29,14 +29,14 @@ class Lineups:
     """A row a game and a column a seat. Labels count from 1, with 0 for none. An unfinished game scores NaN."""
 
     labels: NDArray[np.int16]
-    wins: Reals
-    scores: Reals
-    weights: Reals
+    wins: Float64s
+    scores: Float64s
+    weights: Float64s
 
     def where(self, games: NDArray[np.bool_]) -> "Lineups":
         return Lineups(self.labels[games], self.wins[games], self.scores[games], self.weights[games])
 
-    def moments(self, results: Reals, counted: NDArray[np.bool_], share: bool = True) -> Moments:
+    def moments(self, results: Float64s, counted: NDArray[np.bool_], share: bool = True) -> Moments:
         """Return the weighted mean of the results of the seats that are counted. Games are the independent unit."""
         counted = counted & ~np.isnan(results)
         games = counted.any(axis=1)
@@ -53,7 +53,7 @@ class Lineups:
 _known: "weakref.WeakKeyDictionary[Sample, dict[int, tuple[Dealing, Lineups]]]" = weakref.WeakKeyDictionary()
 
 
-def role_sums(evidence: Evidence, role: Role) -> Reals:
+def role_sums(evidence: Evidence, role: Role) -> Float64s:
     """Return the sums of a role's cells: a row a label, and columns for all, against each label, and in each seat."""
     counts, seats = [len(one.names) for one in evidence.match.catalogue.role_labels], evidence.match.seats
     first, count = sum(one * (1 + one + seats) for one in counts[: role.index]), counts[role.index]
@@ -62,7 +62,7 @@ def role_sums(evidence: Evidence, role: Role) -> Reals:
     )
 
 
-def seatings(evidence: Evidence, role: Role) -> Reals:
+def seatings(evidence: Evidence, role: Role) -> Float64s:
     """Return how many games had each label in each seat."""
     return role_sums(evidence, role)[:, -evidence.match.seats :, RoleSum.N]
 
@@ -85,7 +85,7 @@ def dealt(evidence: Evidence, role: Role) -> tuple[Dealing, Lineups]:
     return known[role.index]
 
 
-def _is_uneven(counts: Reals) -> bool:
+def _is_uneven(counts: Float64s) -> bool:
     counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
     if min(counts.shape) < 2:
         return False
@@ -108,7 +108,7 @@ def _played(evidence: Evidence, role: Role) -> Lineups:
     return Lineups(labels, wins, scores, np.ones(len(labels)))
 
 
-def _evening(labels: NDArray[np.int16]) -> tuple[Reals, float]:
+def _evening(labels: NDArray[np.int16]) -> tuple[Float64s, float]:
     """Return weights under which each rotation of a table is as common as the others, and the games that they cover.
 
     A table that never came up in some rotation gets no weight. Mirrors tell nothing of roles, and count for no cover.

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
-from fairgame.authoring.errors import BeyondSolver
 from fairgame.authoring.metrics import Metric
-from fairgame.exact.solutions import Solution
+from fairgame.errors import BeyondSolver
+from fairgame.exact.solution import Solution
 from fairgame.simulation.runs import Run, sampled
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Sum

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
-from fairgame.authoring.errors import BeyondSolver, InputError, TooLarge
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
-from fairgame.exact.budgets import Budget
-from fairgame.exact.solutions import Solution, solve
+from fairgame.errors import BeyondSolver, InputError, TooLarge
+from fairgame.exact.budget import Budget
+from fairgame.exact.solution import Solution, solve
+from fairgame.players.match import Match
 from fairgame.questions.gathering.evidence import Evidence
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.runs import USUAL_GAMES, Run
 
 FAIR_WITHIN = 0.05
@@ -76,11 +76,11 @@ class Inquiry:
     @cached_property
     def strongest(self) -> Strongest:
         """The best play available under the rules analysed. It is found once, on a budget of its own."""
-        match, seconds = self.match.but(play="best", rotate=False), BEST_SECONDS * self.settings.effort
+        match, seconds = self.match.replace(play="best", rotate=False), BEST_SECONDS * self.settings.effort
         try:
             return Strongest("best", match, _solved(match, seconds))
         except BeyondSolver as refusal:
-            searching = [match.but(play=f"search(n={playouts})") for playouts in PLAYOUTS]
+            searching = [match.replace(play=f"search(n={playouts})") for playouts in PLAYOUTS]
             match = searching[-1]
             with suppress(InputError):  # a game with secrets and no redeal, which whoever plays the match is told
                 match = next((one for one in searching if seconds_for(one, SEARCH_GAMES) <= seconds), match)
@@ -91,8 +91,8 @@ class Inquiry:
 
         A seat of `search` is solved as `best`. From then on the match can be played without being solved again.
         """
-        solvable = match.turning({"search": "best"})
-        if solvable.identity == self.match.but(play="best", rotate=False).identity:
+        solvable = match.with_players({"search": "best"})
+        if solvable.identity == self.match.replace(play="best", rotate=False).identity:
             if not (solution := self.strongest.solution):
                 raise self.strongest.refusal or BeyondSolver()
         else:
@@ -152,15 +152,15 @@ class Inquiry:
     def _gather(self, match: Match, seconds: float, wanted: Sequence[Metric], main: bool) -> Evidence:
         settings, solution, before = self.settings, None, self.left
         game_cost(match)  # a fault in the rules is met here, where it comes with a game to watch
-        if match.seats_a("best"):  # it cannot be played unless it is solved
+        if match.has_player("best"):  # it cannot be played unless it is solved
             solution = self.solve(match, max(seconds * SOLVING, BEST_SECONDS * settings.effort * main))
-            solution = None if match.seats_a("search") else solution
+            solution = None if match.has_player("search") else solution
         elif not match.is_open and not any(not one.solution and _is_larger(match, one.match) for one in self.gathered):
             with suppress(BeyondSolver):
                 solution = self.solve(match, seconds * SOLVING)
         playing = max(seconds - (before - self.left), seconds * (1 - SOLVING))
         most = int((CHECKING_GAMES if solution and match is not self.match else USUAL_GAMES) * max(settings.effort, 1))
-        fewest = FEWEST_SEARCHED if match.seats_a("search") else FEWEST_GAMES
+        fewest = FEWEST_SEARCHED if match.has_player("search") else FEWEST_GAMES
         n = affordable(match, playing * CORES * WORK_A_SECOND, most, fewest)
         if settings.n:
             n = settings.n if main else min(n, settings.n)
@@ -186,7 +186,7 @@ def _solved(match: Match, seconds: float) -> Solution:
 
 def _is_larger(match: Match, other: Match) -> bool:
     """Say whether a match is another with more players, and so no easier to solve."""
-    alike = match.alike and other.alike and match.players[0].plays_like(other.players[0])
+    alike = match.symmetric and other.symmetric and match.players[0].plays_like(other.players[0])
     return alike and match.seats > other.seats and match.rule_values() | {"players": other.seats} == other.rule_values()
 
 

@@ -5,14 +5,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from fairgame.authoring.errors import BeyondSolver, FairgameError, RuleFileError
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
-from fairgame.exact.solutions import Solution
+from fairgame.errors import BeyondSolver, FairgameError, RuleFileError
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
 from fairgame.questions.gathering import inquiries
 from fairgame.questions.gathering.evidence import Evidence, Reading
 from fairgame.questions.gathering.inquiries import Inquiry, Settings, seconds_for
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable, game_cost
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.runs import Run, retrying
 
 GLANCE = 500  # games of a solved match, which show whether an event's rate is a chance
@@ -68,7 +68,7 @@ class Probe:
     def _evidence(self, match: Match, metrics: Sequence[Metric]) -> Evidence:
         game_cost(match)  # a fault in the rules is met here, where it comes with a game to watch
         solution, seed, threads = retrying(lambda: self._solution(match)), self.settings.seed, self.settings.threads
-        fewest = inquiries.FEWEST_SEARCHED if match.seats_a("search") else inquiries.FEWEST_GAMES
+        fewest = inquiries.FEWEST_SEARCHED if match.has_player("search") else inquiries.FEWEST_GAMES
         n = self.n or affordable(match, self.seconds * inquiries.CORES * WORK_A_SECOND, self.most, fewest)
         self.spent += inquiries.SETTING_UP
         if solution:
@@ -80,10 +80,10 @@ class Probe:
 
     def _solution(self, match: Match) -> Solution | None:
         inquiry, solution = Inquiry(match, self.settings), None
-        if match.seats_a("best"):  # it cannot be played unless it is solved
+        if match.has_player("best"):  # it cannot be played unless it is solved
             solution = inquiry.solve(match, inquiries.BEST_SECONDS * self.settings.effort)
             self.spent += solution.work / inquiries.SOLVER_WORK
-            return None if match.seats_a("search") else solution
+            return None if match.has_player("search") else solution
         if not match.is_open and (self.patient or self._solved or self._unsolved < PATIENCE):
             with suppress(BeyondSolver):
                 solution = inquiry.solve(match, self.seconds)

@@ -4,18 +4,18 @@ import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.matches import Match
-from fairgame.bots.onlooking import PARTS
-from fairgame.exact.solutions import Solution
+from fairgame.errors import BeyondSolver
+from fairgame.exact.solution import Solution
 from fairgame.exact.walks import walked
+from fairgame.players.match import Match
+from fairgame.players.rollouts import PARTS
 from fairgame.questions.findings import Finding
 from fairgame.questions.gathering.inquiries import CORES, Inquiry, same_play, seconds_for
 from fairgame.questions.luck.skill import Rung, Skill
 from fairgame.questions.luck.swings import Swings, mean_of, measure
-from fairgame.simulation.courses import Courses, played_out
-from fairgame.simulation.pilots import WORK_A_SECOND, game_cost, turn_cost
+from fairgame.simulation.cost_model import WORK_A_SECOND, game_cost, turn_cost
 from fairgame.simulation.runs import Run, retrying
+from fairgame.simulation.win_chances import Courses, played_out
 from fairgame.stats.intervals import Estimate
 
 SECONDS = 1.4
@@ -61,10 +61,11 @@ def watch_best(inquiry: Inquiry, skill: Skill | None, seconds: float = SECONDS, 
     if inquiry.strongest.solution or not skill:
         return watch(inquiry, inquiry.strongest.match, seconds, n)
     rungs = sorted((one for one in skill.rungs if one.against and one.play != "best"), key=_strength, reverse=True)
-    matches = [inquiry.match.but(play=one.play, rotate=False) for one in rungs]
+    matches = [inquiry.match.replace(play=one.play, rotate=False) for one in rungs]
     allowed = seconds * inquiry.settings.effort
     match = next(
-        (one for one in matches if _known(inquiry, one) or _least_seconds(one) <= allowed), inquiry.match.stand_in
+        (one for one in matches if _known(inquiry, one) or _least_seconds(one) <= allowed),
+        inquiry.match.with_random_players,
     )
     drama = watch(inquiry, match, seconds, n)
     return drama if _is_of(match, matches[0]) else replace(drama, stronger=rungs[0].play)
@@ -86,9 +87,9 @@ def watch(inquiry: Inquiry, match: Match, seconds: float = SECONDS, n: int | Non
 
 def _solution(inquiry: Inquiry, match: Match, seconds: float) -> Solution | None:
     game_cost(match)  # a fault in the rules is met here, where it comes with a game to watch
-    if match.seats_a("best"):  # it cannot be played unless it is solved
+    if match.has_player("best"):  # it cannot be played unless it is solved
         solution = inquiry.solve(match, seconds)
-        return None if match.seats_a("search") else solution
+        return None if match.has_player("search") else solution
     if match.is_open or any(_is_of(one.match, match) for one in inquiry.gathered):
         return _known(inquiry, match)
     with suppress(BeyondSolver):
@@ -113,7 +114,7 @@ def _played_out(inquiry: Inquiry, match: Match, seconds: float, n: int | None) -
 
 def _seconds_a_playout(match: Match) -> float:
     """Return the cost of one playout from every moment of a game. On average half of the game is left."""
-    moments = min(game_cost(match.stand_in) / turn_cost(match), PARTS) + 1
+    moments = min(game_cost(match.with_random_players) / turn_cost(match), PARTS) + 1
     return moments * (seconds_for(match, 1) / 2 + RESTORING / CORES / WORK_A_SECOND)
 
 

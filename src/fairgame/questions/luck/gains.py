@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.arrays import Reals, Words
-from fairgame.bots.matches import Match
-from fairgame.exact.graphs import Effect
-from fairgame.exact.sides import seat_results
-from fairgame.exact.solutions import Solution
-from fairgame.native.runtime.games import Row
+from fairgame.arrays import Float64s, Int64s
+from fairgame.engine.runtime.games import Row
+from fairgame.exact.graph import Effect
+from fairgame.exact.objective import seat_results
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
 from fairgame.simulation.runs import Run, chunks, retrying
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate, Moments
@@ -31,8 +31,8 @@ class Gain:
 def against_random(match: Match, play: str) -> Match:
     """Return the match that tries a way to play."""
     if match.together:
-        return match.but(play=play, rotate=False)
-    return match.but(play=[play, *["random"] * (match.seats - 1)], rotate=True)
+        return match.replace(play=play, rotate=False)
+    return match.replace(play=[play, *["random"] * (match.seats - 1)], rotate=True)
 
 
 class Yardstick:
@@ -67,23 +67,23 @@ class Yardstick:
         skill = self._outscoring(results) if self.by_score else _part(gain, 1 - (self.result.value or 0.0))
         return Gain(result, gain, skill, 0 if solution and self.exact else run.n)
 
-    def _outscoring(self, results: Reals) -> Estimate:
+    def _outscoring(self, results: Float64s) -> Estimate:
         """Cliff's delta, from pairs of different games in the same seat, as a part of the most that it could be."""
         others = np.roll(self.results, -self.match.seats)[: len(results)]
         delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(least=-1.0, most=1.0))
         return _part(delta, float((self.results < max(results.max(), self.results.max())).mean()))
 
-    def _mean(self, values: Reals, least: float = 0.0) -> Estimate:
+    def _mean(self, values: Float64s, least: float = 0.0) -> Estimate:
         moments = Moments.of(values)
         if self.by_score:
             return intervals.mean(moments)
         return intervals.bounded_mean(moments._replace(least=least, most=1.0))
 
 
-def _results(run: Run) -> Reals:
+def _results(run: Run) -> Float64s:
     """Return the first player's result in each game."""
 
-    def first_player(rows: Words) -> Reals:
+    def first_player(rows: Int64s) -> Float64s:
         scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
         return seat_results(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.SHIFT]]
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.matches import Match
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.players.match import Match
 from fairgame.questions.fairness.seats import Seats, judge_seats
 from fairgame.questions.findings import Finding
 from fairgame.questions.gathering.evidence import SLACK, Evidence
@@ -113,7 +113,7 @@ class Ladder:
 
     def __init__(self, inquiry: Inquiry, n: int | None) -> None:
         self.inquiry, self.match, self.n, self.most = inquiry, inquiry.match, n, n or 10**9
-        table = inquiry.evidence(self.match.but(play="random", rotate=False), among=8)
+        table = inquiry.evidence(self.match.replace(play="random", rotate=False), among=8)
         run = self._run(against_random(self.match, "random"), inquiry.left / 10, fewest=FEWEST_GAMES)
         assert run is not None
         self.baseline, self.most = Yardstick(run, table.solution), run.n
@@ -142,7 +142,7 @@ class Ladder:
         """Try a way to play, for an even part of what is left `among` some."""
         inquiry, rung = self.inquiry, Rung(play)
         try:
-            match, alike = against_random(self.match, play), self.match.but(play=play, rotate=False)
+            match, alike = against_random(self.match, play), self.match.replace(play=play, rotate=False)
             rung = replace(rung, playouts=match.players[0].playouts)
             seconds = inquiry.left / among / (1 if match.together or among == 1 else 2)
             seconds = min(seconds, BESIDE_BEST * inquiry.settings.effort) if answered else seconds
@@ -164,7 +164,7 @@ class Ladder:
     def _run(self, match: Match, seconds: float, fewest: int = 0) -> Run | None:
         """Return the run that some seconds buy, with each seat as often, and charge for it. None if it is too short."""
         settings, each = self.inquiry.settings, seconds_for(match, 1)
-        most = (MOST_SEARCHED if match.seats_a("search") else MOST_GAMES) * max(settings.effort, 1)
+        most = (MOST_SEARCHED if match.has_player("search") else MOST_GAMES) * max(settings.effort, 1)
         n = self.n or int(max(min(seconds / each, most, self.most), fewest))
         if not self.n and n < FEWEST_GAMES:
             return None

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Reals
-from fairgame.bots.onlooking import PARTS
-from fairgame.simulation.courses import Courses
+from fairgame.arrays import Float64s
+from fairgame.players.rollouts import PARTS
+from fairgame.simulation.win_chances import Courses
 from fairgame.stats import intervals
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 
@@ -24,12 +24,12 @@ class Swings:
     """A number for each game. `lead` is the least gap that counted as one."""
 
     lead: float
-    lead_changes: Reals
-    comeback: Reals  # NaN where nobody won
-    decided: Reals  # the part of its turns that had been played
-    certain: Reals  # whether it was so from the start
-    covered: Reals  # by the favourite at a quarter
-    to_cover: Reals
+    lead_changes: Float64s
+    comeback: Float64s  # NaN where nobody won
+    decided: Float64s  # the part of its turns that had been played
+    certain: Float64s  # whether it was so from the start
+    covered: Float64s  # by the favourite at a quarter
+    to_cover: Float64s
 
     def progress(self, alpha: float = USUAL) -> Estimate:
         """How much of the way from its starting chance to certainty the favourite has covered at a quarter."""
@@ -68,12 +68,12 @@ def measure(courses: Courses, together: bool) -> Swings:
     )
 
 
-def mean_of(values: Reals, share: bool = True) -> Estimate:
+def mean_of(values: Float64s, share: bool = True) -> Estimate:
     """Return the mean over the games that have a value."""
     return (intervals.bounded_mean if share else intervals.mean)(Moments.of(values[~np.isnan(values)], share))
 
 
-def _lead_changes(chances: Reals, lead: float) -> Reals:
+def _lead_changes(chances: Float64s, lead: float) -> Float64s:
     """Count how often the lead passes, the end included. The first seat to be that far ahead has changed nothing."""
     games, changes = np.arange(len(chances)), np.zeros(len(chances))
     leader: NDArray[np.intp] = np.full(len(chances), -1)
@@ -88,7 +88,7 @@ def _lead_changes(chances: Reals, lead: float) -> Reals:
     return changes
 
 
-def _comebacks(chances: Reals, noise: float) -> Reals:
+def _comebacks(chances: Float64s, noise: float) -> Float64s:
     """Say whether a winner's chance had fallen to half of its starting chance."""
     start, least, won = chances[:, 0], chances.min(axis=1), chances[:, -1] == 1
     fell = (least <= start / 2) & (start - least > noise * np.sqrt(2 * start * (1 - start)))

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.arrays import Reals
-from fairgame.authoring.errors import InputError, suggest
+from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import SPREADS, Metric, look_up, tidy, unstarred
+from fairgame.errors import InputError, suggest
 from fairgame.logs.plays import LoggedRole, Plays, Wishes, label_key
 from fairgame.logs.reading import read_plays
 from fairgame.questions.gathering.evidence import Reading
@@ -96,7 +96,7 @@ class Log:
         mean = float(wins.sum() / seats.sum())
         return Moments(len(seats), mean, float(((wins - mean * seats) ** 2).mean() / seats.mean() ** 2), 0.0, 1.0)
 
-    def values(self, key: Metric | str) -> Reals:
+    def values(self, key: Metric | str) -> Float64s:
         """Return what each game that recorded a metric gave toward it."""
         metric, plays = self.metric(key), self.plays
         base = metric.key.removesuffix(f".{metric.spread}")
@@ -122,7 +122,7 @@ class Log:
         values = values[~np.isnan(values)]
         return (values != 0) * 1.0 if metric.kind == "ever" else values
 
-    def _by_label(self, metric: Metric) -> tuple[Reals, Reals]:
+    def _by_label(self, metric: Metric) -> tuple[Float64s, Float64s]:
         """Return the wins and the number of the seats with a label, in each game that has one."""
         role, label, rival = self._labels[metric.key]
         has = role.codes == label

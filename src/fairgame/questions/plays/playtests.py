@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.arrays import Reals
+from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
 from fairgame.logs.plays import label_key
+from fairgame.players.match import Match
 from fairgame.questions.fairness.outlooks import Needs, needed_plays
 from fairgame.questions.fairness.seats import SeatResult, Seats, Verdict, seat_standing
 from fairgame.questions.gathering.evidence import Reading
@@ -130,7 +130,7 @@ def _test(log: Log, metric: Metric, model: Log, twin: str, resample: bool) -> Ca
     return rejects
 
 
-def _edges(log: Log) -> Reals:
+def _edges(log: Log) -> Float64s:
     """Return each seat's score less the table's mean, in the games that have every score."""
     plays = log.plays
     if plays.scores is None:

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.arrays import Flags
+from fairgame.arrays import Bools
 from fairgame.authoring import values
-from fairgame.bots.matches import Match
 from fairgame.exact.situations import Situations, Viewer, situations
-from fairgame.exact.solutions import Solution
+from fairgame.exact.solution import Solution
 from fairgame.exact.ties import MIXED, best_entries
+from fairgame.players.match import Match
 from fairgame.questions.strategy.experts import Expert
-from fairgame.simulation.tabletop import Sight
+from fairgame.simulation.state_labels import Sight
 
 USUAL_SHOWN = 12
 LOOKED_AT = 20  # situations for each one that is shown, since some will look alike
@@ -97,7 +97,7 @@ def _examples(match: Match, found: Situations, named: set[tuple[str, str]]) -> l
     return list(dict.fromkeys(places))[:MOST_EXAMPLES]
 
 
-def _choice(solution: Solution, viewer: Viewer, found: Situations, equal: Flags, place: int) -> Choice:
+def _choice(solution: Solution, viewer: Viewer, found: Situations, equal: Bools, place: int) -> Choice:
     match, seat, decision = solution.match, int(found.seat[place]), int(found.decision[place])
     entries, names = range(found.first[place], found.first[place + 1]), match.layout.option_names[decision]
     top = float(found.worth[entries.start : entries.stop].max())

@@ -10,13 +10,13 @@ from typing import Literal
 
 import numpy as np
 
-from fairgame.arrays import Flags
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.matches import Match
-from fairgame.exact.best import has_cycles
-from fairgame.exact.solutions import Solution
+from fairgame.arrays import Bools
+from fairgame.engine.runtime.frame import SEATS
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.exact.best_play import has_cycles
+from fairgame.exact.solution import Solution
 from fairgame.exact.ties import MIXED, SELDOM, best_entries, good_situations
-from fairgame.native.runtime.frame import SEATS
+from fairgame.players.match import Match
 from fairgame.questions.findings import Finding
 from fairgame.questions.gathering.inquiries import SETTING_UP, Inquiry, OverBudget
 from fairgame.questions.strategy.experts import Expert, fixed_play, seated
@@ -67,7 +67,7 @@ class MoveRecord:
         counts = np.diff(found.first)
         owner, equal = np.repeat(np.arange(len(counts)), counts), best_entries(found, best)
         codes, tied = found.decision[owner] << 32 | found.option, np.bincount(owner, equal, len(counts))
-        met: Flags = found.visits[owner] > (-1 if best.exploitability is None else SELDOM)
+        met: Bools = found.visits[owner] > (-1 if best.exploitability is None else SELDOM)
         matters = (tied < counts)[owner] & met
         self.alone |= _moves(codes[equal & met & (tied == 1)[owner]])
         self.beaten |= _moves(codes[~equal & met])
@@ -133,10 +133,10 @@ def _without_stalling(basis: Basis, record: MoveRecord, barred: Restrictions) ->
 def _by_replies(inquiry: Inquiry, record: MoveRecord, barred: Restrictions) -> Dominance:
     """What is best against one play may be poor against another, so a flaw must show at several tables."""
     fixed = fixed_play(inquiry.match)
-    tables = [fixed, *[fixed.but(play="random")] * any(str(one) != "random" for one in fixed.players)]
+    tables = [fixed, *[fixed.replace(play="random")] * any(str(one) != "random" for one in fixed.players)]
     suspects = {move.decision for move in record.never | record.always}
     for move in [move for move in all_moves(fixed) if move.decision in suspects][:MOST_FIELDS]:
-        tables.append(fixed.but(play=str(barring(tables[0].but(play="random"), 0, move).players[0])))
+        tables.append(fixed.replace(play=str(barring(tables[0].replace(play="random"), 0, move).players[0])))
     for table, seat in [(table, seat) for table in tables for seat in range(fixed.seats)][1:]:
         if not record.never and not record.always:
             break
@@ -154,10 +154,10 @@ def _by_search(inquiry: Inquiry, barred: Restrictions) -> Dominance:
     """A move is taken to be never best if search loses nothing without it, and random play is known to gain."""
     match = barred.match
     spare = [move for move in barred.moves if barred.verdict(move) in ("dead", "harmful")]
-    if not match.seats_a("search") or not spare:
+    if not match.has_player("search") or not spare:
         return Dominance("search")
     try:
-        never = _harmful_at_random(inquiry, match.stand_in, spare)
+        never = _harmful_at_random(inquiry, match.with_random_players, spare)
     except (BeyondSolver, InputError):
         return Dominance("search", unconfirmed=True)
     dead = Counter(move.decision for move in never)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.matches import Match
-from fairgame.exact.solutions import Solution
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import PLAYOUTS, Inquiry, OverBudget, seconds_for
 
 
@@ -44,12 +44,12 @@ def find_reply(inquiry: Inquiry, seconds: float) -> Expert:
 def fixed_play(match: Match) -> Match:
     """Return a match without rotation, with the game's default play in the seats of `best` and `search`."""
     usual = next(iter(match.game.strategies), "random")
-    return match.but(play=[usual if one.is_open else str(one) for one in match.players], rotate=False)
+    return match.replace(play=[usual if one.is_open else str(one) for one in match.players], rotate=False)
 
 
 def seated(match: Match, seat: int, play: str) -> Match:
     """Return a match with another play in one seat."""
-    return match.but(play=[play if place == seat else str(one) for place, one in enumerate(match.players)])
+    return match.replace(play=[play if place == seat else str(one) for place, one in enumerate(match.players)])
 
 
 def search_within(match: Match, seats: Sequence[int], games: int, seconds: float) -> Match:
@@ -61,6 +61,6 @@ def search_within(match: Match, seats: Sequence[int], games: int, seconds: float
     for playouts in PLAYOUTS[:-1]:
         search = f"search(n={playouts}{like})"
         plays = [search if seat in seats else str(one) for seat, one in enumerate(match.players)]
-        if seconds_for(searching := match.but(play=plays), games) <= seconds:
+        if seconds_for(searching := match.replace(play=plays), games) <= seconds:
             return searching
     raise OverBudget

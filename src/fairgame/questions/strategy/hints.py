@@ -4,17 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.advisers import Adviser
-from fairgame.bots.matches import Match
-from fairgame.bots.players import SEARCH, Player, read_player
-from fairgame.exact.best import BestPlay, best_play
-from fairgame.exact.budgets import Budget
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.exact.best_play import BestPlay, best_play
+from fairgame.exact.budget import Budget
 from fairgame.exact.situations import situations_at
 from fairgame.exact.ties import best_entries
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable
+from fairgame.players.adviser import Adviser
+from fairgame.players.match import Match
+from fairgame.players.player import SEARCH, Player, read_player
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable
 from fairgame.simulation.runs import retrying
-from fairgame.simulation.sittings import Prompt, Sitting
+from fairgame.simulation.session import Prompt, Sitting
 
 PATIENCE = 3 * WORK_A_SECOND  # for a hint that names no player, before it turns from `best` to `search`
 
@@ -57,7 +57,7 @@ class Hints:
     def _quick_search(self) -> str:
         """Return `search`, with fewer playouts than usual if those would keep a person waiting."""
         usual = SEARCH["n"].default
-        playouts = affordable(self.sitting.match.but(play="random"), 2 * PATIENCE, usual, least=10)
+        playouts = affordable(self.sitting.match.replace(play="random"), 2 * PATIENCE, usual, least=10)
         return "search" if playouts == usual else f"search(n={playouts})"
 
     def _seated(self, seat: int, player: Player, rival: str) -> Match:
@@ -65,7 +65,7 @@ class Hints:
         match, people = self.sitting.match, self.sitting.people
         plays = [rival if other in people or one.is_open else str(one) for other, one in enumerate(match.players)]
         plays[seat] = str(player)
-        return match.but(play=plays)
+        return match.replace(play=plays)
 
     def _best(self, prompt: Prompt, player: Player, budget: Budget) -> Hint:
         if (key := (prompt.seat, player)) not in self._solved:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.authoring.errors import BeyondSolver
-from fairgame.bots.matches import Match
-from fairgame.exact.solutions import Solution
+from fairgame.errors import BeyondSolver
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import CORES, SETTING_UP, Inquiry, OverBudget, seconds_for
-from fairgame.simulation.pilots import WORK_A_SECOND, affordable
+from fairgame.simulation.cost_model import WORK_A_SECOND, affordable
 from fairgame.simulation.runs import Run, sampled
 from fairgame.simulation.samples import Sample, win_shares
 from fairgame.simulation.tallies import Column
@@ -86,9 +86,9 @@ class Scales:
         if inquiry.left <= 0:
             raise OverBudget
         inquiry.left -= SETTING_UP
-        if match.seats_a("best"):
+        if match.has_player("best"):
             solution = inquiry.solve(match, seconds)
-            if not match.seats_a("search"):
+            if not match.has_player("search"):
                 return solved_payoffs(solution)
         elif self.solving and not match.is_open:
             with suppress(BeyondSolver):
@@ -135,7 +135,7 @@ def _played(match: Match, sample: Sample, player: int) -> Payoff:
         return Payoff(sample=sample.score_of(weights), share=False)
     if match.together:
         return Payoff(sample=sample.moments(match.catalogue.find("win")))
-    if match.rotate and match.alike:
+    if match.rotate and match.symmetric:
         return Payoff(Estimate(1 / seats, 1 / seats, 1 / seats))
     winners = sample.tally.histogram(Column.WINNING_PLAYERS if match.rotate else Column.WINNERS)
     shares = np.where(winners.values == 0, 1 / seats, win_shares(winners.values.astype(np.int64), seats)[:, player])

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.authoring.parts import snake_case
-from fairgame.bots.matches import Match
+from fairgame.engine.runtime.frame import SEATS
+from fairgame.errors import BeyondSolver, InputError
 from fairgame.exact.situations import situations
-from fairgame.exact.solutions import Solution
-from fairgame.native.runtime.frame import SEATS
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import SETTING_UP, SOLVER_WORK, Inquiry, OverBudget, seconds_for
 from fairgame.questions.strategy.experts import Expert, fixed_play, search_within, seated
 from fairgame.questions.strategy.payoffs import Gap, Payoff, Scales, solved_payoffs
@@ -100,16 +100,16 @@ def restrict_best(inquiry: Inquiry, expert: Expert, seconds: float) -> Restricti
 
 def restrict_play(inquiry: Inquiry, table: Match, seconds: float, solving: bool = True) -> Restrictions:
     """Bar one player of a match from each option in turn, as far as some seconds reach."""
-    table = table.but(rotate=table.alike and table.seats > 1)
+    table = table.replace(rotate=table.symmetric and table.seats > 1)
     scales, stop, moves = Scales(inquiry, solving), inquiry.left - seconds, all_moves(table)
     least = 2 * SETTING_UP
     try:
         if len(moves) > MANY_MOVES:  # a few bars with enough games tell more than many with a handful
-            least += min(seconds_for(table.stand_in, USEFUL_GAMES), seconds / 3)
+            least += min(seconds_for(table.with_random_players, USEFUL_GAMES), seconds / 3)
         free = scales.payoffs(table, max(seconds / (len(moves) + 1), least))
     except (InputError, BeyondSolver) as error:
         return Restrictions(table, (), tuple(moves), str(error))
-    seats = range(1 if table.alike else table.seats)
+    seats = range(1 if table.symmetric else table.seats)
     tries = [(move, seat) for move in moves for seat in seats]
     return _tried(scales, table, free, tries, stop, least)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.matches import Match
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import SETTING_UP, Inquiry, OverBudget
 from fairgame.questions.strategy.experts import Expert, fixed_play, search_within, seated
 from fairgame.questions.strategy.payoffs import Gap, Payoff, Scales, solved_payoffs
@@ -101,8 +101,8 @@ def hold_tournament(
     problems, left_out = [], [f'the play "{play}"' for play in plays[len(entered) :]]
     for place, (play, field) in enumerate(pairs):
         try:
-            table = match.but(play=[play, *[field] * (match.seats - 1)], rotate=match.seats > 1)
-            share = max(inquiry.left - stop, 0) / (1 if table.seats_a("best") else len(pairs) - place)
+            table = match.replace(play=[play, *[field] * (match.seats - 1)], rotate=match.seats > 1)
+            share = max(inquiry.left - stop, 0) / (1 if table.has_player("best") else len(pairs) - place)
             payoffs = scales.payoffs(table, max(share, SETTING_UP))
         except OverBudget:
             left_out.append(f'"{play}"' + f' with "{field}"' * (match.seats > 1))
@@ -126,7 +126,7 @@ def hold_tournament(
 def _replies(scales: Scales, expert: Expert, seconds: float) -> list[Deviation]:
     """Return what best gains in each seat that the seconds reach, or else what search gains over all seats."""
     inquiry, table, stop = scales.inquiry, fixed_play(scales.inquiry.match), scales.inquiry.left - seconds
-    field = str(table.players[0]) if table.alike else ", ".join(map(str, table.players))
+    field = str(table.players[0]) if table.symmetric else ", ".join(map(str, table.players))
     found: list[list[Payoff]] = []
     with suppress(BeyondSolver):
         for seat in range(min(table.seats, MOST_REPLIES) if expert.solution else 0):
@@ -139,7 +139,7 @@ def _replies(scales: Scales, expert: Expert, seconds: float) -> list[Deviation]:
     if found:
         usual = Scales(inquiry).payoffs(table, max(seconds / 4, 2 * SETTING_UP))
         return [Deviation(field, "best", Gap(one[seat], usual[seat]), seat + 1) for seat, one in enumerate(found)]
-    table, seconds = table.but(rotate=table.alike and table.seats > 1), inquiry.left - stop
+    table, seconds = table.replace(rotate=table.symmetric and table.seats > 1), inquiry.left - stop
     match = search_within(table, [0], SEARCHED_GAMES, seconds * 0.9)
     usual = scales.payoffs(table, seconds * 0.1)
     gain = Gap(scales.payoffs(match, seconds * 0.9)[0], usual[0])

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
-from fairgame.authoring.errors import InputError, RuleFileError
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
+from fairgame.errors import InputError, RuleFileError
+from fairgame.players.match import Match
 from fairgame.questions.gathering.evidence import Evidence, Reading
 from fairgame.questions.gathering.inquiries import Inquiry
 from fairgame.questions.studies.files import Setting, Statement, Study
@@ -111,9 +111,9 @@ def with_setting(match: Match, setting: Setting, more: Sequence[tuple[str, objec
     """Return a match after a setting's variants, rules and play, and then `more` rules."""
     *earlier, last = setting.variant or (None,)
     for variant in earlier:
-        match = match.but(variant)
+        match = match.replace(variant)
     play = setting.play[0] if len(setting.play) == 1 else setting.play
-    return match.but(last, [*setting.rules.items(), *more], play, setting.rotate)
+    return match.replace(last, [*setting.rules.items(), *more], play, setting.rotate)
 
 
 def metrics_of(statement: Statement, match: Match) -> tuple[Metric, ...]:

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from fairgame.authoring.errors import InputError, suggest
-from fairgame.authoring.files import path_of, text_of
 from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.values import read_number
+from fairgame.errors import InputError, suggest
+from fairgame.files.atomic import path_of, text_of
 from fairgame.questions.findings import CODES
 
 FORMAT = 1

@@ -3,8 +3,8 @@
 import re
 from fractions import Fraction
 
-from fairgame.authoring.errors import InputError
 from fairgame.authoring.values import read_number
+from fairgame.errors import InputError
 
 MOST_VALUES = 1000
 RANGE = re.compile(r"(.+?)\.\.(?![/\\])(.+?)(?::(.+))?")  # in a path, .. is no range

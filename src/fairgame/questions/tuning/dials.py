@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 
 from fairgame.authoring import values
-from fairgame.authoring.errors import InputError, suggest
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import Sheet, usual_key
-from fairgame.bots.matches import Match
-from fairgame.bots.players import WITHOUT, Player, with_parameters
+from fairgame.errors import InputError, suggest
+from fairgame.players.match import Match
+from fairgame.players.player import WITHOUT, Player, with_parameters
 from fairgame.questions.studies.ranges import MOST_VALUES, RANGE, read_range
 
 PLAY = re.compile(r"play(\d{0,4})\.(\w+)", re.IGNORECASE)
@@ -78,7 +78,7 @@ def values_at(dials: Sequence[Dial], spot: Spot) -> dict[str, Any]:
 def turned(match: Match, chosen: dict[str, Any]) -> Match:
     """Return a match with some dials set. Values that make no game raise `InputError`."""
     rules = [(key, value) for key, value in chosen.items() if not PLAY.fullmatch(key)]
-    match = match.but(changes=rules) if rules else match
+    match = match.replace(changes=rules) if rules else match
     for key, value in chosen.items():
         if PLAY.fullmatch(key):
             name, seats = _parameter(match, key)
@@ -86,7 +86,7 @@ def turned(match: Match, chosen: dict[str, Any]) -> Match:
                 str(_with(match, player, name, value) if seat in seats else player)
                 for seat, player in enumerate(match.players)
             ]
-            match = match.but(play=plays if len(set(plays)) > 1 else plays[0])
+            match = match.replace(play=plays if len(set(plays)) > 1 else plays[0])
     return match
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import usual_key
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.fairness.events import count_events
 from fairgame.questions.fairness.lengths import measure_lengths
 from fairgame.questions.fairness.seats import judge_seats

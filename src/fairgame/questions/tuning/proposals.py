@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from fairgame.authoring.errors import BeyondSolver, InputError
-from fairgame.bots.matches import Match
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.players.match import Match
 from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.gathering.probes import Probe, Probed, Problem
 from fairgame.questions.tuning import searches

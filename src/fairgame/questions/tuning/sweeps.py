@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
-from fairgame.authoring.errors import BeyondSolver, InputError
 from fairgame.authoring.metrics import Metric
-from fairgame.bots.matches import Match
+from fairgame.errors import BeyondSolver, InputError
+from fairgame.players.match import Match
 from fairgame.questions.fairness.seats import judge_seats
 from fairgame.questions.gathering.inquiries import Settings
 from fairgame.questions.gathering.probes import Probe, Probed, Problem
@@ -102,7 +102,7 @@ def _point(
     except (InputError, BeyondSolver) as error:
         return Point(spot, chosen, problem=Problem.of(error))
     one_differs = any((found := PLAY.fullmatch(key)) and found[1] for key in chosen)
-    between_equals = seats.judged and (match.rotate or (match.alike and not one_differs))
+    between_equals = seats.judged and (match.rotate or (match.symmetric and not one_differs))
     return Point(spot, chosen, measures, seats.verdict if between_equals else None, targets)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.strategy.choices import Advice
 from fairgame.questions.strategy.dominance import Dominance
 from fairgame.questions.strategy.payoffs import Gap, Payoff

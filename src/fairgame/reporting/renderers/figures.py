@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.caches import lending_to_matplotlib
+from fairgame.files.cache_folder import lending_to_matplotlib
 from fairgame.reporting import numbers
 from fairgame.reporting.document import Bars, Chart, Columns, Grid, Lines
 from fairgame.stats.intervals import Estimate

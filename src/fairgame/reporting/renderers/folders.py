@@ -4,8 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from fairgame.authoring.errors import InputError
-from fairgame.authoring.files import write_text
+from fairgame.errors import InputError
+from fairgame.files.atomic import write_text
 from fairgame.reporting.document import Document
 from fairgame.reporting.renderers import pages
 from fairgame.reporting.renderers.markdown import markdown

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fairgame.authoring import values
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.changes.baselines import recorded_rules
 from fairgame.questions.reviews import Review
 from fairgame.questions.studies.claims import Judged, Trial

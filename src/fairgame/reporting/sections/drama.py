@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fairgame.bots.onlooking import PARTS
+from fairgame.players.rollouts import PARTS
 from fairgame.questions.luck.drama import RUNAWAY, Drama
 from fairgame.questions.luck.swings import LEAD, SURE, Swings
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
 from fairgame.reporting.document import Block, Cell, Chart, Lines, Paragraph, Section, Series, Table
 from fairgame.reporting.phrases import Remark, under_play
-from fairgame.simulation.courses import Courses
+from fairgame.simulation.win_chances import Courses
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate
 

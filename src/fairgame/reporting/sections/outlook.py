@@ -23,7 +23,7 @@ def section(review: Review) -> Section:
     blocks = [*_wins(review, outlook), *_lengths(evidence, outlook.plays), *_unseen(evidence, outlook.plays)]
     if outlook.needs and (text := _needs(outlook.needs, review.seats.verdict, review.seats.exact)):
         blocks.append(Paragraph(text))
-    command = evidence.match.but(rotate=False).command("playtests")
+    command = evidence.match.replace(rotate=False).command("playtests")
     if evidence.match.game.path:
         command = command.replace("playtests", "playtests plays.csv --game", 1)
     else:

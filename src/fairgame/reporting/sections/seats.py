@@ -35,7 +35,7 @@ def remarks(review: Review) -> list[Remark]:
     if unfair and seats.verdict == "fair":
         counts = phrases.listed(sorted(one.seats for one in unfair), "or", MOST_PLAYERS)
         said += [Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=2)]
-    if evidence.match.rotate and not evidence.match.alike and seats.judged:
+    if evidence.match.rotate and not evidence.match.symmetric and seats.judged:
         kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")
         results = [
             f'"{player}" {kind}s ' + value(evidence.reading(f"{kind}.player{place}"))
@@ -98,7 +98,7 @@ def _worded(evidence: Evidence, seats: Seats, finding: Finding) -> str:
     outliers = seats.outside(1 if ahead else -1)
     seat = (max if ahead else min)(outliers, key=lambda one: round(one.reading.value, 10))
     other = seats.worst if ahead else seats.best
-    mixed = not evidence.match.alike and not evidence.match.rotate and bool(play)
+    mixed = not evidence.match.symmetric and not evidence.match.rotate and bool(play)
     caveat = " The seats play differently, so this may be the play and not the seat: add --rotate to tell." * mixed
     verb, unit = ("scores", "on average") if seats.by_score else ("wins", "of games")
     return (
@@ -189,7 +189,7 @@ def _figures(evidence: Evidence, seats: Seats) -> Table:
 
 
 def _players(evidence: Evidence, seats: Seats) -> list[Block]:
-    if not evidence.match.rotate or evidence.match.alike:
+    if not evidence.match.rotate or evidence.match.symmetric:
         return []
     kind = "score" if seats.by_score else "win"
     rows: list[list[Cell | str]] = [

@@ -3,9 +3,9 @@
 from fairgame.authoring import values
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, source
-from fairgame.bots.matches import Match
-from fairgame.bots.players import Player
-from fairgame.native.engine import NEVER_PASSES
+from fairgame.engine.engine import NEVER_PASSES
+from fairgame.players.match import Match
+from fairgame.players.player import Player
 from fairgame.questions.fairness.alternatives import other_counts
 from fairgame.questions.reviews import Review
 from fairgame.reporting import numbers, phrases
@@ -87,7 +87,7 @@ def left_out(review: Review) -> list[str]:
         gaps += ["more games, to keep within the budget. -n 1M plays a million, and narrows every range."]
     if counts := review.counts.left_out:
         gaps += [f"{listed(counts)} players, to keep within the budget. {more} brings in more."]
-    if other_counts(evidence.match) and not evidence.match.alike:
+    if other_counts(evidence.match) and not evidence.match.symmetric:
         gaps += ["other numbers of players, since each seat has a play of its own. Give one --play for all."]
     if names := review.variants.left_out:
         gaps += [
@@ -112,7 +112,7 @@ def _who_played(match: Match) -> str:
 
     if not match.has_choices:
         return "There are no choices to make."
-    if match.alike:
+    if match.symmetric:
         return f"{'Every seat' if match.seats > 1 else 'The player'} plays {described(match.players[0])}."
     noun = "Player" if match.rotate else "Seat"
     plays = " ".join(f"{noun} {place} plays {described(player)}." for place, player in enumerate(match.players, 1))

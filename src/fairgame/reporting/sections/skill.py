@@ -1,6 +1,6 @@
 """Words the ladder of players: how much better play wins, and whom the seats favour at each level."""
 
-from fairgame.bots.matches import Match
+from fairgame.players.match import Match
 from fairgame.questions.luck.gains import Gain
 from fairgame.questions.luck.skill import Rung, Skill
 from fairgame.questions.reviews import Review
@@ -24,7 +24,7 @@ def remarks(review: Review) -> list[Remark]:
     command = Match(match.program, match.variants, match.changes).command("skill")  # which takes no --play
     said = [Remark(summary(skill), "warning", command, finding) for finding in skill.findings]
     analysed = review.evidence.match
-    told = str(analysed.players[0]) if analysed.alike and analysed.players[0].name in match.game.strategies else ""
+    told = str(analysed.players[0]) if analysed.symmetric and analysed.players[0].name in match.game.strategies else ""
     if levels := by_level(skill, told):
         said += [Remark(levels, "note", command, rank=1)]
     return said + [Remark(summary(skill), "note", command, rank=5)] * (skill.verdict == "skill")

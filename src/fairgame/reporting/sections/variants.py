@@ -24,7 +24,7 @@ def remarks(review: Review) -> list[Remark]:
         return []
     names, verdict = listed([one.name for one in turned]), turned[0].seats.verdict
     subject = f"The variant {names} makes" if len(turned) == 1 else f"The variants {names} make"
-    command = review.evidence.match.but(turned[0].name).command("report")
+    command = review.evidence.match.replace(turned[0].name).command("report")
     return [
         Remark(f"{subject} the seats {verdict}{play}.", "good" if verdict == "fair" else "warning", command, rank=3)
     ]

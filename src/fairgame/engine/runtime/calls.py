@@ -1,0 +1,98 @@
+"""Which function each call of `table` and `ask` runs.
+
+A call runs the first of its functions whose annotations accept its arguments. The compiler decides that by their
+types, and the interpreter by their values.
+"""
+
+from collections.abc import Callable
+from typing import Any, NewType
+
+from fairgame.authoring.state import Floats, Ints
+from fairgame.engine.runtime import chance, choices, notes, roles, turns
+from fairgame.engine.runtime.frame import Frame, Source
+
+Deck = NewType("Deck", Ints)  # type: ignore[misc]  # whole numbers that the call changes
+Pile = NewType("Pile", Ints)  # type: ignore[misc]  # any numbers that the call moves
+
+
+def table_pick(t: Frame, n: int) -> int:
+    return chance.evenly(t, Source.TABLE, n)
+
+
+def table_pick_weighted(t: Frame, weights: Ints) -> int:
+    return chance.weighted(t, Source.TABLE, weights)
+
+
+def table_times_in(t: Frame, k: int, n: int) -> bool:
+    return chance.times_in(t, Source.TABLE, k, n)
+
+
+def table_likely(t: Frame, p: float) -> bool:
+    return chance.likely(t, Source.TABLE, p)
+
+
+def table_draw(t: Frame, counts: Deck) -> int:
+    return chance.draw(t, counts)
+
+
+def table_shuffle(t: Frame, array: Pile) -> None:
+    chance.shuffle(t, array)
+
+
+def table_end_whole(t: Frame, scores: Ints) -> None:
+    turns.end_with(t, scores)
+
+
+def table_end(t: Frame, scores: Floats) -> None:
+    turns.end_with(t, scores)
+
+
+def ask_pick(t: Frame, n: int) -> int:
+    return chance.evenly(t, Source.PLAYER, n)
+
+
+def ask_pick_weighted(t: Frame, weights: Ints) -> int:
+    return chance.weighted(t, Source.PLAYER, weights)
+
+
+def ask_times_in(t: Frame, k: int, n: int) -> bool:
+    return chance.times_in(t, Source.PLAYER, k, n)
+
+
+def ask_likely(t: Frame, p: float) -> bool:
+    return chance.likely(t, Source.PLAYER, p)
+
+
+CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
+    "table": {
+        "roll": (chance.roll,),
+        "pick": (table_pick, table_pick_weighted),
+        "draw": (table_draw,),
+        "chance": (table_times_in, table_likely),
+        "shuffle": (table_shuffle,),
+        "choose": (choices.choose,),
+        "offer": (choices.offer,),
+        "choose_offered": (choices.choose_offered,),
+        "note": (notes.note,),
+        "assign": (roles.assign,),
+        "end_turn": (turns.end_turn,),
+        "eliminate": (turns.eliminate,),
+        "playing": (turns.playing,),
+        "win": (turns.win,),
+        "end": (turns.end, table_end_whole, table_end),
+        "score": (turns.score,),
+    },
+    "ask": {
+        "about": (choices.about,),
+        "legal": (choices.legal,),
+        "random": (choices.any_legal,),
+        "pick": (ask_pick, ask_pick_weighted),
+        "chance": (ask_times_in, ask_likely),
+    },
+}
+SEAT = {"table": "seat", "ask": "asked"}  # the word of the core that `.seat` reads
+
+
+def symbol_of(function: Callable[..., Any]) -> str:
+    """Return the name under which the compiled runtime exports a function."""
+    return f"runtime.{function.__name__}"

@@ -1,0 +1,88 @@
+"""Whose turn it is, who is still in, and how the game ends."""
+
+import math
+
+from fairgame.authoring.state import Floats
+from fairgame.engine.runtime.frame import UNSET, Frame
+from fairgame.engine.runtime.primitives import is_below
+from fairgame.errors import RuleFileError
+
+BOTH = "Both table.win and table.end were called in one step. Call one, and return."
+
+
+def checked_seat(t: Frame, seat: int) -> int:
+    if not is_below(seat, t.players):
+        raise RuleFileError(f"There is no seat {seat}. In a rule file the seats are 0 to {t.players - 1}.")
+    return seat
+
+
+def everyone(t: Frame) -> int:
+    return (1 << t.players) - 1
+
+
+def end_turn(t: Frame, seat: int = UNSET) -> None:
+    if t.turn_ended:
+        raise RuleFileError("table.end_turn was called twice in one step. Return after the first.")
+    t.turn_ended = 1
+    if seat == UNSET:
+        pass_on(t)
+    elif playing(t, seat) or t.won or t.ended:
+        t.seat = seat
+    else:
+        raise RuleFileError(
+            f"table.end_turn({seat}) passes play to a seat that was eliminated. Check table.playing(seat) first."
+        )
+
+
+def pass_on(t: Frame) -> None:
+    """Move to the next seat that is still in."""
+    seat = t.seat + 1 if t.seat + 1 < t.players else 0
+    if t.out and t.out != everyone(t):
+        while (t.out >> seat) & 1:
+            seat = seat + 1 if seat + 1 < t.players else 0
+    t.seat = seat
+
+
+def eliminate(t: Frame, seat: int) -> None:
+    t.out |= 1 << checked_seat(t, seat)
+
+
+def playing(t: Frame, seat: int) -> bool:
+    return (t.out >> checked_seat(t, seat)) & 1 == 0
+
+
+def win(t: Frame, seat: int) -> None:
+    if t.ended:
+        raise RuleFileError(BOTH)
+    t.won = 1
+    t.winners |= 1 << checked_seat(t, seat)
+    if t.cooperative:
+        t.winners = everyone(t)
+
+
+def end(t: Frame) -> None:
+    if t.won:
+        raise RuleFileError(BOTH)
+    t.ended, t.winners = 1, 0
+
+
+def end_with(t: Frame, scores: Floats) -> None:
+    if len(scores) != t.players:
+        raise RuleFileError(f"table.end needs a score for each of {t.players} seats, and was given {len(scores)}.")
+    end(t)
+    best = scores[0]
+    for seat in range(t.players):
+        score(t, seat, float(scores[seat]))
+        best = scores[seat] if scores[seat] > best else best
+    winners = 0
+    for seat in range(t.players):
+        winners |= int(scores[seat] == best) << seat
+    if winners != everyone(t) or t.players == 1:
+        t.winners = everyone(t) if t.cooperative else winners
+
+
+def score(t: Frame, seat: int, points: float) -> None:
+    if not math.isfinite(points):
+        raise RuleFileError(f"A score must be a finite number, not {points}.")
+    t.scores[checked_seat(t, seat)] = points
+    t.scored = 1

@@ -1,0 +1,65 @@
+"""The errors that a designer can meet, each with its exit status."""
+
+import difflib
+import linecache
+import traceback
+from collections.abc import Iterable
+
+from fairgame.notebook_cells import cell_name, source_name
+
+
+class FairgameError(Exception):
+    """An error with a message for the designer."""
+
+    status = 4
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback: the message, at the line of the cell that led to it."""
+        if self.status == FairgameError.status:
+            return traceback.format_exception(self)
+        lines = [line for line in traceback.extract_tb(self.__traceback__) if cell_name(line.filename)]
+        placed = not lines or ", line " in str(self).partition(": ")[0]
+        return [str(self) if placed else at_line(lines[-1].filename, lines[-1].lineno or 1, str(self))]
+
+
+class InputError(FairgameError, ValueError):
+    """An option, a value or a file that cannot be used."""
+
+    status = 2
+
+
+class RuleError(InputError):
+    """Rule values that make no game. Raise it from `Rules.check`."""
+
+
+class RuleFileError(InputError):
+    """A mistake in a rule file."""
+
+
+class BeyondSolver(FairgameError):
+    """A question that has no exact answer within reach."""
+
+    status = 3
+
+
+class TooLarge(BeyondSolver):
+    """A question that a larger budget might answer exactly."""
+
+
+class SlowGameWarning(UserWarning):
+    """The game runs in the interpreter, because a line of it cannot run as machine code."""
+
+
+def suggest(wrong: str, known: Iterable[str]) -> str:
+    """Return a sentence to append to an error: the nearest known name, or else the choices."""
+    names = {name.casefold(): name for name in known}
+    if near := difflib.get_close_matches(wrong.casefold(), names, n=1, cutoff=0.6):
+        return f' Did you mean "{names[near[0]]}"?'
+    shown = list(names.values())
+    return f" Choose from: {', '.join(shown[:12])}{', ...' if len(shown) > 12 else ''}." if shown else ""
+
+
+def at_line(file: str, line: int, message: str) -> str:
+    """Put a file and line before a message, and that line's text after it."""
+    text = linecache.getline(file, line).strip()
+    return f"{source_name(file)}, line {line}: {message}" + (f"\n    {text}" if text else "")

@@ -1,0 +1,147 @@
+"""A match: a game, one set of rules, and who plays in each seat."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.blame import blaming
+from fairgame.authoring.command_text import python_call, quoted
+from fairgame.authoring.metrics import Catalogue
+from fairgame.authoring.rules import changed, rule_values
+from fairgame.engine.engine import Engine, Program
+from fairgame.engine.layout import Layout
+from fairgame.errors import InputError, RuleFileError
+from fairgame.players.player import Play, read_play
+from fairgame.players.tabular_policy import TabularPolicy
+
+Changes = Mapping[str, object] | Iterable[tuple[str, object]]
+
+
+class Match:
+    """All that decides what a game's metrics are. `variants` apply first and `changes` after them, each in order."""
+
+    def __init__(
+        self,
+        program: Program,
+        variants: Sequence[str] = (),
+        changes: Changes = (),
+        play: Play = None,
+        rotate: bool = False,
+        planner: "Callable[[Match], TabularPolicy] | None" = None,
+    ) -> None:
+        self.planner = planner  # the solver, which works out how `best` plays
+        self.program, self.game, self.rotate, self.play = program, program.game, rotate, play
+        self.variants = tuple(variants)
+        self.changes = tuple(changes.items() if isinstance(changes, Mapping) else changes)
+        steps = [*(pair for name in variants for pair in self.game.find_variant(name).changes.items()), *self.changes]
+        try:
+            with blaming(self.game.path, passing=InputError):
+                self.rules = changed(self.game.rules, steps)
+        except InputError as error:
+            name = self.game.path.name if self.game.path else self.game.name
+            raise type(error)(str(error).replace("The game has no rule", f"{name} has no rule")) from error.__cause__
+        self.seats = self.rules.players
+        self.players = read_play(self.game, play, self.seats)
+        self.layout = Layout(self.game, self.rules)
+        self.catalogue = Catalogue(self.game, self.rules, rotate)
+        self.seat_configs = [player.seat_config(self.layout) for player in self.players]
+
+    @cached_property
+    def engine(self) -> Engine:
+        lasting = [name for name in self.layout.secrets if not self.layout.fields[name].scratch]
+        redeals = bool(lasting) and self.has_player("search")
+        if redeals and "redeal" not in self.game.functions:
+            raise RuleFileError(
+                f'{self.game.name} has secrets ("{lasting[0]}"), so search needs to imagine them. Put'
+                " @game.redeal above a function redeal(s, rules, table, seat) that fills in at random what that"
+                " seat cannot see."
+            )
+        return Engine(self.program, self.layout, self.seat_configs, redeals)
+
+    @cached_property
+    def choices(self) -> TabularPolicy:
+        """How `best` plays. It takes a seat of `search` to be played best too."""
+        assert self.planner is not None
+        return self.planner(self.with_players({"search": "best"}))
+
+    @cached_property
+    def with_random_players(self) -> "Match":
+        """This match with `random` in the open seats, which is quick to try."""
+        return self.with_players({"search": "random", "best": "random"})
+
+    @property
+    def is_open(self) -> bool:
+        return any(player.is_open for player in self.players)
+
+    def has_player(self, name: str) -> bool:
+        return any(player.name == name for player in self.players)
+
+    def with_players(self, names: Mapping[str, str]) -> "Match":
+        """Return this match with some built-in players replaced by others."""
+        players = [one.turned(names[one.name]) if one.name in names else one for one in self.players]
+        return self if tuple(players) == self.players else self.replace(play=[str(one) for one in players])
+
+    @property
+    def together(self) -> bool:
+        """Whether there are no rivals: one seat, or all on one side."""
+        return self.seats == 1 or self.game.cooperative
+
+    @property
+    def for_score(self) -> bool:
+        return self.game.plays_for == "score"
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What two matches of one game have in common if they play the same games: the rules, then the play."""
+        return self.rules, tuple(self.seat_configs), self.rotate
+
+    @property
+    def has_choices(self) -> bool:
+        """Whether some decision has more than one option under these rules."""
+        return any(len(names) > 1 for names in self.layout.option_names)
+
+    @property
+    def symmetric(self) -> bool:
+        """Whether every seat plays the same way."""
+        return all(player.plays_like(self.players[0]) for player in self.players)
+
+    def replace(
+        self, variant: str | None = None, changes: Changes = (), play: Play = None, rotate: bool | None = None
+    ) -> "Match":
+        """Return this match with further changes. A variant goes on top of the rules that are set already."""
+        later = list(changes.items() if isinstance(changes, Mapping) else changes)
+        variants = self.variants
+        laid = self.game.find_variant(variant).changes if variant is not None else {}
+        if _rules_named(laid) & _rules_named(dict(self.changes)):  # only then does their order matter
+            later[:0] = laid.items()
+        elif variant is not None:
+            variants = (*variants, variant)
+        play = play or (str(self.players[0]) if self.symmetric and self.play else self.play)
+        rotate = self.rotate if rotate is None else rotate
+        return Match(self.program, variants, [*self.changes, *later], play, rotate, self.planner)
+
+    def rule_values(self) -> dict[str, Any]:
+        """Return each rule's value, as JSON holds it."""
+        return {name: values.plain(value) for name, value in rule_values(self.rules).items()}
+
+    def command(self, name: str, *options: object) -> str:
+        """Return the command line that asks a question about this match."""
+        words: list[str] = []
+        for variant in self.variants:
+            words += ["--variant", variant]
+        for key, value in self.changes:
+            words += ["--set", f"{key}={values.typed(value)}"]
+        for player in (self.players[:1] if self.symmetric else self.players) if self.play else ():
+            words += ["--play", str(player)]
+        return self.command_of(name, [*words, *["--rotate"] * self.rotate, *map(str, options)])
+
+    def command_of(self, name: str, words: Sequence[str]) -> str:
+        """Return a command about this game with just these options: a Python call, if the game has no file."""
+        if self.game.path is None:
+            return python_call(name, self.game.typed_as, words)
+        return " ".join(map(quoted, ["fairgame", name, self.game.typed_as, *words]))
+
+
+def _rules_named(changes: Mapping[str, object]) -> set[str]:
+    return {str(key).partition("[")[0].strip() for key in changes}

@@ -1,0 +1,1 @@
+"""Monte Carlo tree search, which is how `search` plays."""

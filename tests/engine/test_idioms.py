@@ -1,0 +1,56 @@
+"""Everyday Python compiles and plays as it does in the interpreter. The rest runs there, with a warning."""
+
+import linecache
+
+import idiom_files
+import numpy as np
+import pytest
+
+import kit
+from fairgame import SlowGameWarning
+from fairgame.simulation.runner import Runner
+from fairgame.simulation.runs import Run, sampled
+
+BATCH = 12  # each compilation has a fixed cost
+BATCHES = [
+    pytest.param(
+        bodies[first : first + BATCH], id=f"{name}{first}", marks=[pytest.mark.slow] * (name == "arrays" and first > 0)
+    )
+    for name in ("loops", "values", "arrays")
+    for bodies in [idiom_files.snippets(name)]
+    for first in range(0, len(bodies), BATCH)
+]
+
+
+@pytest.mark.parametrize("bodies", BATCHES)
+def test_everyday_python_compiles_and_agrees_with_the_interpreter(bodies):
+    match = kit.match(idiom_files.rule_file(bodies))
+    fast, obstacle = Runner(match, 0), match.engine.obstacle
+    assert fast.address, f"{linecache.getline(obstacle.file, obstacle.line).strip()}: {obstacle.reason}"
+    unlike = (fast.rows(0, 24) != Runner(match, 0, interpret=True).rows(0, 24)).any(axis=0)
+    assert [bodies[slot // 2 % len(bodies)] for slot in np.flatnonzero(unlike[-6 * len(bodies) :])] == []
+    assert not unlike.any()
+
+
+@pytest.mark.parametrize("body", idiom_files.snippets("slow"), ids=lambda body: body.split("# write: ")[1].split()[0])
+def test_other_python_runs_with_a_warning_that_names_the_line_and_the_cure(body):
+    (line,) = (line.strip() for line in body.splitlines() if "# write: " in line)
+    with pytest.warns(SlowGameWarning) as warned:
+        assert sampled(Run(kit.match(idiom_files.rule_file([body])), 20)).finished == 20
+    said, shown = str(warned[0].message).split("\n")
+    assert shown.strip() == line
+    assert line.split("# write: ")[1] in said
+
+
+def test_classes_and_generators_in_a_module_beside_the_file_compile():
+    step = "table.end((sum(cards.prizes(table.roll(1))), cards.DECK[table.pick(1)].worth()))"
+    path = kit.small(step, parts="import cards")
+    path.with_name("cards.py").write_text(
+        "from dataclasses import dataclass\n"
+        "@dataclass\nclass Card:\n    cost: int\n    def worth(self):\n        return 2 * self.cost\n"
+        "DECK = [Card(3), Card(4)]\n"
+        "def prizes(bonus):\n    for card in DECK:\n        yield card.worth() + bonus\n"
+    )
+    match = kit.match(path)
+    played = sampled(Run(match, 5))
+    assert [played.estimate(match.catalogue.find(f"score.seat{seat}")).value for seat in (1, 2)] == [16, 6]
