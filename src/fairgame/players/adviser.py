@@ -14,7 +14,7 @@ class Adviser:
 
     def __init__(self, match: Match) -> None:
         self.match = match
-        self.frame = match.layout.frame(match.seat_configs, Mode.RECORDED, remembers=match.has_player("best"))
+        self.frame = match.layout.frame(match.seat_configs, Mode.RECORDED, remembers=match.needs_solution)
         self.driver = Driver(match, self.frame)
 
     def choice(self, halted: Frame, origin: Snapshot) -> int:

@@ -43,14 +43,14 @@ class Driver:
     def __init__(self, match: Match, frame: Frame) -> None:
         self.match, self.frame, engine, layout = match, frame, match.engine, match.layout
         minds = [SeatConfig(PlayerKind.OPEN, barred=one.barred) for one in engine.seat_configs]
-        dice = [player.in_playouts(match.game).seat_config(layout) for player in match.players]
+        dice = [player.rollout_player(match.game).seat_config(layout) for player in match.players]
         world = layout.frame(minds, Mode.RECORDED, match.rotate, frame.max_turns, remembers=True)
         playout = layout.frame(dice, Mode.PLAIN, match.rotate, frame.max_turns, shared=world)
         self.marks = np.zeros(len(Mark), np.int64)
         self.bots = Bots(
             Calls(np.zeros(len(Entry), np.int64), np.zeros(len(Entry), np.int64), self.marks),
             empty_snapshot(frame),
-            match.choices if match.has_player("best") else no_choices(),
+            match.choices if match.needs_solution else no_choices(),
             empty_key(layout.position_size),
             imagination(world, playout),
             empty_tree(world, max(player.playouts for player in match.players), match.for_score),
@@ -66,7 +66,7 @@ class Driver:
         slow.append(self.random.callback(lambda: advise(playout)))
         self.bots.calls.slow[:] = [*slow, self.random.callback(self.random.redeal) * engine.redeals]
         self.bots.calls.fast[:] = self.bots.calls.slow
-        if match.has_player("search"):
+        if any(player.playouts for player in match.players):
             self.entries |= {Entry.IMAGINED_STEP: ("advance", world), Entry.PLAYOUT: ("play_on", playout)}
         if any(one.seat == PlayerKind.STRATEGY for one in dice):
             self.entries[Entry.ADVICE] = ("advise", playout)

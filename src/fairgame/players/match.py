@@ -12,7 +12,8 @@ from fairgame.authoring.rules import changed, rule_values
 from fairgame.engine.engine import Engine, Program
 from fairgame.engine.layout import Layout
 from fairgame.errors import InputError, RuleFileError
-from fairgame.players.player import Play, read_play
+from fairgame.players.kinds import RANDOM
+from fairgame.players.player import Play, Player, read_play
 from fairgame.players.tabular_policy import TabularPolicy
 
 Changes = Mapping[str, object] | Iterable[tuple[str, object]]
@@ -50,7 +51,7 @@ class Match:
     @cached_property
     def engine(self) -> Engine:
         lasting = [name for name in self.layout.secrets if not self.layout.fields[name].scratch]
-        redeals = bool(lasting) and self.has_player("search")
+        redeals = bool(lasting) and any(player.kind.needs_redeal for player in self.players)
         if redeals and "redeal" not in self.game.functions:
             raise RuleFileError(
                 f'{self.game.name} has secrets ("{lasting[0]}"), so search needs to imagine them. Put'
@@ -61,25 +62,50 @@ class Match:
 
     @cached_property
     def choices(self) -> TabularPolicy:
-        """How `best` plays. It takes a seat of `search` to be played best too."""
+        """The solver's table, for the players that need a solution. It is solved for `for_solver`."""
         assert self.planner is not None
-        return self.planner(self.with_players({"search": "best"}))
+        return self.planner(self.for_solver)
+
+    @property
+    def for_solver(self) -> "Match":
+        """This match with each player that the solver cannot follow replaced by its kind's stand-in."""
+        return self._substitute(lambda player: None if player.kind.solvable else player.kind.stand_in)
 
     @cached_property
     def with_random_players(self) -> "Match":
-        """This match with `random` in the open seats, which is quick to try."""
-        return self.with_players({"search": "random", "best": "random"})
+        """This match with `random` in each seat that halts the step, which makes it cheap to play."""
+        return self._substitute(lambda player: RANDOM if player.kind.halts else None)
 
     @property
     def is_open(self) -> bool:
-        return any(player.is_open for player in self.players)
+        """Whether the step halts for some seat's choices."""
+        return any(player.kind.halts for player in self.players)
+
+    @property
+    def needs_solution(self) -> bool:
+        """Whether the match must be solved before it can be played."""
+        return any(player.kind.needs_solution for player in self.players)
+
+    @property
+    def solvable(self) -> bool:
+        """Whether the solver can follow every seat. The game may still be too large for it."""
+        return all(player.kind.solvable for player in self.players)
+
+    @property
+    def min_games(self) -> int:
+        """The fewest games that are worth playing with these players."""
+        return min(player.kind.min_games for player in self.players)
 
     def has_player(self, name: str) -> bool:
         return any(player.name == name for player in self.players)
 
     def with_players(self, names: Mapping[str, str]) -> "Match":
         """Return this match with some built-in players replaced by others."""
-        players = [one.turned(names[one.name]) if one.name in names else one for one in self.players]
+        return self._substitute(lambda player: names.get(player.name))
+
+    def _substitute(self, new_name: Callable[[Player], str | None]) -> "Match":
+        """Return this match with each player replaced for which `new_name` returns a name."""
+        players = [one.replaced_by(self.game, name) if (name := new_name(one)) else one for one in self.players]
         return self if tuple(players) == self.players else self.replace(play=[str(one) for one in players])
 
     @property

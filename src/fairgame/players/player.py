@@ -1,33 +1,32 @@
-"""Reads `--play`. The text is parsed, and never run."""
+"""A player, and the parser of the `--play` text that names one. The text is never evaluated."""
 
 import ast
 import keyword
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import Parameter, snake_case
+from fairgame.authoring.parts import snake_case
 from fairgame.engine.layout import Layout, SeatConfig
-from fairgame.engine.runtime.frame import PlayerKind
 from fairgame.errors import InputError, suggest
+from fairgame.players.kinds import RANDOM, Kind
+from fairgame.players.kinds.base import StepCosts
+from fairgame.players.kinds.registry import find_kind
 
-SEARCH = {"n": Parameter("n", int, 1000), "turns": Parameter("turns", int, 2000)}
-BUILT_IN: dict[str, dict[str, Parameter]] = {"random": {}, "search": SEARCH, "best": {}}
-MOST_PLAYOUTS = 100_000_000
-WITHOUT = "without"  # a parameter of every player
-Play = str | Sequence[str] | None
+WITHOUT = "without"  # a parameter that every player has
+Play = str | Sequence[str] | None  # one text for all seats, one for each seat, or None for the game's default
 
 
 @dataclass(frozen=True)
 class Player:
-    """A strategy or a built-in player, with a value for each of its parameters."""
+    """A kind of player, with a value for each of its parameters. `str` gives a play text that reads back as it."""
 
     name: str
+    kind: Kind = field(compare=False, repr=False)
     arguments: tuple[tuple[str, Any], ...] = ()
-    given: tuple[str, ...] = ()  # the parameters that were named
+    given: tuple[str, ...] = ()  # the parameters that the text set, as opposed to defaults
     without: str = ""  # an option that it takes only when there is no other: `label`, or `decision.label`
 
     def __str__(self) -> str:
@@ -40,46 +39,47 @@ class Player:
     @property
     def is_open(self) -> bool:
         """Whether the step halts for this player's choices."""
-        return self.name in ("search", "best")
+        return self.kind.halts
 
     @property
     def playouts(self) -> int:
-        return int(dict(self.arguments)["n"]) if self.name == "search" else 0
+        """The number of MCTS playouts for each choice, or 0 if this player does not search."""
+        return self.kind.playouts(dict(self.arguments))
 
-    def turned(self, name: str) -> "Player":
-        """Return a built-in player that is barred from the same option."""
-        return Player(name, without=self.without)
+    def replaced_by(self, game: Game, name: str) -> "Player":
+        """Return the player of that name with its default arguments, barred from the same option as this one."""
+        return replace(with_parameters(game, name, {}), without=self.without)
 
     def plays_like(self, other: "Player") -> bool:
+        """Return whether both make the same choices, however their texts were written."""
         return (self.name, self.arguments, self.without) == (other.name, other.arguments, other.without)
 
     def seat_config(self, layout: Layout) -> SeatConfig:
-        strategies, arguments = list(layout.game.strategies), tuple(dict(self.arguments).values())
-        barred = _barred(layout, self.without) if self.without else ()
-        if self.name in strategies:
-            return SeatConfig(PlayerKind.STRATEGY, strategies.index(self.name), arguments, barred)
-        like = int(dict(self.arguments).get("like", 0)) - 1
-        return SeatConfig(PlayerKind.OPEN if self.is_open else PlayerKind.RANDOM, like, arguments or (0,), barred)
+        """Return how the engine is to answer for this player."""
+        barred = _barred_options(layout, self.without) if self.without else ()
+        return replace(self.kind.seat_config(layout.game, dict(self.arguments)), barred=barred)
 
-    def in_playouts(self, game: Game) -> "Player":
-        """Return how this player imagines that every seat goes on, barred from what this one is."""
-        name = ["random", *game.strategies][dict(self.arguments)["like"] if self.name == "search" else 0]
-        return replace(with_parameters(game, name, {}), without=self.without)
+    def choice_cost(self, layout: Layout, costs: StepCosts) -> float:
+        """Return the work that one of this player's choices adds to a game."""
+        return self.kind.choice_cost(layout, dict(self.arguments), costs)
+
+    def rollout_player(self, game: Game) -> "Player":
+        """Return the player that fills every seat in this player's MCTS rollouts."""
+        return self.replaced_by(game, self.kind.rollout_strategy(game, dict(self.arguments)) or RANDOM)
 
 
 def read_play(game: Game, play: Play, seats: int) -> tuple[Player, ...]:
-    """Return a player for each seat, from one text for all or one a seat."""
-    texts = [play] if isinstance(play, str) else list(play or [next(iter(game.strategies), "random")])
+    """Return a player for each seat. The default is the rule file's first strategy, or `random` if it has none."""
+    texts = [play] if isinstance(play, str) else list(play or [next(iter(game.strategies), RANDOM)])
     players = [read_player(game, text) for text in texts]
     if len(players) not in (1, seats):
-        raise InputError(
-            f"{len(players)} plays were given for {seats} seat{'s' * (seats > 1)}. Give one for all, or one a seat."
-        )
+        noun = "seats" if seats > 1 else "seat"
+        raise InputError(f"{len(players)} plays were given for {seats} {noun}. Give one for all, or one a seat.")
     return tuple(players * (seats // len(players)))
 
 
 def read_player(game: Game, text: object) -> Player:
-    """Return the player of a text like `hold_at(points=25)`."""
+    """Return the player that a text like `hold_at(points=25)` names. A strategy's function stands for its name."""
     source = str(getattr(text, "__name__", text)).strip()
     try:
         tree = ast.parse(source, mode="eval").body
@@ -88,57 +88,50 @@ def read_player(game: Game, text: object) -> Player:
     match tree:
         case ast.Name(id=name):
             return with_parameters(game, name, {})
-        case ast.Call(func=ast.Name(id=name), args=given, keywords=keywords):
-            order = [*_parameters(game, name), *(f"number {place + 1}" for place in range(len(given)))]
-            pairs = [*zip(order, given, strict=False), *((str(one.arg), one.value) for one in keywords)]
+        case ast.Call(func=ast.Name(id=name), args=positional, keywords=keywords):
+            # A surplus positional argument gets a name that no parameter has, and is refused under it.
+            surplus = [f"number {place + 1}" for place in range(len(positional))]
+            names = [*find_kind(game, name).parameters(game), *surplus]
+            pairs = [*zip(names, positional, strict=False), *((str(one.arg), one.value) for one in keywords)]
             if len(dict(pairs)) < len(pairs):
                 raise InputError(f'The play "{source}" sets one parameter twice. Keep one of the values.')
             return with_parameters(game, name, {key: ast.unparse(node).strip("'\"") for key, node in pairs})
-    several = " For several seats, repeat --play." * isinstance(tree, ast.Tuple)
-    raise InputError(f'Cannot read the play "{source}". Write a name, or name(parameter=value).{several}')
+    hint = " For several seats, repeat --play." if isinstance(tree, ast.Tuple) else ""
+    raise InputError(f'Cannot read the play "{source}". Write a name, or name(parameter=value).{hint}')
 
 
 def with_parameters(game: Game, name: str, given: Mapping[str, object]) -> Player:
-    """Return the player of that name, with some of its parameters set."""
-    parameters = _parameters(game, name)
+    """Return the player of that name, with the given parameters set and checked, and defaults for the rest."""
+    kind = find_kind(game, name)
+    parameters = kind.parameters(game)
     given = dict(given)
     without = "" if WITHOUT in parameters else str(given.pop(WITHOUT, ""))
     for key in given:
         if key not in parameters:
             hint = suggest(key, parameters) or " It has none that can be set."
             raise InputError(f'The play "{name}" has no parameter "{key}".{hint}')
-    arguments = tuple(
-        (key, values.read(parameter.kind or int, given.get(key, parameter.default), f'"{key}" of {name}'))
+    arguments = {
+        key: values.read(parameter.kind or int, given.get(key, parameter.default), f'"{key}" of {name}')
         for key, parameter in parameters.items()
-    )
-    for key, value in arguments[: len(SEARCH)] if name == "search" else ():
-        if not 1 <= value <= MOST_PLAYOUTS:
-            raise InputError(f'"{key}" of search must be from 1 to {MOST_PLAYOUTS:,}, not {value}.')
-    return Player(name, arguments, tuple(given), without)
+    }
+    kind.check(arguments)
+    return Player(name, kind, arguments=tuple(arguments.items()), given=tuple(given), without=without)
 
 
-def _barred(layout: Layout, text: str) -> tuple[int, ...]:
-    """Return the option of each decision that a text names, or -1."""
-    keys = [[snake_case(name) for name in names] for names in layout.option_names]
-    names = [snake_case(decision.name) for decision in layout.game.decisions]
-    decision, _, label = text.partition(".")
-    decision, label = (
-        (snake_case(decision), snake_case(label)) if snake_case(decision) in names and label else ("", snake_case(text))
+def _barred_options(layout: Layout, text: str) -> tuple[int, ...]:
+    """Return, for each decision, the option that a `without=` text names, or -1."""
+    labels_by_decision = [[snake_case(name) for name in names] for names in layout.option_names]
+    decisions = [snake_case(decision.name) for decision in layout.game.decisions]
+    prefix, _, rest = text.partition(".")
+    if rest and snake_case(prefix) in decisions:
+        only_decision, label = snake_case(prefix), snake_case(rest)
+    else:
+        only_decision, label = "", snake_case(text)
+    barred = tuple(
+        labels.index(label) if label in labels and only_decision in ("", decision) else -1
+        for decision, labels in zip(decisions, labels_by_decision, strict=True)
     )
-    found = tuple(
-        own.index(label) if label in own and decision in ("", name) else -1
-        for name, own in zip(names, keys, strict=True)
-    )
-    if max(found, default=-1) < 0:
-        hint = suggest(label, [key for own in keys for key in own])
+    if max(barred, default=-1) < 0:
+        hint = suggest(label, [one for labels in labels_by_decision for one in labels])
         raise InputError(f'{layout.game.name} has no option "{text}" to play without.{hint}')
-    return found
-
-
-def _parameters(game: Game, name: str) -> dict[str, Parameter]:
-    if name in game.strategies:
-        return game.strategies[name].tunable
-    if name not in BUILT_IN:
-        raise InputError(f'{game.name} has no strategy "{name}".{suggest(name, [*game.strategies, *BUILT_IN])}')
-    like: Any = IntEnum("like", ["random", *game.strategies], start=0) if name == "search" else None
-    return BUILT_IN[name] | ({"like": Parameter("like", like, like.random)} if like else {})
+    return barred

@@ -29,7 +29,7 @@ class Onlooker(Driver):
     """Watches games on one frame, so each thread has its own. Playouts start from the true state, secrets and all."""
 
     def __init__(self, match: Match) -> None:
-        layout, remembers = match.layout, match.has_player("best")
+        layout, remembers = match.layout, match.needs_solution
         super().__init__(match, layout.frame(match.seat_configs, Mode.RECORDED, match.rotate, 0, remembers))
         self.kept = empty_snapshot(self.frame)
         self.plain = plain = layout.frame(match.seat_configs, Mode.PLAIN, match.rotate, shared=self.frame)

@@ -12,8 +12,8 @@ import numpy as np
 from fairgame.engine.runtime.frame import Mode
 from fairgame.engine.runtime.games import Row
 from fairgame.engine.status import Guard, NeedsInterpreter
+from fairgame.players.kinds.base import StepCosts
 from fairgame.players.match import Match
-from fairgame.players.player import Player
 from fairgame.simulation.runner import Runner
 
 # Work is counted in nodes of the syntax tree that are run, so that it is the same on every machine.
@@ -22,7 +22,6 @@ INTERPRETED = 600  # times slower
 TURN_WORK = 20
 NARROW_ROW, WIDE_WORK = 200, 24  # words of a row past these leave a core's cache, and each costs this much to count
 CHECKED_TURNS, CHECKED_WORK, CHECKED_GAMES = 40, 15_000, 4
-LOOKUP_WORK, TREE_DEPTH, WORLD_TRIES = 1200, 4, 2
 MOST_KNOWN = 200
 
 
@@ -42,23 +41,17 @@ _known: dict[object, Costs] = {}
 def game_cost(match: Match) -> float:
     """Return the work of one game. It is taken from the first games of seed 0, so that no seed changes it."""
     costs = _costs_of(match)
-    choosing = sum(_choice_cost(match, costs, player) for player in match.players) * costs.choices / match.seats
+    step = 2 * costs.game / max(costs.choices, costs.turns) + 12 * match.layout.position_size
+    step_costs = StepCosts(step_work=step, turn_work=costs.turn, turns_per_game=costs.turns)
+    choosing = (
+        sum(player.choice_cost(match.layout, step_costs) for player in match.players) * costs.choices / match.seats
+    )
     return (costs.game + choosing) * (1 if match.engine.build else INTERPRETED)
 
 
 def turn_cost(match: Match) -> float:
     """Return the work of one turn in machine code."""
     return _costs_of(match).turn
-
-
-def _choice_cost(match: Match, costs: Costs, player: Player) -> float:
-    step = 2 * costs.game / max(costs.choices, costs.turns) + 12 * match.layout.position_size
-    if not player.playouts:
-        return (step + LOOKUP_WORK) * player.is_open
-    playout = costs.turn * min(costs.turns / 2, dict(player.arguments)["turns"])
-    tree = TREE_DEPTH * (step + 200 + 10 * max(map(len, match.layout.option_names), default=0))
-    world = WORLD_TRIES * (step + 30 * match.seats * match.layout.position_size) * bool(match.layout.secrets)
-    return float(player.playouts * (playout + tree + world))
 
 
 def _costs_of(match: Match) -> Costs:

@@ -38,7 +38,7 @@ class Runner:
     def __init__(self, match: Match, seed: int, interpret: bool = False, max_turns: int = 0) -> None:
         self.match, self.seed, self.max_turns = match, seed, max_turns
         mode = Mode.RECORDED if match.is_open else Mode.PLAIN
-        self.frame = match.layout.frame(match.seat_configs, mode, match.rotate, max_turns, match.has_player("best"))
+        self.frame = match.layout.frame(match.seat_configs, mode, match.rotate, max_turns, match.needs_solution)
         self.driver = Driver(match, self.frame) if match.is_open else None
         build = None if interpret else match.engine.build
         self.address = self._general = build.general("play_games") if build else 0

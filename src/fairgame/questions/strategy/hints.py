@@ -10,8 +10,9 @@ from fairgame.exact.budget import Budget
 from fairgame.exact.situations import situations_at
 from fairgame.exact.ties import best_entries
 from fairgame.players.adviser import Adviser
+from fairgame.players.kinds import DEFAULT_PLAYOUTS
 from fairgame.players.match import Match
-from fairgame.players.player import SEARCH, Player, read_player
+from fairgame.players.player import Player, read_player
 from fairgame.simulation.cost_model import WORK_A_SECOND, affordable
 from fairgame.simulation.runs import retrying
 from fairgame.simulation.session import Prompt, Sitting
@@ -56,7 +57,7 @@ class Hints:
 
     def _quick_search(self) -> str:
         """Return `search`, with fewer playouts than usual if those would keep a person waiting."""
-        usual = SEARCH["n"].default
+        usual = DEFAULT_PLAYOUTS
         playouts = affordable(self.sitting.match.replace(play="random"), 2 * PATIENCE, usual, least=10)
         return "search" if playouts == usual else f"search(n={playouts})"
 
