@@ -12,6 +12,7 @@ import numpy as np
 from fairgame.authoring.metrics import Metric
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.players.match import Match
+from fairgame.simulation import self_check
 from fairgame.simulation.cost_model import WORK_A_SECOND, affordable, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runner import Rows, Runner
@@ -59,7 +60,7 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
     Lifts and the spreads of events cost extra, and are counted only if they are among the `metrics`.
     """
     watched = sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread})
-    game_cost(run.match)
+    self_check.verify(run.match)
     match, lifts = run.match, any(metric.kind == "lift" for metric in metrics)
     label_counts = [len(labels.names) for labels in match.catalogue.role_labels]
     plan = plan_for(
@@ -97,7 +98,7 @@ def retrying(work: Callable[[], T]) -> T:
 def chunks(run: Run, plan: TallyPlan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
     """Yield the chunks of a run in order: with a tally if there is a plan for one, and with rows if asked."""
     match = run.match
-    game_cost(match)
+    self_check.verify(match)
     match.engine.warn_if_slow()
     if on_cluster := elsewhere.get():
         yield from on_cluster(run, plan, keep_rows)
