@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.16
+  - charset-normalizer>=3.5
   - jinja2>=3.1
   - jupyterlab
   - matplotlib-base>=3.9

@@ -21,6 +21,7 @@ from fairgame.authoring.notebooks import as_it_stands
 from fairgame.authoring.parts import first_line
 from fairgame.errors import InputError, RuleFileError, suggest
 from fairgame.files.atomic import path_of
+from fairgame.files.text import decode_python
 
 BUNDLED = PACKAGE / "games"
 _loads = itertools.count()
@@ -128,9 +129,7 @@ class Folder:
 
 
 def _decoded(file: Path, data: bytes) -> str:
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        data = data.decode("utf-16").encode()
     try:
-        return importlib.util.decode_source(data)
+        return decode_python(data)
     except (SyntaxError, UnicodeDecodeError):
         raise InputError(f"{file.name} is not in UTF-8. Save it again with the encoding UTF-8.") from None

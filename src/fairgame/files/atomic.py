@@ -1,6 +1,5 @@
 """Writes a file whole or not at all."""
 
-import codecs
 import os
 import threading
 import uuid
@@ -48,11 +47,6 @@ def abandon_drafts() -> None:
     for draft in list(_drafts):
         with suppress(OSError):
             draft.unlink()
-
-
-def text_of(data: bytes, errors: str = "strict") -> str:
-    """Return the text of a file in UTF-8, or in the UTF-16 that some editors and shells write, without its mark."""
-    return data.decode("utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig", errors)
 
 
 def write_text(path: Path, text: str) -> None:

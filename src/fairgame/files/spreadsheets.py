@@ -1,6 +1,5 @@
 """Reads a spreadsheet, however it was saved, as a grid of text cells; and reads a column of them as numbers."""
 
-import codecs
 import csv
 import io
 import itertools
@@ -13,15 +12,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from fairgame.errors import InputError, suggest
+from fairgame.files.text import decode
 
 LARGEST = 500_000_000  # bytes
 DELIMITERS = "\t;,|"  # of two that fit as well, the first is taken: a comma may be a decimal mark
 TOP_ROWS = 50  # among which the header is
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-MARKS = (
-    *((mark, "utf-32") for mark in (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)),
-    *((mark, "utf-16") for mark in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)),
-)
 _UNSEEN = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _SPELLED = {
     ".": re.compile(r"[-+]?(?:(?:\d+|[1-9]\d{0,2}(?:,\d{3})+)(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?%?"),
@@ -93,22 +89,12 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
 
 
-def decoded(data: bytes) -> tuple[str, str]:
-    """Return some text and its encoding. What is no form of Unicode is taken for Western Windows."""
-    encoding = next((name for mark, name in MARKS if data.startswith(mark)), "")
-    if not encoding and (start := data[:4000]).count(0) > len(start) // 5:
-        encoding = "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    try:
-        return data.decode(encoding or "utf-8-sig"), encoding or "utf-8"
-    except UnicodeDecodeError:
-        return data.decode(encoding or "cp1252", errors="replace"), encoding or "cp1252"
-
-
 def text_grid(file: str, data: bytes) -> Grid:
     """Return the cells of delimited text."""
-    text, encoding = decoded(data)
-    if re.search("[\x00-\x08]", text):
+    decoded = decode(data)
+    if decoded is None or re.search("[\x00-\x08]", decoded.text):
         raise InputError(f"{file} is neither text nor a workbook. Save it as CSV or xlsx.")
+    text, encoding = decoded
     stated = re.match(r'(?i)"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', text)
     text = text[stated.end() :] if stated else text
     delimiter = stated[1] if stated else max(DELIMITERS, key=lambda one: _fit(text[:100_000], one))

@@ -7,6 +7,7 @@ from typing import Any
 from fairgame.errors import InputError
 from fairgame.files import spreadsheets
 from fairgame.files.spreadsheets import cell_text
+from fairgame.files.text import decode
 from fairgame.logs import cells
 from fairgame.logs.assembly import IGNORED, TOGETHER
 from fairgame.logs.plays import Account, Wishes
@@ -29,8 +30,10 @@ Object = Mapping[str, Any]
 
 def parsed(data: bytes, file: str) -> Any:
     """Return what a JSON file holds."""
+    if (decoded := decode(data)) is None:
+        raise InputError(f"{file} cannot be read as JSON: it is not text.")
     try:
-        return json.loads(spreadsheets.decoded(data)[0])
+        return json.loads(decoded.text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file} cannot be read as JSON: {error}.") from None
 

@@ -24,9 +24,9 @@ def read_plays(log: Any, wishes: Wishes) -> Plays:
     if not isinstance(log, str | os.PathLike):
         raise InputError(f"A log is the path of a file or a pandas DataFrame, and not a {type(log).__name__}.")
     path = path_of(log)
-    if not re.match(
-        r'\s*(?:\[\s*)?\{\s*["}]', spreadsheets.decoded(spreadsheets.read_bytes(path, 400))[0].lstrip("ï»¿")
-    ):
+    # The start of a file may end inside a character, so it is matched as bytes, less byte order marks and padding.
+    start = spreadsheets.read_bytes(path, 400).translate(None, b"\xef\xbb\xbf\xfe\xff\x00")
+    if not re.match(rb'\s*(?:\[\s*)?\{\s*["}]', start):
         return _from_columns(file_source(path, wishes.sheet), wishes)
     held = bgstats.parsed(spreadsheets.read_bytes(path), path.name)
     if isinstance(held, list) and all(isinstance(row, dict) for row in held):

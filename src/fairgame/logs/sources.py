@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fairgame.errors import InputError
 from fairgame.files import spreadsheets
 from fairgame.files.spreadsheets import Grid, cell_text, column_letter
+from fairgame.files.text import UTF_8
 from fairgame.logs import cells, headers
 
 START = 200_000  # bytes, from which a large file's layout is told
@@ -185,7 +186,7 @@ def _quickly(path: Path, start: bytes) -> Source | None:
 
     try:
         grid = spreadsheets.text_grid(path.name, start[: start.rfind(b"\n")])
-        if grid.encoding != "utf-8" or not grid.rows or not headers.has_simulated_columns(grid.rows[0]):
+        if grid.encoding not in UTF_8 or not grid.rows or not headers.has_simulated_columns(grid.rows[0]):
             return None
         with path.open("rb") as file:
             table = csv.read_csv(

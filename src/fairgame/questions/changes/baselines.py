@@ -14,7 +14,8 @@ from fairgame.authoring import values
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, rows_of
 from fairgame.errors import InputError
-from fairgame.files.atomic import text_of, write_text
+from fairgame.files.atomic import write_text
+from fairgame.files.text import decode
 from fairgame.players.match import Match
 from fairgame.stats.changes import METHODS, NOISE, Kind, Measure
 from fairgame.stats.intervals import Estimate, Moments
@@ -189,4 +190,6 @@ def _text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
-    return text_of(data, "replace")
+    if (decoded := decode(data)) is None:
+        raise InputError(f'"{path}" is not a baseline that fairgame wrote. Move it, and run check with --update.')
+    return decoded.text

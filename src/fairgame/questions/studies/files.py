@@ -13,7 +13,8 @@ from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.values import read_number
 from fairgame.errors import InputError, suggest
-from fairgame.files.atomic import path_of, text_of
+from fairgame.files.atomic import path_of
+from fairgame.files.text import UNICODE, decode
 from fairgame.questions.findings import CODES
 
 FORMAT = 1
@@ -182,12 +183,12 @@ def _text(path: Path) -> str:
             " Check that it is the right file."
         )
     try:
-        text = text_of(path.read_bytes())
+        decoded = decode(path.read_bytes(), UNICODE)
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path.name} is not in UTF-8. Save it again with the encoding UTF-8.") from None
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if decoded is None:
+        raise InputError(f"{path.name} is not in UTF-8. Save it again with the encoding UTF-8.")
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _explained(file: str, error: Any) -> str:

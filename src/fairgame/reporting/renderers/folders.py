@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fairgame.errors import InputError
 from fairgame.files.atomic import write_text
+from fairgame.files.text import UTF_8, decode
 from fairgame.reporting.document import Document
 from fairgame.reporting.renderers import pages
 from fairgame.reporting.renderers.markdown import markdown
@@ -57,12 +58,11 @@ def _is_ours(suffix: str, text: str) -> bool:
 
 def _text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        decoded = decode(path.read_bytes(), UTF_8)
     except FileNotFoundError:
         return ""
-    except UnicodeDecodeError:
-        raise InputError(
-            f'"{path}" is in the way, and is not in UTF-8. Save it as UTF-8, or choose another --out.'
-        ) from None
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
+    if decoded is None:
+        raise InputError(f'"{path}" is in the way, and is not in UTF-8. Save it as UTF-8, or choose another --out.')
+    return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
