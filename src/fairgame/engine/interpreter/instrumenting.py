@@ -1,6 +1,7 @@
-"""Copies a game's functions for the interpreter, with the guards that machine code has.
+"""Makes instrumented copies of a game's functions for the interpreter, with the guards that machine code has.
 
-Loops count their laps, an index is never negative by accident, and nothing outside the game can be changed.
+Loops count their iterations, an index is never negative by accident, and globals are read-only. The copies also count
+the work that they do, from which the cost of a game is estimated without a clock.
 """
 
 import ast
@@ -13,29 +14,33 @@ from typing import Any, NoReturn
 import numpy as np
 
 from fairgame.authoring.game import Game
-from fairgame.engine.interpreter.cells import Cells, checked_index, in_order_sum, python_number
-from fairgame.engine.translation.constants import widened
-from fairgame.engine.translation.lint import GLOBAL_WRITE
-from fairgame.engine.translation.scopes import COMPREHENSIONS, MOST_LAPS, Resolver, counting_laps, is_member, may_run_on
-from fairgame.engine.translation.source import Uncompilable, built, definition, designers_function, expression, parsed
+from fairgame.engine.interpreter.checked_array import CheckedArray, checked_index, python_number, sequential_sum
+from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
+from fairgame.engine.translation.constants import widen
+from fairgame.engine.translation.lint import GLOBAL_WRITE_MESSAGE
+from fairgame.engine.translation.loop_guards import MAX_ITERATIONS, may_be_endless, with_iteration_limit
+from fairgame.engine.translation.resolver import Resolver, is_designers_member
+from fairgame.engine.translation.scopes import COMPREHENSIONS
+from fairgame.engine.translation.source import Uncompilable, built, designers_function, function_tree
 from fairgame.errors import RuleFileError
 
-ALLOCATION_WORK = 150  # nodes that take as long as making a list
-CHANGES = (
+ALLOCATION_WORK = 150  # making a list takes as long as running this many nodes
+MUTATING_METHODS = (
     *("__setitem__", "__delitem__", "__iadd__", "__imul__", "__ior__", "__iand__", "__isub__", "append", "extend"),
     *("insert", "remove", "pop", "popitem", "clear", "sort", "reverse", "update", "setdefault", "add", "discard"),
 )
 
 
-def _refuse_change(*_given: object, **_named: object) -> NoReturn:
-    raise RuleFileError(GLOBAL_WRITE.format("this global"))
+def _refuse_change(*_args: object, **_kwargs: object) -> NoReturn:
+    raise RuleFileError(GLOBAL_WRITE_MESSAGE.format("this global"))
 
 
+# Subclasses of the built-in containers whose mutating methods raise.
 READ_ONLY: dict[type, type] = {
     cls: type(
         cls.__name__,
         (cls,),
-        {name: _refuse_change for name in CHANGES if hasattr(cls, name)}
+        {name: _refuse_change for name in MUTATING_METHODS if hasattr(cls, name)}
         | {"__reduce_ex__": lambda self, _protocol, cls=cls: (cls, (cls(self),))},  # a copy may be changed
     )
     for cls in (list, dict, set)
@@ -43,25 +48,26 @@ READ_ONLY: dict[type, type] = {
 
 
 class Instrumented:
-    """The guarded copies of one game's functions."""
+    """The instrumented copies of one game's functions, and the counters that they share."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.copies: dict[int, tuple[Any, Any]] = {}
+        self.copies: dict[int, tuple[Any, Any]] = {}  # (original, copy) by id; keeping the original reserves its id
         self.returned_at = 0  # the line of the latest `return`
         self.work = 0  # roughly how many nodes of the syntax tree have been run
 
     def copy(self, value: Any) -> Any:
-        """Return what the interpreter uses in place of a value from outside a function."""
+        """Return the interpreter's version of a global: an instrumented function, or a read-only constant."""
         if id(value) not in self.copies:
             if function := designers_function(value):
-                return self._function(value, function)
-            self.copies[id(value)] = value, self._constant(value)
+                return self._copy_function(value, function)
+            self.copies[id(value)] = value, self._copy_constant(value)
         return self.copies[id(value)][1]
 
-    def _constant(self, value: Any) -> Any:
+    def _copy_constant(self, value: Any) -> Any:
+        """Return a read-only copy of a container, the stand-in for a library function, or else the value itself."""
         if isinstance(value, np.ndarray):
-            value = widened(value).view()
+            value = widen(value).view()
             value.flags.writeable = False
         elif type(value) is dict:
             return READ_ONLY[dict]({key: self.copy(item) for key, item in value.items()})
@@ -69,103 +75,118 @@ class Instrumented:
             return READ_ONLY.get(type(value), tuple)(map(self.copy, value))
         elif type(value) is set:
             return READ_ONLY[set](value)
-        return next((ours for theirs, ours in STAND_INS if value is theirs), value)
+        return next((stand_in for original, stand_in in STAND_INS if value is original), value)
 
-    def _function(self, value: object, function: FunctionType) -> Callable[..., Any]:
+    def _copy_function(self, value: object, function: FunctionType) -> Callable[..., Any]:
+        """Return an instrumented copy of a function, or the function itself if its source is not available."""
         try:
-            tree = definition(function)
+            tree = function_tree(function)
         except Uncompilable:
             return function
-        namespace = function.__globals__ | {"_at": _at, "_same": _same, "_endless": _endless}
-        namespace |= {"_number": python_number, "_member": self._member, "_changing": self._changing}
-        namespace |= {"_return": self._return, "_work": self._work}
+        namespace = function.__globals__ | {  # the hooks that `Instrumenter` inserts calls of
+            "_at": _checked_item,
+            "_same": _is_same,
+            "_endless": _raise_endless_loop,
+            "_number": python_number,
+            "_member": self._get_attribute,
+            "_changing": self._check_mutable,
+            "_return": self._record_return,
+            "_work": self._add_work,
+        }
         instrumenter = Instrumenter(function, self.game)
         copy = built(instrumenter.visit(tree), function.__code__.co_filename, namespace)
-        self.copies[id(value)] = value, copy
+        self.copies[id(value)] = value, copy  # before its globals are copied, since it may be recursive
         namespace.update({name: self.copy(used) for name, used in instrumenter.used.items()})
         copy.__defaults__, copy.__kwdefaults__ = self.copy(function.__defaults__), self.copy(function.__kwdefaults__)
         return copy
 
-    def _member(self, owner: Any, name: str) -> Any:
-        """Return an attribute, by way of the guarded copy if it is a method or a property of the designer's."""
+    def _get_attribute(self, owner: Any, name: str) -> Any:
+        """`getattr`, but a designer's method or property is instrumented, and an array method may be a stand-in."""
         if isinstance(owner, np.ndarray) and name in ARRAY_METHODS:
             return functools.partial(ARRAY_METHODS[name], owner)
         member = inspect.getattr_static(type(owner), name, None)
-        if not is_member(member):
+        if not is_designers_member(member):
             return getattr(owner, name)
         if isinstance(member, property):
             return self.copy(member.fget)(owner)
         return self.copy(member.__func__) if isinstance(member, staticmethod) else MethodType(self.copy(member), owner)
 
-    def _changing(self, owner: Any) -> Any:
-        return _refuse_change() if id(owner) in self.copies else owner
+    def _check_mutable(self, owner: Any) -> Any:
+        """Return an object whose attribute is about to be assigned. Raise `RuleFileError` if it is a global."""
+        if id(owner) in self.copies:
+            _refuse_change()
+        return owner
 
-    def _return(self, value: Any, line: int) -> Any:
+    def _record_return(self, value: Any, line: int) -> Any:
         self.returned_at = line
         return value
 
-    def _work(self, nodes: int) -> bool:
+    def _add_work(self, nodes: int) -> bool:
+        """Count work. It returns True so that it can be the condition of a comprehension."""
         self.work += nodes
         return True
 
 
 class Instrumenter(Resolver):
-    """Adds the guards to one function."""
+    """Adds the guards and the work counters to one function's syntax tree."""
 
     def __init__(self, function: FunctionType, game: Game) -> None:
         super().__init__(function, game)
-        self.used: dict[str, Any] = {}
+        self.used: dict[str, Any] = {}  # the external values that the function reads, by name
 
-    def outside(self, value: Any, node: ast.expr) -> ast.expr:
+    def on_external(self, value: Any, node: ast.expr) -> ast.expr:
         name = node.id if isinstance(node, ast.Name) else f"_used{len(self.used)}"
         self.used[name] = value
-        return expression(name, node)
+        return parse_expression(name, node)
 
     def as_function_call(self, node: ast.AST) -> ast.expr | None:
-        return None  # here the owner itself says whose method it is
+        return None  # methods are looked up at run time, on the object itself
 
     def visit_Attribute(self, node: ast.Attribute) -> Any:
-        known = node.attr in ARRAY_METHODS or self.members(node)
+        is_method = node.attr in ARRAY_METHODS or self.designers_members(node)
         self.generic_visit(node)
         if not isinstance(node.ctx, ast.Load):
-            node.value = expression("_changing(OWNER)", node, OWNER=node.value)
-        elif known:
-            return expression(f"_member(OWNER, {node.attr!r})", node, OWNER=node.value)
+            node.value = parse_expression("_changing(OWNER)", node, OWNER=node.value)
+        elif is_method:
+            return parse_expression(f"_member(OWNER, {node.attr!r})", node, OWNER=node.value)
         return node
 
     def visit_BinOp(self, node: ast.BinOp) -> Any:
-        """NumPy's own numbers wrap, and its True + True is True. Machine code has Python's."""
+        """Convert NumPy scalars to Python's, as in machine code. NumPy's wrap on overflow, and True + True is True."""
         if isinstance(node.op, ast.MatMult):
-            return self.visit(expression("DOT(A, B)", node, DOT=self.name_for(np.dot, node), A=node.left, B=node.right))
+            return self.visit(
+                parse_expression("DOT(A, B)", node, DOT=self.bind_external(np.dot, node), A=node.left, B=node.right)
+            )
         self.generic_visit(node)
         node.left, node.right = (
-            side if isinstance(side, ast.Constant | ast.BinOp) else expression("_number(N)", side, N=side)
+            side if isinstance(side, ast.Constant | ast.BinOp) else parse_expression("_number(N)", side, N=side)
             for side in (node.left, node.right)
         )
         return node
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
+        """Count the work of each block as it is entered, and of each item of a comprehension."""
         counted = isinstance(node, ast.FunctionDef | ast.For | ast.While | ast.If)
-        size = sum(_size(line, ALLOCATION_WORK) for line in getattr(node, "body", ())) if counted else 0
+        size = sum(_node_cost(line, ALLOCATION_WORK) for line in getattr(node, "body", ())) if counted else 0
         super().generic_visit(node)
         if counted:
-            node.body[:0] = parsed(f"_work({size})", node)  # type: ignore[attr-defined]
+            node.body[:0] = parse_statements(f"_work({size})", node)  # type: ignore[attr-defined]
         elif isinstance(node, COMPREHENSIONS):
-            node.generators[-1].ifs.insert(0, expression(f"_work({_size(node)})", node))
+            node.generators[-1].ifs.insert(0, parse_expression(f"_work({_node_cost(node)})", node))
         return node
 
     def visit_While(self, node: ast.While) -> Any:
         self.generic_visit(node)
-        return counting_laps(node, "_endless()")
+        return with_iteration_limit(node, "_endless()")
 
     def visit_For(self, node: ast.For) -> Any:
-        counted = may_run_on(node)
+        needs_guard = may_be_endless(node)
         self.generic_visit(node)
-        return counting_laps(node, "_endless()") if counted else node
+        return with_iteration_limit(node, "_endless()") if needs_guard else node
 
     def visit_Return(self, node: ast.Return) -> Any:
         if node.value:
-            node.value = expression(f"_return(VALUE, {node.lineno})", node, VALUE=self.visit(node.value))
+            node.value = parse_expression(f"_return(VALUE, {node.lineno})", node, VALUE=self.visit(node.value))
         return node
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
@@ -176,15 +197,17 @@ class Instrumenter(Resolver):
             return node
         axes = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
         if any(isinstance(axis, ast.UnaryOp) and isinstance(axis.operand, ast.Constant) for axis in axes):
-            return expression("_number(ITEM)", node, ITEM=node)  # `[-1]` is meant; the state's arrays still refuse it
-        return expression(f"_at(ITEMS, INDEX, {name!r})", node, ITEMS=node.value, INDEX=node.slice)
+            return parse_expression(
+                "_number(ITEM)", node, ITEM=node
+            )  # `[-1]` is meant; the state's arrays still refuse it
+        return parse_expression(f"_at(ITEMS, INDEX, {name!r})", node, ITEMS=node.value, INDEX=node.slice)
 
     def visit_Compare(self, node: ast.Compare) -> Any:
         self.generic_visit(node)
         if len(node.ops) > 1 or not isinstance(node.ops[0], ast.Is | ast.IsNot):
             return node
         text = "_same(A, B)" if isinstance(node.ops[0], ast.Is) else "not _same(A, B)"
-        return expression(text, node, A=node.left, B=node.comparators[0])
+        return parse_expression(text, node, A=node.left, B=node.comparators[0])
 
     def visit_MatchValue(self, node: ast.MatchValue) -> Any:
         root = node.value
@@ -194,10 +217,11 @@ class Instrumenter(Resolver):
         return node
 
 
-def _size(node: ast.AST, allocation: int = 0) -> int:
-    """Count the nodes that run whenever this one does, and so many more for each that makes a list or a set."""
+def _node_cost(node: ast.AST, allocation: int = 0) -> int:
+    """Count the expression nodes that run whenever this node does, plus `allocation` for each new list or set."""
     head = getattr(node, "test", None) or getattr(node, "iter", None) if isinstance(node, ast.stmt) else None
-    return sum(isinstance(part, ast.expr) + allocation * _allocates(part) for part in ast.walk(head or node))
+    expressions = [part for part in ast.walk(head or node) if isinstance(part, ast.expr)]
+    return len(expressions) + sum(allocation for part in expressions if _allocates(part))
 
 
 def _allocates(node: ast.AST) -> bool:
@@ -206,51 +230,56 @@ def _allocates(node: ast.AST) -> bool:
     return isinstance(node, ast.List | ast.ListComp | ast.Set | ast.SetComp)
 
 
-def _at(items: Any, index: Any, name: str) -> Any:
-    guarded = isinstance(items, (tuple, np.ndarray, READ_ONLY[list])) and not isinstance(items, Cells)
+def _checked_item(items: Any, index: Any, name: str) -> Any:
+    """Return `items[index]`, with the index checked if `items` is a tuple, an array or a constant list."""
+    guarded = isinstance(items, (tuple, np.ndarray, READ_ONLY[list])) and not isinstance(items, CheckedArray)
     if not guarded:
         return items[index]
     item = items[checked_index(items, index, name)]
     return item.item() if isinstance(item, np.generic) else item
 
 
-def _same(a: Any, b: Any) -> bool:
-    """`card is Card.ACE` means `==`, also when the card came out of an array."""
-    whole = all(isinstance(one, int | np.integer) and not isinstance(one, bool) for one in (a, b))
-    return bool(a == b) if whole else a is b
+def _is_same(a: Any, b: Any) -> bool:
+    """Return `a is b`, but compare integers by value, so that `card is Card.ACE` holds for a card from an array."""
+    both_integers = all(isinstance(value, int | np.integer) and not isinstance(value, bool) for value in (a, b))
+    return bool(a == b) if both_integers else a is b
 
 
-def _stable_order(items: Any, *given: Any, **options: Any) -> Any:
-    options.setdefault("kind", "stable")
-    return np.argsort(np.asarray(items), *given, **options)
+def _stable_argsort(items: Any, *args: Any, **kwargs: Any) -> Any:
+    kwargs.setdefault("kind", "stable")
+    return np.argsort(np.asarray(items), *args, **kwargs)
 
 
-def _sum(items: Any, *given: Any, **options: Any) -> Any:
+def _sum(items: Any, *args: Any, **kwargs: Any) -> Any:
     array = np.asarray(items)
-    return python_number(array.sum(*given, **options)) if given or options else in_order_sum(array.ravel().tolist())
+    return python_number(array.sum(*args, **kwargs)) if args or kwargs else sequential_sum(array.ravel().tolist())
 
 
-def _mean(items: Any, *given: Any, **options: Any) -> Any:
+def _mean(items: Any, *args: Any, **kwargs: Any) -> Any:
     array = np.asarray(items)
-    return python_number(array.mean(*given, **options)) if given or options else _sum(array + 0.0) / array.size
+    return python_number(array.mean(*args, **kwargs)) if args or kwargs else _sum(array + 0.0) / array.size
 
 
 def _dot(a: Any, b: Any) -> Any:
-    rows = np.ndim(a) == np.ndim(b) == 1 and len(a) == len(b)
-    return in_order_sum((np.asarray(a) * b).tolist()) if rows else np.dot(a, b)
+    both_vectors = np.ndim(a) == np.ndim(b) == 1 and len(a) == len(b)
+    return sequential_sum((np.asarray(a) * b).tolist()) if both_vectors else np.dot(a, b)
 
 
-def _round(number: Any, *digits: Any, **options: Any) -> Any:
-    return round(python_number(number), *digits, **options)
+def _round(number: Any, *digits: Any, **kwargs: Any) -> Any:
+    return round(python_number(number), *digits, **kwargs)
 
 
-# Each of these orders ties, or rounds, as machine code does.
-ARRAY_METHODS: dict[str, Callable[..., Any]] = {"argsort": _stable_order, "sum": _sum, "mean": _mean, "dot": _dot}
-STAND_INS = [(sum, in_order_sum), (round, _round), *((getattr(np, name), one) for name, one in ARRAY_METHODS.items())]
+# Stand-ins that order ties and round floats as machine code does: by method name, and as (original, stand-in) pairs.
+ARRAY_METHODS: dict[str, Callable[..., Any]] = {"argsort": _stable_argsort, "sum": _sum, "mean": _mean, "dot": _dot}
+STAND_INS = [
+    (sum, sequential_sum),
+    (round, _round),
+    *((getattr(np, name), method) for name, method in ARRAY_METHODS.items()),
+]
 
 
-def _endless() -> NoReturn:
+def _raise_endless_loop() -> NoReturn:
     raise RuleFileError(
-        f"This loop never ends: it has gone round {MOST_LAPS:,} times in one step."
+        f"This loop never ends: it has gone round {MAX_ITERATIONS:,} times in one step."
         " Check the condition that should end it."
     )

@@ -1,4 +1,4 @@
-"""Plays a frame in plain Python."""
+"""Runs a game's setup, step, redeal and strategies on a frame in plain Python, and explains their errors."""
 
 import ctypes
 import numbers
@@ -15,7 +15,7 @@ from fairgame.authoring.blame import Blamed, blamed
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, stray_fractions
 from fairgame.engine.interpreter.instrumenting import Instrumented
-from fairgame.engine.interpreter.states import state_of
+from fairgame.engine.interpreter.state_proxy import make_state_proxy
 from fairgame.engine.interpreter.tables import Caller, Watcher
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.engine.runtime import choices, games
@@ -25,15 +25,17 @@ from fairgame.engine.runtime.scripts import Halted
 from fairgame.engine.status import Guard, NeedsInterpreter
 from fairgame.errors import RuleFileError, at_line
 
-ONE_AT_A_TIME = threading.RLock()  # for threads that turn to the interpreter, whose counters are shared
+ONE_AT_A_TIME = threading.RLock()  # held by a thread that uses the interpreter, whose counters are shared
+MAX_OPTIONS_SHOWN = 20  # in an error message
+MAX_STATE_CHARACTERS = 600  # in an error message
 
 
 class Explained(RuleFileError):
-    """A mistake whose message says all that the interpreter could add."""
+    """An error in a rule file whose message is complete, so the interpreter adds nothing to it."""
 
 
 class Interpreter:
-    """Runs the game's own functions for a frame. The runtime's functions call back here."""
+    """Runs a game's functions on one frame. It attaches itself as `frame.code`, where the runtime calls it."""
 
     def __init__(
         self,
@@ -46,11 +48,12 @@ class Interpreter:
         self.code, self.layout, self.seat_configs, self.frame = code, layout, seat_configs, frame
         self.game, self.rules = layout.game, layout.rules
         self.functions = {part: code.copy(function) for part, function in self.game.functions.items()}
-        self.state = state_of(layout, frame)
-        self.views = [state_of(layout, frame, seat) for seat in range(self.rules.players)]
-        self.table, self.ask = Caller("table", self.game, frame, watcher), Caller("ask", self.game, frame)
-        self.error: BaseException | None = None  # from a call by a kernel, which cannot raise it
-        self._callbacks: list[Any] = []
+        self.state = make_state_proxy(layout, frame)
+        self.views = [make_state_proxy(layout, frame, seat) for seat in range(self.rules.players)]
+        self.table = Caller("table", self.game, frame, watcher)
+        self.ask = Caller("ask", self.game, frame)
+        self.error: BaseException | None = None  # raised inside a callback
+        self._callbacks: list[Any] = []  # keeps them alive while machine code holds their addresses
         frame.code = self
 
     def setup(self) -> None:
@@ -64,7 +67,9 @@ class Interpreter:
         self.functions["redeal"](self.state, self.rules, self.table, self.frame.asked)
 
     def answer(self, which: int) -> int:
-        frame, strategy = self.frame, list(self.game.strategies.values())[which]
+        """Run strategy number `which` for the seat that is asked, and return its option. An illegal one raises."""
+        frame = self.frame
+        strategy = list(self.game.strategies.values())[which]
         arguments = dict(zip(strategy.tunable, self.seat_configs[frame.player].arguments, strict=True))
         option = self.code.copy(strategy.function)(self.views[frame.asked], self.rules, self.ask, **arguments)
         if isinstance(option, numbers.Integral | np.bool_) and (
@@ -73,49 +78,66 @@ class Interpreter:
             return int(option)
         names = self.layout.option_names[frame.decision]
         legal = [name for index, name in enumerate(names) if choices.legal(frame, index)]
-        said = "nothing" if option is None else f"{getattr(option, 'name', repr(option))}, which is not a legal option"
+        returned = (
+            "nothing" if option is None else f"{getattr(option, 'name', repr(option))}, which is not a legal option"
+        )
         code = strategy.function.__code__
         line = self.code.returned_at if option is not None and self.code.returned_at else code.co_firstlineno + 1
+        options = ", ".join(legal[:MAX_OPTIONS_SHOWN])
+        if len(legal) > MAX_OPTIONS_SHOWN:
+            options += ", ..."
+        decision = self.game.decisions[frame.decision]
         message = (
-            f'The strategy "{strategy.name}" returned {said}. For {self.game.decisions[frame.decision].name} it could'
-            f" return {', '.join(legal[:20])}{', ...' * (len(legal) > 20)}. Test with ask.legal(option), or return"
-            " ask.random()."
+            f'The strategy "{strategy.name}" returned {returned}. For {decision.name} it could'
+            f" return {options}. Test with ask.legal(option), or return ask.random()."
         )
         raise Blamed(at_line(code.co_filename, line, message))
 
     @contextmanager
     def explaining(self, passing: type[Exception] = Explained) -> Iterator[None]:
-        """Turn an exception into an error with the designer's line, the turn and the state."""
+        """Re-raise any exception as `Explained`, with the designer's line, the turn and the state.
+
+        Exceptions of the type `passing` go through unchanged.
+        """
         try:
             yield
         except (Explained, NeedsInterpreter, passing):
             raise
         except (Exception, SystemExit) as error:
-            frame, step = self.frame, self.game.functions["step"].__code__
+            frame = self.frame
+            step = self.game.functions["step"].__code__
+            # An error that is found after the step has returned has no line of its own, so it gets that of its cause.
             call = "offer" if frame.offered else "score" if frame.scored else ""
-            place = self.table._last_lines.get(call, (step.co_filename, step.co_firstlineno + 1))
+            location = self.table._last_lines.get(call, (step.co_filename, step.co_firstlineno + 1))
             turn = "a turn that the solver reached" if frame.mode == Mode.EXPLORED else f"turn {frame.turns + 1:,}"
             when = f"{turn}, at seat {frame.seat + 1}" if frame.begun else "the setup"
             state = repr(self.state)
-            state = f", with {state[:600]}{'...' * (len(state) > 600)}" if state else ""
-            raise Explained(f"{blamed(error, *place)}\nThis was in {when}{state}.{self._floats(error)}") from error
+            if len(state) > MAX_STATE_CHARACTERS:
+                state = f"{state[:MAX_STATE_CHARACTERS]}..."
+            state = f", with {state}" if state else ""
+            raise Explained(
+                f"{blamed(error, *location)}\nThis was in {when}{state}.{self._float_hints(error)}"
+            ) from error
 
-    def _floats(self, error: BaseException) -> str:
-        """Name the cells of sheets that may be behind a complaint about a float."""
-        sheets = [one for one in rule_values(self.rules).values() if isinstance(one, Sheet)]
+    def _float_hints(self, error: BaseException) -> str:
+        """Return lines that name the cells of sheets that may have caused an error about a float, or ""."""
+        sheets = [value for value in rule_values(self.rules).values() if isinstance(value, Sheet)]
         causes = [cause for sheet in sheets for cause in stray_fractions(sheet)][:3]
         return "".join(f"\n{cause}" for cause in causes) if re.search(r"float|\d\.\d", str(error)) else ""
 
     @cached_property
     def advance_at(self) -> int:
-        """An address at which kernels can call `advance`, as they would machine code."""
+        """The address of a callback that advances this frame, which kernels call as they would machine code."""
 
         return self.callback(lambda: games.advance(self.frame))
 
     def callback(self, work: Callable[[], None]) -> int:
-        """Return an address at which kernels can have some work done on this frame."""
+        """Return the address of a C callback that runs `work` and returns a status code.
 
-        def called(*_addresses: int) -> int:
+        An exception cannot pass through machine code, so it is kept in `self.error`.
+        """
+
+        def run_guarded(*_addresses: int) -> int:
             try:
                 with self.explaining():
                     work()
@@ -126,5 +148,5 @@ class Interpreter:
                 return Guard.OTHER
             return 0
 
-        self._callbacks.append(FRAME_FUNCTION(called))
+        self._callbacks.append(FRAME_FUNCTION(run_guarded))
         return int(ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value or 0)

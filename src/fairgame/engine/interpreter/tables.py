@@ -1,4 +1,4 @@
-"""`table` and `ask` in the interpreter: each call checks its arguments, and runs the runtime's function."""
+"""The interpreter's `table` and `ask` objects, which check a call's arguments and pass it on to the runtime."""
 
 import inspect
 import numbers
@@ -10,14 +10,16 @@ import numpy as np
 
 from fairgame.authoring.game import Game
 from fairgame.authoring.state import Floats, Ints
-from fairgame.engine.interpreter.cells import Cells
+from fairgame.engine.interpreter.checked_array import CheckedArray
 from fairgame.engine.runtime.calls import CALLS, SEAT, Deck, Pile
 from fairgame.engine.runtime.frame import UNSET, Frame
-from fairgame.engine.translation.constants import handle
+from fairgame.engine.translation.constants import part_id
 from fairgame.errors import RuleFileError, suggest
 
-MISFIT: Any = object()
-WANTED = {
+MISMATCH: Any = object()  # the result of converting an argument of the wrong type
+PART_PARAMETERS = ("decision", "event", "role")  # these take a part of the game, which is passed on as its id
+# How error messages describe each type of parameter.
+TYPE_DESCRIPTIONS = {
     int: "a whole number",
     float: "a number",
     Ints: "a row of whole numbers",
@@ -29,92 +31,116 @@ Watcher = Callable[[str, dict[str, Any], Any], None]
 
 
 class Caller:
-    """What `table` and `ask` share. `watcher`, if there is one, hears of each call: its name, arguments and result."""
+    """A `table` or an `ask`, as `interface` says. It has a method for each of the runtime's calls.
 
-    def __init__(self, face: str, game: Game, frame: Frame, watcher: Watcher | None = None) -> None:
-        vars(self).update(_face=face, _game=game, _frame=frame, _watcher=watcher, _last_lines={})
-        vars(self).update({name: self._call(name, functions) for name, functions in CALLS[face].items()})
+    `watcher`, if given, is told the name, the arguments and the result of each call.
+    """
+
+    def __init__(self, interface: str, game: Game, frame: Frame, watcher: Watcher | None = None) -> None:
+        # Through `vars`, since `__setattr__` refuses every assignment.
+        vars(self).update(_interface=interface, _game=game, _frame=frame, _watcher=watcher, _last_lines={})
+        vars(self).update({name: self._make_method(name, functions) for name, functions in CALLS[interface].items()})
 
     @property
     def seat(self) -> int:
-        return int(getattr(self._frame, SEAT[self._face]))
+        return int(getattr(self._frame, SEAT[self._interface]))
 
     def __getattr__(self, name: str) -> Any:
-        raise AttributeError(f'There is no {self._face} call "{name}".{suggest(name, CALLS[self._face])}')
+        raise AttributeError(f'There is no {self._interface} call "{name}".{suggest(name, CALLS[self._interface])}')
 
     def __setattr__(self, name: str, value: object) -> None:
         raise RuleFileError("This is read-only. To pass play to a seat, call table.end_turn(seat).")
 
-    def _call(self, name: str, functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
-        forms = [(one, dict(list(inspect.signature(one).parameters.items())[1:])) for one in functions]
+    def _make_method(self, name: str, functions: Sequence[Callable[..., Any]]) -> Callable[..., Any]:
+        """Return a method that runs the first of these overloads that accepts its arguments."""
+        overloads = [
+            (function, dict(list(inspect.signature(function).parameters.items())[1:])) for function in functions
+        ]
 
-        def call(*given: Any, **named: Any) -> Any:
+        def call(*args: Any, **kwargs: Any) -> Any:
             if name in ("offer", "score"):  # their mistakes show only when the step is over
                 caller = sys._getframe(1)
                 self._last_lines[name] = caller.f_code.co_filename, caller.f_lineno
-            for function, parameters in forms:
-                bound = dict(zip(parameters, given, strict=False)) | named
-                if len(bound) == len(given) + len(named) and (fitted := self._fitted(parameters, bound)) is not None:
-                    result = self._as_member(name, function(self._frame, **fitted))
+            for function, parameters in overloads:
+                bound = dict(zip(parameters, args, strict=False)) | kwargs
+                if (
+                    len(bound) == len(args) + len(kwargs)
+                    and (converted := self._convert_arguments(parameters, bound)) is not None
+                ):
+                    result = self._as_enum_member(name, function(self._frame, **converted))
                     if self._watcher:
                         self._watcher(name, bound, result)
                     return result
-            typed = ", ".join([*map(_short, given), *(f"{key}={_short(value)}" for key, value in named.items())])
-            raise RuleFileError(
-                f"{self._face}.{name} cannot take ({typed}). It takes {' or '.join(_usage(p) for _, p in forms)}."
+            shown = ", ".join(
+                [*map(_format_argument, args), *(f"{key}={_format_argument(value)}" for key, value in kwargs.items())]
             )
+            accepted = " or ".join(_format_signature(parameters) for _, parameters in overloads)
+            raise RuleFileError(f"{self._interface}.{name} cannot take ({shown}). It takes {accepted}.")
 
         return call
 
-    def _fitted(self, parameters: dict[str, inspect.Parameter], bound: dict[str, Any]) -> dict[str, Any] | None:
+    def _convert_arguments(
+        self, parameters: dict[str, inspect.Parameter], bound: dict[str, Any]
+    ) -> dict[str, Any] | None:
+        """Return the arguments converted for one overload, or None if it does not accept them."""
         if bound.keys() - parameters.keys() or any(
             p.default is p.empty and p.name not in bound for p in parameters.values()
         ):
             return None
-        fitted = {name: self._fit(parameters[name], value) for name, value in bound.items()}
-        return None if any(value is MISFIT for value in fitted.values()) else fitted
+        converted = {name: self._convert(parameters[name], value) for name, value in bound.items()}
+        return None if any(value is MISMATCH for value in converted.values()) else converted
 
-    def _fit(self, parameter: inspect.Parameter, value: Any) -> Any:
+    def _convert(self, parameter: inspect.Parameter, value: Any) -> Any:
+        """Return a value converted to a parameter's type, or `MISMATCH`."""
         kind = parameter.annotation
-        if parameter.name in ("decision", "event", "role"):
-            return handle(value, self._game) or 0
+        if parameter.name in PART_PARAMETERS:
+            return part_id(value, self._game) or 0
         if kind is bool:
             return bool(value)
         if kind in (int, float):
-            return UNSET if value is None and parameter.default == UNSET else _number(kind, value)
+            return UNSET if value is None and parameter.default == UNSET else _convert_number(kind, value)
         if not isinstance(value, list | tuple | range | np.ndarray) or getattr(value, "ndim", 1) != 1:
-            return MISFIT
+            return MISMATCH
         if kind in (Deck, Pile) and isinstance(value, tuple | range):
-            return MISFIT
+            return MISMATCH
         if kind is Pile:
             return value
-        items = [_number(float if kind is Floats else int, item) for item in value]
-        if any(item is MISFIT for item in items):
-            return MISFIT
-        return items if kind is not Deck else value.view(Cells) if isinstance(value, np.ndarray) else value
+        items = [_convert_number(float if kind is Floats else int, item) for item in value]
+        if any(item is MISMATCH for item in items):
+            return MISMATCH
+        if kind is not Deck:
+            return items
+        return (
+            value.view(CheckedArray) if isinstance(value, np.ndarray) else value
+        )  # not a copy: a draw changes the deck
 
-    def _as_member(self, name: str, result: Any) -> Any:
-        enum = (
-            self._game.decisions[self._frame.decision].enum if name in ("choose", "choose_offered", "random") else None
-        )
+    def _as_enum_member(self, name: str, result: Any) -> Any:
+        """Return a chosen option as a member of its decision's enum, if there is one. Other results are unchanged."""
+        if name not in ("choose", "choose_offered", "random"):
+            return result
+        enum = self._game.decisions[self._frame.decision].enum
         return enum(result) if enum and 0 <= result < len(enum) else result
 
 
-def _number(kind: type, value: Any) -> Any:
+def _convert_number(kind: type, value: Any) -> Any:
+    """Return a value as `kind`, which is int or float, or `MISMATCH`. A float is never truncated."""
     if type(value) is kind:
         return value
-    return kind(value) if isinstance(value, (numbers.Integral if kind is int else numbers.Real, np.bool_)) else MISFIT
+    return kind(value) if isinstance(value, (numbers.Integral if kind is int else numbers.Real, np.bool_)) else MISMATCH
 
 
-def _short(value: Any) -> str:
+def _format_argument(value: Any) -> str:
+    """Return an argument as it is written in an error message, in at most 40 characters."""
     text = str(getattr(value, "__name__", None) or (value.name if hasattr(value, "labels") else repr(value)))
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
-def _usage(parameters: dict[str, inspect.Parameter]) -> str:
-    def one(parameter: inspect.Parameter) -> str:
-        plain = parameter.name in ("decision", "event", "role") or parameter.annotation is bool
-        text = parameter.name if plain else f"{parameter.name}: {WANTED[parameter.annotation]}"
+def _format_signature(parameters: dict[str, inspect.Parameter]) -> str:
+    """Return an overload's signature as it is written in an error message."""
+
+    def describe(parameter: inspect.Parameter) -> str:
+        plain = parameter.name in PART_PARAMETERS or parameter.annotation is bool
+        text = parameter.name if plain else f"{parameter.name}: {TYPE_DESCRIPTIONS[parameter.annotation]}"
         return text if parameter.default is parameter.empty else f"[{text}]"
 
-    return f"({', '.join(map(one, parameters.values()))})"
+    return f"({', '.join(map(describe, parameters.values()))})"

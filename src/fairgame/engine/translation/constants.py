@@ -1,4 +1,4 @@
-"""The values that compiled code takes from outside a function, in forms that it can hold."""
+"""Converts the globals that a game's functions read into constants that machine code can hold."""
 
 import collections
 import dataclasses
@@ -17,23 +17,25 @@ from fairgame.authoring.parts import Decision, Event, Role
 from fairgame.authoring.values import LARGEST
 from fairgame.engine.runtime.frame import DECISIONS, EVENTS, ROLES
 
-SHORT = 8  # longer tuples of numbers are held as rows
-WIDEST = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
+MAX_TUPLE_LENGTH = 8  # longer tuples of numbers are held as `Rows`
+# The dtype that machine code computes in, by NumPy's `dtype.kind`.
+WIDE_DTYPES = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
 
 
 @dataclass(frozen=True, eq=False)
 class Frozen:
-    """A constant NumPy array."""
+    """A constant NumPy array. Its repr has a hash of the contents, for use in cache keys."""
 
     array: NDArray[Any]
 
     def __repr__(self) -> str:
-        return f"Frozen({self.array.dtype}, {self.array.shape}, {hashlib.sha256(self.array.tobytes()).hexdigest()})"
+        digest = hashlib.sha256(self.array.tobytes()).hexdigest()
+        return f"{type(self).__name__}({self.array.dtype}, {self.array.shape}, {digest})"
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Constants of one kind, side by side in memory. `sample` shows their kind, even when there are none."""
+    """A constant sequence of items of one type, contiguous in memory. `sample` gives the type even if it is empty."""
 
     items: tuple[Any, ...]
     sample: Any
@@ -41,78 +43,85 @@ class Rows:
 
 @dataclass(frozen=True)
 class Name:
-    """A text, or a member of an enum that is no number. Machine code can only tell it from others, by its hash."""
+    """A string, or a member of a non-numeric enum. Machine code holds only its hash, so it can only test equality."""
 
     text: str
 
     @property
     def number(self) -> int:
+        """The signed 64-bit hash that represents the text in machine code."""
         return int.from_bytes(hashlib.sha256(self.text.encode(errors="surrogatepass")).digest()[:8], signed=True)
 
 
-def handle(value: object, game: Game | None) -> int | None:
-    """Return the number that stands for a decision, an event or a role of this game."""
-    for base, parts in ((DECISIONS, game.decisions), (EVENTS, game.events), (ROLES, game.roles)) if game else ():
+def part_id(value: object, game: Game | None) -> int | None:
+    """Return the integer that identifies a decision, an event or a role of this game, or None for any other value."""
+    if game is None:
+        return None
+    for base, parts in ((DECISIONS, game.decisions), (EVENTS, game.events), (ROLES, game.roles)):
         for part in parts:
             if value is part or (isinstance(part, Decision) and part.enum is not None and value is part.enum):
                 return base + part.index
     return None
 
 
-def constant(value: Any, game: Game | None) -> Any:
-    """Return a number, a tuple, or one of the classes above for a value. Raise TypeError if there is none."""
+def to_constant(value: Any, game: Game | None) -> Any:
+    """Return a value as a number, None, a tuple or one of the classes above. Raise TypeError if it fits none."""
     try:
-        return _alike([value], game)[0]
+        return _unify([value], game)[0]
     except RecursionError:  # it contains itself
         raise TypeError(type(value)) from None
 
 
 def as_rows(items: Any, game: Game | None) -> Rows:
-    """Return a sequence as a constant that is indexed in one step."""
-    return _rows([items], game)[0]
+    """Return an iterable as a `Rows`, which can be indexed in constant time."""
+    return _unify_rows([items], game)[0]
 
 
 def is_flat(value: Any) -> bool:
-    """Say whether a value is a plain sequence of numbers."""
+    """Return whether a value is a tuple, list or range of numbers."""
     return type(value) in (tuple, list, range) and all(isinstance(item, int | float | np.number) for item in value)
 
 
 def key_field(key: str) -> str:
-    """Return the field under which a record keeps a dict's item."""
+    """Return the name of the record field that holds a dict's item. Hex makes any key a valid identifier."""
     return f"key_{key.encode(errors='surrogatepass').hex()}"
 
 
-def widened(array: NDArray[Any]) -> NDArray[Any]:
-    """Return an array in the 64 bits that all arithmetic has, if it holds numbers that fit."""
-    fits = array.dtype.kind in WIDEST and not (array.dtype.kind == "u" and array.max(initial=0) > LARGEST)
-    return array.astype(WIDEST[array.dtype.kind]) if fits else array
+def widen(array: NDArray[Any]) -> NDArray[Any]:
+    """Return a numeric array as int64, float64 or bool, the types of all arithmetic. Others are returned unchanged."""
+    fits = array.dtype.kind in WIDE_DTYPES and not (array.dtype.kind == "u" and array.max(initial=0) > LARGEST)
+    return array.astype(WIDE_DTYPES[array.dtype.kind]) if fits else array
 
 
-def _alike(given: list[Any], game: Game | None) -> list[Any]:
-    """Return the constants of values that one variable may hold, so all of one kind."""
-    values = [_single(value, game) for value in given]
-    for kind, fitting in ((bool, bool), (int, int), (float, int | float)):
-        if all(isinstance(value, fitting) for value in values):
-            return [kind(value) for value in values]
+def _unify(originals: list[Any], game: Game | None) -> list[Any]:
+    """Convert values to constants of one common type, so that one variable can hold any of them.
+
+    Raise TypeError if they have no common type.
+    """
+    values = [_convert_scalar(value, game) for value in originals]
+    for number_type, accepted in ((bool, bool), (int, int), (float, int | float)):
+        if all(isinstance(value, accepted) for value in values):
+            return [number_type(value) for value in values]
     if all(isinstance(value, Name) for value in values) or all(value is None for value in values):
         return values
     if all(isinstance(value, np.ndarray) for value in values):
-        return _arrays([widened(value) for value in values])
-    fields = [_fields(value) for value in values]
-    if fields[0] and all(list(one) == list(fields[0]) for one in fields):
-        return _records(values[0], fields, game)
+        return _unify_arrays([widen(value) for value in values])
+    fields = [_record_fields(value) for value in values]
+    if fields[0] and all(list(own_fields) == list(fields[0]) for own_fields in fields):
+        return _unify_records(values[0], fields, game)
     if not all(type(value) in (tuple, list, range) for value in values):
         raise TypeError(type(values[0]))
     same_length = len(set(map(len, values))) == 1
-    if not (same_length and 0 < len(values[0]) <= SHORT and all(map(is_flat, values))):
+    if not (same_length and 0 < len(values[0]) <= MAX_TUPLE_LENGTH and all(map(is_flat, values))):
         with suppress(TypeError):
-            return _rows(values, game)
+            return _unify_rows(values, game)
     if not same_length:
         raise TypeError(type(values[0]))
-    return list(zip(*(_alike(list(column), game) for column in zip(*values, strict=True)), strict=True))
+    return list(zip(*(_unify(list(column), game) for column in zip(*values, strict=True)), strict=True))
 
 
-def _single(value: Any, game: Game | None) -> Any:
+def _convert_scalar(value: Any, game: Game | None) -> Any:
+    """Convert a NumPy scalar, a string, an enum member or a part of the game. Leave containers as they are."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, int) and not -LARGEST - 1 <= value <= LARGEST:
@@ -121,24 +130,29 @@ def _single(value: Any, game: Game | None) -> Any:
         return Name(str.__str__(value))
     if isinstance(value, Enum) and not isinstance(value, int | float):
         return Name(f"\0{type(value).__qualname__}.{value.name}")
-    return (isinstance(value, Decision | Event | Role | type) and handle(value, game)) or value
+    if isinstance(value, Decision | Event | Role | type):
+        return part_id(value, game) or value
+    return value
 
 
-def _rows(values: list[Any], game: Game | None) -> list[Rows]:
-    pooled = _alike([item for value in values for item in value], game)
+def _unify_rows(values: list[Any], game: Game | None) -> list[Rows]:
+    """Convert sequences, which may differ in length, to `Rows` with a common item type."""
+    pooled = _unify([item for value in values for item in value], game)
     items = iter(pooled)
     return [Rows(tuple(next(items) for _ in value), pooled[0] if pooled else 0) for value in values]
 
 
-def _arrays(arrays: list[NDArray[Any]]) -> list[Frozen]:
+def _unify_arrays(arrays: list[NDArray[Any]]) -> list[Frozen]:
+    """Wrap arrays as constants. They must share a supported dtype and a number of dimensions."""
     first = arrays[0]
-    alike = all((array.dtype, array.ndim) == (first.dtype, first.ndim) for array in arrays)
-    if not (alike and first.ndim and first.dtype.type in WIDEST.values()):
+    same_type = all((array.dtype, array.ndim) == (first.dtype, first.ndim) for array in arrays)
+    if not (same_type and first.ndim and first.dtype.type in WIDE_DTYPES.values()):
         raise TypeError(np.ndarray)
     return [Frozen(np.ascontiguousarray(array)) for array in arrays]
 
 
-def _fields(value: Any) -> dict[str, Any]:
+def _record_fields(value: Any) -> dict[str, Any]:
+    """Return the fields of a named tuple, a dataclass or a dict with string keys. Other values have none."""
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return value._asdict()
     if dataclasses.is_dataclass(value) and not isinstance(value, type | Decision | Event | Role | Name):
@@ -148,19 +162,22 @@ def _fields(value: Any) -> dict[str, Any]:
     return {}
 
 
-def _records(first: Any, fields: list[dict[str, Any]], game: Game | None) -> list[Any]:
-    """A field that machine code cannot hold is left out, so that only a game that reads it is slow."""
+def _unify_records(first: Any, fields: list[dict[str, Any]], game: Game | None) -> list[Any]:
+    """Convert values that have the same fields to named tuples.
+
+    A field that machine code cannot hold is left out, so that only a game that reads it falls back to the interpreter.
+    """
     columns = {}
     for name in fields[0]:
         with suppress(TypeError):
-            columns[name] = _alike([one[name] for one in fields], game)
-    whole = isinstance(first, tuple) and len(columns) == len(fields[0])
-    if not columns or (isinstance(first, tuple) and not whole and len(fields) == 1):
+            columns[name] = _unify([own_fields[name] for own_fields in fields], game)
+    keeps_type = isinstance(first, tuple) and len(columns) == len(fields[0])
+    if not columns or (isinstance(first, tuple) and not keeps_type and len(fields) == 1):
         raise TypeError(type(first))
-    record = type(first) if whole else _record(tuple(columns))
+    record = type(first) if keeps_type else _record_type(tuple(columns))
     return [record._make(row) for row in zip(*columns.values(), strict=True)]
 
 
 @functools.cache
-def _record(fields: tuple[str, ...]) -> Any:
+def _record_type(fields: tuple[str, ...]) -> Any:
     return collections.namedtuple("record", fields)

@@ -1,4 +1,8 @@
-"""The units that a game is compiled in, each entered through functions that take only a frame."""
+"""Builds a game's compilation units: its rules, its `redeal` and each strategy.
+
+Each unit exports entry points that take only a frame, `t`, and call the designer's function with the arguments that it
+expects.
+"""
 
 import ast
 from collections.abc import Callable, Mapping
@@ -7,13 +11,15 @@ from typing import Any
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Strategy
 from fairgame.engine.runtime.primitives import as_float
-from fairgame.engine.translation.recursion import limit_depth
+from fairgame.engine.translation.ast_templates import parse_statements
+from fairgame.engine.translation.recursion_limit import limit_recursion
 from fairgame.engine.translation.rewriting import Rewriter, translate
-from fairgame.engine.translation.source import Uncompilable, parsed, plain_function
+from fairgame.engine.translation.source import Uncompilable, plain_function
 from fairgame.engine.translation.unit import Unit
 
-AT_THE_TABLE = "_state(t), _rules(t), _table(t)"
-READERS = {float: "AS_FLOAT({})", bool: "{} != 0"}
+STEP_ARGUMENTS = "_state(t), _rules(t), _table(t)"
+# Converts a strategy's argument from the int64 that the frame stores, by the parameter's type.
+ARGUMENT_DECODERS = {float: "AS_FLOAT({})", bool: "{} != 0"}
 
 
 def own_unit(functions: Mapping[str, Callable[..., Any]]) -> Unit:
@@ -25,42 +31,46 @@ def own_unit(functions: Mapping[str, Callable[..., Any]]) -> Unit:
 
 
 def rules_unit(unit: Unit, game: Game) -> Unit:
-    """Fill a unit with `setup` and `step`."""
-    _enter(unit, "game.step", game.functions["step"], f"FUNCTION({AT_THE_TABLE})")
+    """Add the game's `setup` and `step` to a unit, and return it. Without a `setup`, that entry does nothing."""
+    _add_entry_point(unit, "game.step", game.functions["step"], f"FUNCTION({STEP_ARGUMENTS})")
     setup = game.functions.get("setup")
-    _enter(unit, "game.setup", setup or game.functions["step"], f"FUNCTION({AT_THE_TABLE})" if setup else "pass")
-    limit_depth(unit)
+    _add_entry_point(
+        unit, "game.setup", setup or game.functions["step"], f"FUNCTION({STEP_ARGUMENTS})" if setup else "pass"
+    )
+    limit_recursion(unit)
     return unit
 
 
 def redeal_unit(unit: Unit, game: Game) -> Unit:
-    """Fill a unit with `redeal`, for the seat that is asked."""
-    _enter(unit, "game.redeal", game.functions["redeal"], f"FUNCTION({AT_THE_TABLE}, t.asked)")
-    limit_depth(unit)
+    """Add the game's `redeal` to a unit, and return it. It is called for the seat that is being asked."""
+    _add_entry_point(unit, "game.redeal", game.functions["redeal"], f"FUNCTION({STEP_ARGUMENTS}, t.asked)")
+    limit_recursion(unit)
     return unit
 
 
 def strategy_unit(unit: Unit, strategy: Strategy, index: int) -> Unit:
-    """Fill a unit with one strategy. It reads the values of its parameters from the plan."""
-    arguments = "".join(
-        f", {name}=" + READERS.get(parameter.kind, "{}").format(f"t.arguments[t.first_argument[t.player] + {place}]")  # type: ignore[arg-type]
-        for place, (name, parameter) in enumerate(strategy.tunable.items())
-    )
+    """Add one strategy to a unit, and return it. Its parameters are read from the frame at run time."""
+    arguments = ""
+    for offset, (name, parameter) in enumerate(strategy.tunable.items()):
+        stored = f"t.arguments[t.first_argument[t.player] + {offset}]"
+        decoder = ARGUMENT_DECODERS.get(parameter.kind, "{}")  # type: ignore[arg-type]
+        arguments += f", {name}={decoder.format(stored)}"
     body = f"return _option(FUNCTION(_view(t), _rules(t), _ask(t){arguments}))"
-    _enter(unit, f"game.strategy{index}", strategy.function, body)
-    limit_depth(unit)
+    _add_entry_point(unit, f"game.strategy{index}", strategy.function, body)
+    limit_recursion(unit)
     return unit
 
 
-def _enter(unit: Unit, symbol: str, part: Callable[..., Any], body: str) -> None:
+def _add_entry_point(unit: Unit, symbol: str, part: Callable[..., Any], body: str) -> None:
+    """Export, as `symbol`, a function of the frame with this body. `FUNCTION` in the body stands for `part`."""
     function = plain_function(part)
     if function is None:
         raise Uncompilable("", 0, f"{part!r} is no plain function")
     rewriter = Rewriter(unit, function)
     line = function.__code__.co_firstlineno
     where = ast.Pass(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
-    holes = {"FUNCTION": rewriter.name_for(function, where), "AS_FLOAT": rewriter.name_for(as_float, where)}
-    (tree,) = parsed(f"def entry(t): {body}", where, **holes)
+    holes = {"FUNCTION": rewriter.bind_external(function, where), "AS_FLOAT": rewriter.bind_external(as_float, where)}
+    (tree,) = parse_statements(f"def entry(t): {body}", where, **holes)
     assert isinstance(tree, ast.FunctionDef)
     unit.exports[symbol] = unit.fresh_name("entry")
     rewriter.finish(unit.exports[symbol], tree)

@@ -1,4 +1,4 @@
-"""Stand-ins for the work on whole arrays that Numba lacks, leaves unchecked or is slow to compile."""
+"""Stand-ins for the array operations that Numba lacks, leaves unchecked or compiles slowly."""
 
 from typing import Any
 
@@ -8,29 +8,32 @@ from fairgame.engine.runtime.primitives import spare
 
 
 def fill(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] = value
+    for index in range(len(target)):
+        target[index] = value
 
 
 def copy_into(target: Any, values: Any) -> None:
+    """`target[:] = values`, for a one-dimensional target."""
     assert len(values) == len(target)
-    held = spare(target, len(target))  # the two may overlap
-    for place, value in enumerate(values):
-        held[place] = value
-    for place in range(len(target)):
-        target[place] = held[place]
+    buffer = spare(target, len(target))  # the two may overlap
+    for index, value in enumerate(values):
+        buffer[index] = value
+    for index in range(len(target)):
+        target[index] = buffer[index]
 
 
 def copy_rows(target: Any, rows: Any) -> None:
+    """`target[:] = rows`, for a target of several dimensions. The two may overlap."""
     assert len(rows) == len(target)
-    held = np.empty(target.shape, target.dtype)
-    for place, row in enumerate(rows):
-        held[place] = row
-    for place in range(len(target)):
-        target[place] = held[place]
+    buffer = np.empty(target.shape, target.dtype)
+    for index, row in enumerate(rows):
+        buffer[index] = row
+    for index in range(len(target)):
+        target[index] = buffer[index]
 
 
 def fill_where(grid: Any, mask: Any, value: Any) -> None:
+    """`grid[mask] = value`, in two dimensions."""
     assert grid.shape == mask.shape
     for row in range(len(grid)):
         for column in range(grid.shape[1]):
@@ -39,6 +42,7 @@ def fill_where(grid: Any, mask: Any, value: Any) -> None:
 
 
 def cells_where(grid: Any, mask: Any) -> Any:
+    """`grid[mask]`, for a boolean mask of the same shape."""
     assert grid.shape == mask.shape
     return grid.flatten()[mask.flatten()]
 
@@ -48,27 +52,29 @@ def sizes(array: Any) -> Any:
 
 
 def add_to_each(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] += value
+    for index in range(len(target)):
+        target[index] += value
 
 
 def take_from_each(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] -= value
+    for index in range(len(target)):
+        target[index] -= value
 
 
 def multiply_each(target: Any, value: Any) -> None:
-    for place in range(len(target)):
-        target[place] *= value
+    for index in range(len(target)):
+        target[index] *= value
 
 
 def update_each(target: Any, operation: Any, value: Any) -> None:
+    """An augmented assignment, such as `target //= value`, with any binary operator."""
     target[:] = operation(target, value)
 
 
-def check_places(places: Any, length: int) -> None:
-    for place in places:
-        assert 0 <= place < length
+def check_places(indices: Any, length: int) -> None:
+    """Check that every index in an index array is in range. A negative one is not."""
+    for index in indices:
+        assert 0 <= index < length
 
 
 def copied(array: Any) -> Any:
@@ -82,20 +88,21 @@ def from_items(items: Any) -> Any:
 def dot(a: Any, b: Any) -> Any:
     assert len(a) == len(b)
     result = 0
-    for place in range(len(a)):
-        result += a[place] * b[place]
+    for index in range(len(a)):
+        result += a[index] * b[index]
     return result
 
 
 def diagonal(grid: Any) -> Any:
-    return np.asarray([grid[place, place] for place in range(min(len(grid), grid.shape[1]))])
+    return np.asarray([grid[index, index] for index in range(min(len(grid), grid.shape[1]))])
 
 
 def trace(grid: Any) -> Any:
-    return sum(grid[place, place] for place in range(min(len(grid), grid.shape[1])))
+    return sum(grid[index, index] for index in range(min(len(grid), grid.shape[1])))
 
 
-def along(grid: Any, axis: int, reduction: Any) -> Any:
+def reduce_axis(grid: Any, axis: int, reduction: Any) -> Any:
+    """Apply a reduction to each column (axis 0) or each row (axis 1) of a two-dimensional array."""
     assert grid.ndim == 2 and -2 <= axis < 2
     if axis % 2:
         return np.asarray([reduction(grid[row, :]) for row in range(len(grid))])

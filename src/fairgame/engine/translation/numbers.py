@@ -1,12 +1,13 @@
-"""Stand-ins for the arithmetic that Numba lacks, or rounds otherwise than Python does."""
+"""Stand-ins for the scalar arithmetic that Numba lacks, or rounds differently from Python."""
 
 import math
 from typing import Any
 
-SPLITTER = 2.0**27 + 1
+VELTKAMP_FACTOR = 2.0**27 + 1  # splits a float's 53-bit significand into two halves
 
 
 def power(base: int, exponent: int) -> int:
+    """`base ** exponent` for integers, by repeated squaring, so that each product is checked for overflow."""
     assert exponent >= 0
     result = 1
     while exponent:
@@ -19,32 +20,38 @@ def power(base: int, exponent: int) -> int:
 
 
 def rounded(number: float, digits: int) -> float:
-    """Python rounds the exact value. Where scaling lands on a half, Dekker's product says from which side."""
+    """`round(number, digits)` for a float.
+
+    Python rounds the exact value. When the scaled number lands on a half, the rounding error of that multiplication
+    (Dekker's two-product) tells which side of the half the exact value is on.
+    """
     assert 0 <= digits <= 15
     scale = float(10**digits)
     scaled = number * scale
     assert abs(scaled) < 2.0**51
     below = math.floor(scaled)
-    (a, b), (c, d) = _halves(number), _halves(scale)
-    lost = a * c - scaled + a * d + b * c + b * d
-    if scaled - below == 0.5 and lost != 0:
-        return (below + (lost > 0)) / scale
+    (a, b), (c, d) = _split_float(number), _split_float(scale)
+    error = a * c - scaled + a * d + b * c + b * d
+    if scaled - below == 0.5 and error != 0:
+        return (below + (error > 0)) / scale
     return round(scaled) / scale
 
 
 def rounded_whole(number: int, digits: int) -> int:
+    """`round(number, digits)` for an integer. Halves go to the even neighbour."""
     unit = 10 ** max(-digits, 0)
     units, rest = number // unit, number % unit
     return (units + (2 * rest > unit or (2 * rest == unit and units % 2 == 1))) * unit
 
 
-def _halves(number: float) -> tuple[float, float]:
-    spread = number * SPLITTER
+def _split_float(number: float) -> tuple[float, float]:
+    """Split a float into high and low parts whose products are exact (Veltkamp's splitting)."""
+    spread = number * VELTKAMP_FACTOR
     high = spread - (spread - number)
     return high, number - high
 
 
-def as_real(number: Any) -> float:
+def to_float(number: Any) -> float:
     return number + 0.0
 
 
@@ -77,11 +84,12 @@ def isqrt(n: int) -> int:
     return root - (root * root > n)
 
 
-def logarithm(number: float, base: float) -> float:
+def log_base(number: float, base: float) -> float:
     return math.log(number) / math.log(base)
 
 
 def is_close(a: float, b: float) -> bool:
+    """`math.isclose` with its default tolerance."""
     return a == b or abs(a - b) <= 1e-9 * max(abs(a), abs(b)) < math.inf
 
 

@@ -1,40 +1,47 @@
-"""Writes `sum(x for ...)` and its like as functions with plain loops."""
+"""Loop templates for reductions over generators, such as `sum(x for ...)` and `max(xs, key=f)`."""
 
 import ast
 import math
 
-from fairgame.engine.translation.source import expression, parsed
+from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 
-EXTREME = """
+# The loop body of `max` or `min`, to be formatted with the comparison.
+KEEP_BEST = """
 _key = KEY
 if not _seen:
     _seen, _best, _result = True, _key, ITEM
 elif _key {} _best:
     _best, _result = _key, ITEM
 """
-OR_DEFAULT = "if not _seen:\n    OTHERWISE\nreturn _result"
-FORMS: dict[object, tuple[str, str, str]] = {  # before the loop, inside it, and after it
+RETURN_BEST = "if not _seen:\n    OTHERWISE\nreturn _result"
+LOOP_TEMPLATES: dict[object, tuple[str, str, str]] = {  # before the loop, inside it, and after it
     sum: ("_result = START", "_result = _result + ITEM", "return _result"),
     math.prod: ("_result = START", "_result = _result * ITEM", "return _result"),
     len: ("_result = 0", "_result += 1", "return _result"),
     any: ("pass", "if ITEM: return True", "return False"),
     all: ("pass", "if not ITEM: return False", "return True"),
     next: ("pass", "return ITEM", "OTHERWISE"),
-    max: ("_seen = False", EXTREME.format(">"), OR_DEFAULT),
-    min: ("_seen = False", EXTREME.format("<"), OR_DEFAULT),
+    max: ("_seen = False", KEEP_BEST.format(">"), RETURN_BEST),
+    min: ("_seen = False", KEEP_BEST.format("<"), RETURN_BEST),
     list: ("_result = []", "_result.append(ITEM)", "return _result"),
 }
 
 
-def as_loop(
-    builtin: object, items: ast.expr, item: str, key: ast.expr | None, given: bool, where: ast.expr
+def reduction_body(
+    builtin: object, items: ast.expr, item: str, key: ast.expr | None, has_argument: bool, where: ast.expr
 ) -> list[ast.stmt]:
-    """Return the body of a function that does a built-in's work. If `given`, `_given0` is its start or its default."""
-    before, inside, after = FORMS[builtin]
-    body = parsed(inside.replace("ITEM", item), where, KEY=key or expression(item, where))
-    start = expression("_given0" if given else str(int(builtin is math.prod)), where)
+    """Return the body of a function that computes `builtin` over `items`, with `item` as its loop variable.
+
+    If `has_argument`, the function's parameter `_given0` is the start of a sum or a product, or else the default.
+    """
+    before, inside, after = LOOP_TEMPLATES[builtin]
+    body = parse_statements(inside.replace("ITEM", item), where, KEY=key or parse_expression(item, where))
+    identity = "1" if builtin is math.prod else "0"
+    start = parse_expression("_given0" if has_argument else identity, where)
     return [
-        *parsed(before, where, START=start),
-        *parsed(f"for {item} in ITEMS: BODY", where, ITEMS=items, BODY=body),
-        *parsed(after, where, OTHERWISE=parsed("return _given0" if given else "raise _Stop", where)),
+        *parse_statements(before, where, START=start),
+        *parse_statements(f"for {item} in ITEMS: BODY", where, ITEMS=items, BODY=body),
+        *parse_statements(
+            after, where, OTHERWISE=parse_statements("return _given0" if has_argument else "raise _Stop", where)
+        ),
     ]

@@ -1,17 +1,17 @@
-"""Small loops that stand in for built-in functions, where Numba's own are missing, unchecked or slow to compile."""
+"""Stand-ins for the built-ins on sequences that Numba lacks, leaves unchecked or compiles slowly."""
 
 import operator
 from typing import Any
 
 
-def total(items: Any) -> Any:
+def sum_of(items: Any) -> Any:
     result = 0
     for item in items:
         result += item
     return result
 
 
-def largest(items: Any) -> Any:
+def max_of(items: Any) -> Any:
     seen = False
     for item in items:
         if not seen:
@@ -22,7 +22,7 @@ def largest(items: Any) -> Any:
     return result
 
 
-def smallest(items: Any) -> Any:
+def min_of(items: Any) -> Any:
     seen = False
     for item in items:
         if not seen:
@@ -55,66 +55,73 @@ def count(items: Any, wanted: Any) -> int:
 
 
 def find(items: Any, wanted: Any) -> int:
-    """Return the first place of an item, or -1."""
-    for place, item in enumerate(items):
+    """Return the index of the first item equal to `wanted`, or -1."""
+    for position, item in enumerate(items):
         if item == wanted:
-            return place
+            return position
     return -1
 
 
 def index(items: Any, wanted: Any) -> int:
-    place = find(items, wanted)
-    assert place >= 0
-    return place
+    position = find(items, wanted)
+    assert position >= 0
+    return position
 
 
-def distinct(items: Any) -> int:
+def count_distinct(items: Any) -> int:
+    """`len(set(items))`, without building the set."""
     found = 0
-    for place in range(len(items)):
-        found += find(items, items[place]) == place
+    for position in range(len(items)):
+        found += find(items, items[position]) == position
     return found
 
 
 def sort(items: Any, reverse: bool = False) -> None:
-    """Sort by insertion, which is stable, and the quickest way for a hand of cards."""
+    """Sort in place. Insertion sort is stable, and the quickest for something as short as a hand of cards."""
     for last in range(1, len(items)):
-        item, place = items[last], last
-        while place > 0 and (items[place - 1] < item if reverse else item < items[place - 1]):
-            items[place] = items[place - 1]
-            place -= 1
-        items[place] = item
+        item = items[last]
+        position = last
+        while position > 0 and (items[position - 1] < item if reverse else item < items[position - 1]):
+            items[position] = items[position - 1]
+            position -= 1
+        items[position] = item
 
 
-def in_order(items: Any, reverse: bool = False) -> Any:
+def sorted_list(items: Any, reverse: bool = False) -> Any:
     result = [item for item in items]  # noqa: C416  # Numba has no list() of every sequence
     sort(result, reverse)
     return result
 
 
-def backwards(start: int, stop: int, step: int) -> range:
+def reversed_range(start: int, stop: int, step: int) -> range:
+    """`reversed(range(start, stop, step))`."""
     return range(start + (len(range(start, stop, step)) - 1) * step, start - step, -step)
 
 
-def member(value: int, members: Any) -> int:
+def checked_member(value: int, members: Any) -> int:
+    """Return a value, after checking that it is among an enum's members."""
     assert find(members, value) >= 0
     return value
 
 
-def member_between(value: int, first: int, last: int) -> int:
+def checked_in_range(value: int, first: int, last: int) -> int:
     assert first <= value <= last
     return value
 
 
-def look_up(keys: Any, values: Any, key: Any, otherwise: Any) -> Any:
-    place = find(keys, key)
-    return values[place] if place >= 0 else otherwise
+def dict_get(keys: Any, values: Any, key: Any, default: Any) -> Any:
+    """`dict.get`, for a constant dict that is held as parallel keys and values."""
+    position = find(keys, key)
+    return values[position] if position >= 0 else default
 
 
 def holds(wanted: Any, items: Any) -> bool:
+    """`wanted in items`, by linear search."""
     return find(items, wanted) >= 0
 
 
 def contained(wanted: Any, items: Any) -> bool:
+    """`wanted in items`, by Numba's own implementation."""
     return operator.contains(items, wanted)
 
 
@@ -125,20 +132,21 @@ def same_items(a: Any, b: Any) -> bool:
 def sorted_by(pairs: Any, reverse: bool = False) -> Any:
     """Return the items of (key, item) pairs, in the order of their keys."""
     for last in range(1, len(pairs)):
-        pair, place = pairs[last], last
-        while place > 0 and (pairs[place - 1][0] < pair[0] if reverse else pair[0] < pairs[place - 1][0]):
-            pairs[place] = pairs[place - 1]
-            place -= 1
-        pairs[place] = pair
+        pair = pairs[last]
+        position = last
+        while position > 0 and (pairs[position - 1][0] < pair[0] if reverse else pair[0] < pairs[position - 1][0]):
+            pairs[position] = pairs[position - 1]
+            position -= 1
+        pairs[position] = pair
     return [pair[1] for pair in pairs]
 
 
-def refill(target: Any, items: Any) -> None:
+def replace_contents(target: Any, items: Any) -> None:
     target[:] = items
 
 
 def shuffle_items(table: Any, items: Any) -> None:
-    """Draw as `table.shuffle` does, for a list of things other than numbers."""
+    """Shuffle a list of non-numbers (Fisher-Yates), with the same random draws as `table.shuffle`."""
     for last in range(len(items) - 1, 0, -1):
         other = table.pick(last + 1)
         items[last], items[other] = items[other], items[last]
@@ -151,7 +159,8 @@ def shuffle_numbers(table: Any, items: Any) -> None:
 def mean(items: Any) -> float:
     result, count = 0.0, 0
     for item in items:
-        result, count = result + item, count + 1
+        result = result + item
+        count += 1
     return result / count
 
 

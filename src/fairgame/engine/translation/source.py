@@ -1,4 +1,6 @@
-"""Finds the text that a function was made from."""
+"""Converts between function objects and their syntax trees."""
+
+import __future__
 
 import ast
 import copy
@@ -10,10 +12,11 @@ from pathlib import Path
 from types import CodeType, FunctionType
 
 from fairgame.authoring.blame import SOURCE, is_designers
+from fairgame.engine.translation.ast_templates import parse_statements
 
 
 class Uncompilable(Exception):
-    """Sound Python that machine code cannot run. The interpreter takes over."""
+    """Raised for valid Python that cannot be compiled. The game then runs in the interpreter."""
 
     def __init__(self, file: str, line: int, reason: str) -> None:
         super().__init__(reason)
@@ -35,25 +38,28 @@ def designers_function(value: object) -> FunctionType | None:
     return function if function and is_designers(function.__code__.co_filename) else None
 
 
-def definition(function: FunctionType) -> ast.FunctionDef:
-    """Return a fresh tree of a function, with no decorators, annotations, defaults or docstring."""
+def function_tree(function: FunctionType) -> ast.FunctionDef:
+    """Return a new syntax tree of a function, without decorators, annotations, defaults or docstring.
+
+    A lambda becomes a `def`. Raise `Uncompilable` if the source is missing or has changed since it was imported.
+    """
     code = function.__code__
     text = function.__globals__.get(SOURCE)
     if text is None or function.__globals__.get("__file__") != code.co_filename:
         linecache.checkcache(code.co_filename)
         text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-        if is_designers(code.co_filename) and Path(code.co_filename).is_file() and not _made_from(code, text):
+        if is_designers(code.co_filename) and Path(code.co_filename).is_file() and not _is_compiled_from(code, text):
             raise Uncompilable(code.co_filename, code.co_firstlineno, "the file has changed since it was imported")
-    found = _definitions(text).get((code.co_name, code.co_firstlineno), [])
-    if len(found) > 1:
-        found = [node for node in found if _is_body_of(code, node)][-1:]
-    if len(found) != 1:
+    candidates = _index_definitions(text).get((code.co_name, code.co_firstlineno), [])
+    if len(candidates) > 1:
+        candidates = [node for node in candidates if _is_body_of(code, node)][-1:]
+    if len(candidates) != 1:
         raise Uncompilable(
             code.co_filename,
             code.co_firstlineno,
             "Python did not keep its source; put it in a file or a plain notebook cell",
         )
-    node = copy.deepcopy(found[0])
+    node = copy.deepcopy(candidates[0])
     body: list[ast.stmt] = (
         [ast.copy_location(ast.Return(node.body), node)] if isinstance(node, ast.Lambda) else node.body
     )
@@ -63,52 +69,29 @@ def definition(function: FunctionType) -> ast.FunctionDef:
         if isinstance(argument, ast.arg):
             argument.annotation = None
     node.args.defaults, node.args.kw_defaults = [], [None] * len(node.args.kwonlyargs)
-    (bare,) = parsed(f"def {code.co_name.strip('<>')}_(): pass", node)
+    (bare,) = parse_statements(f"def {code.co_name.strip('<>')}_(): pass", node)
     assert isinstance(bare, ast.FunctionDef)
     bare.name, bare.args, bare.body = code.co_name, node.args, body
     return bare
 
 
-def parsed(text: str, where: ast.AST, **holes: ast.AST | list[ast.stmt]) -> list[ast.stmt]:
-    """Return statements that stand at the line of `where`. Names in `holes` are filled with those trees."""
-
-    class Filler(ast.NodeTransformer):
-        def visit_Name(self, node: ast.Name) -> object:
-            return holes.get(node.id, node)
-
-        def visit_Expr(self, node: ast.Expr) -> object:
-            hole = holes.get(node.value.id) if isinstance(node.value, ast.Name) else None
-            return hole if isinstance(hole, list) else self.generic_visit(node)
-
-    tree = ast.parse(text)
-    for node in ast.walk(tree):
-        ast.copy_location(node, where)
-    return Filler().visit(tree).body
-
-
-def expression(text: str, where: ast.AST, **holes: ast.AST) -> ast.expr:
-    """Return one expression, like `parsed`."""
-    (statement,) = parsed(text, where, **holes)
-    assert isinstance(statement, ast.Expr)
-    return statement.value
-
-
 def built(node: ast.FunctionDef, file: str, namespace: dict[str, object]) -> FunctionType:
-    """Return the function of a tree, with `namespace` as its globals."""
+    """Compile a syntax tree to a Python function, with `namespace` as its globals."""
     module = compile(ast.fix_missing_locations(ast.Module([node], [])), file, "exec", dont_inherit=True)
     return FunctionType(next(code for code in module.co_consts if isinstance(code, CodeType)), namespace)
 
 
-def codes(code: CodeType) -> Iterator[CodeType]:
-    """Yield a code object and all those inside it."""
+def nested_code_objects(code: CodeType) -> Iterator[CodeType]:
+    """Yield a code object and all those nested in it."""
     yield code
     for inner in code.co_consts:
         if isinstance(inner, CodeType):
-            yield from codes(inner)
+            yield from nested_code_objects(inner)
 
 
 @functools.lru_cache(maxsize=64)
-def _definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]]:
+def _index_definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]]:
+    """Return the functions and lambdas in a source text, by the name and first line that their code objects have."""
     found: dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]] = {}
     try:
         tree = ast.parse(text)
@@ -124,7 +107,7 @@ def _definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef | ast.
 
 
 def _is_body_of(code: CodeType, node: ast.FunctionDef | ast.Lambda) -> bool:
-    """Tell the lambdas of one line apart, by where their instructions stand."""
+    """Return whether a lambda's body spans all the instructions of `code`. This tells lambdas on one line apart."""
     if not isinstance(node, ast.Lambda):
         return False
     start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
@@ -132,10 +115,10 @@ def _is_body_of(code: CodeType, node: ast.FunctionDef | ast.Lambda) -> bool:
     return bool(spans) and all(start <= first and last <= end for first, last in spans)
 
 
-def _made_from(code: CodeType, text: str) -> bool:
+def _is_compiled_from(code: CodeType, text: str) -> bool:
+    """Return whether compiling `text` reproduces a code object."""
     try:
-        return code in codes(
-            compile(text, code.co_filename, "exec", flags=code.co_flags & 0x1000000, dont_inherit=True)
-        )
+        flags = code.co_flags & __future__.annotations.compiler_flag
+        return code in nested_code_objects(compile(text, code.co_filename, "exec", flags=flags, dont_inherit=True))
     except SyntaxError:
         return False

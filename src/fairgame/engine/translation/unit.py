@@ -1,4 +1,4 @@
-"""A closed set of translated functions and constants: what is compiled together, and cached under one key."""
+"""A compilation unit: the translated functions and constants that are compiled together and cached under one key."""
 
 import ast
 import hashlib
@@ -9,12 +9,12 @@ from typing import Any
 from fairgame.authoring.blame import is_designers
 from fairgame.authoring.game import Game
 
-UNWRITTEN: Any = ast.parse("def unwritten(): pass").body[0]  # holds a name while its function is being translated
+PLACEHOLDER: Any = ast.parse("def unwritten(): pass").body[0]  # reserves a name during translation
 
 
 @dataclass
 class Translated:
-    """One function, ready for Numba. Our own are `trusted`, and get no guards."""
+    """One function, ready for Numba. fairgame's own functions are `trusted`, and get no guards."""
 
     tree: ast.FunctionDef
     file: str
@@ -22,34 +22,37 @@ class Translated:
 
 
 class Unit:
-    """The functions that some exported ones need, under names that are unique among them."""
+    """Some exported functions, with all the functions and constants that they need, under unique names."""
 
     def __init__(self, game: Game | None = None, files: list[str] | None = None) -> None:
         self.game = game
         self.functions: dict[str, Translated] = {}
         self.names: dict[FunctionType, str] = {}
         self.constants: dict[str, Any] = {}
-        self.exports: dict[str, str] = {}
-        self.files = [] if files is None else files  # the designer's, as a status numbers them
+        self.exports: dict[str, str] = {}  # function names, by exported symbol
+        self.files = [] if files is None else files  # the designer's files; a status code holds an index into these
 
     def fresh_name(self, stem: str) -> str:
+        """Reserve and return a unique name for a function that `add` will supply."""
         name = f"{stem.strip('<>')}__{len(self.functions)}"
-        self.functions[name] = Translated(UNWRITTEN, "", True)
+        self.functions[name] = Translated(PLACEHOLDER, "", True)
         return name
 
     def add(self, name: str, tree: ast.FunctionDef, file: str, trusted: bool) -> None:
+        """Store a translated function under a name from `fresh_name`."""
         tree.name = name
         self.functions[name] = Translated(tree, file, trusted)
         if is_designers(file) and file not in self.files:
             self.files.append(file)
 
     def constant_name(self, value: Any) -> str:
+        """Store a constant, and return the name by which translated code refers to it."""
         name = f"_constant{len(self.constants)}"
         self.constants[name] = value
         return name
 
     def fingerprint(self) -> str:
-        """Return a hash of all that is compiled. It is taken from values, not from files, so it cannot be stale."""
+        """Return the cache key. It hashes the trees and the constants, not the files, so it cannot go stale."""
         digest = hashlib.sha256(repr(self.exports).encode())
         for function in self.functions.values():
             digest.update(ast.dump(function.tree).encode())
@@ -57,13 +60,14 @@ class Unit:
                 lines = [getattr(node, "lineno", 0) for node in ast.walk(function.tree)]
                 digest.update(repr((self.files.index(function.file), lines)).encode())
         for value in self.constants.values():
-            digest.update(_described(value).encode())
+            digest.update(_stable_repr(value).encode())
         return digest.hexdigest()
 
 
-def _described(value: Any) -> str:
+def _stable_repr(value: Any) -> str:
+    """Return a text that identifies a constant, and is the same in every process."""
     if isinstance(value, tuple):
-        return f"{getattr(value, '_fields', '')}({', '.join(map(_described, value))})"
+        return f"{getattr(value, '_fields', '')}({', '.join(map(_stable_repr, value))})"
     if callable(value) or isinstance(value, ModuleType):
         return f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', value)}{getattr(value, '_fields', '')}"
     return repr(value)
