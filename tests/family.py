@@ -1,4 +1,4 @@
-"""A family of small generated rule files, for Hypothesis.
+"""A Hypothesis strategy that generates small rule files.
 
 `rule_files()` yields text for `kit.written`. Every game is free of mistakes, and has at most a few hundred positions
 and a few dozen branches a step, so brute force can solve it. Each can be played with any of `PLAYS`.
@@ -9,7 +9,7 @@ import textwrap
 from hypothesis import strategies as st
 
 PLAYS = ("random", "scripted", "scripted(bias=2)")
-FILE = """
+TEMPLATE = """
 class Rules(fg.Rules):
     players: int = fg.rule({players}, "Seats")
     weights: tuple[int, ...] = fg.rule({weights}, "A loaded die")
@@ -47,7 +47,7 @@ def scripted(s, rules, ask, bias=1):
     return wish if ask.legal(wish) else ask.random()
 """
 # Each of these leaves 0, 1 or 2 in x.
-SOURCES = (
+DRAWS_AND_DECISIONS = (
     "x = table.roll(3) - 1",
     "x = table.roll(2)",
     "x = table.pick(2)",
@@ -76,8 +76,17 @@ EFFECTS = (
     "table.note(GAIN, x - 1, label=s.marker)",
     "table.note(GAIN, 0.5 * s.track[me], label=x, seat=0)",
 )
-TESTS = ("x == 0", "x == 1", "x == 2", "x > 0", "x == s.marker", "s.track[me] == 2", "s.marker == 1", "x > s.track[me]")
-ENDINGS = (
+CONDITIONS = (
+    "x == 0",
+    "x == 1",
+    "x == 2",
+    "x > 0",
+    "x == s.marker",
+    "s.track[me] == 2",
+    "s.marker == 1",
+    "x > s.track[me]",
+)
+GAME_ENDINGS = (
     "table.win(me)",
     "table.win((me + x) % rules.players)",
     "table.win(me)\ntable.win(0)",
@@ -96,13 +105,14 @@ elif len(left) == 1:
     table.win(left[0])
 else:
     table.end_turn()"""
-PASSES = (
+TURN_ENDINGS = (
     "table.end_turn()",
     "table.end_turn(me) if x == 1 else table.end_turn()",
     "s.again = x > 0 and not s.again\nif not s.again:\n    table.end_turn()",
     "if table.chance(2, 3):\n    table.end_turn()",
 )
-WISHES = (
+# The body of the strategy. Each of these leaves its preferred option in `wish`.
+PREFERENCES = (
     "wish = bias",
     "wish = (s.marker + s.track[ask.seat] + bias) % 3",
     "wish = s.track.sum() % 2 if ask.about(Move) else 2",
@@ -116,15 +126,16 @@ def _indented(*blocks):
     return textwrap.indent("\n".join(blocks), "    ")
 
 
-def _sometimes(draw, block):
-    return f"if {draw(st.sampled_from(TESTS))}:\n{_indented(block)}"
+def _conditional(draw, block):
+    """Return a block under a randomly drawn condition."""
+    return f"if {draw(st.sampled_from(CONDITIONS))}:\n{_indented(block)}"
 
 
 def _action(draw):
-    """Return a source of chance or a choice, and what follows from it."""
+    """Return a chance event or a decision, followed by its effects."""
     effects = draw(st.lists(st.sampled_from(EFFECTS), min_size=1, max_size=2))
-    effects = [_sometimes(draw, effect) if draw(st.booleans()) else effect for effect in effects]
-    return "\n".join([draw(st.sampled_from(SOURCES)), *effects])
+    effects = [_conditional(draw, effect) if draw(st.booleans()) else effect for effect in effects]
+    return "\n".join([draw(st.sampled_from(DRAWS_AND_DECISIONS)), *effects])
 
 
 @st.composite
@@ -132,14 +143,15 @@ def rule_files(draw, secrets=True):
     """Return the text of a rule file. Without `secrets` it has no private field."""
     step = [_action(draw)]
     for _ in range(draw(st.integers(0, 2))):
-        step.append(_sometimes(draw, _action(draw)) if draw(st.booleans()) else _action(draw))
-    for ending in draw(st.lists(st.sampled_from((*ENDINGS, ELIMINATION)), min_size=1, max_size=2)):
-        step.insert(draw(st.integers(1, len(step))), _sometimes(draw, f"{ending}\nreturn"))
+        step.append(_conditional(draw, _action(draw)) if draw(st.booleans()) else _action(draw))
+    for ending in draw(st.lists(st.sampled_from((*GAME_ENDINGS, ELIMINATION)), min_size=1, max_size=2)):
+        step.insert(draw(st.integers(1, len(step))), _conditional(draw, f"{ending}\nreturn"))
     if draw(st.integers(0, 3)) == 3:  # a lock-up: from here no game ends
         step.insert(0, "if s.marker == 2:\n    table.note(HIT, False)\n    table.end_turn()\n    return")
     setup = [_action(draw)] if draw(st.booleans()) else []
-    setup += ["table.end_turn(x % rules.players)"] * draw(st.booleans())
-    return FILE.format(
+    if draw(st.booleans()):
+        setup.append("table.end_turn(x % rules.players)")
+    return TEMPLATE.format(
         players=draw(st.sampled_from((2, 1, 3))),
         weights=draw(st.sampled_from([(1, 2, 3), (5, 0, 1), (0, 1)])),
         marker=draw(st.integers(0, 1)),
@@ -148,6 +160,6 @@ def rule_files(draw, secrets=True):
         max_turns=draw(st.sampled_from((60, 5))),
         cooperative=draw(st.integers(0, 4)) == 4,
         setup=_indented(*setup),
-        step=_indented(*step, draw(st.sampled_from(PASSES))),
-        strategy=_indented(draw(st.sampled_from(WISHES))),
+        step=_indented(*step, draw(st.sampled_from(TURN_ENDINGS))),
+        strategy=_indented(draw(st.sampled_from(PREFERENCES))),
     )

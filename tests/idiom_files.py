@@ -1,7 +1,8 @@
 """Builds rule files from the snippets in `engine/idioms/`.
 
-A snippet is the body of a function of `s`, `rules`, `table`, `x` (0 to 5) and `y` (0 to 2), and blank lines part them.
-It runs on a freshly dealt state from `box.txt`. What it returns and what it leaves in the state are both noted.
+A snippet is the body of a function of `s`, `rules`, `table`, `x` (0 to 5) and `y` (0 to 2). Blank lines separate the
+snippets in a file. Each runs on a freshly dealt state from `box.txt`, and both its result and a checksum of the state
+that it leaves are recorded as events.
 """
 
 import textwrap
@@ -13,6 +14,7 @@ FOLDER = Path(__file__).parent / "engine" / "idioms"
 
 
 def snippets(name):
+    """Return the snippets in `engine/idioms/NAME.txt`."""
     return (FOLDER / f"{name}.txt").read_text(encoding="utf-8").strip().split("\n\n")
 
 

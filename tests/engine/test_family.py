@@ -15,6 +15,6 @@ def test_machine_code_and_interpreter_give_identical_rows(text, seed):
     base = kit.match(kit.written(text))
     for play in PLAYS:
         match = base.replace(play=play, rotate=True)
-        fast, plain = Runner(match, seed), Runner(match, seed, interpret=True)
-        assert fast.address, match.engine.obstacle
-        np.testing.assert_array_equal(fast.rows(0, 20), plain.rows(0, 20))
+        compiled, interpreted = Runner(match, seed), Runner(match, seed, interpret=True)
+        assert compiled.address, match.engine.obstacle
+        np.testing.assert_array_equal(compiled.rows(0, 20), interpreted.rows(0, 20))

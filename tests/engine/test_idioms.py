@@ -1,4 +1,4 @@
-"""Everyday Python compiles and plays as it does in the interpreter. The rest runs there, with a warning."""
+"""Everyday Python compiles and agrees with the interpreter. Other Python is interpreted, with a warning."""
 
 import linecache
 
@@ -11,25 +11,30 @@ from fairgame import SlowGameWarning
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import Run, sampled
 
-BATCH = 12  # each compilation has a fixed cost
-BATCHES = [
-    pytest.param(
-        bodies[first : first + BATCH], id=f"{name}{first}", marks=[pytest.mark.slow] * (name == "arrays" and first > 0)
-    )
-    for name in ("loops", "values", "arrays")
-    for bodies in [idiom_files.snippets(name)]
-    for first in range(0, len(bodies), BATCH)
-]
+BATCH_SIZE = 12  # snippets in one rule file, which share the fixed cost of a compilation
+# Compiling every snippet takes minutes, so all batches but these cheap ones are marked slow.
+QUICK_BATCHES = {"loops0", "loops24", "loops48", "values0", "values60", "values72", "arrays48"}
 
 
-@pytest.mark.parametrize("bodies", BATCHES)
+def batches():
+    for name in ("loops", "values", "arrays"):
+        bodies = idiom_files.snippets(name)
+        for first in range(0, len(bodies), BATCH_SIZE):
+            label = f"{name}{first}"
+            marks = [] if label in QUICK_BATCHES else [pytest.mark.slow]
+            yield pytest.param(bodies[first : first + BATCH_SIZE], id=label, marks=marks)
+
+
+@pytest.mark.parametrize("bodies", list(batches()))
 def test_everyday_python_compiles_and_agrees_with_the_interpreter(bodies):
     match = kit.match(idiom_files.rule_file(bodies))
-    fast, obstacle = Runner(match, 0), match.engine.obstacle
-    assert fast.address, f"{linecache.getline(obstacle.file, obstacle.line).strip()}: {obstacle.reason}"
-    unlike = (fast.rows(0, 24) != Runner(match, 0, interpret=True).rows(0, 24)).any(axis=0)
-    assert [bodies[slot // 2 % len(bodies)] for slot in np.flatnonzero(unlike[-6 * len(bodies) :])] == []
-    assert not unlike.any()
+    compiled = Runner(match, 0)
+    obstacle = match.engine.obstacle
+    assert compiled.address, f"{linecache.getline(obstacle.file, obstacle.line).strip()}: {obstacle.reason}"
+    differs = (compiled.rows(0, 24) != Runner(match, 0, interpret=True).rows(0, 24)).any(axis=0)
+    # The events' columns come last in a row. This assertion names the snippets that differ.
+    assert [bodies[slot // 2 % len(bodies)] for slot in np.flatnonzero(differs[-6 * len(bodies) :])] == []
+    assert not differs.any()
 
 
 @pytest.mark.parametrize("body", idiom_files.snippets("slow"), ids=lambda body: body.split("# write: ")[1].split()[0])
@@ -37,9 +42,9 @@ def test_other_python_runs_with_a_warning_that_names_the_line_and_the_cure(body)
     (line,) = (line.strip() for line in body.splitlines() if "# write: " in line)
     with pytest.warns(SlowGameWarning) as warned:
         assert sampled(Run(kit.match(idiom_files.rule_file([body])), 20)).finished == 20
-    said, shown = str(warned[0].message).split("\n")
-    assert shown.strip() == line
-    assert line.split("# write: ")[1] in said
+    reason, quoted_line = str(warned[0].message).split("\n")
+    assert quoted_line.strip() == line
+    assert line.split("# write: ")[1] in reason
 
 
 def test_classes_and_generators_in_a_module_beside_the_file_compile():

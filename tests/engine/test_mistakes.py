@@ -25,7 +25,8 @@ UNITS = [Unit(3)]
 def deeper(s, table, n):
     return table.pick(s.hand >= 0) + deeper(s, table, n + 1) + table.pick(s.hand < 9)
 """
-IN_A_STEP = [
+# (a faulty line of the step, a part of the message that it must give)
+STEP_MISTAKES = [
     ("s.glod += 1", 'Did you mean "gold"'),
     ("s.gold = rules.playres", 'Did you mean "players"'),
     ("table.end_turn", "Write table.end_turn()"),
@@ -59,7 +60,8 @@ IN_A_STEP = [
 ]
 
 
-def mistake(path, n=10, **options):
+def error_message(path, n=10, **options):
+    """Play `n` games, and return the message of the error that they must raise."""
     with pytest.raises(fg.RuleFileError) as raised:
         sampled(Run(kit.match(path, **options), n))
     assert raised.value.status == 2
@@ -67,34 +69,35 @@ def mistake(path, n=10, **options):
 
 
 def named_line(path, message):
+    """Return the line of the rule file that a message points at."""
     return path.read_text().splitlines()[int(re.match(r"game\.py, line (\d+): ", message)[1]) - 1].strip()
 
 
-@pytest.mark.parametrize(("line", "advice"), IN_A_STEP)
+@pytest.mark.parametrize(("line", "advice"), STEP_MISTAKES)
 def test_a_mistake_in_a_rare_game_names_its_line(line, advice):
-    """It is too rare for the trial games, so it is machine code that has to notice it."""
+    """The mistake is too rare for the games that the interpreter checks first, so machine code has to catch it."""
     rare = f"if table.chance(1, 2000):\n    {line}\nif table.seat == 1:\n    table.win(0)\ntable.end_turn()"
     path = kit.small(rare, state=STATE, players=4, parts=PARTS)
     with pytest.warns(fg.SlowGameWarning) if "SEEN" in line or "UNITS" in line else contextlib.nullcontext():
-        message = mistake(path, 50_000)
+        message = error_message(path, 50_000)
     assert advice in message
     assert named_line(path, message) == line
 
 
 def test_runaway_recursion_with_large_frames_does_not_crash():
     path = kit.small("if table.chance(1, 2000):\n    deeper(s, table, 0)\ntable.end()", state=STATE, parts=PARTS)
-    assert "calls itself without end" in mistake(path, 50_000)
+    assert "calls itself without end" in error_message(path, 50_000)
 
 
 def test_the_replay_command_names_the_one_game_in_100_000_that_fails():
     path = kit.small("s.hand[table.pick(100_000) // 99_999 * 3] = 1\ntable.end()", state=STATE)
-    game = int(re.search(r"fairgame replay \S+game\.py --seed 0 --game (\d+)", mistake(path, 2_000_000))[1])
+    game = int(re.search(r"fairgame replay \S+game\.py --seed 0 --game (\d+)", error_message(path, 2_000_000))[1])
     assert "out of range" in str(story(kit.match(path), 0, game).error)
     assert story(kit.match(path), 0, game + 1).error is None
 
 
 def test_a_turn_that_never_ends_names_the_file():
-    assert re.match(r"game\.py.*end_turn\(\) missing", mistake(kit.small("pass")))
+    assert re.match(r"game\.py.*end_turn\(\) missing", error_message(kit.small("pass")))
 
 
 @pytest.mark.parametrize(
@@ -107,4 +110,4 @@ def test_a_turn_that_never_ends_names_the_file():
 )
 def test_a_faulty_strategy_is_named(body, advice):
     parts = f"{PARTS}@game.strategy\ndef mine(s, rules, ask):\n    {body}\n"
-    assert advice in mistake(kit.small("table.win(table.choose(MOVE) % 2)", state=STATE, parts=parts))
+    assert advice in error_message(kit.small("table.win(table.choose(MOVE) % 2)", state=STATE, parts=parts))

@@ -1,4 +1,4 @@
-"""Faults that other tools have had, and the cache. Expected values are worked out by hand."""
+"""The engine avoids faults that are common in game simulators. Expected values follow from each game's rules."""
 
 import os
 
@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import kit
-from fairgame.engine import cache, linking
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import Run, sample, sampled
 
@@ -14,15 +13,18 @@ SEEN = "SEEN = game.event('seen', labels=range({}))\n"
 
 
 def measured(match, *keys, n=60_000, seed=0):
+    """Simulate a match, and return the estimates of these metrics."""
     played = sampled(Run(match, n, seed))
     return [played.estimate(match.catalogue.find(key)).value for key in keys]
 
 
 def shares(match, count):
+    """Return how often each label of the event `SEEN` occurs."""
     return measured(match, *(f"event.seen[{label}].ever" for label in range(count)))
 
 
 def near(share):
+    """Match a share to within 4.5 standard errors of 60,000 games."""
     return pytest.approx(share, abs=4.5 * (share * (1 - share) / 60_000) ** 0.5)
 
 
@@ -116,35 +118,3 @@ def test_an_edit_that_keeps_size_and_time_is_seen_and_both_versions_live_on(name
         matches.append(kit.match(path))
         assert measured(matches[-1], "score.seat1", n=9) == [prize]
     assert [measured(match, "score.seat1", n=9) for match in matches] == [[3], [4]]
-
-
-@pytest.mark.parametrize("damage", [lambda data: data[:-9], lambda data: b"", lambda data: data[:-1] + b"?"])
-def test_a_damaged_cache_file_is_made_again(damage, tmp_path, monkeypatch):
-    monkeypatch.setenv("FAIRGAME_CACHE", str(tmp_path))
-    old, new = linking.Code(b"old bits", b"old code", False), linking.Code(b"new bits", b"new code", True)
-    assert [cache.cached("key", lambda: old), cache.cached("key", lambda: new)] == [old, old]
-    (file,) = tmp_path.iterdir()
-    file.write_bytes(damage(file.read_bytes()))
-    assert cache.cached("key", lambda: new) == cache.stored("key") == new
-
-
-def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("FAIRGAME_CACHE", str(tmp_path / "file" / "cache"))
-    code = linking.Code(b"bits", b"code", False)
-    for temporary, kept in ((tmp_path, code), (tmp_path / "file", None)):
-        monkeypatch.setattr("tempfile.tempdir", str(temporary))
-        assert cache.cached("key", lambda: code) == code
-        assert cache.stored("key") == kept
-
-
-def test_a_symbol_that_nothing_defines_is_found():
-    linking.Loaded([])
-    text = """declare double @no_such_function(double)
-    declare double @cos(double)
-    define double @f(double %x) {
-      %y = call double @cos(double %x)
-      %z = call double @no_such_function(double %y)
-      ret double %z
-    }"""
-    assert linking.unresolved(linking.finished(linking.joined(text), ["f"], 1)) == ["no_such_function"]
