@@ -63,10 +63,10 @@ class Caller:
                 self._last_lines[name] = caller.f_code.co_filename, caller.f_lineno
             for function, parameters in overloads:
                 bound = dict(zip(parameters, args, strict=False)) | kwargs
-                if (
-                    len(bound) == len(args) + len(kwargs)
-                    and (converted := self._convert_arguments(parameters, bound)) is not None
-                ):
+                if len(bound) != len(args) + len(kwargs):  # too many arguments, or one given twice
+                    continue
+                converted = self._convert_arguments(parameters, bound)
+                if converted is not None:
                     result = self._as_enum_member(name, function(self._frame, **converted))
                     if self._watcher:
                         self._watcher(name, bound, result)
@@ -83,9 +83,8 @@ class Caller:
         self, parameters: dict[str, inspect.Parameter], bound: dict[str, Any]
     ) -> dict[str, Any] | None:
         """Return the arguments converted for one overload, or None if it does not accept them."""
-        if bound.keys() - parameters.keys() or any(
-            p.default is p.empty and p.name not in bound for p in parameters.values()
-        ):
+        required = {name for name, parameter in parameters.items() if parameter.default is parameter.empty}
+        if not required <= bound.keys() <= parameters.keys():
             return None
         converted = {name: self._convert(parameters[name], value) for name, value in bound.items()}
         return None if any(value is MISMATCH for value in converted.values()) else converted
@@ -110,9 +109,8 @@ class Caller:
             return MISMATCH
         if kind is not Deck:
             return items
-        return (
-            value.view(CheckedArray) if isinstance(value, np.ndarray) else value
-        )  # not a copy: a draw changes the deck
+        # A draw changes the deck, so it must not be copied.
+        return value.view(CheckedArray) if isinstance(value, np.ndarray) else value
 
     def _as_enum_member(self, name: str, result: Any) -> Any:
         """Return a chosen option as a member of its decision's enum, if there is one. Other results are unchanged."""

@@ -40,7 +40,8 @@ def _with_item_type(
     callees = [function_tree(callee) for call in calls if (callee := designers_function(static_value(call.func)))]
     items = [item for callee in callees for _, item in _additions(callee)]
     width = next((len(item.elts) for item in items if isinstance(item, ast.Tuple)), 0)
-    empty = f"[{(0,) * width or 0}][:0]"
+    sample = (0,) * width if width else 0
+    empty = f"[{sample}][:0]"
     return parse_expression(empty if isinstance(value, ast.List) else f"set({empty})", value) if callees else value
 
 
