@@ -1,5 +1,7 @@
+"""Exact metrics of generated rule files, against the brute-force solver."""
+
 import pytest
-from brute import Brute
+from brute import BruteSolver
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,10 +15,10 @@ games = st.tuples(rule_files(), st.lists(st.sampled_from(PLAYS), min_size=3, max
 def solved(text, plays, interpret):
     path = written(text)
     game = match(path, play=plays[: match(path).seats], interpret=interpret)
-    return game, solve(game), Brute(game)
+    return game, solve(game), BruteSolver(game)
 
 
-def check(text, plays, interpret):
+def check_metrics(text, plays, interpret):
     game, solution, brute = solved(text, plays, interpret)
     for metric in game.catalogue.usual(solution.scored):
         if not metric.spread:
@@ -29,16 +31,24 @@ def check(text, plays, interpret):
                 assert solution.impossible(metric) == (abs(expected) < 1e-12), metric.key
 
 
-@settings(max_examples=40)
+@settings(max_examples=12)
 @given(games)
 def test_every_metric_matches_in_the_interpreter(game):
-    check(*game, interpret=True)
+    check_metrics(*game, interpret=True)
 
 
+@pytest.mark.slow
+@settings(max_examples=40)
+@given(games)
+def test_every_metric_matches_in_the_interpreter_for_many_games(game):
+    check_metrics(*game, interpret=True)
+
+
+@pytest.mark.slow  # each rule file is compiled
 @settings(max_examples=8)
 @given(games)
 def test_every_metric_matches_in_machine_code(game):
-    check(*game, interpret=False)
+    check_metrics(*game, interpret=False)
 
 
 @settings(max_examples=20)
@@ -47,14 +57,14 @@ def test_games_that_are_stopped_early_match(game):
     text, plays = game
     game, solution, brute = solved(text.replace("max_turns=60", "max_turns=4"), plays, interpret=True)
     find, hit = game.catalogue.find, game.catalogue.find("event.hit.ever")
-    played = brute.played(game.game.max_turns, lambda leaf: sum(brute.noted(leaf, hit)))
-    finished = sum(chance for (over, _, _), chance in played.items() if over)
-    turns = sum(chance * turns for (over, turns, _), chance in played.items() if over)
+    outcomes = brute.truncated_outcomes(game.game.max_turns, lambda leaf: sum(brute.noted(leaf, hit)))
+    finished = sum(chance for (over, _, _), chance in outcomes.items() if over)
+    turns = sum(chance * turns for (over, turns, _), chance in outcomes.items() if over)
     expected = {
         "unfinished": 1 - finished,
         "turns": turns / finished if finished else None,
-        "event.hit.per_game": sum(chance * hits for (_, _, hits), chance in played.items()),
-        "event.hit.ever": sum(chance for (_, _, hits), chance in played.items() if hits),
+        "event.hit.per_game": sum(chance * hits for (_, _, hits), chance in outcomes.items()),
+        "event.hit.ever": sum(chance for (_, _, hits), chance in outcomes.items() if hits),
     }
     assert {key: solution.as_simulated(find(key)).value for key in expected} == pytest.approx(expected, abs=1e-9)
     lengths = solution.lengths()

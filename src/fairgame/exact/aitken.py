@@ -1,7 +1,7 @@
-"""Cuts sweeps short, by Aitken's method.
+"""Speeds up iterative sweeps over a strongly connected component, by Aitken extrapolation.
 
-Where each sweep of a component moves its nodes by the same share of what the one before did, all later moves add up to
-a geometric series, and can be made at once. That holds from the third sweep if every cycle passes through one node.
+If each sweep changes the nodes by a constant ratio of what the sweep before did, all later changes form a geometric
+series and can be applied at once. That holds from the third sweep if every cycle passes through one node.
 """
 
 from typing import NamedTuple
@@ -11,43 +11,50 @@ import numpy as np
 from fairgame.arrays import Float64s
 from fairgame.exact.scc import Components
 
-SLOWEST = 0.999  # past this share, a leap would magnify rounding too much
-MISFIT = 0.1  # a leap is made only if it leaves at most this much of the next move
-TINY = 1e-250  # sums of squares lose digits below this
+MAX_RATIO = 0.999  # above this ratio, extrapolating would magnify rounding errors too much
+MAX_MISFIT = 0.1  # extrapolate only if that leaves at most this share of the next change
+UNDERFLOW = 1e-250  # sums of squares lose digits below this
 
 
-class Moves(NamedTuple):
-    """What the last two sweeps did to each node of a component, in the component's order."""
+class Deltas(NamedTuple):
+    """How much the last two sweeps changed each node of a component, in the component's order."""
 
     last: Float64s
-    before: Float64s
+    previous: Float64s
 
 
-def room_for_moves(parts: Components) -> Moves:
-    return Moves(*np.zeros((2, int(np.diff(parts.first).max()))))
+def empty_deltas(sccs: Components) -> Deltas:
+    """Return buffers that are long enough for the largest component."""
+    size = int(np.diff(sccs.first).max())
+    return Deltas(last=np.zeros(size), previous=np.zeros(size))
 
 
-def leap(moves: Moves, count: int, sweeps: int) -> float:
-    """Return how many times the last moves are still to come, or 0 if that is not clear. Call it after every sweep.
+def extrapolation_factor(deltas: Deltas, count: int, sweeps: int) -> float:
+    """Return the multiple of the last changes that is still to come, or 0 if they are not clearly geometric.
 
-    `sweeps` are those since the component was begun, or since the last leap.
+    Call it after every sweep, since it also copies `last` to `previous`. `count` is the size of the component, and
+    `sweeps` the number of sweeps since it was begun or last extrapolated.
     """
-    old = both = new = 0.0
+    previous_square = dot = last_square = 0.0
     for index in range(count):
-        last, before = moves.last[index], moves.before[index]
-        old, both, new = old + before * before, both + before * last, new + last * last
-        moves.before[index] = last
-    if sweeps < 2 or not TINY < both < SLOWEST * old:
+        last, previous = deltas.last[index], deltas.previous[index]
+        previous_square += previous * previous
+        dot += previous * last
+        last_square += last * last
+        deltas.previous[index] = last
+    if sweeps < 2 or not UNDERFLOW < dot < MAX_RATIO * previous_square:
         return 0.0
-    share = both / old
-    slack = MISFIT * (1 - share)
-    return share / (1 - share) if new - share * both < slack * slack * new else 0.0
+    ratio = dot / previous_square  # the least-squares fit of `last = ratio * previous`
+    tolerance = MAX_MISFIT * (1 - ratio)
+    return ratio / (1 - ratio) if last_square - ratio * dot < tolerance * tolerance * last_square else 0.0
 
 
-def leap_values(parts: Components, part: int, values: Float64s, moves: Moves, sweeps: int) -> bool:
-    """Move a component's values to where its sweeps are heading, if that is clear. Say whether it was."""
-    start, count = parts.first[part], parts.first[part + 1] - parts.first[part]
-    times = leap(moves, count, sweeps)
-    for index in range(count if times else 0):
-        values[parts.order[start + index]] += times * moves.last[index]
-    return times > 0
+def extrapolate_values(sccs: Components, scc: int, values: Float64s, deltas: Deltas, sweeps: int) -> bool:
+    """Move a component's values to the limit of its sweeps, if that is clear. Return whether they were moved."""
+    start = sccs.first[scc]
+    count = sccs.first[scc + 1] - sccs.first[scc]
+    factor = extrapolation_factor(deltas, count, sweeps)
+    if factor:
+        for index in range(count):
+            values[sccs.order[start + index]] += factor * deltas.last[index]
+    return factor > 0

@@ -1,4 +1,4 @@
-"""Works out how `best` plays a match, by the method that fits it."""
+"""Computes the strategy of the `best` player: by minimax, or by regret minimisation if the game has secrets."""
 
 import weakref
 from dataclasses import dataclass
@@ -13,112 +13,134 @@ from fairgame.errors import BeyondSolver
 from fairgame.exact.budget import Budget
 from fairgame.exact.cfr import Equilibrium
 from fairgame.exact.explorer import explore
-from fairgame.exact.graph import Effect, Graph, spans
-from fairgame.exact.minimax import Arena, Minimax
-from fairgame.exact.objective import Sides, no_best, no_constant_sum, sides_of, try_sides
-from fairgame.exact.scc import components
+from fairgame.exact.graph import Effect, Graph, concat_ranges
+from fairgame.exact.minimax import NEITHER, Arena, Minimax
+from fairgame.exact.objective import Sides, best_play_error, check_sides_early, not_constant_sum_error, sides_of
+from fairgame.exact.scc import find_components
 from fairgame.players.match import Match
 from fairgame.players.tabular_policy import TabularPolicy, pool_of
 
-MOST_ERROR = 1e-6  # against the largest result
-KEPT = 2
-_recent: "weakref.WeakKeyDictionary[Program, dict[object, BestPlay]]" = weakref.WeakKeyDictionary()
+MAX_RELATIVE_ERROR = 1e-6  # of minimax values, as a share of the largest reward
+CACHE_SIZE = 2  # results kept for each game; each holds a whole graph
+_cache: "weakref.WeakKeyDictionary[Program, dict[object, BestPlay]]" = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class BestPlay:
-    """The chance that each action of a graph is `taken`. The value that best play maximises is within `error`."""
+    """An optimal strategy for the open choices of a graph."""
 
     graph: Graph
     sides: Sides
     arena: Arena
-    taken: Float64s
-    error: float
-    work: float
-    exploitability: float | None = None  # of an equilibrium
-    worth: Float64s | None = None  # of each action, in the arena's rewards, where there are no secrets
+    taken: Float64s  # the probability of each action
+    error: float  # a bound on the error of the value that best play maximises
+    work: float  # what exploring and solving cost, in the units of `cost_model`
+    exploitability: float | None = None  # set if the strategy is an equilibrium of two rivals with secrets
+    worth: Float64s | None = None  # each action's value in the arena's rewards; set if there are no secrets
 
     @cached_property
     def choices(self) -> TabularPolicy:
+        """The strategy as a lookup table, keyed by node or, in a game with secrets, by information state."""
         graph = self.graph
-        if not len(graph.knows):
+        if not len(graph.info_state):
             return TabularPolicy(graph.nodes, graph.first_action, graph.option, self.taken)
         nodes = np.flatnonzero(graph.asked)
-        memories, examples = np.unique(graph.knows[nodes], return_index=True)
-        actions, counts = spans(graph.first_action, nodes[examples])
+        info_states, representatives = np.unique(graph.info_state[nodes], return_index=True)
+        actions, counts = concat_ranges(graph.first_action, nodes[representatives])
         first = np.append(0, np.cumsum(counts)).astype(np.int32)
-        return TabularPolicy(pool_of(memories), first, graph.option[actions], self.taken[actions])
+        return TabularPolicy(pool_of(info_states), first, graph.option[actions], self.taken[actions])
 
 
 def plan(match: Match) -> TabularPolicy:
-    """Return the table that `best` plays a simulation from."""
+    """Return the lookup table from which `best` plays in a simulation."""
     return best_play(match, Budget()).choices
 
 
 def best_play(match: Match, budget: Budget) -> BestPlay:
-    """Return best play for the seats that have `best`, or raise `BeyondSolver`. The latest answers are kept."""
-    recent, key = _recent.setdefault(match.program, {}), match.identity
-    found = recent.pop(key, None) or _solved(match, budget)
-    for old in list(recent)[: len(recent) + 1 - KEPT]:
-        del recent[old]
-    recent[key] = found
-    return found
+    """Return the strategy of the seats that have `best`, or raise `BeyondSolver`. The latest results are cached."""
+    cache = _cache.setdefault(match.program, {})
+    key = match.identity
+    best = cache.pop(key, None) or _compute_best_play(match, budget)
+    for oldest in list(cache)[: len(cache) + 1 - CACHE_SIZE]:
+        del cache[oldest]
+    cache[key] = best
+    return best
 
 
-def _solved(match: Match, budget: Budget) -> BestPlay:
-    try_sides(match)
-    graph = _explored(match, budget, remembers=False)
-    sides, arena = _arena(match, graph)
-    secrets, cyclic = bool(match.layout.secrets) and graph.asked.any(), has_cycles(graph, arena)
-    if cyclic and not sides.endless_fits:
-        raise no_constant_sum(match)
-    if cyclic and secrets:
-        raise no_best(match, f"{match.game.name} has secrets and no bound on its length, so best play is out of reach.")
-    if secrets:
-        graph = _explored(match, budget, remembers=True)
-        sides, arena = _arena(match, graph)
+def _compute_best_play(match: Match, budget: Budget) -> BestPlay:
+    check_sides_early(match)
+    graph = _explore_for_best(match, budget, remembers=False)
+    sides, arena = _build_arena(match, graph)
+    has_secrets = bool(match.layout.secrets) and graph.asked.any()
+    cyclic = has_cycles(graph, arena)
+    if cyclic and not sides.endless_is_constant_sum:
+        raise not_constant_sum_error(match)
+    if cyclic and has_secrets:
+        raise best_play_error(
+            match, f"{match.game.name} has secrets and no bound on its length, so best play is out of reach."
+        )
+    if has_secrets:
+        graph = _explore_for_best(match, budget, remembers=True)
+        sides, arena = _build_arena(match, graph)
     try:
-        return _with_secrets(graph, sides, arena, budget) if secrets else _in_the_open(graph, sides, arena)
+        if has_secrets:
+            return _by_cfr(graph, sides, arena, budget)
+        return _by_minimax(graph, sides, arena)
     except BeyondSolver as reason:
-        raise no_best(match, str(reason), type(reason)) from None
+        raise best_play_error(match, str(reason), type(reason)) from None
 
 
-def _explored(match: Match, budget: Budget, remembers: bool) -> Graph:
+def _explore_for_best(match: Match, budget: Budget, remembers: bool) -> Graph:
+    """Return the match's graph. A refusal is reworded to suggest `search`, since `best` cannot be simulated either."""
     try:
         return explore(match, budget, remembers)
-    except BeyondSolver as reason:
-        growing = " A score that can grow for ever has no best play." * match.for_score
-        histories = " With secrets, each history that a seat can remember is a state." * remembers
-        raise no_best(
-            match, f"{str(reason).partition(' Simulation has')[0]}{histories}{growing}", type(reason)
-        ) from None
+    except BeyondSolver as error:
+        reason = str(error).partition(" Simulation has")[0]
+        if remembers:
+            reason += " With secrets, each history that a seat can remember is a state."
+        if match.for_score:
+            reason += " A score that can grow for ever has no best play."
+        raise best_play_error(match, reason, type(error)) from None
 
 
-def _arena(match: Match, graph: Graph) -> tuple[Sides, Arena]:
-    sides, reward = sides_of(match, graph.labels), np.zeros(len(graph.labels))
+def _build_arena(match: Match, graph: Graph) -> tuple[Sides, Arena]:
+    """Return the opposing sides, and the graph as a zero-sum game between them."""
+    sides = sides_of(match, graph.labels)
+    reward = np.zeros(len(graph.labels))
     reward[graph.labels.flag(Effect.OVER)] = sides.totals - sides.endless
-    mover = sides.signs(SEATS).astype(np.int8)[(graph.asked - 1) // SEATS % SEATS] * (graph.asked > 0)
-    return sides, Arena(graph.first_action, graph.edges, components(graph.edges_by_node()), mover, reward)
+    player = (graph.asked - 1) // SEATS % SEATS
+    mover = sides.signs(SEATS).astype(np.int8)[player]
+    mover[graph.asked == 0] = NEITHER
+    sccs = find_components(graph.edges_by_node())
+    return sides, Arena(first_action=graph.first_action, edges=graph.edges, sccs=sccs, mover=mover, reward=reward)
 
 
 def has_cycles(graph: Graph, arena: Arena) -> bool:
-    """Say whether play can come back to a state."""
-    if len(arena.parts.closed) < graph.size:
+    """Return whether play can revisit a state: through a component of several nodes, or a self-loop."""
+    if len(arena.sccs.closed) < graph.size:
         return True
     edges = graph.edges_by_node()
     return bool((edges.target == np.repeat(np.arange(graph.size, dtype=np.int32), np.diff(edges.first))).any())
 
 
-def _in_the_open(graph: Graph, sides: Sides, arena: Arena) -> BestPlay:
-    found = Minimax(graph, arena).run()
-    if found.error > MOST_ERROR * found.scale:
+def _by_minimax(graph: Graph, sides: Sides, arena: Arena) -> BestPlay:
+    minimax = Minimax(graph, arena).run()
+    if minimax.error > MAX_RELATIVE_ERROR * minimax.scale:
         raise BeyondSolver("The bounds on best play did not meet. Try --play search.")
     taken = np.zeros(len(graph.option))
-    taken[found.policy[1:]] = 1.0
-    return BestPlay(graph, sides, arena, taken, found.error, 3 * graph.work, worth=found.worth)
+    taken[minimax.policy[1:]] = 1.0
+    work = 3 * graph.work  # minimax is charged at twice the cost of exploring
+    return BestPlay(graph, sides, arena, taken=taken, error=minimax.error, work=work, worth=minimax.action_values)
 
 
-def _with_secrets(graph: Graph, sides: Sides, arena: Arena, budget: Budget) -> BestPlay:
-    found = Equilibrium(graph, arena, budget.work / 2, budget.exploitability)
-    gap = found.exploitability if sides.second else None
-    return BestPlay(graph, sides, arena, found.taken, found.exploitability, graph.work + found.work, gap)
+def _by_cfr(graph: Graph, sides: Sides, arena: Arena, budget: Budget) -> BestPlay:
+    equilibrium = Equilibrium(graph, arena, max_work=budget.work / 2, target=budget.exploitability)
+    return BestPlay(
+        graph,
+        sides,
+        arena,
+        taken=equilibrium.action_chances,
+        error=equilibrium.exploitability,
+        work=graph.work + equilibrium.work,
+        exploitability=equilibrium.exploitability if sides.second else None,
+    )

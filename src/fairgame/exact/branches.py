@@ -1,4 +1,8 @@
-"""The kernel that runs every branch of every node's step, and writes down the graph. It can stop at any branch."""
+"""The explorer's kernel: runs every branch of each node's step, breadth first, and records the results as edges.
+
+A branch is one script: one sequence of chance outcomes and choices within a step. All progress is kept in the frame and
+the `GraphBuilder`, so the kernel can stop after any branch and resume later.
+"""
 
 import math
 
@@ -11,150 +15,174 @@ from fairgame.engine.runtime.primitives import attempt
 from fairgame.engine.runtime.scripts import next_script
 from fairgame.exact.graph import END, START, Effect
 from fairgame.exact.graph_builder import (
-    WHOLE,
+    MAX_EXACT_INT,
     Count,
-    Draft,
+    GraphBuilder,
     close_action,
+    drain_queue,
     enqueue,
-    file_queue,
-    fits_a_queue,
+    has_room_for_queue,
+    intern_cached,
     queue_is_full,
-    recalled,
 )
 from fairgame.players.intern_table import number_of
 from fairgame.players.state_keys import pack, unpack
 
 
 @Kernel
-def plant(t: Frame, draft: Draft, shifts: Int64s) -> None:
-    """Begin a graph. From its start an edge leads to the frame's position with each of these shifts."""
+def add_start_node(t: Frame, builder: GraphBuilder, rotations: Int64s) -> None:
+    """Create `END` and `START`, with an equally likely edge from `START` to the frame's position in each rotation."""
     for node in (END, START):
-        draft.key.words[0] = -1 - node  # no position packs to a word whose last byte has its top bit set
-        number_of(draft.nodes, draft.key.words, 1)
-    nothing = number_of(draft.effects, draft.effect, len(draft.effect))
-    for shift in shifts:
-        file_queue(draft)
-        t.rotation = shift
-        enqueue(draft, pack(t, 0, draft.key), nothing, 1.0, float(len(shifts)))
-    close_action(draft, 0)
-    file_queue(draft)
-    draft.counts[Count.NODE], draft.first_action[START + 1] = START + 1, 1
+        builder.key.words[0] = -1 - node  # no position packs to an int64 whose last byte has its top bit set
+        number_of(builder.nodes, builder.key.words, 1)
+    no_effect = number_of(builder.effects, builder.effect, len(builder.effect))
+    for rotation in rotations:
+        drain_queue(builder)
+        t.rotation = rotation
+        enqueue(builder, pack(t, 0, builder.key), no_effect, 1.0, float(len(rotations)))
+    close_action(builder, 0)
+    drain_queue(builder)
+    builder.counts[Count.NODE] = START + 1
+    builder.first_action[START + 1] = 1
 
 
 @Kernel
-def run_branches(t: Frame, draft: Draft, most: int) -> int:
-    """Go on until all is explored, room runs short or `most` branches have run. Return the status of one that fails."""
-    counts, status = draft.counts, 0
-    last = counts[Count.BRANCHES] + most
-    while not status and _goes_on(draft, last) and fits_a_queue(draft, t.remembers):
-        status = _fill_queue(t, draft, last)
-        file_queue(draft)
+def run_branches(t: Frame, builder: GraphBuilder, max_branches: int) -> int:
+    """Run branches until all nodes are expanded, an array needs to grow, or `max_branches` have run.
+
+    Return 0, or the status of a branch that failed.
+    """
+    counts = builder.counts
+    status = 0
+    branch_limit = counts[Count.BRANCHES] + max_branches
+    while not status and _has_work(builder, branch_limit) and has_room_for_queue(builder, t.remembers):
+        status = _fill_queue(t, builder, branch_limit)
+        drain_queue(builder)
     return status
 
 
-def _goes_on(draft: Draft, last: int) -> bool:
-    return bool(draft.counts[Count.BRANCHES] < last and draft.counts[Count.NODE] < draft.nodes.size[0])
+def _has_work(builder: GraphBuilder, branch_limit: int) -> bool:
+    return bool(builder.counts[Count.BRANCHES] < branch_limit and builder.counts[Count.NODE] < builder.nodes.size[0])
 
 
-def _fill_queue(t: Frame, draft: Draft, last: int) -> int:
-    counts = draft.counts
-    while _goes_on(draft, last) and not queue_is_full(draft):
+def _fill_queue(t: Frame, builder: GraphBuilder, branch_limit: int) -> int:
+    """Run branches until the queue is full or the work is done. Return 0, or the status of a branch that failed."""
+    counts = builder.counts
+    while _has_work(builder, branch_limit) and not queue_is_full(builder):
         if not counts[Count.NODE_BRANCHES]:
-            _open_node(t, draft)
-        _rewind(t, draft)
+            _begin_node(t, builder)
+        _rewind(t, builder)
         status = attempt(t.advance_at, t)
         if status and not t.halt:
             return status
-        _add_branch(t, draft)
-        _turn_script(t, draft)
+        _add_branch(t, builder)
+        _next_branch(t, builder)
     return 0
 
 
-def _open_node(t: Frame, draft: Draft) -> None:
-    unpack(t, draft.nodes, draft.counts[Count.NODE])
+def _begin_node(t: Frame, builder: GraphBuilder) -> None:
+    """Load the next node into the frame, and save its position for `_rewind`."""
+    unpack(t, builder.nodes, builder.counts[Count.NODE])
     for index in range(t.position_size):
-        draft.origin[index] = t.position[index]
-    draft.covered[0], draft.counts[Count.NODE_CUTS] = 0.0, 0
+        builder.origin[index] = t.position[index]
+    builder.covered[0] = 0.0
+    builder.counts[Count.NODE_CUTS] = 0
 
 
-def _rewind(t: Frame, draft: Draft) -> None:
+def _rewind(t: Frame, builder: GraphBuilder) -> None:
+    """Put the frame back at the start of the current node's step."""
     for index in range(t.position_size):
-        t.position[index] = draft.origin[index]
+        t.position[index] = builder.origin[index]
     clear_scratch(t)
     forget(t)
-    t.halt, t.opened, t.odds = Halt.NONE, 0, 1.0
+    t.halt = Halt.NONE
+    t.opened = 0
+    t.odds = 1.0
 
 
-def _add_branch(t: Frame, draft: Draft) -> None:
-    length = 0  # of the key of the node that it leads to
+def _add_branch(t: Frame, builder: GraphBuilder) -> None:
+    """Queue the branch that has just run, with its target, effect and probability."""
+    key_length = 0  # an empty key stands for `END`
     if t.halt == Halt.CHOICE:
         for index in range(t.position_size):
-            t.position[index] = draft.origin[index]
-        length = pack(t, t.calls, draft.key)
+            t.position[index] = builder.origin[index]
+        key_length = pack(t, t.calls, builder.key)
     elif not t.halt and not is_over(t):
-        length = pack(t, 0, draft.key)
-    above, below = _chance(t)
+        key_length = pack(t, 0, builder.key)
+    numerator, denominator = _branch_chance(t)
     # The notes before an open choice are made again after it, when the step is replayed.
-    enqueue(draft, length, 0 if t.halt == Halt.CHOICE else _effect(t, draft), above, below)
-    draft.covered[0] += t.odds
-    draft.counts[Count.BRANCHES] += 1
-    draft.counts[Count.NODE_BRANCHES] += 1
-    draft.counts[Count.NODE_CUTS] += t.halt == Halt.NEGLIGIBLE
-    draft.counts[Count.ENDINGS] += length == 0
+    enqueue(builder, key_length, 0 if t.halt == Halt.CHOICE else _effect_id(t, builder), numerator, denominator)
+    builder.covered[0] += t.odds
+    builder.counts[Count.BRANCHES] += 1
+    builder.counts[Count.NODE_BRANCHES] += 1
+    builder.counts[Count.NODE_CUTS] += t.halt == Halt.NEGLIGIBLE
+    builder.counts[Count.ENDINGS] += key_length == 0
 
 
-def _effect(t: Frame, draft: Draft) -> int:
+def _effect_id(t: Frame, builder: GraphBuilder) -> int:
+    """Return the number of the step's effect, trying first the effect that the same branch had at an earlier node."""
     if t.halt:
         forget(t)
     total_labels(t)
     for slot in range(t.slot_count):
         t.hits[slot] = int(t.hits[slot] != 0)
     if t.halt or is_over(t):
-        return _numbered_effect(t, draft)
-    place = draft.counts[Count.NODE_BRANCHES] & (len(draft.likely_effects) - 1)
-    if not _did_likewise(t, draft, draft.likely_effects[place]):
-        draft.likely_effects[place] = _numbered_effect(t, draft)
-    return int(draft.likely_effects[place])
+        return _intern_effect(t, builder)
+    cache_slot = builder.counts[Count.NODE_BRANCHES] & (len(builder.likely_effects) - 1)
+    if not _has_effect(t, builder, builder.likely_effects[cache_slot]):
+        builder.likely_effects[cache_slot] = _intern_effect(t, builder)
+    return int(builder.likely_effects[cache_slot])
 
 
-def _did_likewise(t: Frame, draft: Draft, effect: int) -> bool:
-    """Say whether a step had this effect. Both must be of a game that goes on."""
-    words, start = draft.effects.words, effect * len(draft.effect)
-    for word in range(t.players, t.record_size):  # the scores come first, and are 0 until the end
-        if words[start + Effect.RECORD + word] != t.record[word]:
+def _has_effect(t: Frame, builder: GraphBuilder, effect: int) -> bool:
+    """Return whether the step had this effect. Neither the step nor the effect may end the game."""
+    stored = builder.effects.words
+    start = effect * len(builder.effect)
+    for index in range(t.players, t.record_size):  # the scores come first, and are 0 until the end
+        if stored[start + Effect.RECORD + index] != t.record[index]:
             return False
-    return bool(words[start + Effect.TURN] == t.turn_ended)
+    return bool(stored[start + Effect.TURN] == t.turn_ended)
 
 
-def _numbered_effect(t: Frame, draft: Draft) -> int:
-    effect = draft.effect
-    effect[Effect.TURN], effect[Effect.CUT] = t.turn_ended and not t.halt, t.halt != 0
-    effect[Effect.OVER], effect[Effect.WINNERS], effect[Effect.SCORED] = is_over(t), t.winners, t.scored
+def _intern_effect(t: Frame, builder: GraphBuilder) -> int:
+    """Return the number of the step's effect, adding it to the table if it is new."""
+    effect = builder.effect
+    effect[Effect.TURN] = t.turn_ended and not t.halt
+    effect[Effect.CUT] = t.halt != 0
+    effect[Effect.OVER] = is_over(t)
+    effect[Effect.WINNERS] = t.winners
+    effect[Effect.SCORED] = t.scored
     effect[Effect.SHIFT] = t.rotation if is_over(t) else 0
-    for word in range(t.record_size):
-        effect[Effect.RECORD + word] = t.record[word]
-    for word in range(t.role_count * t.players):
-        effect[Effect.RECORD + t.record_size + word] = t.roles[word] if is_over(t) else 0
-    return recalled(draft.effects, draft.recent_effects, effect, len(effect))
+    for index in range(t.record_size):
+        effect[Effect.RECORD + index] = t.record[index]
+    for index in range(t.role_count * t.players):
+        effect[Effect.RECORD + t.record_size + index] = t.roles[index] if is_over(t) else 0
+    return intern_cached(builder.effects, builder.recent_effects, effect, len(effect))
 
 
-def _chance(t: Frame) -> tuple[float, float]:
-    above, below, whole = 1.0, 1.0, True
+def _branch_chance(t: Frame) -> tuple[float, float]:
+    """Return the branch's probability as an exact numerator and denominator, or else as a float and 0."""
+    numerator = 1.0
+    denominator = 1.0
+    integral = True
     for entry in range(t.settled, t.calls):
-        above, below = above * t.shares[entry], below * t.totals[entry]
-        whole &= t.shares[entry] == math.floor(t.shares[entry])
-    return (above, below) if whole and below < WHOLE else (t.odds, 0.0)
+        numerator *= t.shares[entry]
+        denominator *= t.totals[entry]
+        integral &= t.shares[entry] == math.floor(t.shares[entry])
+    return (numerator, denominator) if integral and denominator < MAX_EXACT_INT else (t.odds, 0.0)
 
 
-def _turn_script(t: Frame, draft: Draft) -> None:
-    counts, option = draft.counts, t.script[t.settled] if t.opened else 0
-    more = next_script(t)
-    if not more or (t.opened and t.scripted == t.settled + 1):
-        close_action(draft, option)
-    if not more:
-        draft.asked[counts[Count.NODE]] = t.opened
+def _next_branch(t: Frame, builder: GraphBuilder) -> None:
+    """Advance to the next script, and close the current action and node if their branches are exhausted."""
+    counts = builder.counts
+    option = t.script[t.settled] if t.opened else 0
+    has_next = next_script(t)
+    if not has_next or (t.opened and t.scripted == t.settled + 1):
+        close_action(builder, option)
+    if not has_next:
+        builder.asked[counts[Count.NODE]] = t.opened
         if t.remembers:
-            draft.knows[counts[Count.NODE]] = t.knows
+            builder.info_state[counts[Count.NODE]] = t.knows
         counts[Count.NODE] += 1
         counts[Count.NODE_BRANCHES] = 0
-        draft.first_action[counts[Count.NODE]] = counts[Count.ACTIONS]
+        builder.first_action[counts[Count.NODE]] = counts[Count.ACTIONS]

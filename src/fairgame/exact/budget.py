@@ -1,84 +1,88 @@
-"""How much the solver may explore, and what it says when that is not enough."""
+"""Limits on how much the solver may explore, and the errors for a game that exceeds them."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.engine.runtime.frame import CORE, Mode
+from fairgame.engine.runtime.frame import CORE
 from fairgame.errors import TooLarge
 from fairgame.exact.graph import START
+from fairgame.exact.node_positions import positions_at
 from fairgame.players.intern_table import Pool
 from fairgame.players.match import Match
-from fairgame.players.state_keys import read_positions
 from fairgame.simulation.cost_model import INTERPRETED, turn_cost
 
-BRANCH_WORK = 400  # of one branch of a small game's step
-USUAL_STATES, BRANCHES_A_STATE, WORDS_A_STATE = 5_000_000, 30, 24
-MOST_ENTRIES = 2**31 - 2**24  # edges and words are numbered in 32 bits
-SAMPLED_STATES = 2000
+BRANCH_WORK = 400  # the cost of one branch of a small game's step, in the units of `cost_model`
+DEFAULT_STATES = 5_000_000
+BRANCHES_PER_STATE = 30  # allowed on average
+INT64S_PER_STATE = 24  # of storage in the intern tables, allowed on average
+MAX_ENTRIES = 2**31 - 2**24  # edges and the intern tables' storage have 32-bit indices
+SAMPLED_STATES = 2000  # inspected to name the fields that make a game too large
 
 
 @dataclass(frozen=True)
 class Budget:
-    """A game whose state is large or whose step is slow gets fewer states or branches than these."""
+    """The solver's limits. A game with a large state or a slow step gets fewer states or branches than these."""
 
-    states: int = USUAL_STATES
-    branches: int = 0  # 0 for so many a state
-    exploitability: float = 0.0  # at which an equilibrium is good enough, against the range of results; 0 for the usual
+    states: int = DEFAULT_STATES
+    branches: int = 0  # 0 for `BRANCHES_PER_STATE` times the states
+    exploitability: float = 0.0  # the target of an equilibrium, as a share of the range of results; 0 for the default
 
     @staticmethod
     def of_work(work: float) -> "Budget":
+        """Return the budget that allows about this much work."""
         branches = max(int(work / BRANCH_WORK), 1)
-        return Budget(min(max(branches // 5, 1), USUAL_STATES), branches)
+        return Budget(min(max(branches // 5, 1), DEFAULT_STATES), branches)
 
     @property
     def work(self) -> float:
-        return float(self.branches or BRANCHES_A_STATE * max(self.states, USUAL_STATES)) * BRANCH_WORK
+        """The most work that exploring may take."""
+        return float(self.branches or BRANCHES_PER_STATE * max(self.states, DEFAULT_STATES)) * BRANCH_WORK
 
     @property
-    def words(self) -> int:
-        return min(WORDS_A_STATE * max(self.states, USUAL_STATES), MOST_ENTRIES)
+    def max_int64s(self) -> int:
+        """The most storage that the intern tables of nodes, effects and labels may take together."""
+        return min(INT64S_PER_STATE * max(self.states, DEFAULT_STATES), MAX_ENTRIES)
 
 
 def branch_work(match: Match) -> float:
-    """Return the work of running one branch and filing what it led to."""
-    sizes = 12 * match.layout.position_size + 6 * match.layout.record_size
+    """Return the estimated work of running one branch and recording its edge."""
+    copying = 12 * match.layout.position_size + 6 * match.layout.record_size
     turn = turn_cost(match)
-    return 200 + sizes + turn if match.engine.build else INTERPRETED * (200 + turn)
+    return 200 + copying + turn if match.engine.build else INTERPRETED * (200 + turn)
 
 
 def too_many_states(match: Match, nodes: Pool, costly: bool) -> TooLarge:
-    """Return the refusal of a game that has more states than those found, which may be few if each is `costly`."""
-    found = int(nodes.size[0])
-    fields = ", ".join(f"{name} ({count})" for name, count in _varied_fields(match, nodes)[:4])
-    culprits = f" The fields that vary most, with the values that each took in a sample of states: {fields}." * bool(
-        fields
-    )
-    why = ", and each is large or can go many ways" * costly
+    """Return the error for a game with too many states. `costly` says that few states used up the budget."""
+    states = int(nodes.size[0]) - 2  # without `END` and `START`
+    why = ", and each is large or can go many ways" if costly else ""
+    message = f"{match.game.name} is too large to solve exactly: it has more than {states:,} states{why}."
+    if fields := ", ".join(f"{name} ({count})" for name, count in _most_varied_fields(match, nodes)[:4]):
+        message += f" The fields that vary most, with the values that each took in a sample of states: {fields}."
     return TooLarge(
-        f"{match.game.name} is too large to solve exactly: it has more than {found - 2:,} states{why}.{culprits}"
-        " Try smaller rules, bound or drop any field that only counts, or raise --states."
+        f"{message} Try smaller rules, bound or drop any field that only counts, or raise --states."
         f" Simulation has no such limit: {match.command('simulate')}"
     )
 
 
 def too_many_branches(match: Match, branches: int, endless: bool) -> TooLarge:
-    """Return the refusal of a game in which a single step can go too many ways."""
+    """Return the error for a step with too many branches. `endless` says that some were cut as negligible."""
+    message = f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways."
+    if endless:
+        message += " If it has a loop of chance, such as rolling again on a tie, make each try a step."
     return TooLarge(
-        f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways."
-        + " If it has a loop of chance, such as rolling again on a tie, make each try a step." * endless
-        + " Spread many dice over several steps. In place of a shuffle, take cards one by one with table.draw."
+        f"{message} Spread many dice over several steps. In place of a shuffle, take cards one by one with table.draw."
         f" Simulation has no such limit: {match.command('simulate')}"
     )
 
 
-def _varied_fields(match: Match, nodes: Pool) -> list[tuple[str, str]]:
+def _most_varied_fields(match: Match, nodes: Pool) -> list[tuple[str, str]]:
+    """Return the fields that vary in a sample of nodes, most varied first, each with its count of values as text."""
     layout = match.layout
-    chosen = np.unique(np.linspace(START + 1, nodes.size[0] - 1, SAMPLED_STATES).astype(np.int64))
-    positions = np.empty((len(chosen), layout.position_size), np.int64)
-    read_positions(layout.frame(match.seat_configs, Mode.EXPLORED), nodes, chosen, positions)
+    sample = np.unique(np.linspace(START + 1, nodes.size[0] - 1, SAMPLED_STATES).astype(np.int64))
+    positions = positions_at(match, nodes, sample)
     values = positions[:, len(CORE) - CORE["begun"] :]
-    kept = [name for name, field in layout.fields.items() if not field.scratch]
-    counts = {name: len({row.tobytes() for row in values[:, layout.words_of(name)]}) for name in kept}
+    lasting = [name for name, field in layout.fields.items() if not field.scratch]
+    counts = {name: len({row.tobytes() for row in values[:, layout.words_of(name)]}) for name in lasting}
     ranked = sorted((name for name in counts if counts[name] > 1), key=lambda name: -counts[name])
-    return [(name, "always new" if counts[name] == len(chosen) else f"{counts[name]:,}") for name in ranked]
+    return [(name, "always new" if counts[name] == len(sample) else f"{counts[name]:,}") for name in ranked]

@@ -1,30 +1,40 @@
-"""Best play with secrets, in a game of bounded length: one seat's best reply, or an equilibrium of two rivals.
+"""Solves a finite game with secrets by counterfactual regret minimisation (CFR), in sequence form.
 
-The graph becomes a sparse matrix over the two seats' sequences of choices. Regret minimisation runs on it until best
-replies show that neither seat can gain more than a hair: predictive CFR+ (Farina, Kroer and Sandholm, 2021), which ends
-small games almost exactly, or discounted CFR (Brown and Sandholm, 2019), which is quicker in large ones.
+It finds an equilibrium of two rivals, or the best response of a single seat. The graph becomes a sparse payoff matrix
+over the two seats' sequences of choices, and CFR runs until best responses show that the exploitability is small. Small
+games use predictive CFR+ (Farina, Kroer and Sandholm, 2021), which solves them almost exactly. Large ones use
+discounted CFR (Brown and Sandholm, 2019), which is quicker there.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fairgame.arrays import Float64s, Int32s, Int64s
 from fairgame.engine.kernels import Kernel
 from fairgame.errors import TooLarge
-from fairgame.exact.graph import END, START, Graph, spans
+from fairgame.exact.graph import END, START, Graph, concat_ranges
 from fairgame.exact.minimax import MAX, MIN, Arena
 from fairgame.simulation.progress import progress
 
-SMALL = 2000  # sequences
-SMALL_AIM, AIM, GOOD_ENOUGH = 1e-7, 2e-5, 2e-3  # exploitabilities, against the range of the results
-ENTRY_WORK, SEQUENCE_WORK, ROUND_WORK = 12, 100, 200_000
+MAX_SMALL_SEQUENCES = 2000  # of both seats together, in a game that counts as small
+MIN_ITERATIONS = 8  # also the fewest between two checks of the exploitability
+
+# Exploitabilities, as shares of the range of the results.
+SMALL_GAME_TARGET = 1e-7
+LARGE_GAME_TARGET = 2e-5
+MAX_EXPLOITABILITY = 2e-3  # still accepted when the work runs out
+
+# The work of one iteration: for each entry of the matrix, for each sequence, and fixed.
+ENTRY_WORK = 12
+SEQUENCE_WORK = 100
+ITERATION_WORK = 200_000
 
 
 class Sequences(NamedTuple):
-    """One seat's situations, each after the one before it. Situation `k` has sequences `first[k]` to `first[k + 1]`.
+    """One seat's information sets, parents first. Set `k` has the sequences from `first[k]` up to `first[k + 1]`.
 
-    Sequence 0 is that of no choice yet.
+    `parent[k]` is the sequence that leads to set `k`. Sequence 0 is the empty one.
     """
 
     first: Int64s
@@ -32,154 +42,215 @@ class Sequences(NamedTuple):
 
 
 class Equilibrium:
-    """`taken` has the chance of each action. Two best replies would together gain `exploitability`."""
+    """Solves an acyclic arena on construction, or raises `TooLarge` if `max_work` is not enough.
 
-    def __init__(self, graph: Graph, arena: Arena, work: float, aim: float = 0.0) -> None:
+    `action_chances` has the probability of each action, and `exploitability` what two best responses would gain
+    together. `target` is the exploitability to stop at, as a share of the range of the results; 0 means the default.
+    """
+
+    def __init__(self, graph: Graph, arena: Arena, max_work: float, target: float = 0.0) -> None:
+        self.sequence_of_action = np.zeros(len(graph.option), np.int64)
+        self.seats, self.payoffs = self._sequence_form(graph, arena)
+        self.shape = self.payoffs[0].shape
+        self.scale = float(np.ptp(np.append(arena.reward, 0))) or 1.0
+        self.work = 0.0
+        self.exploitability = 0.0
+        one_seat_chooses = 1 in self.shape
+        strategies = self._best_responses() if one_seat_chooses else self._run_cfr(max_work, target)
+        mover = np.repeat(arena.mover, np.diff(graph.first_action))
+        self.action_chances = np.ones(len(mover))
+        for side, strategy in zip((MAX, MIN), strategies, strict=True):
+            self.action_chances[mover == side] = strategy[self.sequence_of_action[mover == side]]
+
+    def _sequence_form(self, graph: Graph, arena: Arena) -> tuple[list[Sequences], list[Any]]:
+        """Return each seat's sequences, and its sparse payoff matrix with a row for each of them."""
         from scipy import sparse
 
-        order = arena.parts.order[::-1].copy()
-        self.sequence = np.zeros(len(graph.option), np.int64)  # by action
-        self.seats = [self._sequences(graph, order[arena.mover[order] == side]) for side in (MAX, MIN)]
-        last, reach = np.zeros((graph.size, 2), np.int64), np.zeros(graph.size)
+        order = arena.sccs.order[::-1].copy()  # topological
+        numbered = [self._number_sequences(graph, order[arena.mover[order] == side]) for side in (MAX, MIN)]
+        last_sequence = np.zeros((graph.size, 2), np.int64)
         endings = int((graph.edges.target == END).sum())
-        places, weights = np.zeros((2, endings), np.int64), np.zeros(endings)
-        _trace(arena, order, self.sequence, last, reach, places, weights)
-        for index, (seat, examples) in enumerate(self.seats):
-            seat.parent[:] = last[examples, index]
-        self.first, self.second = (seat for seat, _ in self.seats)
-        sizes = int(self.first.first[-1]), int(self.second.first[-1])
-        self.matrix = sparse.csr_array((weights, (places[0], places[1])), sizes)
-        self.opposite = (-self.matrix.T).tocsr()
-        self.scale = float(np.ptp(np.append(arena.reward, 0))) or 1.0
-        self.work, self.exploitability = 0.0, 0.0
-        ways = self._alone() if 1 in sizes else self._against(work, aim)
-        mover = np.repeat(arena.mover, np.diff(graph.first_action))
-        self.taken = np.ones(len(mover))
-        for side, way in zip((MAX, MIN), ways, strict=True):
-            self.taken[mover == side] = way[self.sequence[mover == side]]
+        indices = np.zeros((2, endings), np.int64)
+        weights = np.zeros(endings)
+        _collect_payoffs(arena, order, self.sequence_of_action, last_sequence, np.zeros(graph.size), indices, weights)
+        for index, (seat, representatives) in enumerate(numbered):
+            seat.parent[:] = last_sequence[representatives, index]
+        seats = [seat for seat, _ in numbered]
+        matrix = sparse.csr_array((weights, (indices[0], indices[1])), tuple(int(seat.first[-1]) for seat in seats))
+        return seats, [matrix, (-matrix.T).tocsr()]
 
-    def _sequences(self, graph: Graph, nodes: Int32s) -> tuple[Sequences, Int32s]:
-        _, earliest, situation = np.unique(graph.knows[nodes], return_index=True, return_inverse=True)
-        examples, rank = nodes[np.sort(earliest)], np.argsort(np.argsort(earliest))
-        first = np.cumsum(np.append(1, np.diff(graph.first_action)[examples])).astype(np.int64)
-        actions, choices = spans(graph.first_action, nodes)
-        self.sequence[actions] = actions + np.repeat(first[rank[situation]] - graph.first_action[nodes], choices)
-        return Sequences(first, np.zeros(len(examples), np.int64)), examples
+    def _number_sequences(self, graph: Graph, nodes: Int32s) -> tuple[Sequences, Int32s]:
+        """Group one seat's nodes into information sets, and fill in `sequence_of_action` for their actions.
 
-    def _alone(self) -> list[Float64s]:
-        ways = [np.ones(size) for size in self.matrix.shape]
-        _reply(self.first, self.matrix @ np.ones(len(ways[1])), ways[0])
-        _reply(self.second, self.opposite @ np.ones(len(ways[0])), ways[1])
-        return ways
+        Return the seat's sequences, with `parent` still to be set, and one node of each information set.
+        """
+        _, earliest, info_set = np.unique(graph.info_state[nodes], return_index=True, return_inverse=True)
+        representatives = nodes[np.sort(earliest)]
+        rank = np.argsort(np.argsort(earliest))
+        first = np.cumsum(np.append(1, np.diff(graph.first_action)[representatives])).astype(np.int64)
+        actions, counts = concat_ranges(graph.first_action, nodes)
+        offsets = first[rank[info_set]] - graph.first_action[nodes]
+        self.sequence_of_action[actions] = actions + np.repeat(offsets, counts)
+        return Sequences(first, parent=np.zeros(len(representatives), np.int64)), representatives
 
-    def _against(self, work: float, aim: float) -> list[Float64s]:
-        seats, matrices = (self.first, self.second), (self.matrix, self.opposite)
-        regrets, ways, plans, sums = ([np.zeros(size) for size in self.matrix.shape] for _ in range(4))
-        for seat, way, plan in zip(seats, ways, plans, strict=True):
-            _normalise(seat, way)
-            _realise(seat, way, plan)
-        each = 2 * ENTRY_WORK * self.matrix.nnz + SEQUENCE_WORK * sum(self.matrix.shape) + ROUND_WORK
-        small = sum(self.matrix.shape) <= SMALL
-        aim = aim or (SMALL_AIM if small else AIM)
-        best, self.exploitability, rounds, look = ways, np.inf, 0, 8
+    def _best_responses(self) -> list[Float64s]:
+        """Return both seats' strategies in a game where at most one of them has choices."""
+        strategies = [np.ones(size) for size in self.shape]
+        for me in (0, 1):
+            _best_response(self.seats[me], self.payoffs[me] @ np.ones(self.shape[1 - me]), strategies[me])
+        return strategies
+
+    def _run_cfr(self, max_work: float, target: float) -> list[Float64s]:
+        """Run CFR with alternating updates, and return the least exploitable pair of strategies that was checked."""
+        regrets, strategies, plans, plan_sums = ([np.zeros(size) for size in self.shape] for _ in range(4))
+        for seat, strategy, plan in zip(self.seats, strategies, plans, strict=True):
+            _normalise(seat, strategy)
+            _realisation_plan(seat, strategy, plan)
+        iteration_work = 2 * ENTRY_WORK * self.payoffs[0].nnz + SEQUENCE_WORK * sum(self.shape) + ITERATION_WORK
+        small = sum(self.shape) <= MAX_SMALL_SEQUENCES
+        target = target or (SMALL_GAME_TARGET if small else LARGE_GAME_TARGET)
+        best = strategies
+        self.exploitability = np.inf
+        iteration = 0
+        next_check = MIN_ITERATIONS
         with progress("Finding the equilibrium", None, "rounds") as update:
-            while self.exploitability > aim * self.scale and (self.work < work or rounds < 8):
-                while rounds < look:
-                    rounds += 1
-                    weights = (1.0, 0.0, 1.0) if small else (1 - 1 / (rounds**1.5 + 1), 0.5, 0.0)
-                    for me in (0, 1):
-                        _learn(seats[me], matrices[me] @ plans[1 - me], regrets[me], ways[me], *weights)
-                        _realise(seats[me], ways[me], plans[me])
-                        sums[me] += plans[me] * float(rounds) ** 2
-                    update(rounds)
-                self.work, look = rounds * each, look + max(look // 8, 8)
-                for mixes in (sums, ways) if small else (sums,):
-                    tried = [mix.copy() for mix in mixes]
-                    if (gap := self._gap(tried)) < self.exploitability:
-                        best, self.exploitability = tried, gap
-        if self.exploitability > GOOD_ENOUGH * self.scale:
+            while self.exploitability > target * self.scale and (self.work < max_work or iteration < MIN_ITERATIONS):
+                while iteration < next_check:
+                    iteration += 1
+                    weights = _regret_weights(iteration, predictive=small)
+                    for me, seat in enumerate(self.seats):
+                        _update_regrets(seat, self.payoffs[me] @ plans[1 - me], regrets[me], strategies[me], *weights)
+                        _realisation_plan(seat, strategies[me], plans[me])
+                        plan_sums[me] += plans[me] * float(iteration) ** 2
+                    update(iteration)
+                self.work = iteration * iteration_work
+                next_check += max(next_check // 8, MIN_ITERATIONS)
+                # The last iterate of predictive CFR+ can be better than the average.
+                for pair in (plan_sums, strategies) if small else (plan_sums,):
+                    candidate = [one.copy() for one in pair]
+                    for seat, strategy in zip(self.seats, candidate, strict=True):
+                        _normalise(seat, strategy)
+                    if (exploitability := self._exploitability_of(candidate)) < self.exploitability:
+                        best = candidate
+                        self.exploitability = exploitability
+        if self.exploitability > MAX_EXPLOITABILITY * self.scale:
             raise TooLarge(f"No equilibrium was found in time: a seat could still gain {self.exploitability:.2g}.")
         return best
 
-    def _gap(self, ways: list[Float64s]) -> float:
-        """Turn weights into chances, and return what best replies to them would gain."""
-        gained = 0.0
-        for me, (seat, other, matrix) in enumerate(
-            [(self.first, self.second, self.opposite), (self.second, self.first, self.matrix)]
-        ):
-            _normalise(seat, ways[me])
-            _realise(seat, ways[me], plan := np.zeros(len(ways[me])))
-            gained += _reply(other, matrix @ plan, np.zeros(len(ways[1 - me])))
-        return max(gained, 0.0)
+    def _exploitability_of(self, strategies: list[Float64s]) -> float:
+        """Return what the best responses to both strategies would gain together."""
+        gain = 0.0
+        for me, rival in ((0, 1), (1, 0)):
+            plan = np.zeros(self.shape[me])
+            _realisation_plan(self.seats[me], strategies[me], plan)
+            gain += _best_response(self.seats[rival], self.payoffs[rival] @ plan, np.zeros(self.shape[rival]))
+        return max(gain, 0.0)
+
+
+def _regret_weights(iteration: int, predictive: bool) -> tuple[float, float, float]:
+    """Return the last three arguments of `_update_regrets`, for predictive CFR+ or else for discounted CFR."""
+    if predictive:
+        return 1.0, 0.0, 1.0
+    return 1 - 1 / (iteration**1.5 + 1), 0.5, 0.0
 
 
 @Kernel
-def _trace(
-    arena: Arena, order: Int32s, sequence: Int64s, last: Int64s, reach: Float64s, places: Int64s, weights: Float64s
+def _collect_payoffs(
+    arena: Arena,
+    order: Int32s,
+    sequence_of_action: Int64s,
+    last_sequence: Int64s,
+    reach: Float64s,
+    indices: Int64s,
+    weights: Float64s,
 ) -> None:
-    """Find each node's chance and each seat's last sequence there, and list the endings."""
-    edges, count = arena.edges, 0
+    """Fill in an entry of the payoff matrix for each edge that ends the game: its `indices` and its weight.
+
+    On the way, set each node's `reach` (its probability from chance alone) and both seats' `last_sequence` there.
+    """
+    edges = arena.edges
+    count = 0
     reach[START] = 1.0
     for node in order:
         for action in range(arena.first_action[node], arena.first_action[node + 1]):
-            first = sequence[action] if arena.mover[node] == MAX else last[node, 0]
-            second = sequence[action] if arena.mover[node] == MIN else last[node, 1]
+            max_sequence = sequence_of_action[action] if arena.mover[node] == MAX else last_sequence[node, 0]
+            min_sequence = sequence_of_action[action] if arena.mover[node] == MIN else last_sequence[node, 1]
             for edge in range(edges.first[action], edges.first[action + 1]):
-                target, chance = edges.target[edge], reach[node] * edges.chance[edges.label[edge]]
+                target = edges.target[edge]
+                chance = reach[node] * edges.chance[edges.label[edge]]
                 if target == END:
-                    places[0, count], places[1, count] = first, second
-                    weights[count], count = chance * arena.reward[edges.label[edge]], count + 1
+                    indices[0, count] = max_sequence
+                    indices[1, count] = min_sequence
+                    weights[count] = chance * arena.reward[edges.label[edge]]
+                    count += 1
                 else:
-                    last[target, 0], last[target, 1], reach[target] = first, second, reach[target] + chance
+                    last_sequence[target, 0] = max_sequence
+                    last_sequence[target, 1] = min_sequence
+                    reach[target] += chance
 
 
 @Kernel
-def _realise(seat: Sequences, way: Float64s, plan: Float64s) -> None:
-    """Turn the chance of each choice into the chance of each whole sequence."""
+def _realisation_plan(seat: Sequences, strategy: Float64s, plan: Float64s) -> None:
+    """Set `plan` to the probability of each whole sequence, given that of each choice in `strategy`."""
     plan[0] = 1.0
-    for situation in range(len(seat.parent)):
-        for sequence in range(seat.first[situation], seat.first[situation + 1]):
-            plan[sequence] = plan[seat.parent[situation]] * way[sequence]
+    for info_set in range(len(seat.parent)):
+        for sequence in range(seat.first[info_set], seat.first[info_set + 1]):
+            plan[sequence] = plan[seat.parent[info_set]] * strategy[sequence]
 
 
 @Kernel
-def _normalise(seat: Sequences, way: Float64s) -> None:
-    for situation in range(len(seat.parent)):
-        _share_out(way, seat.first[situation], seat.first[situation + 1])
+def _normalise(seat: Sequences, strategy: Float64s) -> None:
+    """Turn weights into probabilities within each information set."""
+    for info_set in range(len(seat.parent)):
+        _normalise_range(strategy, seat.first[info_set], seat.first[info_set + 1])
 
 
-def _share_out(way: Float64s, first: int, last: int) -> None:
+def _normalise_range(strategy: Float64s, start: int, end: int) -> None:
+    """Scale a range of weights to sum to 1, or make it uniform if all are 0."""
     total = 0.0
-    for sequence in range(first, last):
-        total += way[sequence]
-    for sequence in range(first, last):
-        way[sequence] = way[sequence] / total if total > 0.0 else 1.0 / (last - first)
+    for sequence in range(start, end):
+        total += strategy[sequence]
+    for sequence in range(start, end):
+        strategy[sequence] = strategy[sequence] / total if total > 0.0 else 1.0 / (end - start)
 
 
 @Kernel
-def _learn(
-    seat: Sequences, gains: Float64s, regrets: Float64s, way: Float64s, good: float, bad: float, again: float
+def _update_regrets(
+    seat: Sequences,
+    utilities: Float64s,
+    regrets: Float64s,
+    strategy: Float64s,
+    positive_discount: float,
+    negative_discount: float,
+    prediction: float,
 ) -> None:
-    """Add this round's regrets, keep these parts of `good` and `bad` ones, and choose as if they will come `again`."""
-    for situation in range(len(seat.parent) - 1, -1, -1):
-        first, last, mean = seat.first[situation], seat.first[situation + 1], 0.0
-        for sequence in range(first, last):
-            mean += way[sequence] * gains[sequence]
-        for sequence in range(first, last):
-            regret = regrets[sequence] + gains[sequence] - mean
-            regrets[sequence] = regret * (good if regret > 0.0 else bad)
-            way[sequence] = max(regrets[sequence] + again * (gains[sequence] - mean), 0.0)
-        _share_out(way, first, last)
-        gains[seat.parent[situation]] += mean
+    """Add one iteration's regrets, discount them by sign, and set `strategy` by regret matching.
+
+    `prediction` is the weight with which this iteration's regrets are expected to recur. `utilities` is overwritten.
+    """
+    for info_set in range(len(seat.parent) - 1, -1, -1):
+        start = seat.first[info_set]
+        end = seat.first[info_set + 1]
+        mean = 0.0
+        for sequence in range(start, end):
+            mean += strategy[sequence] * utilities[sequence]
+        for sequence in range(start, end):
+            regret = regrets[sequence] + utilities[sequence] - mean
+            regrets[sequence] = regret * (positive_discount if regret > 0.0 else negative_discount)
+            strategy[sequence] = max(regrets[sequence] + prediction * (utilities[sequence] - mean), 0.0)
+        _normalise_range(strategy, start, end)
+        utilities[seat.parent[info_set]] += mean
 
 
 @Kernel
-def _reply(seat: Sequences, gains: Float64s, way: Float64s) -> float:
-    """Set the best choice in each situation, and return what they gain."""
-    for situation in range(len(seat.parent) - 1, -1, -1):
-        best = seat.first[situation]
-        for sequence in range(seat.first[situation], seat.first[situation + 1]):
-            best, way[sequence] = sequence if gains[sequence] > gains[best] else best, 0.0
-        way[best] = 1.0
-        gains[seat.parent[situation]] += gains[best]
-    return float(gains[0])
+def _best_response(seat: Sequences, utilities: Float64s, strategy: Float64s) -> float:
+    """Set `strategy` to the best choice in each information set, and return its value. `utilities` is overwritten."""
+    for info_set in range(len(seat.parent) - 1, -1, -1):
+        best = seat.first[info_set]
+        for sequence in range(seat.first[info_set], seat.first[info_set + 1]):
+            if utilities[sequence] > utilities[best]:
+                best = sequence
+            strategy[sequence] = 0.0
+        strategy[best] = 1.0
+        utilities[seat.parent[info_set]] += utilities[best]
+    return float(utilities[0])

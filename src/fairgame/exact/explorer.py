@@ -1,4 +1,4 @@
-"""Finds every state that a match can reach, within a budget."""
+"""Builds the graph of every state that a match can reach, and stops it from exceeding a budget."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,22 +8,22 @@ from numpy.typing import NDArray
 
 from fairgame.engine.runtime import games
 from fairgame.engine.runtime.frame import Frame, Mode
-from fairgame.exact.branches import plant, run_branches
-from fairgame.exact.budget import MOST_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
+from fairgame.exact.branches import add_start_node, run_branches
+from fairgame.exact.budget import BRANCH_WORK, MAX_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
 from fairgame.exact.graph import EdgeLabels, Edges, Graph
-from fairgame.exact.graph_builder import MERGED, QUEUED, Count, empty_draft
+from fairgame.exact.graph_builder import MAX_PENDING, QUEUE_SIZE, Count, empty_builder
 from fairgame.players.intern_table import with_room
 from fairgame.players.match import Match
 from fairgame.simulation.cost_model import WORK_A_SECOND
 from fairgame.simulation.progress import progress
 
-BATCH_SECONDS = 0.02
-MOVED_AT_ONCE = 1 << 20
-TRIAL_BRANCHES = 200_000  # after this many in one step, its size is judged by the chance that they cover
+BATCH_SECONDS = 0.02  # in the kernel, between checks of the budget and of Ctrl-C
+COPY_CHUNK = 1 << 20  # elements moved at a time when an array grows
+TRIAL_BRANCHES = 200_000  # after this many in one step, its size is extrapolated from the probability that they cover
 
 
 def explore(match: Match, budget: Budget, remembers: bool = False) -> Graph:
-    """Return the graph of a match, or raise `BeyondSolver`."""
+    """Return the graph of a match, or raise `BeyondSolver`. With `remembers`, a seat's memory is part of a state."""
     explorer = Explorer(match, budget, remembers)
     games.reset(explorer.frame)
     explorer.run(range(match.seats if match.rotate else 1))
@@ -31,103 +31,131 @@ def explore(match: Match, budget: Budget, remembers: bool = False) -> Graph:
 
 
 class Explorer:
-    """Explores from the position that its frame is in."""
+    """A breadth-first search from the position in `frame`. It runs the kernel in batches and grows its arrays."""
 
     def __init__(self, match: Match, budget: Budget, remembers: bool = False) -> None:
-        self.match, self.budget, self.branch_work = match, budget, branch_work(match)
+        self.match = match
+        self.budget = budget
+        self.branch_work = branch_work(match)
         self.frame: Frame = match.layout.frame(match.seat_configs, Mode.EXPLORED, match.rotate, remembers=remembers)
-        self.draft = empty_draft(match.layout.position_size, match.layout.record_size + match.layout.role_cells)
-        self.counts = self.draft.counts
+        self.builder = empty_builder(match.layout.position_size, match.layout.record_size + match.layout.role_cells)
+        self.counts = self.builder.counts
 
-    def run(self, shifts: Sequence[int], enough: Callable[[], bool] = lambda: False) -> None:
-        """Explore until nothing is left, or until `enough` says so."""
+    def run(self, rotations: Sequence[int], should_stop: Callable[[], bool] = lambda: False) -> None:
+        """Explore from the frame's position in each rotation, until no node is left or `should_stop` returns true."""
         self.match.engine.warn_if_slow()
-        self._make_room()
-        plant(self.frame, self.draft, np.array(shifts, np.int64))
+        self._grow_arrays()
+        add_start_node(self.frame, self.builder, np.array(rotations, np.int64))
         with progress(f"Exploring {self.match.game.name}", None, "states") as update:
-            while self.counts[Count.NODE] < self.draft.nodes.size[0] and not enough():
-                self._make_room()
+            while self.counts[Count.NODE] < self.builder.nodes.size[0] and not should_stop():
+                self._grow_arrays()
                 self._run_batch()
                 self._check_budget()
-                update(int(self.draft.nodes.size[0]))
+                update(int(self.builder.nodes.size[0]))
 
     def graph(self) -> Graph:
-        draft, (nodes, actions, edges) = self.draft, self.counts[[Count.NODE, Count.ACTIONS, Count.EDGES]]
-        rows = draft.labels.entries(3)
-        above, below = (rows[:, column].copy().view(np.float64) for column in (0, 1))
-        effects = draft.effects.entries(len(draft.effect))
+        """Return the finished graph. It shares the builder's arrays."""
+        builder = self.builder
+        nodes, actions, edges = self.counts[[Count.NODE, Count.ACTIONS, Count.EDGES]]
+        rows = builder.labels.entries(3)
+        numerator, denominator = (rows[:, column].copy().view(np.float64) for column in (0, 1))
         labels = EdgeLabels(
-            above,
-            np.maximum(below, 1),
-            below > 0,
-            rows[:, 2].copy(),
-            effects,
-            self.match.seats,
-            self.match.layout.role_cells,
+            numerator=numerator,
+            denominator=np.maximum(denominator, 1),
+            rational=denominator > 0,
+            effect=rows[:, 2].copy(),
+            effects=builder.effects.entries(len(builder.effect)),
+            seats=self.match.seats,
+            role_cells=self.match.layout.role_cells,
         )
-        links = Edges(draft.first_edge[: actions + 1], draft.target[:edges], draft.label[:edges], above / labels.below)
-        by_node = draft.first_action[: nodes + 1], draft.asked[:nodes], draft.knows[:nodes]
-        # Only `best` looks up nodes by their keys, so other play can spare the slots.
-        keys = draft.nodes if self.match.is_open else draft.nodes._replace(slots=np.zeros(1, np.int64))
-        return Graph(keys, *by_node, draft.option[:actions], links, labels, self._work)
+        # Only `best` looks up nodes by their keys, so other play can free the hash slots.
+        keys = builder.nodes if self.match.needs_solution else builder.nodes._replace(slots=np.zeros(1, np.int64))
+        return Graph(
+            nodes=keys,
+            first_action=builder.first_action[: nodes + 1],
+            asked=builder.asked[:nodes],
+            info_state=builder.info_state[:nodes],
+            option=builder.option[:actions],
+            edges=Edges(
+                first=builder.first_edge[: actions + 1],
+                target=builder.target[:edges],
+                label=builder.label[:edges],
+                chance=numerator / labels.denominator,
+            ),
+            labels=labels,
+            work=self._work,
+        )
 
     @property
     def _work(self) -> float:
         return float(self.counts[Count.BRANCHES]) * self.branch_work
 
     def _run_batch(self) -> None:
-        build, status = self.match.engine.build, 0
-        most = max(int(BATCH_SECONDS * WORK_A_SECOND / self.branch_work), 1)
+        """Run a batch of branches, in machine code if the game has any.
+
+        A branch that fails there is run again in the interpreter, which either raises the rule file's error or takes
+        over for good.
+        """
+        build = self.match.engine.build
+        status = 0
+        batch_size = max(int(BATCH_SECONDS * WORK_A_SECOND / self.branch_work), 1)
         if build:
             early = self._work < build.seconds_to_specialise * WORK_A_SECOND
             self.frame.advance_at = build.special("advance", self.frame, early) or build.general("advance")
-            if not (status := run_branches(self.frame, self.draft, most)):
+            if not (status := run_branches(self.frame, self.builder, batch_size)):
                 return
         interpreter = self.frame.code or self.match.engine.interpreter(self.frame)
         self.frame.advance_at = interpreter.advance_at
-        if run_branches(self.frame, self.draft, 1 if build else most):
+        if run_branches(self.frame, self.builder, 1 if build else batch_size):
             raise interpreter.error or KeyboardInterrupt
         if build:
             self.match.engine.give_up(status)
             self.match.engine.warn_if_slow()
             self.branch_work = branch_work(self.match)
 
-    def _make_room(self) -> None:
-        draft, counts, room = self.draft, self.counts, 4 * MERGED
-        nodes, actions, edges = (int(counts[count]) + room for count in (Count.NODE, Count.ACTIONS, Count.EDGES))
+    def _grow_arrays(self) -> None:
+        """Grow the builder's arrays so that the kernel has room to continue."""
+        builder = self.builder
+        counts = self.counts
+        headroom = 4 * MAX_PENDING
+        nodes, actions, edges = (int(counts[count]) + headroom for count in (Count.NODE, Count.ACTIONS, Count.EDGES))
         sizes = {"first_action": nodes, "asked": nodes, "first_edge": actions, "option": actions}
-        sizes |= {"target": edges, "label": edges, "knows": nodes * self.frame.remembers}
-        longer: dict[str, Any] = {name: _grown(getattr(draft, name), size) for name, size in sizes.items()}
-        self.draft = draft._replace(
-            nodes=with_room(draft.nodes, room, 8 * len(draft.key.words)),
-            effects=with_room(draft.effects, 3 * QUEUED, 3 * QUEUED * len(draft.effect)),
-            labels=with_room(draft.labels, 2 * MERGED, 6 * MERGED),
-            **longer,
+        sizes |= {"target": edges, "label": edges, "info_state": nodes if self.frame.remembers else 0}
+        grown: dict[str, Any] = {name: _grown(getattr(builder, name), size) for name, size in sizes.items()}
+        self.builder = builder._replace(
+            nodes=with_room(builder.nodes, headroom, 8 * len(builder.key.words)),
+            effects=with_room(builder.effects, 3 * QUEUE_SIZE, 3 * QUEUE_SIZE * len(builder.effect)),
+            labels=with_room(builder.labels, 2 * MAX_PENDING, 6 * MAX_PENDING),
+            **grown,
         )
 
     def _check_budget(self) -> None:
-        draft, budget = self.draft, self.budget
-        here, cuts = int(self.counts[Count.NODE_BRANCHES]), bool(self.counts[Count.NODE_CUTS])
-        hopeless = cuts or here * self.branch_work > 100 * draft.covered[0] * budget.work
-        spent = self._work > budget.work and self.counts[Count.NODE] < draft.nodes.size[0]
-        long_step = here * self.branch_work > TRIAL_BRANCHES * 400
-        if (long_step and hopeless) or (spent and 10 * here > self.counts[Count.BRANCHES]):
-            raise too_many_branches(self.match, here, cuts)
-        words = sum(int(pool.starts[pool.size[0]]) for pool in (draft.nodes, draft.effects, draft.labels))
+        """Raise `TooLarge` if the budget is exceeded, or if the current step alone looks set to exceed it."""
+        builder = self.builder
+        budget = self.budget
+        node_branches = int(self.counts[Count.NODE_BRANCHES])
+        has_cuts = bool(self.counts[Count.NODE_CUTS])
+        hopeless = has_cuts or node_branches * self.branch_work > 100 * builder.covered[0] * budget.work
+        out_of_work = self._work > budget.work and self.counts[Count.NODE] < builder.nodes.size[0]
+        long_step = node_branches * self.branch_work > TRIAL_BRANCHES * BRANCH_WORK
+        if (long_step and hopeless) or (out_of_work and 10 * node_branches > self.counts[Count.BRANCHES]):
+            raise too_many_branches(self.match, node_branches, has_cuts)
+        int64s = sum(int(pool.starts[pool.size[0]]) for pool in (builder.nodes, builder.effects, builder.labels))
         edges = int(self.counts[Count.EDGES])
-        if spent or draft.nodes.size[0] - 2 > budget.states or words > budget.words or edges > MOST_ENTRIES:
-            raise too_many_states(self.match, draft.nodes, costly=int(draft.nodes.size[0]) < budget.states / 2)
+        out_of_room = builder.nodes.size[0] - 2 > budget.states or int64s > budget.max_int64s or edges > MAX_ENTRIES
+        if out_of_work or out_of_room:
+            raise too_many_states(self.match, builder.nodes, costly=int(builder.nodes.size[0]) < budget.states / 2)
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
-    """Return the array, or move it into a longer one. It shrinks as it is moved, so that nothing is held twice.
+    """Return the array if it has `size` elements, and else a longer one with its contents.
 
-    There must be no view of it.
+    The old array shrinks while it is copied, so that nothing is held twice. There must be no view of it.
     """
     if size <= len(array):
         return array
     longer = np.empty(2 * size, array.dtype)
-    for start in reversed(range(0, len(array), MOVED_AT_ONCE)):
+    for start in reversed(range(0, len(array), COPY_CHUNK)):
         longer[start : len(array)] = array[start:]
         array.resize(start, refcheck=False)
     return longer

@@ -1,6 +1,7 @@
-"""A graph in the making, and how the branches that have run are filed in it as edges.
+"""The growing arrays of a graph under construction, and the code that turns finished branches into its edges.
 
-Branches wait in a queue, since memory delivers the nodes that they lead to far sooner together than one by one.
+Branches wait in a queue, so that the hash lookups of their targets can be prefetched together, which is far quicker
+than one at a time. Branches of one action with the same target and effect are then merged into one edge.
 """
 
 import math
@@ -16,52 +17,58 @@ from fairgame.exact.graph import END, Effect
 from fairgame.players.intern_table import LOW_HALF, Pool, empty_pool, has_room, hash_of, number_of
 from fairgame.players.state_keys import Key, empty_key
 
-MERGED = 4096  # an action's branches are merged until there are this many different ones
-FEW = 8  # the first of those are searched one by one, and have no slots
-QUEUED = 128
-RECENT_BITS = 10
-WHOLE = 2.0**53
+MAX_PENDING = 4096  # distinct edges of one action that are held for merging
+LINEAR_SEARCH = 8  # the first pending edges are searched in turn, and have no hash slots
+QUEUE_SIZE = 128  # branches
+CACHE_BITS = 10  # of an index into the caches of recent effects and labels
+MAX_EXACT_INT = 2.0**53  # a float holds every integer below this
 
 
 class Count(IntEnum):
-    """Where the work stands."""
+    """The indices of the counters in `GraphBuilder.counts`."""
 
-    NODE = 0  # the one being explored
-    ACTIONS = 1
+    NODE = 0  # the node being expanded; all before it are done
+    ACTIONS = 1  # whose branches have all run
     EDGES = 2
     BRANCHES = 3
-    PENDING = 4
-    NODE_BRANCHES = 5
-    NODE_CUTS = 6
-    ENDINGS = 7
-    QUEUED = 8
-    FILED_ACTIONS = 9
+    PENDING = 4  # entries of `PendingEdges`
+    NODE_BRANCHES = 5  # run at the current node
+    NODE_CUTS = 6  # those of them that were cut as negligible
+    ENDINGS = 7  # branches that lead to `END`
+    QUEUED = 8  # entries of `BranchQueue`
+    WRITTEN_ACTIONS = 9  # whose edges are all written
 
 
-class Queue(NamedTuple):
-    """Branch `k` leads to the node whose key is `words[starts[k]:starts[k + 1]]`, or to the end if that is empty."""
+class BranchQueue(NamedTuple):
+    """Branches whose targets have not been looked up yet.
 
-    words: Int64s
+    The key of branch `k`'s target is `keys[starts[k]:starts[k + 1]]`. An empty key stands for `END`.
+    """
+
+    keys: Int64s
     starts: Int32s
-    hints: Int64s  # where in the nodes' arrays its key is likely to be
+    hints: Int64s  # scratch for prefetching: the key's hash, and then its likely node
     effect: Int32s
-    above: Float64s
-    below: Float64s
-    closes: Bools  # it is the last of its action
+    numerator: Float64s
+    denominator: Float64s
+    ends_action: Bools
 
 
-class Pending(NamedTuple):
-    """The merged branches of the action in hand. `slots` needs no clearing, since `homes` points back to it."""
+class PendingEdges(NamedTuple):
+    """The merged branches of the current action, with a hash table over them.
 
-    keys: Int64s  # target and effect
-    above: Float64s
-    below: Float64s  # 0 if `above` is the chance itself
-    homes: Int32s
+    The table never needs clearing, since a slot counts only if its entry's `slot_of` points back to it.
+    """
+
+    keys: Int64s  # the target in the high 32 bits, and the effect in the low
+    numerator: Float64s
+    denominator: Float64s  # 0 if the numerator is the probability itself
+    slot_of: Int32s
     slots: Int32s
 
 
-class Draft(NamedTuple):
-    """The arrays of a `Graph`, with room to grow, and the explorer's workings."""
+class GraphBuilder(NamedTuple):
+    """The arrays of a `Graph`, with room to grow, and the explorer's working state."""
 
     nodes: Pool
     effects: Pool
@@ -72,186 +79,219 @@ class Draft(NamedTuple):
     option: Int32s
     target: Int32s
     label: Int32s
-    counts: Int64s
-    covered: Float64s  # one number: the chance of the branches that the node has had
-    knows: Int64s
-    queue: Queue
-    pending: Pending
-    likely_effects: Int32s  # what the branch with each number did at the last node
-    recent_effects: Int32s
+    counts: Int64s  # indexed by `Count`
+    covered: Float64s  # one number: the total probability of the current node's branches so far
+    info_state: Int64s
+    queue: BranchQueue
+    pending: PendingEdges
+    likely_effects: Int32s  # by a branch's number within its node: its effect at the last node
+    recent_effects: Int32s  # this and the next are caches for `intern_cached`
     recent_labels: Int32s
-    origin: Int64s
-    key: Key
-    effect: Int64s
+    origin: Int64s  # the position at the start of the current node's step
+    key: Key  # scratch for a node's key or a label
+    effect: Int64s  # scratch for an effect
 
 
-def empty_draft(position_size: int, record_size: int) -> Draft:
-    def numbers(size: int = 16) -> Int32s:
+def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
+    """Return a builder with no nodes. `record_size` includes the cells of the roles."""
+
+    def int32s(size: int = 16) -> Int32s:
         return np.zeros(size, np.int32)
 
-    pending = Pending(
-        np.zeros(MERGED, np.int64), np.zeros(MERGED), np.zeros(MERGED), numbers(MERGED), numbers(4 * MERGED)
-    )
     key = empty_key(position_size)
-    queue = Queue(
-        np.zeros(2 * len(key.words), np.int64),
-        *(
-            numbers(QUEUED + 1),
-            np.zeros(QUEUED, np.int64),
-            numbers(QUEUED),
-            np.zeros(QUEUED),
-            np.zeros(QUEUED),
-            np.zeros(QUEUED, bool),
-        ),
-    )
-    return Draft(
-        *(empty_pool(), empty_pool(), empty_pool()),
-        *(numbers(), numbers(), numbers(), numbers(), numbers(), numbers()),
+    return GraphBuilder(
+        nodes=empty_pool(),
+        effects=empty_pool(),
+        labels=empty_pool(),
+        first_action=int32s(),
+        asked=int32s(),
+        first_edge=int32s(),
+        option=int32s(),
+        target=int32s(),
+        label=int32s(),
         counts=np.zeros(len(Count), np.int64),
         covered=np.zeros(1),
-        knows=np.zeros(0, np.int64),
-        queue=queue,
-        pending=pending,
-        likely_effects=numbers(1 << RECENT_BITS),
-        recent_effects=numbers(1 << RECENT_BITS),
-        recent_labels=numbers(1 << RECENT_BITS),
+        info_state=np.zeros(0, np.int64),
+        queue=BranchQueue(
+            keys=np.zeros(2 * len(key.words), np.int64),
+            starts=int32s(QUEUE_SIZE + 1),
+            hints=np.zeros(QUEUE_SIZE, np.int64),
+            effect=int32s(QUEUE_SIZE),
+            numerator=np.zeros(QUEUE_SIZE),
+            denominator=np.zeros(QUEUE_SIZE),
+            ends_action=np.zeros(QUEUE_SIZE, bool),
+        ),
+        pending=PendingEdges(
+            keys=np.zeros(MAX_PENDING, np.int64),
+            numerator=np.zeros(MAX_PENDING),
+            denominator=np.zeros(MAX_PENDING),
+            slot_of=int32s(MAX_PENDING),
+            slots=int32s(4 * MAX_PENDING),
+        ),
+        likely_effects=int32s(1 << CACHE_BITS),
+        recent_effects=int32s(1 << CACHE_BITS),
+        recent_labels=int32s(1 << CACHE_BITS),
         origin=np.zeros(position_size, np.int64),
         key=key,
         effect=np.zeros(Effect.RECORD + record_size, np.int64),
     )
 
 
-def fits_a_queue(draft: Draft, remembers: int) -> bool:
-    """Say whether there is room for all that a full queue can add."""
-    counts, edges = draft.counts, draft.counts[Count.PENDING] + QUEUED
+def has_room_for_queue(builder: GraphBuilder, remembers: int) -> bool:
+    """Return whether the arrays have room for all that a full queue can add."""
+    counts = builder.counts
+    edges = builder.counts[Count.PENDING] + QUEUE_SIZE
     return bool(
-        has_room(draft.nodes, QUEUED, len(draft.queue.words))
-        and has_room(draft.effects, QUEUED, QUEUED * len(draft.effect))
-        and has_room(draft.labels, edges, 3 * edges)
-        and counts[Count.NODE] + QUEUED < len(draft.asked)
-        and (not remembers or counts[Count.NODE] + QUEUED <= len(draft.knows))
-        and counts[Count.ACTIONS] + QUEUED < len(draft.option)
-        and counts[Count.EDGES] + edges <= len(draft.target)
+        has_room(builder.nodes, QUEUE_SIZE, len(builder.queue.keys))
+        and has_room(builder.effects, QUEUE_SIZE, QUEUE_SIZE * len(builder.effect))
+        and has_room(builder.labels, edges, 3 * edges)
+        and counts[Count.NODE] + QUEUE_SIZE < len(builder.asked)
+        and (not remembers or counts[Count.NODE] + QUEUE_SIZE <= len(builder.info_state))
+        and counts[Count.ACTIONS] + QUEUE_SIZE < len(builder.option)
+        and counts[Count.EDGES] + edges <= len(builder.target)
     )
 
 
-def queue_is_full(draft: Draft) -> bool:
-    queue, queued = draft.queue, draft.counts[Count.QUEUED]
-    return bool(queued == QUEUED or queue.starts[queued] + len(draft.key.words) > len(queue.words))
+def queue_is_full(builder: GraphBuilder) -> bool:
+    queue = builder.queue
+    queued = builder.counts[Count.QUEUED]
+    return bool(queued == QUEUE_SIZE or queue.starts[queued] + len(builder.key.words) > len(queue.keys))
 
 
-def enqueue(draft: Draft, length: int, effect: int, above: float, below: float) -> None:
-    """Add a branch to the node whose key is the first `length` words of the draft's."""
-    queue, queued = draft.queue, draft.counts[Count.QUEUED]
+def enqueue(builder: GraphBuilder, key_length: int, effect: int, numerator: float, denominator: float) -> None:
+    """Queue a branch. Its target's key is the first `key_length` elements of `builder.key`."""
+    queue = builder.queue
+    queued = builder.counts[Count.QUEUED]
     start = queue.starts[queued]
-    for index in range(length):
-        queue.words[start + index] = draft.key.words[index]
-    queue.starts[queued + 1], queue.effect[queued], queue.closes[queued] = start + length, effect, False
-    queue.above[queued], queue.below[queued] = above, below
-    draft.counts[Count.QUEUED] = queued + 1
+    for index in range(key_length):
+        queue.keys[start + index] = builder.key.words[index]
+    queue.starts[queued + 1] = start + key_length
+    queue.effect[queued] = effect
+    queue.ends_action[queued] = False
+    queue.numerator[queued] = numerator
+    queue.denominator[queued] = denominator
+    builder.counts[Count.QUEUED] = queued + 1
 
 
-def close_action(draft: Draft, option: int) -> None:
-    """Make the branch that was queued last the last of an action."""
-    counts = draft.counts
-    draft.queue.closes[counts[Count.QUEUED] - 1], draft.option[counts[Count.ACTIONS]] = True, option
+def close_action(builder: GraphBuilder, option: int) -> None:
+    """Mark the branch that was queued last as the last of the action for this option."""
+    counts = builder.counts
+    builder.queue.ends_action[counts[Count.QUEUED] - 1] = True
+    builder.option[counts[Count.ACTIONS]] = option
     counts[Count.ACTIONS] += 1
 
 
-def file_queue(draft: Draft) -> None:
-    """Turn the queued branches into edges, and number the nodes that are new."""
-    queue, counts, nodes = draft.queue, draft.counts, draft.nodes
-    _fetch(nodes, queue, counts[Count.QUEUED])
-    for at in range(counts[Count.QUEUED]):
-        start, end = queue.starts[at], queue.starts[at + 1]
-        target = number_of(nodes, queue.words[start:], end - start) if end > start else END
-        _merge(draft, target, queue.effect[at], queue.above[at], queue.below[at])
-        if queue.closes[at]:
-            _flush(draft)
-            counts[Count.FILED_ACTIONS] += 1
-            draft.first_edge[counts[Count.FILED_ACTIONS]] = counts[Count.EDGES]
+def drain_queue(builder: GraphBuilder) -> None:
+    """Turn the queued branches into edges, and give numbers to the targets that are new."""
+    queue = builder.queue
+    counts = builder.counts
+    nodes = builder.nodes
+    _prefetch_targets(nodes, queue, counts[Count.QUEUED])
+    for index in range(counts[Count.QUEUED]):
+        start, end = queue.starts[index], queue.starts[index + 1]
+        target = number_of(nodes, queue.keys[start:], end - start) if end > start else END
+        _merge(builder, target, queue.effect[index], queue.numerator[index], queue.denominator[index])
+        if queue.ends_action[index]:
+            _write_edges(builder)
+            counts[Count.WRITTEN_ACTIONS] += 1
+            builder.first_edge[counts[Count.WRITTEN_ACTIONS]] = counts[Count.EDGES]
     counts[Count.QUEUED] = 0
 
 
-def recalled(pool: Pool, recent: Int32s, key: Int64s, width: int) -> int:
-    """Return `number_of` a key, in a pool whose entries have one width. A few keys keep coming, and need no hash."""
-    sketch = 0
+def intern_cached(pool: Pool, recent: Int32s, key: Int64s, width: int) -> int:
+    """Return `number_of` a key, in a table whose entries all have one width.
+
+    A few keys keep recurring, so a direct-mapped cache, `recent`, is tried before the full hash lookup.
+    """
+    cheap_hash = 0
     for index in range(width):
-        sketch = wrapping_add(wrapping_add(sketch, sketch), key[index] ^ shifted_down(key[index], 40))
-    place = shifted_down(wide_product(sketch, GOLDEN)[1], 64 - RECENT_BITS)
-    number, same = recent[place], 0
+        cheap_hash = wrapping_add(wrapping_add(cheap_hash, cheap_hash), key[index] ^ shifted_down(key[index], 40))
+    slot = shifted_down(wide_product(cheap_hash, GOLDEN)[1], 64 - CACHE_BITS)
+    number = recent[slot]
+    matched = 0
     if number < pool.size[0]:
-        while same < width and pool.words[number * width + same] == key[same]:
-            same += 1
-    if same < width:
-        number = recent[place] = number_of(pool, key, width)
+        while matched < width and pool.words[number * width + matched] == key[matched]:
+            matched += 1
+    if matched < width:
+        number = recent[slot] = number_of(pool, key, width)
     return int(number)
 
 
-def _fetch(nodes: Pool, queue: Queue, count: int) -> None:
-    """Bring into the cache what `number_of` will read: each key's slot, then its node's start, then its words."""
-    hints, last = queue.hints, len(nodes.slots) - 1
-    for at in range(count):
-        start = queue.starts[at]
-        hints[at] = hash_of(queue.words[start:], queue.starts[at + 1] - start)
-        prefetch(nodes.slots, hints[at] & last)
-    for at in range(count):
-        slot = hints[at] & last
-        while nodes.slots[slot] and nodes.slots[slot] >> 32 != hints[at]:
-            slot = (slot + 1) & last
-        hints[at] = max((nodes.slots[slot] & LOW_HALF) - 1, 0)
-        prefetch(nodes.starts, hints[at])
-    for at in range(count):
-        prefetch(nodes.words, nodes.starts[hints[at]])
+def _prefetch_targets(nodes: Pool, queue: BranchQueue, count: int) -> None:
+    """Prefetch what `number_of` will read: each key's hash slot, then its node's offset, then the stored key."""
+    hints = queue.hints
+    mask = len(nodes.slots) - 1
+    for index in range(count):
+        start = queue.starts[index]
+        hints[index] = hash_of(queue.keys[start:], queue.starts[index + 1] - start)
+        prefetch(nodes.slots, hints[index] & mask)
+    for index in range(count):
+        slot = hints[index] & mask
+        while nodes.slots[slot] and nodes.slots[slot] >> 32 != hints[index]:
+            slot = (slot + 1) & mask
+        hints[index] = max((nodes.slots[slot] & LOW_HALF) - 1, 0)
+        prefetch(nodes.starts, hints[index])
+    for index in range(count):
+        prefetch(nodes.words, nodes.starts[hints[index]])
 
 
-def _merge(draft: Draft, target: int, effect: int, above: float, below: float) -> None:
-    if draft.counts[Count.PENDING] == MERGED:
-        _flush(draft)
-    pending, count, key = draft.pending, draft.counts[Count.PENDING], target << 32 | effect
-    at = _place_of(pending, count, key)
-    if at < count:
-        above, below = _sum(pending.above[at], pending.below[at], above, below)
-    pending.keys[at], pending.above[at], pending.below[at] = key, above, below
-    draft.counts[Count.PENDING] = max(count, at + 1)
+def _merge(builder: GraphBuilder, target: int, effect: int, numerator: float, denominator: float) -> None:
+    """Add a branch's probability to the pending edge with its target and effect, or start such an edge."""
+    if builder.counts[Count.PENDING] == MAX_PENDING:
+        _write_edges(builder)
+    pending = builder.pending
+    count = builder.counts[Count.PENDING]
+    key = target << 32 | effect
+    index = _pending_index(pending, count, key)
+    if index < count:
+        numerator, denominator = _add_chances(
+            pending.numerator[index], pending.denominator[index], numerator, denominator
+        )
+    pending.keys[index] = key
+    pending.numerator[index] = numerator
+    pending.denominator[index] = denominator
+    builder.counts[Count.PENDING] = max(count, index + 1)
 
 
-def _place_of(pending: Pending, count: int, key: int) -> int:
-    """Return where a key is among those that are pending, or else give it the place after them."""
-    for at in range(min(count, FEW)):
-        if pending.keys[at] == key:
-            return at
-    if count < FEW:
+def _pending_index(pending: PendingEdges, count: int, key: int) -> int:
+    """Return the index of a key among the `count` pending edges. A new key gets the index `count`."""
+    for index in range(min(count, LINEAR_SEARCH)):
+        if pending.keys[index] == key:
+            return index
+    if count < LINEAR_SEARCH:
         return count
-    slot = shifted_down(wide_product(key, GOLDEN)[1], 32) & (4 * MERGED - 1)
-    while FEW <= pending.slots[slot] < count and pending.homes[pending.slots[slot]] == slot:
+    slot = shifted_down(wide_product(key, GOLDEN)[1], 32) & (4 * MAX_PENDING - 1)
+    while LINEAR_SEARCH <= pending.slots[slot] < count and pending.slot_of[pending.slots[slot]] == slot:
         if pending.keys[pending.slots[slot]] == key:
             return int(pending.slots[slot])
-        slot = (slot + 1) & (4 * MERGED - 1)
-    pending.slots[slot], pending.homes[count] = count, slot
+        slot = (slot + 1) & (4 * MAX_PENDING - 1)
+    pending.slots[slot] = count
+    pending.slot_of[count] = slot
     return count
 
 
-def _sum(a: float, over_a: float, b: float, over_b: float) -> tuple[float, float]:
-    if over_a == over_b:
-        return a + b, over_a
-    if over_a and over_b:
-        common = over_a / math.gcd(int(over_a), int(over_b)) * over_b
-        if common < WHOLE:
-            return a * (common / over_a) + b * (common / over_b), common
-    return (a / over_a if over_a else a) + (b / over_b if over_b else b), 0.0
+def _add_chances(a: float, a_denominator: float, b: float, b_denominator: float) -> tuple[float, float]:
+    """Add two probabilities, exactly if the common denominator fits a float. A denominator of 0 marks a plain float."""
+    if a_denominator == b_denominator:
+        return a + b, a_denominator
+    if a_denominator and b_denominator:
+        common = a_denominator / math.gcd(int(a_denominator), int(b_denominator)) * b_denominator
+        if common < MAX_EXACT_INT:
+            return a * (common / a_denominator) + b * (common / b_denominator), common
+    return (a / a_denominator if a_denominator else a) + (b / b_denominator if b_denominator else b), 0.0
 
 
-def _flush(draft: Draft) -> None:
-    pending, counts, label = draft.pending, draft.counts, draft.key.words
-    for at in range(counts[Count.PENDING]):
-        label[0], label[1], label[2] = (
-            as_word(pending.above[at]),
-            as_word(pending.below[at]),
-            pending.keys[at] & 0xFFFFFFFF,
-        )
-        edge = counts[Count.EDGES] + at
-        draft.target[edge] = pending.keys[at] >> 32
-        draft.label[edge] = recalled(draft.labels, draft.recent_labels, label, 3)
+def _write_edges(builder: GraphBuilder) -> None:
+    """Append the pending edges to the graph, each with the label of its probability and effect."""
+    pending = builder.pending
+    counts = builder.counts
+    label = builder.key.words
+    for index in range(counts[Count.PENDING]):
+        label[0] = as_word(pending.numerator[index])
+        label[1] = as_word(pending.denominator[index])
+        label[2] = pending.keys[index] & 0xFFFFFFFF
+        edge = counts[Count.EDGES] + index
+        builder.target[edge] = pending.keys[index] >> 32
+        builder.label[edge] = intern_cached(builder.labels, builder.recent_labels, label, 3)
     counts[Count.EDGES] += counts[Count.PENDING]
     counts[Count.PENDING] = 0

@@ -9,24 +9,24 @@ from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import retrying
 
-BUDGET = Budget(states=300_000, branches=5_000_000)
+BUDGET = Budget(states=300_000, branches=5_000_000)  # for one proof
 
 
 def is_locked_up(match: Match, seed: int, game: int) -> bool:
-    """Say whether no ending can be reached from the last state of a numbered game. False means not proved."""
+    """Return whether no ending can be reached from the last state of a numbered game. False means not proved."""
 
-    def last_state() -> tuple[Runner, bool]:
-        dealer = Runner(match, seed)
-        return dealer, bool(dealer.rows(game, 1)[0, Row.FINISHED])
+    def replay() -> tuple[Runner, bool]:
+        runner = Runner(match, seed)
+        return runner, bool(runner.rows(game, 1)[0, Row.FINISHED])
 
-    dealer, finished = retrying(last_state)
+    runner, finished = retrying(replay)
     if finished:
         return False
     explorer = Explorer(match, BUDGET)
     for index in range(match.layout.position_size):
-        explorer.frame.position[index] = dealer.frame.position[index]
+        explorer.frame.position[index] = runner.frame.position[index]
     try:
-        explorer.run([dealer.frame.rotation], enough=lambda: bool(explorer.counts[Count.ENDINGS]))
+        explorer.run([runner.frame.rotation], should_stop=lambda: bool(explorer.counts[Count.ENDINGS]))
     except BeyondSolver:
         return False
     return not explorer.counts[Count.ENDINGS]

@@ -1,8 +1,8 @@
-"""Best play where there are no secrets: one side that maximises, or two opposed, with chance and with cycles.
+"""Solves a game without secrets: a stochastic game, cycles allowed, of one maximising side or two opposed ones.
 
-Values are counted from that of a game with no end. Value iteration gives a first guess, which can be wrong where a side
-may stall. Strategy iteration then values each guess exactly, and stops only when neither side has a better reply: no
-better action anywhere, and no way to keep the game going for ever where that would beat its value.
+Values are relative to that of a game that never ends. Value iteration gives a first guess, which can be wrong where a
+side may stall. Strategy iteration then evaluates each policy exactly, and stops only when neither side can improve: by
+a better action anywhere, or by keeping the game going for ever where that beats its value.
 """
 
 import math
@@ -15,120 +15,153 @@ from fairgame.arrays import Bools, Float64s, Int32s
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.primitives import prefetch
 from fairgame.errors import BeyondSolver
-from fairgame.exact import linear
-from fairgame.exact.aitken import Moves, leap_values, room_for_moves
+from fairgame.exact import gauss_seidel
+from fairgame.exact.aitken import Deltas, empty_deltas, extrapolate_values
 from fairgame.exact.graph import END, START, Edges, Graph
-from fairgame.exact.markov_chain import Chain
-from fairgame.exact.policies import edges_under
-from fairgame.exact.scc import AHEAD, Components, fetch_edges
+from fairgame.exact.induced_chain import policy_edges
+from fairgame.exact.markov_chain import MarkovChain
+from fairgame.exact.scc import PREFETCH_DISTANCE, Components, prefetch_edges
 
-MAX, MIN, NEITHER = 1, -1, 0
-EQUAL = 1e-13  # actions this close, against the largest result, are worth the same
-MOST_ROUNDS, MOST_TIDYINGS, SWEEPS = 300, 3, 150
+MAX, MIN, NEITHER = 1, -1, 0  # the sides, as the sign with which each counts a reward
+TIE_TOLERANCE = 1e-13  # actions this close in value, as a share of the largest reward, are equal
+MAX_ITERATIONS = 300  # of strategy iteration
+MAX_TIE_BREAKS = 3  # times that ties are broken afresh towards a quick end
+MAX_SWEEPS = 150  # of value iteration, in one component
 
 
 class Arena(NamedTuple):
-    """A graph with a side for each node, or 0 for chance, and a reward for each label."""
+    """A graph as a zero-sum game."""
 
     first_action: Int32s
     edges: Edges
-    parts: Components
-    mover: NDArray[np.int8]
-    reward: Float64s
+    sccs: Components
+    mover: NDArray[np.int8]  # by node: `MAX`, `MIN`, or `NEITHER` if it has no open choice
+    reward: Float64s  # by label, to `MAX`
 
 
-class Limits(NamedTuple):
-    """How far sweeps may go."""
+class SweepSettings(NamedTuple):
+    """The parameters of value iteration."""
 
-    frozen: int  # the side that keeps its actions
-    equal: float
-    still: float  # values that move no more than this have settled
-    leaping: bool  # a leap can overshoot, so it suits a guess, but not a step that must be an improvement
+    frozen: int  # the side that keeps its actions, or `NEITHER`
+    tolerance: float  # an action is replaced only by one that is better by more than this
+    converged: float  # sweeps stop when no value changes by more than this
+    extrapolate: bool  # this can overshoot, so it suits a first guess, but not a step that must be an improvement
 
 
 class Minimax:
-    """`run` leaves an action for each node in `policy`, what each action is `worth`, and a bound on the `error`."""
+    """Strategy iteration on an arena.
+
+    `run` leaves an action for each node in `policy`, the value of each action in `action_values`, and a bound on the
+    values' `error`. In the methods, `frozen` is the side that may not change its actions, or `NEITHER`.
+    """
 
     def __init__(self, graph: Graph, arena: Arena) -> None:
-        self.graph, self.arena = graph, arena
+        self.graph = graph
+        self.arena = arena
         self.scale = float(np.abs(arena.reward).max()) or 1.0
-        self.policy, self.values = graph.first_action[:-1].copy(), np.zeros(graph.size)
-        self.worth = np.zeros(len(graph.option))
-        self.equal, self.error, self.horizon, self.locks_up = EQUAL * self.scale, 0.0, 1.0, True
+        self.policy = graph.first_action[:-1].copy()
+        self.values = np.zeros(graph.size)
+        self.action_values = np.zeros(len(graph.option))
+        self.tolerance = TIE_TOLERANCE * self.scale
+        self.error = 0.0
+        self.steps_bound = 1.0
+        self.locks_up = True
         self.opposed = bool((arena.mover == MIN).any())
 
     def run(self) -> "Minimax":
-        self._sweep(NEITHER, guessing=True)
+        """Improve the policy until it is optimal, or raise `BeyondSolver`."""
+        self._iterate_values(NEITHER, extrapolate=True)
         if self._has_ties(NEITHER):
-            self._attract(NEITHER, self.policy, measured=True)
-        tidy, tidyings = True, 1
-        for _ in range(MOST_ROUNDS):
+            self._break_ties(NEITHER, self.policy, prefer_quick=True)
+        ties_broken = True
+        tie_breaks = 1
+        for _ in range(MAX_ITERATIONS):
             self._evaluate()
-            if (self.opposed and (self._improve(MAX) or self._stall(MAX))) or self._improve(NEITHER):
-                tidy = False
-            elif self._stalling(MIN) is not None or (not tidy and tidyings < MOST_TIDYINGS):
-                stalls = self._attract(NEITHER, self.policy, measured=True)
-                tidy, tidyings = not stalls, tidyings + (not stalls)
+            if (self.opposed and (self._improve(MAX) or self._adopt_stalling(MAX))) or self._improve(NEITHER):
+                ties_broken = False
+            elif self._stalling_policy(MIN) is not None or (not ties_broken and tie_breaks < MAX_TIE_BREAKS):
+                stalls = self._break_ties(NEITHER, self.policy, prefer_quick=True)
+                ties_broken = not stalls
+                if ties_broken:
+                    tie_breaks += 1
             else:
-                self.error += self._most_gain(NEITHER) * self.horizon
+                self.error += self._max_advantage(NEITHER) * self.steps_bound
                 return self
         raise BeyondSolver("The bounds on best play did not meet. Try --play search.")
 
     def _evaluate(self) -> None:
-        chain = Chain(edges_under(self.graph, self.policy), self.graph.labels)
-        self.values[chain.parts.closed_nodes] = 0.0
-        gains = chain.means(self.arena.reward, chain.everywhere)
-        residual = linear.backward(chain.edges, chain.parts, gains, self.values, chain.all_labels)
-        self.horizon, self.error, self.locks_up = chain.horizon, residual * chain.horizon, chain.locks_up
-        self.equal = max(EQUAL * self.scale, 2 * self.error)
-        _worths(self.arena, self.values, self.worth)
+        """Compute the values of the current policy, and their error, by solving its Markov chain."""
+        chain = MarkovChain(policy_edges(self.graph, self.policy), self.graph.labels)
+        self.values[chain.sccs.closed_nodes] = 0.0
+        rewards = chain.edge_means(self.arena.reward, chain.ones)
+        residual = gauss_seidel.solve_values(chain.edges, chain.sccs, rewards, self.values, chain.all_labels)
+        self.steps_bound = chain.steps_bound
+        self.error = residual * chain.steps_bound
+        self.locks_up = chain.locks_up
+        self.tolerance = max(TIE_TOLERANCE * self.scale, 2 * self.error)
+        _fill_action_values(self.arena, self.values, self.action_values)
 
-    def _most_gain(self, frozen: int) -> float:
-        return max(_best_change(self.arena, self.worth, self.policy, frozen), 0.0)
+    def _max_advantage(self, frozen: int) -> float:
+        """Return the most that a side gains by changing one action, or 0."""
+        return max(_best_advantage(self.arena, self.action_values, self.policy, frozen), 0.0)
 
     def _has_ties(self, frozen: int) -> bool:
-        return _best_change(self.arena, self.worth, self.policy, frozen) >= -self.equal
+        return _best_advantage(self.arena, self.action_values, self.policy, frozen) >= -self.tolerance
 
     def _improve(self, frozen: int) -> bool:
-        """Take better actions for the sides that are not frozen, and say whether there were any."""
-        if not self._most_gain(frozen) > 2 * self.equal:
+        """Switch to better actions, and return whether there were any."""
+        if not self._max_advantage(frozen) > 2 * self.tolerance:
             return False
-        self._sweep(frozen)
+        self._iterate_values(frozen)
         return True
 
-    def _stall(self, frozen: int) -> bool:
-        if (policy := self._stalling(frozen)) is not None:
+    def _adopt_stalling(self, frozen: int) -> bool:
+        """Switch to a policy that gains by stalling, and return whether there was one."""
+        if (policy := self._stalling_policy(frozen)) is not None:
             self.policy = policy
         return policy is not None
 
-    def _stalling(self, frozen: int) -> Int32s | None:
-        """Return a policy by which a side does better than the evaluated one in a game with no end, if there is one."""
+    def _stalling_policy(self, frozen: int) -> Int32s | None:
+        """Return a policy by which a side beats its current value by never ending the game, if there is one."""
         if not self.locks_up and not self._has_ties(frozen):
             return None
         policy = self.policy.copy()
-        return policy if self._attract(frozen, policy, measured=False) else None
+        return policy if self._break_ties(frozen, policy, prefer_quick=False) else None
 
-    def _sweep(self, frozen: int, guessing: bool = False) -> None:
-        limits = Limits(frozen, self.equal, linear.ROUNDING * self.scale, guessing)
-        moves = room_for_moves(self.arena.parts)
-        for first, last in linear.batches(self.arena.parts):
-            _sweep(self.arena, self.values, self.policy, moves, limits, first, last)
-        _worths(self.arena, self.values, self.worth)
+    def _iterate_values(self, frozen: int, extrapolate: bool = False) -> None:
+        """Run value iteration, which updates both the values and the policy."""
+        settings = SweepSettings(
+            frozen=frozen,
+            tolerance=self.tolerance,
+            converged=gauss_seidel.EPSILON * self.scale,
+            extrapolate=extrapolate,
+        )
+        deltas = empty_deltas(self.arena.sccs)
+        for first, last in gauss_seidel.batches(self.arena.sccs):
+            _value_iteration(self.arena, self.values, self.policy, deltas, settings, first, last)
+        _fill_action_values(self.arena, self.values, self.action_values)
 
-    def _attract(self, frozen: int, policy: Int32s, measured: bool) -> bool:
-        """Choose among equal actions. Say whether some side can do better by keeping the game going for ever."""
-        arena, as_good = self.arena, np.zeros(len(self.worth), bool)
-        _mark_as_good(arena, self.worth, policy, frozen, self.equal, as_good)
-        staller = arena.mover * self.values < -self.equal
-        lengths = 1 / np.maximum(arena.edges.chance, 1e-200) * measured
+    def _break_ties(self, frozen: int, policy: Int32s, prefer_quick: bool) -> bool:
+        """Choose among equal actions, in `policy`. Return whether a side does better by never ending the game.
+
+        With `prefer_quick`, the action nearest the end is chosen. Without it, any that can reach the end will do.
+        """
+        arena = self.arena
+        candidate = np.zeros(len(self.action_values), bool)
+        _mark_candidates(arena, self.action_values, policy, frozen, self.tolerance, candidate)
+        wants_stall = arena.mover * self.values < -self.tolerance
+        chances = arena.edges.chance
+        lengths = 1 / np.maximum(chances, 1e-200) if prefer_quick else np.zeros(len(chances))
         distance = np.where(np.arange(self.graph.size) == END, 0.0, np.inf)
-        for first, last in linear.batches(arena.parts):
-            _attract(arena, as_good, staller, lengths, distance, policy, first, last)
-        return bool((np.abs(self.values[np.isinf(distance)]) > 1000 * self.equal).any())
+        for first, last in gauss_seidel.batches(arena.sccs):
+            _attractor(arena, candidate, wants_stall, lengths, distance, policy, first, last)
+        return bool((np.abs(self.values[np.isinf(distance)]) > 1000 * self.tolerance).any())
 
 
-def worth_of(arena: Arena, values: Float64s, action: int) -> float:
-    edges, total = arena.edges, 0.0
+def action_value(arena: Arena, values: Float64s, action: int) -> float:
+    """Return an action's expected reward plus the expected value of the next node."""
+    edges = arena.edges
+    total = 0.0
     for edge in range(edges.first[action], edges.first[action + 1]):
         label = edges.label[edge]
         total += edges.chance[label] * (arena.reward[label] + values[edges.target[edge]])
@@ -136,102 +169,135 @@ def worth_of(arena: Arena, values: Float64s, action: int) -> float:
 
 
 @Kernel
-def _worths(arena: Arena, values: Float64s, worth: Float64s) -> None:
-    for action in range(len(worth)):
-        worth[action] = worth_of(arena, values, action)
+def _fill_action_values(arena: Arena, values: Float64s, action_values: Float64s) -> None:
+    for action in range(len(action_values)):
+        action_values[action] = action_value(arena, values, action)
 
 
 @Kernel
-def _best_change(arena: Arena, worth: Float64s, policy: Int32s, frozen: int) -> float:
-    """Return the most that a side which is not frozen gains by another action than the one taken. It may be a loss."""
-    most = -math.inf
+def _best_advantage(arena: Arena, action_values: Float64s, policy: Int32s, frozen: int) -> float:
+    """Return the most that a side which is not frozen gains by an action other than its own. It may be negative."""
+    best = -math.inf
     for node in range(START, len(policy)):
-        side, taken = arena.mover[node], policy[node]
-        for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
-            most = max(most, side * (worth[action] - worth[taken]) if action != taken else -math.inf)
-    return most
+        side = arena.mover[node]
+        current = policy[node]
+        if side != frozen:
+            for action in range(arena.first_action[node], arena.first_action[node + 1]):
+                if action != current:
+                    best = max(best, side * (action_values[action] - action_values[current]))
+    return best
 
 
 @Kernel
-def _mark_as_good(arena: Arena, worth: Float64s, policy: Int32s, frozen: int, equal: float, as_good: Bools) -> None:
+def _mark_candidates(
+    arena: Arena, action_values: Float64s, policy: Int32s, frozen: int, tolerance: float, candidate: Bools
+) -> None:
+    """Mark each node's current action and, unless its side is frozen, every action that is as good."""
     for node in range(START, len(policy)):
-        side, taken = arena.mover[node], policy[node]
-        for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
-            as_good[action] = side * (worth[action] - worth[taken]) >= -equal
-        as_good[taken] = True
+        side = arena.mover[node]
+        current = policy[node]
+        if side != frozen:
+            for action in range(arena.first_action[node], arena.first_action[node + 1]):
+                candidate[action] = side * (action_values[action] - action_values[current]) >= -tolerance
+        candidate[current] = True
 
 
 @Kernel
-def _sweep(arena: Arena, values: Float64s, policy: Int32s, moves: Moves, limits: Limits, first: int, last: int) -> None:
-    """Value iteration, in which an action gives way only to one that is clearly better."""
-    parts, frozen, equal = arena.parts, limits.frozen, limits.equal
-    for part in range(max(first, 1), last):  # the first component is the end
-        start, end, steady = parts.first[part], parts.first[part + 1], 0
-        for sweep in range(SWEEPS if end - start > 1 else 1):
-            moved, steady = 0.0, steady + 1
-            for place in range(start, end):
-                node = parts.order[place]
+def _value_iteration(
+    arena: Arena, values: Float64s, policy: Int32s, deltas: Deltas, settings: SweepSettings, first: int, last: int
+) -> None:
+    """Sweep the components from `first` up to `last`. An action gives way only to one that is clearly better."""
+    sccs = arena.sccs
+    frozen = settings.frozen
+    tolerance = settings.tolerance
+    for scc in range(max(first, 1), last):  # the first component is the end
+        start = sccs.first[scc]
+        end = sccs.first[scc + 1]
+        stable_sweeps = 0
+        for sweep in range(MAX_SWEEPS if end - start > 1 else 1):
+            max_delta = 0.0
+            stable_sweeps += 1
+            for index in range(start, end):
+                node = sccs.order[index]
                 if sweep == 0:
-                    _look_ahead(arena, values, policy, place)
-                side, taken = arena.mover[node], policy[node]
-                value = worth_of(arena, values, taken)
-                for action in range(arena.first_action[node], arena.first_action[node + 1] if side != frozen else 0):
-                    if action != taken and side * ((other := worth_of(arena, values, action)) - value) > equal:
-                        value, policy[node], steady = other, action, 0
-                moves.last[place - start] = move = value - values[node]
-                moved, values[node] = max(moved, abs(move)), value
-            if moved <= limits.still:
+                    _prefetch_ahead(arena, values, policy, index)
+                side = arena.mover[node]
+                current = policy[node]
+                value = action_value(arena, values, current)
+                if side != frozen:
+                    for action in range(arena.first_action[node], arena.first_action[node + 1]):
+                        if action == current:
+                            continue
+                        other = action_value(arena, values, action)
+                        if side * (other - value) > tolerance:
+                            value = other
+                            policy[node] = action
+                            stable_sweeps = 0
+                deltas.last[index - start] = delta = value - values[node]
+                max_delta = max(max_delta, abs(delta))
+                values[node] = value
+            if max_delta <= settings.converged:
                 break
-            if limits.leaping and leap_values(parts, part, values, moves, steady):
-                steady = 0
+            if settings.extrapolate and extrapolate_values(sccs, scc, values, deltas, stable_sweeps):
+                stable_sweeps = 0
 
 
-def _look_ahead(arena: Arena, values: Float64s, policy: Int32s, place: int) -> None:
-    order = arena.parts.order
-    if place + 3 * AHEAD < len(order):
-        far = order[place + 3 * AHEAD]
+def _prefetch_ahead(arena: Arena, values: Float64s, policy: Int32s, index: int) -> None:
+    """Prefetch what a sweep will read a few nodes after this index of the order."""
+    order = arena.sccs.order
+    if index + 3 * PREFETCH_DISTANCE < len(order):
+        far = order[index + 3 * PREFETCH_DISTANCE]
         prefetch(arena.first_action, far)
         prefetch(values, far)
         prefetch(policy, far)
-        prefetch(arena.edges.first, arena.first_action[order[place + 2 * AHEAD]])
-        fetch_edges(arena.edges, arena.first_action[order[place + AHEAD]])
+        prefetch(arena.edges.first, arena.first_action[order[index + 2 * PREFETCH_DISTANCE]])
+        prefetch_edges(arena.edges, arena.first_action[order[index + PREFETCH_DISTANCE]])
 
 
 @Kernel
-def _attract(
+def _attractor(
     arena: Arena,
-    as_good: Bools,
-    staller: Bools,
+    candidate: Bools,
+    wants_stall: Bools,
     lengths: Float64s,
     distance: Float64s,
     policy: Int32s,
     first: int,
     last: int,
 ) -> None:
-    """Find how far each node is from an end that a side which would like to stall cannot avoid at no cost.
+    """Compute the attractor of `END`: each node's `distance` from an end that no staller can avoid for free.
 
-    A node takes the equal action that is nearest the end, with unlikely edges counting as long, or one that stalls.
+    A node takes the candidate action that is nearest the end, with unlikely edges counting as long. Where its side
+    `wants_stall`, it takes one that never ends the game, if there is one.
     """
-    parts, edges = arena.parts, arena.edges
-    for part in range(max(first, 1), last):
-        start, end, moving = parts.first[part], parts.first[part + 1], True
-        while moving:
-            moving = False
-            for place in range(start, end):
-                node = parts.order[place]
-                nearest, furthest, near, far = math.inf, -1.0, policy[node], policy[node]
+    sccs = arena.sccs
+    edges = arena.edges
+    for scc in range(max(first, 1), last):
+        start = sccs.first[scc]
+        end = sccs.first[scc + 1]
+        changed = True
+        while changed:
+            changed = False
+            for index in range(start, end):
+                node = sccs.order[index]
+                nearest = math.inf
+                furthest = -1.0
+                nearest_action = policy[node]
+                furthest_action = policy[node]
                 for action in range(arena.first_action[node], arena.first_action[node + 1]):
-                    if as_good[action]:
-                        away = math.inf
+                    if candidate[action]:
+                        length = math.inf
                         for edge in range(edges.first[action], edges.first[action + 1]):
                             through = lengths[edges.label[edge]] + distance[edges.target[edge]]
-                            away = through if through < away and edges.target[edge] != node else away
-                        if away < nearest:
-                            nearest, near = away, action
-                        if away > furthest:
-                            furthest, far = away, action
-                away = furthest if staller[node] else nearest
-                if away == math.inf:
-                    policy[node] = far if staller[node] else policy[node]
-                elif away < distance[node]:
-                    distance[node], policy[node], moving = away, near, end - start > 1
+                            length = through if through < length and edges.target[edge] != node else length
+                        if length < nearest:
+                            nearest, nearest_action = length, action
+                        if length > furthest:
+                            furthest, furthest_action = length, action
+                length = furthest if wants_stall[node] else nearest
+                if length == math.inf:
+                    policy[node] = furthest_action if wants_stall[node] else policy[node]
+                elif length < distance[node]:
+                    distance[node] = length
+                    policy[node] = nearest_action
+                    changed = end - start > 1

@@ -1,4 +1,4 @@
-"""Splits a graph into strongly connected components, by Tarjan's method."""
+"""Splits a graph into strongly connected components (SCCs), by an iterative form of Tarjan's algorithm."""
 
 from typing import NamedTuple
 
@@ -9,111 +9,140 @@ from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.primitives import prefetch
 from fairgame.exact.graph import Edges
 
-AHEAD = 8  # nodes that a sweep gets through while memory answers
+PREFETCH_DISTANCE = 8  # the nodes that a sweep handles in the time of one read from main memory
 
 
 class Components(NamedTuple):
-    """Component `k` is `order[first[k]:first[k + 1]]`. No edge leads to a later component.
+    """The components in reverse topological order: no edge leads to a later one.
 
-    Within one, nodes stand in the order in which a depth-first search left them, so most edges lead to earlier ones.
+    Component `k` is `order[first[k]:first[k + 1]]`. Its nodes are in depth-first post-order, so most edges lead to
+    earlier nodes.
     """
 
     order: Int32s
     first: Int32s
-    of_node: Int32s
-    closed: Bools  # no edge leaves it
+    of_node: Int32s  # each node's component
+    closed: Bools  # by component: no edge leaves it
 
     @property
     def closed_nodes(self) -> Bools:
+        """A mask of the nodes that are in closed components."""
         return self.closed[self.of_node]
 
 
-def look_ahead(edges: Edges, parts: Components, by_node: Float64s, place: int, step: int) -> None:
-    """Fetch what a sweep by this step through the order will soon need. It lies all over memory."""
-    if 0 <= place + 2 * AHEAD * step < len(parts.order):
-        far, near = parts.order[place + 2 * AHEAD * step], parts.order[place + AHEAD * step]
+def prefetch_ahead(edges: Edges, sccs: Components, by_node: Float64s, index: int, direction: int) -> None:
+    """Prefetch the scattered data that a sweep will soon read. It is at `index` of the order, going by 1 or -1."""
+    if 0 <= index + 2 * PREFETCH_DISTANCE * direction < len(sccs.order):
+        far = sccs.order[index + 2 * PREFETCH_DISTANCE * direction]
+        near = sccs.order[index + PREFETCH_DISTANCE * direction]
         prefetch(edges.first, far)
         prefetch(by_node, far)
-        fetch_edges(edges, near)
-        soon = parts.order[place + AHEAD // 2 * step]
+        prefetch_edges(edges, near)
+        soon = sccs.order[index + PREFETCH_DISTANCE // 2 * direction]
         for edge in range(edges.first[soon], edges.first[soon + 1]):
             prefetch(by_node, edges.target[edge])
 
 
-def fetch_edges(edges: Edges, index: int) -> None:
+def prefetch_edges(edges: Edges, index: int) -> None:
     prefetch(edges.target, edges.first[index])
     prefetch(edges.label, edges.first[index])
 
 
-def components(edges: Edges, followed: Bools | None = None) -> Components:
-    """Return the components of the edges whose labels are followed."""
+def find_components(edges: Edges, followed: Bools | None = None) -> Components:
+    """Return the components of the graph, counting only edges whose labels are `followed` if that is given."""
     size = len(edges.first) - 1
     followed = np.zeros(0, bool) if followed is None else followed
-    numbers = (np.zeros(length, np.int32) for length in (size, size + 1, size))
-    found = Components(*numbers, np.zeros(size, bool))  # type: ignore[call-arg, arg-type]
-    count = _search(edges, followed, found, np.zeros(size, np.int32), np.empty((3, size + 1), np.int32))
-    return found._replace(first=found.first[: count + 1].copy(), closed=found.closed[:count].copy())
+    sccs = Components(
+        order=np.zeros(size, np.int32),
+        first=np.zeros(size + 1, np.int32),
+        of_node=np.zeros(size, np.int32),
+        closed=np.zeros(size, bool),
+    )
+    count = _tarjan(edges, followed, sccs, np.zeros(size, np.int32), np.empty((3, size + 1), np.int32))
+    return sccs._replace(first=sccs.first[: count + 1].copy(), closed=sccs.closed[:count].copy())
 
 
 @Kernel
-def _search(edges: Edges, followed: Bools, found: Components, low: Int32s, path: Int32s) -> int:
-    """`path` has the nodes being searched, their next edges and their ranks. Those that wait fill `order`'s end."""
-    size = len(low)
-    done, waiting, rank, count = size + 1, size, 0, 0
+def _tarjan(edges: Edges, followed: Bools, sccs: Components, lowlink: Int32s, path: Int32s) -> int:
+    """Fill in `sccs`, and return their number.
+
+    `path` is the depth-first stack, in three rows: the node, its next edge and its preorder number. Finished nodes that
+    have no component yet are stacked at the end of `sccs.order`, from `stack_top` on. `lowlink` is 0 for a node not yet
+    seen, and `done` for one that has its component.
+    """
+    size = len(lowlink)
+    done = size + 1
+    stack_top = size
+    preorder = 0
+    count = 0
     for root in range(size):
-        depth, node = 0, root
-        while low[root] != done:
-            if not low[node]:
-                rank += 1
-                low[node], path[0, depth], path[1, depth], path[2, depth] = rank, node, edges.first[node], rank
+        depth = 0
+        node = root
+        while lowlink[root] != done:
+            if not lowlink[node]:
+                preorder += 1
+                lowlink[node] = preorder
+                path[0, depth] = node
+                path[1, depth] = edges.first[node]
+                path[2, depth] = preorder
                 for edge in range(edges.first[node], edges.first[node + 1]):
-                    prefetch(low, edges.target[edge])
+                    prefetch(lowlink, edges.target[edge])
                     prefetch(edges.first, edges.target[edge])
-            edge = _next_unseen(edges, followed, low, node, path[1, depth])
+            edge = _next_unseen(edges, followed, lowlink, node, path[1, depth])
             if edge < edges.first[node + 1]:
                 path[1, depth] = edge
-                depth, node = depth + 1, edges.target[edge]
+                depth += 1
+                node = edges.target[edge]
                 continue
-            waiting -= 1
-            found.order[waiting] = node
-            if low[node] == path[2, depth]:
-                waiting = _close(edges, followed, found, low, waiting, count)
+            stack_top -= 1
+            sccs.order[stack_top] = node
+            if lowlink[node] == path[2, depth]:
+                stack_top = _pop_component(edges, followed, sccs, lowlink, stack_top, count)
                 count += 1
             depth -= 1
             node = path[0, max(depth, 0)]
     return count
 
 
-def _next_unseen(edges: Edges, followed: Bools, low: Int32s, node: int, edge: int) -> int:
-    lowest, end = low[node], edges.first[node + 1]
+def _next_unseen(edges: Edges, followed: Bools, lowlink: Int32s, node: int, edge: int) -> int:
+    """Return a node's next edge to an unseen node, or the end of its edges. Update its lowlink on the way."""
+    lowest = lowlink[node]
+    end = edges.first[node + 1]
     while edge < end:
         if _follows(edges, followed, edge):
-            if not low[edges.target[edge]]:
+            if not lowlink[edges.target[edge]]:
                 break
-            lowest = min(lowest, low[edges.target[edge]])
+            lowest = min(lowest, lowlink[edges.target[edge]])
         edge += 1
-    low[node] = lowest
+    lowlink[node] = lowest
     return edge
 
 
 def _follows(edges: Edges, followed: Bools, edge: int) -> bool:
-    """With no flags all edges are followed, and their labels need not be read."""
+    """Return whether an edge is followed. With an empty mask all are, and their labels need not be read."""
     return not len(followed) or bool(followed[edges.label[edge]])
 
 
-def _close(edges: Edges, followed: Bools, found: Components, low: Int32s, waiting: int, count: int) -> int:
-    """Move the component of the node that was left last out of those that wait, and return where the rest begin."""
-    size, order, rank = len(low), found.order, low[found.order[waiting]]
-    end = waiting
-    while end < size and low[order[end]] >= rank:
-        low[order[end]], found.of_node[order[end]] = size + 1, count
+def _pop_component(edges: Edges, followed: Bools, sccs: Components, lowlink: Int32s, stack_top: int, count: int) -> int:
+    """Move the component of the node on top of the stack into place as number `count`. Return the new top."""
+    size = len(lowlink)
+    order = sccs.order
+    root_lowlink = lowlink[sccs.order[stack_top]]
+    end = stack_top
+    while end < size and lowlink[order[end]] >= root_lowlink:
+        lowlink[order[end]] = size + 1
+        sccs.of_node[order[end]] = count
         end += 1
-    members, first, closed = end - waiting, found.first[count], True
+    members = end - stack_top
+    first = sccs.first[count]
+    closed = True
     for index in range(members // 2):
-        order[waiting + index], order[end - 1 - index] = order[end - 1 - index], order[waiting + index]
+        order[stack_top + index], order[end - 1 - index] = order[end - 1 - index], order[stack_top + index]
     for index in range(members):
-        node = order[first + index] = order[waiting + index]
-        for edge in range(edges.first[node], edges.first[node + 1]) if closed else range(0):
-            closed &= not _follows(edges, followed, edge) or found.of_node[edges.target[edge]] == count
-    found.first[count + 1], found.closed[count] = first + members, closed
+        node = order[first + index] = order[stack_top + index]
+        if closed:
+            for edge in range(edges.first[node], edges.first[node + 1]):
+                closed &= not _follows(edges, followed, edge) or sccs.of_node[edges.target[edge]] == count
+    sccs.first[count + 1] = first + members
+    sccs.closed[count] = closed
     return end

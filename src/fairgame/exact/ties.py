@@ -1,4 +1,7 @@
-"""The situations that any best play can reach. The solver follows one of several equal options; this follows all."""
+"""Finds the options that tie for best, and the situations that any optimal strategy can reach.
+
+The solver's own strategy takes just one of several equal options.
+"""
 
 from dataclasses import replace
 
@@ -6,32 +9,35 @@ import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s, Int64s
 from fairgame.exact.best_play import BestPlay
-from fairgame.exact.graph import spans
-from fairgame.exact.policies import chain_under, reached
-from fairgame.exact.situations import Situations, action_worths, situations, situations_at
+from fairgame.exact.graph import concat_ranges
+from fairgame.exact.induced_chain import induced_chain, reachable_nodes
+from fairgame.exact.situations import Situations, action_values_of, situations, situations_at
 from fairgame.exact.solution import Solution
 
-EQUAL = 1e-10  # against the largest result
-MIXED = 0.01  # an equilibrium takes only best options this often
-SELDOM, DOUBT = 1e-6, 10
+TIE_TOLERANCE = 1e-10  # as a share of the largest reward
+MIXED = 0.01  # an option that an equilibrium takes more often than this counts as a best one
+SELDOM = 1e-6  # a situation with fewer expected visits counts as not reached
+EXPLOITABILITY_MARGIN = 10  # a safety factor on an equilibrium's error
 
 
-def best_entries(found: Situations, best: BestPlay) -> Bools:
-    """Say of each option in each situation whether it is as good as any, as far as the solver can tell."""
-    counts = np.diff(found.first)
+def best_entries(listed: Situations, best: BestPlay) -> Bools:
+    """Return, for each option of each situation, whether it is as good as any other within the solver's error."""
+    counts = np.diff(listed.first)
     if not len(counts):
         return np.zeros(0, bool)
-    slack: Float64s | float = _slack(best)
+    tolerance: Float64s | float = _tolerance(best)
     if best.exploitability is not None:  # an error in a whole game may all lie in one rare situation
-        slack = slack + np.repeat(DOUBT * best.exploitability / np.maximum(found.visits, SELDOM), counts)
-    top = np.repeat(np.maximum.reduceat(found.worth, found.first[:-1]), counts)
-    return (found.worth >= top - slack) | (found.taken > MIXED)
+        errors = EXPLOITABILITY_MARGIN * best.exploitability / np.maximum(listed.visits, SELDOM)
+        tolerance = tolerance + np.repeat(errors, counts)
+    best_value = np.repeat(np.maximum.reduceat(listed.worth, listed.first[:-1]), counts)
+    return (listed.worth >= best_value - tolerance) | (listed.taken > MIXED)
 
 
 def good_situations(solution: Solution) -> tuple[Situations, Bools]:
-    """Return all that best play can reach, and which actions of the whole graph are known to be worse than another.
+    """Return the situations that any optimal strategy can reach, and a mask of the graph's actions known to be worse.
 
-    Only in an equilibrium, which mixes equal options and says nothing of what it never reaches, do `visits` count.
+    Their `visits` mean something only for an equilibrium, which mixes equal options and says nothing of what it never
+    reaches.
     """
     best = solution.best
     assert best is not None
@@ -39,29 +45,38 @@ def good_situations(solution: Solution) -> tuple[Situations, Bools]:
     if best.exploitability is not None:
         return situations(solution), np.zeros(len(graph.option), bool)
     counts = np.diff(graph.first_action)
-    if len(graph.knows):
-        equal, weights = _equal_with_secrets(solution, best, counts)
+    if len(graph.info_state):
+        optimal, weights = _optimal_with_secrets(solution, best, counts)
     else:
-        own = action_worths(best) * np.repeat(best.arena.mover, counts)
-        top = np.maximum.reduceat(own, graph.first_action[:-1][counts > 0])
-        equal, weights = own >= np.repeat(top, counts[counts > 0]) - _slack(best), np.ones(graph.size)
-    nodes = reached(graph, equal + best.taken)
-    return situations_at(best, nodes, weights[nodes]), ~equal
+        mover_values = action_values_of(best) * np.repeat(best.arena.mover, counts)
+        best_values = np.maximum.reduceat(mover_values, graph.first_action[:-1][counts > 0])
+        optimal = mover_values >= np.repeat(best_values, counts[counts > 0]) - _tolerance(best)
+        weights = np.ones(graph.size)
+    nodes = reachable_nodes(graph, optimal + best.taken)
+    return situations_at(best, nodes, weights[nodes]), ~optimal
 
 
-def _equal_with_secrets(solution: Solution, best: BestPlay, counts: Int32s) -> tuple[Bools, Float64s]:
-    """A seat remembers its own choices, so how it came to a situation does not change its odds there."""
+def _optimal_with_secrets(solution: Solution, best: BestPlay, counts: Int32s) -> tuple[Bools, Float64s]:
+    """Return a mask of the optimal actions of a single seat with secrets, and a weight for each node.
+
+    The weights are the visits under uniform play. That is sound because the seat has perfect recall: its own earlier
+    choices do not change the odds within a situation.
+    """
     graph = best.graph
-    chain, nodes = chain_under(graph, 1 / np.repeat(counts, counts))
-    everywhere = situations(Solution(solution.match, graph, chain, replace(best, worth=action_worths(best)), nodes))
-    asked: Int64s = np.flatnonzero(graph.asked)
-    situation = np.searchsorted(graph.knows[everywhere.node], graph.knows[asked])
-    actions, choices = spans(graph.first_action, asked)
-    entries = actions + np.repeat(everywhere.first[situation] - graph.first_action[asked], choices)
-    equal, weights = np.ones(len(graph.option), bool), np.zeros(graph.size)
-    equal[actions], weights[nodes] = best_entries(everywhere, best)[entries], chain.visits
-    return equal, weights
+    chain, nodes = induced_chain(graph, 1 / np.repeat(counts, counts))
+    valued = replace(best, worth=action_values_of(best))
+    all_situations = situations(Solution(solution.match, graph, chain, best=valued, nodes=nodes))
+    choice_nodes: Int64s = np.flatnonzero(graph.asked)
+    situation = np.searchsorted(graph.info_state[all_situations.node], graph.info_state[choice_nodes])
+    actions, option_counts = concat_ranges(graph.first_action, choice_nodes)
+    entries = actions + np.repeat(all_situations.first[situation] - graph.first_action[choice_nodes], option_counts)
+    optimal = np.ones(len(graph.option), bool)
+    weights = np.zeros(graph.size)
+    optimal[actions] = best_entries(all_situations, best)[entries]
+    weights[nodes] = chain.visits
+    return optimal, weights
 
 
-def _slack(best: BestPlay) -> float:
-    return EQUAL * (float(np.abs(best.arena.reward).max(initial=0.0)) or 1.0) + 2 * best.error
+def _tolerance(best: BestPlay) -> float:
+    """Return the gap in value within which two options count as equal."""
+    return TIE_TOLERANCE * (float(np.abs(best.arena.reward).max(initial=0.0)) or 1.0) + 2 * best.error

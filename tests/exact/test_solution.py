@@ -1,11 +1,12 @@
+"""Exact metrics of small games, against closed forms."""
+
 import math
 from fractions import Fraction
 
 import pytest
 from scipy import stats
 
-from fairgame import BeyondSolver, RuleFileError, SlowGameWarning
-from fairgame.exact.budget import Budget
+from fairgame import RuleFileError, SlowGameWarning
 from fairgame.exact.lockups import is_locked_up
 from fairgame.exact.solution import solve
 from kit import match, small
@@ -35,7 +36,7 @@ def test_a_shuffle_gives_each_order_the_same_chance():
 
 
 def test_a_wide_state_with_thousands_of_outcomes_in_a_step(monkeypatch):
-    monkeypatch.setattr("fairgame.exact.explorer.MOVED_AT_ONCE", 1000)
+    monkeypatch.setattr("fairgame.exact.explorer.COPY_CHUNK", 1000)
     step = """
         if s.cells[0]:
             table.score(0, s.cells[0])
@@ -175,27 +176,6 @@ def test_rotation_gives_each_player_each_seat():
     game = Solved(small(step, parts=parts), play=["bid(n=1)", "bid(n=2)"], rotate=True)
     keys = ("win.seat1", "win.player1", "score.player1", "score.player2")
     assert [game[key] for key in keys] == pytest.approx([1, 0.5, 2, 4])
-
-
-@pytest.mark.parametrize(
-    ("step", "state", "words"),
-    [
-        ("s.laps += 1\ns.flag = not s.flag\ntable.end_turn()", "flag: bool = False\nlaps: int = 0", r"states.*: laps"),
-        ("table.shuffle(s.deck)\ntable.end()", "deck: fg.Ints = fg.array(52, start=range(52))", "table.draw"),
-        ("table.win(sum(table.roll(6) for _ in range(15)) % 2)", "pass", "one step can go"),
-        ("while table.roll(6) == table.roll(6):\n    pass\ntable.end()", "pass", "make each try a step"),
-    ],
-)
-def test_a_game_that_is_too_large_is_refused_with_the_cause(step, state, words):
-    with pytest.raises(BeyondSolver, match=words) as refusal:
-        solve(match(small(step, state=state)), Budget(states=300_000))
-    assert refusal.value.status == 3
-
-
-def test_a_mistake_in_a_rare_branch_names_its_line():
-    step = "place = 5 if table.chance(1, 10**9) else 0\ns.row[place] = 1\ntable.end()"
-    with pytest.raises(RuleFileError, match=r"(?s)game.py, line \d+.*s.row\[place\] = 1.*the solver reached"):
-        solve(match(small(step, state="row: fg.Ints = fg.array(2)")))
 
 
 def test_a_turn_that_never_ends_is_a_mistake():

@@ -1,8 +1,10 @@
+"""Best play, against enumeration of policies, value iteration, linear programming and known answers."""
+
 import itertools
 
 import numpy as np
 import pytest
-from brute import Table, World, share_of
+from brute import GameTree, Table, win_share
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import optimize
@@ -14,10 +16,11 @@ from fairgame.exact.solution import solve
 from family import rule_files
 from kit import RULE_FILES, match, small, written
 
-MAZE, BLUFF = match(RULE_FILES / "maze.py", play="best"), match(RULE_FILES / "bluff.py", play="best")
+MAZE = match(RULE_FILES / "maze.py", play="best")
+BLUFF = match(RULE_FILES / "bluff.py", play="best")
 
 
-def seen(viewer, node):
+def visible_fields(viewer, node):
     return {sight.line.name: sight.values[""] for sight in viewer.view(node)[0] if not sight.line.places}
 
 
@@ -25,7 +28,7 @@ def values(solution, *keys):
     return [solution.estimate(solution.match.catalogue.find(key)).value for key in keys]
 
 
-def aim(solution, seat=0):
+def payoff(solution, seat=0):
     """What best maximises, where it plays to win."""
     game = solution.match
     if game.seats == 1 or game.game.cooperative:
@@ -49,7 +52,7 @@ def mazes(draw):
 
 
 def maze_value(rules, ways):
-    """Seat 1's aim when each place has a fixed way out. The last three states are the endings."""
+    """Seat 1's payoff when each place has a fixed way out. The last three states are the endings."""
     size = len(ways)
     moves = np.diag([0.0] * size + [1.0] * 3)
     for place, way in enumerate(ways):
@@ -59,9 +62,20 @@ def maze_value(rules, ways):
     return chances[-1] + other * (1 - chances[-1] - chances[-2])
 
 
-@settings(max_examples=300)
+@settings(max_examples=50)
 @given(mazes())
 def test_minimax_matches_every_pair_of_policies_where_seats_can_stall(rules):
+    check_maze(rules)
+
+
+@pytest.mark.slow
+@settings(max_examples=300)
+@given(mazes())
+def test_minimax_matches_every_pair_of_policies_in_many_mazes(rules):
+    check_maze(rules)
+
+
+def check_maze(rules):
     second = [owner % rules["players"] == 1 for owner in rules["owners"]]
     table = {ways: maze_value(rules, ways) for ways in itertools.product((0, 1), repeat=len(second))}
 
@@ -74,16 +88,16 @@ def test_minimax_matches_every_pair_of_policies_where_seats_can_stall(rules):
 
     expected = max(min(replies(ways, True)) for ways in table)
     solution = solve(MAZE.replace(changes=rules))
-    assert aim(solution) == pytest.approx(expected, abs=1e-9)
+    assert payoff(solution) == pytest.approx(expected, abs=1e-9)
     best, viewer, ways = solution.best, Viewer(solution), [0] * len(second)
     for node in np.flatnonzero(best.graph.asked):
-        ways[seen(viewer, node)["place"]] = int(best.taken[best.graph.first_action[node] + 1])
+        ways[visible_fields(viewer, node)["place"]] = int(best.taken[best.graph.first_action[node] + 1])
     assert (min(replies(ways, True)), max(replies(ways, False))) == pytest.approx((expected, expected), abs=1e-9)
 
 
 def brute_bounds(game):
-    """Seat 1's aim by value iteration, with a game that is still going counted as lost, and as won."""
-    world, together = World(game), game.seats == 1 or game.game.cooperative
+    """Seat 1's payoff by value iteration, with a game that is still going counted as lost, and as won."""
+    game_tree, together = GameTree(game), game.seats == 1 or game.game.cooperative
 
     def value(tree, known):
         if not isinstance(tree, Table):
@@ -94,21 +108,35 @@ def brute_bounds(game):
         if not tree.over:
             return known[tree.target]
         return np.full(
-            2, float(bool(tree.winners)) if together else share_of(tree, 0) if tree.winners else 1 / game.seats
+            2, float(bool(tree.winners)) if together else win_share(tree, 0) if tree.winners else 1 / game.seats
         )
 
-    known = [np.array([0.0, 1.0])] * len(world.trees)
+    known = [np.array([0.0, 1.0])] * len(game_tree.trees)
     for _ in range(80):
         for place in reversed(range(len(known))):
-            known[place] = value(world.trees[place], known)
+            known[place] = value(game_tree.trees[place], known)
         if np.ptp(known[0]) < 1e-10:
             break
     return known[0]
 
 
+open_games = st.tuples(rule_files(secrets=False), st.sampled_from(["best", "scripted", "random"]))
+
+
+@settings(max_examples=8)
+@given(open_games)
+def test_choices_anywhere_in_a_step(game):
+    check_against_value_iteration(*game)
+
+
+@pytest.mark.slow
 @settings(max_examples=25)
-@given(rule_files(secrets=False), st.sampled_from(["best", "scripted", "random"]))
-def test_choices_anywhere_in_a_step(text, other):
+@given(open_games)
+def test_choices_anywhere_in_a_step_of_many_games(game):
+    check_against_value_iteration(*game)
+
+
+def check_against_value_iteration(text, other):
     path = written(text)
     seats = match(path).seats
     game = match(
@@ -117,18 +145,34 @@ def test_choices_anywhere_in_a_step(text, other):
         interpret=True,
     )
     low, high = brute_bounds(game)
-    assert low - 1e-9 <= aim(solve(game)) <= high + 1e-9
+    assert low - 1e-9 <= payoff(solve(game)) <= high + 1e-9
 
 
+bluffs = st.tuples(
+    st.lists(st.integers(-3, 3), min_size=16, max_size=16), st.tuples(*[st.integers(1, 3)] * 4), st.booleans()
+)
+
+
+@settings(max_examples=20)
+@given(bluffs)
+def test_an_equilibrium_matches_a_linear_programme_over_whole_plans(rules):
+    check_against_linear_programme(*rules)
+
+
+@pytest.mark.slow
 @settings(max_examples=60)
-@given(st.lists(st.integers(-3, 3), min_size=16, max_size=16), st.tuples(*[st.integers(1, 3)] * 4), st.booleans())
-def test_an_equilibrium_matches_a_linear_programme_over_whole_plans(scores, deals, open_move):
+@given(bluffs)
+def test_an_equilibrium_matches_a_linear_programme_in_many_games(rules):
+    check_against_linear_programme(*rules)
+
+
+def check_against_linear_programme(scores, deals, open_move):
     table, chances = np.reshape(scores, (2, 2, 2, 2)), np.reshape(deals, (2, 2)) / sum(deals)
     matrix = np.array(
         [
             [
                 sum(
-                    chances[a, b] * table[a, b, mine[a], theirs[2 * b + mine[a] * open_move]]
+                    chances[a, b] * table[a, b, mine[a], theirs[2 * b + (mine[a] if open_move else 0)]]
                     for a, b in np.ndindex(2, 2)
                 )
                 for theirs in itertools.product((0, 1), repeat=4)
@@ -156,7 +200,7 @@ def test_monty_hall():
     found, viewer = situations(solution), Viewer(solution)
     assert len(found.seat) == 3
     for index, node in enumerate(found.node):
-        view, entries = seen(viewer, node), slice(found.first[index], found.first[index + 1])
+        view, entries = visible_fields(viewer, node), slice(found.first[index], found.first[index + 1])
         expected = [2 / 3 if option != view["picked"] else 1 / 3 for option in found.option[entries]]
         assert found.worth[entries] == pytest.approx(expected)
         assert ("car" in view, found.visits[index]) == (False, pytest.approx(1 if view["picked"] < 0 else 0.5))
@@ -175,7 +219,9 @@ def test_a_seat_remembers_what_it_no_longer_sees():
             table.end()"""
     state = "coin: int = fg.hidden(0)\nshown: int = 0\nstage: int = 0"
     assert (
-        aim(solve(match(small(step, state=state, players=1, parts="GUESS = game.decision('guess', 2)"), play="best")))
+        payoff(
+            solve(match(small(step, state=state, players=1, parts="GUESS = game.decision('guess', 2)"), play="best"))
+        )
         == 1
     )
 
@@ -195,7 +241,7 @@ def test_a_seat_that_would_lose_stalls_for_ever():
 def test_a_tiny_chance_is_worth_waiting_for():
     step = "if table.choose(WAIT) == 0:\n    table.win(table.pick(2))\n"
     step += "elif table.chance(1, 10**7):\n    table.win(0)\ntable.end_turn(0)"
-    assert aim(solve(match(small(step, parts="WAIT = game.decision('wait', 2)"), play="best"))) == pytest.approx(1)
+    assert payoff(solve(match(small(step, parts="WAIT = game.decision('wait', 2)"), play="best"))) == pytest.approx(1)
 
 
 def test_partners_form_a_side():
@@ -212,9 +258,9 @@ def test_a_barred_option_and_rotation():
     seated = [
         match("pig", goal=12, play=play) for play in (["best(without=hold)", "best"], ["best", "best(without=hold)"])
     ]
-    expected = (aim(solve(seated[0])) + aim(solve(seated[1]), 1)) / 2
+    expected = (payoff(solve(seated[0])) + payoff(solve(seated[1]), 1)) / 2
     assert values(solve(game), "win.player1") == pytest.approx([expected])
-    assert aim(solve(seated[0])) <= aim(solve(game.replace(play="best", rotate=False)))
+    assert payoff(solve(seated[0])) <= payoff(solve(game.replace(play="best", rotate=False)))
 
 
 CHOICE = "GO = game.decision('go', 2)"
