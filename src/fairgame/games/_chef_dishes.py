@@ -1,4 +1,4 @@
-"""Master Chef's sheet of dishes: the names that its cells may hold, and what makes a row sound."""
+"""Master Chef's sheet of dishes: the names that its cells may hold, and the checks on each row."""
 
 from enum import IntEnum
 

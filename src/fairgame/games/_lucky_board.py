@@ -98,7 +98,7 @@ def push(s: Pawns, seat: int, forward: int) -> None:
 
 
 def swap(s: Pawns, one: int, other: int) -> None:
-    """Two pawns change blocks, and each keeps its own way."""
+    """Two pawns change blocks, and each keeps its own direction."""
     here, there = s.block[one], s.block[other]
     carry(s, one, there)
     carry(s, other, here)

@@ -145,7 +145,7 @@ def walk(s: State, rules: Rules, ask: fg.Ask, spend: bool) -> int:
     for way in range(4):
         if ask.legal(way):
             block = beside(rules, s.at[ask.seat], way)
-            worth = (s.cost[block] if spend else -s.cost[block]) - 20 * s.star[block]
+            worth = (s.cost[block] if spend else -s.cost[block]) - (20 if s.star[block] else 0)
             if worth > most:
                 choice, most, ties = way, worth, 1
             elif worth == most:

@@ -165,7 +165,7 @@ def activity(s: State, rules: Rules, table: fg.Table, which: int) -> None:
 
 def success_chance(s: State, rules: Rules, which: int) -> float:
     mood = (rules.helps[1] * s.happiness + rules.helps[2] * s.loyalty) / rules.meter
-    ability = rules.helps[0] * s.skill[which] / rules.mastery + rules.helps[3] * s.tool[which]
+    ability = rules.helps[0] * s.skill[which] / rules.mastery + (rules.helps[3] if s.tool[which] else 0.0)
     return min(rules.ease + mood + ability, 1.0)
 
 

@@ -225,7 +225,7 @@ def hand_score(hand: fg.Ints, suit_size: int) -> int:
 
 
 def left_over(held: np.ndarray, most: int, top: int, begun: tuple[int, int, int], faces: int, limit: int) -> int:
-    """Return the least worth of the cards up to `top` that fit in no sequence, or `limit` if it is no less.
+    """Return the smallest total of the cards up to `top` that can be left out of all sequences, capped at `limit`.
 
     Sequences are laid from 10 down. `begun` counts those that reach the number above `top` with one card, with two,
     and with enough. No number is needed in more sequences than `most`, the largest set of equal numbers.

@@ -266,7 +266,7 @@ def hand_after(s: State, rules: Rules, me: int, card: int, sight: float) -> int:
     if card == Card.DRAW_3:
         return max(held - 3 + min(3, deck + back), 0)
     if card == Card.COPY:
-        return min(s.held[best_to_copy(s, rules, me, sight)], deck + back * held)
+        return min(s.held[best_to_copy(s, rules, me, sight)], deck + (held if rules.back_at_once else 0))
     return held - 1 if card == Card.HALVE else held
 
 
@@ -281,7 +281,7 @@ def best_to_copy(s: State, rules: Rules, me: int, sight: float) -> int:
 
 
 def worth(s: State, rules: Rules, me: int, cards: int, sight: float) -> float:
-    """Return the merit of moving with so many cards: with full sight, minus the turns that are then left."""
+    """Score a move with that many cards. With `sight` at 1, the score is minus the estimated turns still to go."""
     if sight == 0 or cards == 0:
         return cards if cards else -1000.0
     block, homeward = walk(s, rules, me, cards)

@@ -190,7 +190,7 @@ def draw_ingredients(s: State, table: fg.Table, seat: int, count: int) -> None:
 
 
 def draw_recipe(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
-    """To draw again until a recipe may be kept is to draw among those that may."""
+    """Draw among the recipes that may be kept, which is the same as drawing again until one may."""
     fresh = np.zeros(len(rules.dishes), np.int64)
     for dish in range(len(rules.dishes)):
         if not s.hand[seat][INGREDIENTS + dish] and not s.mastered[seat][rules.dishes.culture[dish]]:
