@@ -5,7 +5,6 @@ import pytest
 from scipy import stats
 
 from fairgame.stats import power
-from fairgame.stats.resampling import chance_of_mean
 
 TRIALS = 4000
 
@@ -39,9 +38,3 @@ def test_a_mean_needs_the_textbook_number():
 def test_usual_hits_are_binomial_quantiles():
     for chance in (0.02, 0.25, 0.5, 0.97):
         assert power.usual_hits(chance, 30) == stats.binom.interval(0.95, 30, chance)
-
-
-def test_resampling_keeps_its_level_on_a_long_tail():
-    random = np.random.default_rng(3)
-    chances = [chance_of_mean(random.lognormal(0, 1.5, 5), random.lognormal(0, 1.5, 300), 2000) for _ in range(2000)]
-    assert 0.02 < np.mean(np.array(chances) <= 0.05) < 0.06

@@ -1,4 +1,4 @@
-"""What a column's header says that it holds, before its cells are looked at."""
+"""Guesses what a column holds from its header alone."""
 
 import re
 import unicodedata
@@ -12,7 +12,8 @@ ROLES = (
     "faction|role|character|race|class|deck|hero|side|team|colou?r|civ|civili[sz]ation|nation|corporation|corp|"
     "leader|clan|house|tribe|army|commander|spirit|wonder|power|strategy|fraktion|volk|farbe|rolle"
 )
-# The first kind that fits is taken. `position` and `result` are settled by the cells.
+# For each kind of column, a pattern for its normalized header. The first match wins.
+# `position` and `result` are ambiguous, and the readers resolve them from the cells.
 KINDS = {
     "game": f"(?:game|play|match|playtest|test|session|table|partie|partida|spiel|sim|run|trial){_NUMBER}?|{_NUMBER}",
     "date": "(?:play|game)?(?:date|day|datetime|timestamp|datum|fecha)(?:played)?|played(?:on|at)|when",
@@ -40,16 +41,17 @@ KINDS = {
     "finished": "finished|completed?",
     "version": "(?:rules?)?(?:version|variant|edition)|ruleset",
 }
-BY_SEAT = ("name", "score", "rank", "won", "role")
+PER_SEAT_KINDS = ("name", "score", "rank", "won", "role")  # the kinds that can have a column for each seat
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
-_SEATED = re.compile(r"([a-z]*?)(p|player|seat|spieler|joueur|jugador)?(?:number)?(\d{1,2})([a-z]*)")
+# A per-seat header such as "scorep1" or "player2name": prefix, word for a player, number, suffix.
+_PER_SEAT_HEADER = re.compile(r"([a-z]*?)(p|player|seat|spieler|joueur|jugador)?(?:number)?(\d{1,2})([a-z]*)")
 _SIMULATED = re.compile(r"[^.\[\]]+\.seat\d+|event\..+")
 PLAIN_SIMULATED = ("game", "finished", "winner", "turns")
 
 
 @dataclass(frozen=True)
-class Meaning:
-    """What a column holds. In a row a game it may be one `seat`'s. A role has a `name`."""
+class ColumnMeaning:
+    """What a column holds. `seat` is set for a per-seat column of a wide log, and `name` for a role, like "faction"."""
 
     kind: str
     seat: int | None = None
@@ -57,67 +59,73 @@ class Meaning:
     chosen: bool = False  # by the user, so the cells cannot overrule it
 
 
-def squashed(text: str) -> str:
+def normalize_header(text: str) -> str:
     """Return the letters and digits of a header, with no case or accent."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold().replace("#", "number"))))
 
 
-def meaning(header: str) -> Meaning | None:
-    """Return what a header says, with or without what it has in brackets."""
+def meaning(header: str) -> ColumnMeaning | None:
+    """Return the meaning of a header, tried whole and then without its bracketed parts; or None."""
     for text in (header, re.sub(r"[(\[].*?[)\]]", "", header)):
-        if found := _whole(squashed(text)) or _of_a_seat(text):
+        if found := _plain_meaning(normalize_header(text)) or _per_seat_meaning(text):
             return found
     return None
 
 
-def meanings(headers: Sequence[str]) -> list[Meaning | None]:
-    """Return what each header says, in the light of the others."""
+def meanings(headers: Sequence[str]) -> list[ColumnMeaning | None]:
+    """Return the meaning of each header in context: a repeated header belongs to the player named before it."""
     bases = [re.sub(r"\.\d+$", "", header) for header in headers]  # pandas numbers a header that repeats
     headers = [base if base in headers else header for base, header in zip(bases, headers, strict=True)]
     found = [meaning(header) for header in headers]
-    if Meaning("name", 2) in found and Meaning("name", 1) not in found and Meaning("first") in found:
-        found[found.index(Meaning("first"))] = Meaning("name", 1)  # First player, Second player
-    owner = None
-    for place, one in enumerate(list(found)):
-        if one and one.kind == "name" and one.seat is not None:
-            owner = one.seat
-        elif one and owner is not None and one.seat is None and headers.count(headers[place]) > 1:
-            found[place] = Meaning(one.kind, owner, one.name)  # Player 1, Score, Player 2, Score
+    if ColumnMeaning("name", 2) in found and ColumnMeaning("name", 1) not in found and ColumnMeaning("first") in found:
+        found[found.index(ColumnMeaning("first"))] = ColumnMeaning("name", 1)  # First player, Second player
+    seat = None
+    for index, current in enumerate(list(found)):
+        if current and current.kind == "name" and current.seat is not None:
+            seat = current.seat
+        elif current and seat is not None and current.seat is None and headers.count(headers[index]) > 1:
+            found[index] = ColumnMeaning(current.kind, seat, current.name)  # Player 1, Score, Player 2, Score
     return found
 
 
-def merit(row: Sequence[str]) -> int:
-    """Return how much a row looks like a header."""
+def header_score(row: Sequence[str]) -> int:
+    """Score how much a row looks like a header: its distinct known headers, less the numbers in its first two cells."""
     known = {meaning(cell) or cell for cell in row if cell and (meaning(cell) or _SIMULATED.fullmatch(cell.lower()))}
     return len(known) - sum(cell.replace(".", "").isdigit() for cell in row[:2])
 
 
 def has_simulated_columns(headers: Sequence[str]) -> bool:
-    """Say whether some headers are those of `games`, and name the winners as those do."""
+    """Return whether these are headers of a simulator's rows, as the `games` table of a simulation has them."""
     names = [header.lower() for header in headers if header]
     dotted = any(_SIMULATED.fullmatch(name) for name in names)
     plain = set(names) <= {*PLAIN_SIMULATED, "players", "seed"} or {"game", "finished"} <= set(names)
     return "win.seat1" in names or ("winner" in names and (dotted or plain))
 
 
-def _whole(word: str) -> Meaning | None:
+def _plain_meaning(word: str) -> ColumnMeaning | None:
+    """Return the meaning of a normalized header that names no seat, or None."""
     if kind := next((kind for kind, pattern in KINDS.items() if re.fullmatch(pattern, word)), None):
-        return Meaning(kind)
+        return ColumnMeaning(kind)
     role = re.fullmatch(f"(?:player)?({ROLES})(?:name|played|used)?", word)
-    return Meaning("role", name=role[1]) if role else None
+    return ColumnMeaning("role", name=role[1]) if role else None
 
 
-def _of_a_seat(header: str) -> Meaning | None:
+def _per_seat_meaning(header: str) -> ColumnMeaning | None:
+    """Return the meaning of a per-seat header such as "P1 score", "Player B" or "Second player's faction", or None."""
     text = re.sub(r"['\u2019]s\b", "", header.casefold())
     text = re.sub(r"\bplayer[ _]([a-h])(?![a-z])", lambda found: f"player{ord(found[1]) - ord('a') + 1}", text)
     for number, word in enumerate(ORDINALS, 1):
         text = re.sub(rf"(?:{word}|{number}(?:st|nd|rd|th))[ _-]?(?:player|seat)", f"player{number}", text)
-    parts = _SEATED.fullmatch(squashed(text))
+    parts = _PER_SEAT_HEADER.fullmatch(normalize_header(text))
     if not parts or (parts[1] and parts[4]):
         return None
     rest = parts[1].removesuffix("of") or parts[4]
-    inner = _whole(rest) if rest else Meaning("name") if parts[2] else None
-    kind = inner and {"winner": "won", "position": "position", "result": "result"}.get(inner.kind, inner.kind)
-    if inner and kind and (kind in BY_SEAT or (parts[2] and kind in ("position", "result", "seat"))):
-        return Meaning(kind, int(parts[3]), inner.name)
+    if not rest:  # a bare "Player 1" or "P1" heads a column of names
+        return ColumnMeaning("name", int(parts[3])) if parts[2] else None
+    inner = _plain_meaning(rest)
+    if inner is None:
+        return None
+    kind = "won" if inner.kind == "winner" else inner.kind
+    if kind in PER_SEAT_KINDS or (parts[2] and kind in ("position", "result", "seat")):
+        return ColumnMeaning(kind, int(parts[3]), inner.name)
     return None

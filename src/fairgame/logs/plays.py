@@ -1,7 +1,6 @@
-"""A log once it is read: its games as arrays, and an account of every column and of every row that was set aside."""
+"""The input and output of reading a log: the options, the games as arrays, and a report of how it was read."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,15 +9,14 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.parts import snake_case
-from fairgame.errors import InputError
-from fairgame.logs.cells import folded
+from fairgame.logs.cell_parsing import normalize
 
 MOST_SEATS = 64
 
 
 @dataclass(frozen=True)
 class Wishes:
-    """What the user said about a log. `columns` has pairs of a kind and a header."""
+    """The user's options for reading a log. `columns` has the (kind, header) pairs of --column."""
 
     columns: Sequence[tuple[str, str]] = ()
     players: int | None = None
@@ -29,8 +27,8 @@ class Wishes:
     likely_title: str = ""
 
 
-class Aside(NamedTuple):
-    """Rows that count toward nothing. A `fault` is something to mend in the log."""
+class SkippedRows(NamedTuple):
+    """Rows that are left out of every figure, for one reason. `fault` is true if that is an error in the log."""
 
     reason: str
     rows: Sequence[int]
@@ -39,60 +37,63 @@ class Aside(NamedTuple):
 
 
 @dataclass
-class Account:
-    """How a log was read. A `doubt` is an assumption that would change the result if it were wrong."""
+class ReadReport:
+    """How a log was read: what each column was taken for, which rows were skipped, and what was assumed."""
 
     file: str
-    layout: str = ""
-    unit: str = "row"
-    columns: list[tuple[str, str]] = field(default_factory=list)
+    layout: str = ""  # in words, such as "a row a game"
+    unit: str = "row"  # what the numbers in `SkippedRows.rows` count: "row", or "play" in JSON
+    columns: list[tuple[str, str]] = field(default_factory=list)  # each used header, and what it was read as
     unused: list[str] = field(default_factory=list)
-    aside: list[Aside] = field(default_factory=list)
+    aside: list[SkippedRows] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # assumptions that would change the result if they were wrong
 
-    def named(self, rows: Sequence[int], most: int = 5) -> str:
-        """Return `rows 2, 5-8 and 12 more`."""
+    def named(self, rows: Sequence[int], max_runs: int = 5) -> str:
+        """Format sorted row numbers for a message, as in `rows 2, 5-8 and 12 more`."""
         runs: list[list[int]] = []
         for taken, row in enumerate(rows):
             if runs and row == runs[-1][1] + 1:
                 runs[-1][1] = row
-            elif len(runs) == most:
-                return f"{self.named(rows[:taken], most)} and {len(rows) - taken:,} more"
+            elif len(runs) == max_runs:
+                return f"{self.named(rows[:taken], max_runs)} and {len(rows) - taken:,} more"
             else:
                 runs.append([row, row])
         spans = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
-        return f"{self.unit}{'s' * (len(rows) > 1)} {spans}"
+        unit = f"{self.unit}s" if len(rows) > 1 else self.unit
+        return f"{unit} {spans}"
 
 
 @dataclass(frozen=True)
 class LoggedRole:
-    """Which label each player of each game had: a place in `labels`, or -1."""
+    """A role as a categorical: for each game and player, an index into `labels`, or -1 if none was recorded."""
 
     codes: NDArray[np.int64]
     labels: tuple[str, ...]
 
     @staticmethod
     def of(codes: NDArray[np.int64], texts: Sequence[str]) -> "LoggedRole":
-        """Return a role from places among texts, of which those that give the same key are one label."""
+        """Build a role from indices into `texts`. Unused texts are dropped, and those with one `label_key` merge."""
         keys = [label_key(text) for text in texts]
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=len(texts))).tolist()
-        spelled = {keys[at]: texts[at] for at in reversed(used) if keys[at]}
-        places = {key: place for place, key in enumerate(sorted(spelled))}
-        return LoggedRole(np.array([places.get(key, -1) for key in keys])[codes], tuple(spelled[key] for key in places))
+        spellings = {keys[code]: texts[code] for code in reversed(used) if keys[code]}
+        new_codes = {key: code for code, key in enumerate(sorted(spellings))}
+        return LoggedRole(
+            np.array([new_codes.get(key, -1) for key in keys])[codes], tuple(spellings[key] for key in new_codes)
+        )
 
 
 @dataclass(frozen=True)
 class Plays:
-    """Games of one title and one number of players. Arrays have a row a game, and NaN for what was not recorded.
+    """Games of one title and one number of players. Arrays have one row a game, and NaN for what was not recorded.
 
-    A player's place in a row is their seat where `seated` says so, and else means nothing.
+    A player's column is their seat where `seated` is true, and is arbitrary elsewhere.
     """
 
-    wins: Float64s
+    wins: Float64s  # each player's share of the win
     finished: NDArray[np.bool_]
     seated: NDArray[np.bool_]
-    account: Account
+    account: ReadReport
     scores: Float64s | None = None
     lengths: Mapping[str, Float64s] = field(default_factory=dict)  # turns, rounds or minutes
     roles: Mapping[str, LoggedRole] = field(default_factory=dict)
@@ -102,44 +103,8 @@ class Plays:
 
 
 def label_key(text: str) -> str:
-    """Return a label as a metric's key has it."""
-    return folded(text) and (snake_case(folded(text)) or folded(text))
-
-
-def pick_players(counts: Counter[int], wishes: Wishes, file: str) -> int:
-    """Return the number of players that was asked for, or else the most common; of two as common, the larger."""
-    if wishes.players is not None and wishes.players not in counts:
-        has = ", ".join(f"{games:,} of {players}" for players, games in sorted(counts.items()))
-        raise InputError(f"{file} has no game of {wishes.players} players. It has {has}.")
-    return wishes.players or max(counts, key=lambda players: (counts[players], players))
-
-
-def other_players(players: int) -> str:
-    return f"{players} player{'s' * (players != 1)}; see them with --players {players}"
-
-
-def seats_from_winners(named: Iterable[int], stated: int | None, column: str, wishes: Wishes, account: Account) -> int:
-    """Return the number of seats in a log that names only the seat that won."""
-    seen = set(named)
-    if known := stated or wishes.players or wishes.likely_players:
-        return known
-    if 0 in seen:
-        raise InputError(
-            f'{account.file}: the column "{column}" is ambiguous, since 0 may be the first seat or no winner. '
-            f"Say how many played with --players {max(seen) + 1} or --players {max(max(seen), 1)}."
-        )
-    seats = max([2, *seen])
-    account.doubts.append(
-        f'The log does not say how many played, so {seats} is assumed from "{column}". '
-        "A last seat that never won would be missed: if there were more, use --players."
-    )
-    return seats
-
-
-def counts_from_zero(named: Iterable[int], seats: int, column: str, account: Account) -> bool:
-    """Say whether a column of winning seats calls the first seat 0. If not, 0 is a game with no winner."""
-    seen = set(named)
-    if 0 in seen:
-        said = "seats count from 0, so 0 is seat 1" if seats not in seen else "0 is a game with no winner"
-        account.doubts.append(f'In "{column}", it is assumed that {said}.')
-    return 0 in seen and seats not in seen
+    """Return a label as it is spelled in a metric's key."""
+    normalized = normalize(text)
+    if not normalized:
+        return ""
+    return snake_case(normalized) or normalized

@@ -1,4 +1,4 @@
-"""Reads a log of any kind: finds its layout, and hands it to the reader of that."""
+"""Reads a log of any kind: detects its format and layout, and calls the reader for that."""
 
 import os
 import re
@@ -9,60 +9,66 @@ from fairgame.files import spreadsheets
 from fairgame.files.atomic import path_of
 from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
-from fairgame.logs.by_game import read_by_game
-from fairgame.logs.by_player import read_by_player
-from fairgame.logs.columns import LogLayout, names_titles, recognise
-from fairgame.logs.plays import Account, Aside, Plays, Wishes
+from fairgame.logs.log_layout import LogLayout, holds_titles, infer_layout
+from fairgame.logs.long_format import read_long_format
+from fairgame.logs.plays import Plays, ReadReport, SkippedRows, Wishes
 from fairgame.logs.simulated import is_simulated, read_simulated
 from fairgame.logs.sources import Source, file_source, frame_source
+from fairgame.logs.wide_format import read_wide_format
 
 
-def read_plays(log: Any, wishes: Wishes) -> Plays:
+def read_plays(log: Any, options: Wishes) -> Plays:
     """Return the plays of a file or of a DataFrame."""
     if hasattr(log, "iloc") and hasattr(log, "columns"):
-        return _from_columns(frame_source(log, "The DataFrame"), wishes)
+        return _from_columns(frame_source(log, "The DataFrame"), options)
     if not isinstance(log, str | os.PathLike):
         raise InputError(f"A log is the path of a file or a pandas DataFrame, and not a {type(log).__name__}.")
     path = path_of(log)
     # The start of a file may end inside a character, so it is matched as bytes, less byte order marks and padding.
     start = spreadsheets.read_bytes(path, 400).translate(None, b"\xef\xbb\xbf\xfe\xff\x00")
     if not re.match(rb'\s*(?:\[\s*)?\{\s*["}]', start):
-        return _from_columns(file_source(path, wishes.sheet), wishes)
-    held = bgstats.parsed(spreadsheets.read_bytes(path), path.name)
-    if isinstance(held, list) and all(isinstance(row, dict) for row in held):
+        return _from_columns(file_source(path, options.sheet), options)
+    content = bgstats.parse_json(spreadsheets.read_bytes(path), path.name)
+    if isinstance(content, list) and all(isinstance(row, dict) for row in content):
         import pandas as pd
 
-        return _from_columns(frame_source(pd.DataFrame(held), path.name), wishes)
-    account = Account(path.name)
-    return assemble(bgstats.read_export(held, wishes, account), wishes, account)
+        return _from_columns(frame_source(pd.DataFrame(content), path.name), options)
+    report = ReadReport(path.name)
+    return assemble(bgstats.read_export(content, options, report), options, report)
 
 
-def _from_columns(source: Source, wishes: Wishes) -> Plays:
+def _from_columns(source: Source, options: Wishes) -> Plays:
+    """Read a tabular log, as a simulator's rows, in long format or in wide format."""
     if not source.rows:
         raise InputError(f"{source.name} has no plays under its header. Give it a row for each play.")
-    account = Account(source.name, notes=list(source.notes))
-    account.aside += [Aside(reason, rows) for reason, rows in source.aside.items() if rows]
-    if not wishes.columns and wishes.title is None and is_simulated(source):
-        return read_simulated(source, wishes, account)
-    layout = recognise(source, wishes)
-    read = read_by_player if _has_a_row_a_player(layout) else read_by_game
-    return assemble(read(layout, wishes, account), wishes, account)
+    report = ReadReport(source.name, notes=list(source.notes))
+    report.aside += [SkippedRows(reason, rows) for reason, rows in source.skipped.items() if rows]
+    if not options.columns and options.title is None and is_simulated(source):
+        return read_simulated(source, options, report)
+    layout = infer_layout(source, options)
+    read = read_long_format if _is_long_format(layout) else read_wide_format
+    return assemble(read(layout, options, report), options, report)
 
 
-def _has_a_row_a_player(layout: LogLayout) -> bool:
-    seated = [one for one in layout.meanings.values() if one.seat is not None]
-    if layout.seats_by_row or (layout.one("seat") and not any(one.chosen for one in seated)):
+def _is_long_format(layout: LogLayout) -> bool:
+    """Return whether a log is in long format, with one row a player, and not in wide format, with one row a game."""
+    seated = [meaning for meaning in layout.meanings.values() if meaning.seat is not None]
+    if layout.rows_in_seat_order or (layout.one("seat") and not any(meaning.chosen for meaning in seated)):
         return True
-    if len(seated) > 1:  # beside one name and one total, "Score 1" and "Score 2" are of rounds
-        own = layout.one("name") and any(map(layout.one, ("score", "rank", "won", "position")))
-        return bool(own) and not any(one.chosen or one.kind == "name" for one in seated)
+    if len(seated) > 1:  # next to one name and one total, "Score 1" and "Score 2" are rounds, not seats
+        has_player_result = layout.one("name") and any(map(layout.one, ("score", "rank", "won", "position")))
+        return bool(has_player_result) and not any(meaning.chosen or meaning.kind == "name" for meaning in seated)
     if layout.one("winner") or layout.one("first_won"):
-        games = layout.one("game") or layout.one("date")
-        repeats = games is not None and len(set(games.filled)) <= len(games.texts) / 1.5
+        game_column = layout.one("game") or layout.one("date")
+        repeats = game_column is not None and len(set(game_column.filled)) <= len(game_column.texts) / 1.5
         return repeats and any(map(layout.one, ("name", "position", "role")))
     if any(map(layout.one, ("name", "position", "rank", "first"))):
         return True
-    games = layout.one("game")  # without one, a result beside no player is the whole table's
+    game_column = layout.one("game")  # without one, a result beside no player is the whole table's
     if layout.one("won") or layout.one("result"):
-        return games is not None and len(set(games.filled)) < len(games.texts) and not names_titles(games)
+        return (
+            game_column is not None
+            and len(set(game_column.filled)) < len(game_column.texts)
+            and not holds_titles(game_column)
+        )
     return any(map(layout.one, ("score", "role")))

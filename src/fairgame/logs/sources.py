@@ -1,4 +1,4 @@
-"""Opens a spreadsheet, a Parquet file or a DataFrame as columns under headers."""
+"""Opens a spreadsheet, a Parquet file or a DataFrame as a `Source`: columns under headers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,9 +13,9 @@ from fairgame.errors import InputError
 from fairgame.files import spreadsheets
 from fairgame.files.spreadsheets import Grid, cell_text, column_letter
 from fairgame.files.text import UTF_8
-from fairgame.logs import cells, headers
+from fairgame.logs import cell_parsing, headers
 
-START = 200_000  # bytes, from which a large file's layout is told
+SNIFF_BYTES = 200_000  # how much of a file is inspected to detect its format
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +23,11 @@ class Column:
     """One column. Its `values` are a list of texts, or a pandas Series."""
 
     header: str
-    place: int
+    place: int  # the column's index in the source, from 0
     values: Any
     file: str
-    rows: Sequence[int]
-    decimal: str | None = "."
+    rows: Sequence[int]  # each cell's row number, for messages
+    decimal: str | None = "."  # the decimal mark, if it is known
 
     @property
     def label(self) -> str:
@@ -35,59 +35,63 @@ class Column:
         return self.header or column_letter(self.place)
 
     @cached_property
-    def coded(self) -> tuple[NDArray[np.int64], list[str]]:
-        """Each cell as a place among the distinct texts."""
+    def factorized(self) -> tuple[NDArray[np.int64], list[str]]:
+        """The column factorized: each cell's code, and the distinct texts that the codes index."""
         if isinstance(self.values, list):
-            places = {text: place for place, text in enumerate(dict.fromkeys(self.values))}
-            return np.array([places[text] for text in self.values], dtype=np.int64), list(places)
+            code_of = {text: code for code, text in enumerate(dict.fromkeys(self.values))}
+            return np.array([code_of[text] for text in self.values], dtype=np.int64), list(code_of)
         try:
             codes, distinct = self.values.factorize()
         except (TypeError, NotImplementedError):  # cells that are lists
-            codes, distinct = self.values.map(_joined).factorize()
+            codes, distinct = self.values.map(_list_text).factorize()
         return np.where(codes < 0, len(distinct), codes), [*map(cell_text, distinct.tolist()), ""]
 
     @cached_property
     def texts(self) -> list[str]:
         if isinstance(self.values, list):
             return self.values
-        codes, distinct = self.coded
+        codes, distinct = self.factorized
         return [distinct[code] for code in codes.tolist()]
 
     @cached_property
     def filled(self) -> list[str]:
-        """The cells that say something."""
-        return [text for text in self.texts if cells.folded(text)]
+        """The cells that are neither empty nor a marker of a missing value."""
+        return [text for text in self.texts if cell_parsing.normalize(text)]
 
     @property
     def is_numeric(self) -> bool:
         """Whether the source itself holds the column as numbers."""
         return not isinstance(self.values, list) and self.values.dtype.kind in "biuf"
 
-    def where(self, place: int) -> str:
-        return f'{self.file}, row {self.rows[place]}, column "{self.label}"'
+    def where(self, index: int) -> str:
+        """Return the location of a cell, for an error message."""
+        return f'{self.file}, row {self.rows[index]}, column "{self.label}"'
 
     def numbers(self, lenient: bool = False) -> NDArray[np.float64]:
-        """Return the cells as numbers, with NaN for none. If `lenient`, other text is NaN too, and no error."""
+        """Return the cells as floats, NaN where missing. Other text raises InputError, or is NaN if `lenient`."""
         if self.is_numeric:
-            reals = self.values.to_numpy(dtype=float, na_value=np.nan)
-            if np.isinf(reals).any():
-                raise InputError(f"{self.where(int(np.isinf(reals).argmax()))}: a number must be finite.")
-            return reals
-        codes, distinct = self.coded
-        texts = [{"true": "1", "false": "0"}.get(text, text) for text in map(cells.summed, distinct)]
-        texts = ["" if text in cells.OUT or (lenient and not spreadsheets.is_number(text)) else text for text in texts]
-        read = spreadsheets.read_numbers(texts, lambda code: self.where(int((codes == code).argmax())), self.decimal)
-        return np.array(read, dtype=float)[codes]
+            floats = self.values.to_numpy(dtype=float, na_value=np.nan)
+            if np.isinf(floats).any():
+                raise InputError(f"{self.where(int(np.isinf(floats).argmax()))}: a number must be finite.")
+            return floats
+        codes, distinct = self.factorized
+        texts = [{"true": "1", "false": "0"}.get(text, text) for text in map(cell_parsing.evaluate_sum, distinct)]
+        texts = [
+            "" if text in cell_parsing.DROPPED_OUT or (lenient and not spreadsheets.is_number(text)) else text
+            for text in texts
+        ]
+        parsed = spreadsheets.read_numbers(texts, lambda code: self.where(int((codes == code).argmax())), self.decimal)
+        return np.array(parsed, dtype=float)[codes]
 
 
 @dataclass(frozen=True)
 class Source:
-    """Columns of one length. `rows` numbers them as a spreadsheet does, and `aside` has rows that are no plays."""
+    """Columns of equal length. `rows` has a spreadsheet's row numbers, and `skipped` the other rows, by reason."""
 
     name: str
     columns: Sequence[Column]
     rows: Sequence[int]
-    aside: dict[str, list[int]] = field(default_factory=dict)
+    skipped: dict[str, list[int]] = field(default_factory=dict)
     notes: Sequence[str] = ()
 
 
@@ -97,80 +101,113 @@ def frame_source(frame: Any, name: str, first_row: int = 1) -> Source:
         frame = frame.reset_index()
     rows = range(first_row, first_row + len(frame))
     labels = ["" if str(label).startswith("Unnamed: ") else cell_text(label) for label in frame.columns]
-    return Source(name, [Column(label, at, frame.iloc[:, at], name, rows) for at, label in enumerate(labels)], rows)
+    columns = [
+        Column(header=label, place=index, values=frame.iloc[:, index], file=name, rows=rows)
+        for index, label in enumerate(labels)
+    ]
+    return Source(name, columns, rows)
 
 
 def file_source(path: Path, sheet: str | None = None) -> Source:
-    """Return the columns of a file, whose kind is told from its bytes."""
-    start = spreadsheets.read_bytes(path, START)
+    """Return the columns of a file. Its format is detected from its bytes, and not from its name."""
+    start = spreadsheets.read_bytes(path, SNIFF_BYTES)
     if start.startswith(b"PAR1"):
-        return _parquet(path)
-    if len(start) == START and not start.startswith(spreadsheets.WORKBOOKS) and (quick := _quickly(path, start)):
-        return quick
+        return _read_parquet(path)
+    if (
+        len(start) == SNIFF_BYTES
+        and not start.startswith(spreadsheets.WORKBOOKS)
+        and (source := _read_with_arrow(path, start))
+    ):
+        return source
     grids = spreadsheets.read_grids(path)
-    grid = _sheet(grids, sheet)
+    grid = _pick_sheet(grids, sheet)
     others = ", ".join(f'"{other.sheet}"' for other in grids if other is not grid)
-    notes = [f'Only the sheet "{grid.sheet}" was read, and not {others}. To read another, use --sheet.'] * bool(others)
+    notes = []
+    if others:
+        notes.append(f'Only the sheet "{grid.sheet}" was read, and not {others}. To read another, use --sheet.')
     return _grid_source(grid, notes)
 
 
-def _sheet(grids: Sequence[Grid], wanted: str | None) -> Grid:
+def _pick_sheet(grids: Sequence[Grid], wanted: str | None) -> Grid:
+    """Return the sheet that was asked for, or else the longest of those with the most plausible header."""
     if wanted is None:
-        return max(grids, key=lambda grid: (min(max(map(headers.merit, grid.rows[:50])), 2), len(grid.rows)))
-    if found := [grid for grid in grids if cells.folded(grid.sheet) == cells.folded(wanted)]:
+        return max(grids, key=lambda grid: (min(max(map(headers.header_score, grid.rows[:50])), 2), len(grid.rows)))
+    if found := [grid for grid in grids if cell_parsing.normalize(grid.sheet) == cell_parsing.normalize(wanted)]:
         return found[0]
     names = ", ".join(f'"{grid.sheet}"' for grid in grids if grid.sheet)
     raise InputError(f'{grids[0].file} has no sheet "{wanted}". ' + (f"It has {names}." if names else "It is text."))
 
 
 def _grid_source(grid: Grid, notes: Sequence[str]) -> Source:
-    place = grid.header_place(headers.merit)
+    """Find a grid's header, and return the columns below it, without summary rows and repeats of the header."""
+    header_index = grid.header_place(headers.header_score)
     # A row of data can look like a header too ("Player 1", "won"), but only the header above it is one.
-    place = next((at for at in range(place) if _is_header(grid.rows[at], grid.rows[place])), place)
-    if _has_two_levels(grid, place):
-        place += 1
-    header = _under_seats(grid.rows[place - 1], grid.rows[place]) if _has_two_levels(grid, place - 1) else None
-    aside = {"above the header": list(grid.numbers[: place - bool(header)])}
-    body, repeated = grid.below(place), tuple(map(cells.folded, grid.rows[place]))
+    header_index = next(
+        (index for index in range(header_index) if _is_header(grid.rows[index], grid.rows[header_index])), header_index
+    )
+    if _has_two_levels(grid, header_index):
+        header_index += 1
+    header = (
+        _flatten_header(grid.rows[header_index - 1], grid.rows[header_index])
+        if _has_two_levels(grid, header_index - 1)
+        else None
+    )
+    header_start = header_index - 1 if header else header_index
+    skipped = {"above the header": list(grid.numbers[:header_start])}
+    body = grid.below(header_index)
+    header_cells = tuple(map(cell_parsing.normalize, grid.rows[header_index]))
     kept = []
     for number, row in zip(body.numbers, body.rows, strict=True):
         first = next(filter(None, row)).casefold().rstrip(":")
-        if first in cells.SUMMARIES:
-            aside.setdefault("a total or an average", []).append(number)
-        elif cells.folded(row[0]) == repeated[0] and tuple(map(cells.folded, row)) == repeated:
-            aside.setdefault("the header again", []).append(number)
+        if first in cell_parsing.SUMMARIES:
+            skipped.setdefault("a total or an average", []).append(number)
+        elif (
+            cell_parsing.normalize(row[0]) == header_cells[0]
+            and tuple(map(cell_parsing.normalize, row)) == header_cells
+        ):
+            skipped.setdefault("the header again", []).append(number)
         else:
             kept.append((number, row))
     rows = [number for number, _ in kept]
     columns = [
-        Column(name, at, [row[at] for _, row in kept], grid.file, rows, grid.decimal)
-        for at, name in enumerate(header or grid.rows[place])
+        Column(
+            header=name,
+            place=index,
+            values=[row[index] for _, row in kept],
+            file=grid.file,
+            rows=rows,
+            decimal=grid.decimal,
+        )
+        for index, name in enumerate(header or grid.rows[header_index])
     ]
-    return Source(grid.file, columns, rows, aside, notes)
+    return Source(grid.file, columns, rows, skipped, notes)
 
 
 def _is_header(row: Sequence[str], rival: Sequence[str]) -> bool:
-    return headers.merit(row) >= 2 and sum(map(bool, row)) >= sum(map(bool, rival))
+    """Return whether a row is a plausible header, with at least as many filled cells as `rival`."""
+    return headers.header_score(row) >= 2 and sum(map(bool, row)) >= sum(map(bool, rival))
 
 
-def _has_two_levels(grid: Grid, place: int) -> bool:
-    """Say whether a row names seats, each over several columns of the next row."""
-    if not 0 <= place < len(grid.rows) - 1:
+def _has_two_levels(grid: Grid, index: int) -> bool:
+    """Return whether a row is the top of a two-level header: it names seats, each over several columns of the next."""
+    if not 0 <= index < len(grid.rows) - 1:
         return False
-    seats = [one for one in map(headers.meaning, grid.rows[place]) if one and one.seat is not None]
-    below = [one for one in map(headers.meaning, grid.rows[place + 1]) if one and one.seat is None]
-    return len(seats) > 1 and len(below) - len(set(below)) >= len(set(seats)) - 1 > 0 and "" in grid.rows[place]
+    seats = [meaning for meaning in map(headers.meaning, grid.rows[index]) if meaning and meaning.seat is not None]
+    below = [meaning for meaning in map(headers.meaning, grid.rows[index + 1]) if meaning and meaning.seat is None]
+    return len(seats) > 1 and len(below) - len(set(below)) >= len(set(seats)) - 1 > 0 and "" in grid.rows[index]
 
 
-def _under_seats(above: Sequence[str], below: Sequence[str]) -> list[str]:
-    owner, joined = "", []
+def _flatten_header(above: Sequence[str], below: Sequence[str]) -> list[str]:
+    """Flatten a two-level header, so that "Player 1" over "Score" becomes "Player 1 Score"."""
+    seat = ""
+    joined = []
     for upper, lower in zip(above, below, strict=True):
-        owner = upper or owner
-        joined.append(f"{owner} {lower}" if lower and below.count(lower) > 1 else lower or upper)
+        seat = upper or seat
+        joined.append(f"{seat} {lower}" if lower and below.count(lower) > 1 else lower or upper)
     return joined
 
 
-def _parquet(path: Path) -> Source:
+def _read_parquet(path: Path) -> Source:
     from pyarrow import ArrowException, parquet
 
     try:
@@ -180,8 +217,8 @@ def _parquet(path: Path) -> Source:
         raise InputError(f"{path.name} cannot be read as Parquet: {str(error).splitlines()[0]}") from None
 
 
-def _quickly(path: Path, start: bytes) -> Source | None:
-    """Return a simulator's rows by Arrow's reader, or None if the file is anything less regular."""
+def _read_with_arrow(path: Path, start: bytes) -> Source | None:
+    """Read a large CSV file of a simulator's rows with Arrow, which is fast. Returns None for any other file."""
     from pyarrow import ArrowException, csv
 
     try:
@@ -199,5 +236,5 @@ def _quickly(path: Path, start: bytes) -> Source | None:
         return None
 
 
-def _joined(value: object) -> str:
+def _list_text(value: object) -> str:
     return " & ".join(map(cell_text, value)) if isinstance(value, list | np.ndarray) else cell_text(value)

@@ -1,1 +1,1 @@
-"""Intervals, tests and power. Knows nothing of games."""
+"""Confidence intervals, hypothesis tests and power. Knows nothing of games."""

@@ -1,4 +1,4 @@
-"""Decides whether metrics have changed, stayed the same, or need more games."""
+"""Sequential equivalence tests: whether each metric has changed, stayed within its tolerance, or needs more games."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -12,19 +12,22 @@ from fairgame.stats import intervals
 from fairgame.stats.decisions import holm, standing
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 
-POINT = 0.01  # the usual tolerance
-RARE_PART, MEAN_PART = 10, 2  # at one point, a small share may move by a tenth and a mean by 2%
-NOISE = 1e-9  # of a solver's arithmetic, which differs between machines
-ROOT_NOISE = 1e-5  # what that becomes in the square root of a variance of 0
+POINT = 0.01  # the default tolerance: one percentage point of a share
+# The other tolerances are multiples of that one. At the default they come to these:
+RARE_PART = 10  # a share below 10% may move by a tenth of itself
+MEAN_PART = 2  # a mean may move by 2% of itself, or of its standard deviation if that is larger
+NOISE = 1e-9  # the rounding error of the solver's arithmetic, which differs between machines
+SQRT_NOISE = 1e-5  # what that error becomes in a standard deviation that should be 0
 Kind = Literal["share", "chance", "gap", "mean", "rate", "percentile", "sd", "extreme", "lift"]
 Verdict = Literal["changed", "same", "undecided"]
+# The interval of each kind of metric that can be computed from its moments alone.
 METHODS = {"share": intervals.bounded_mean, "chance": intervals.ratio, "rate": intervals.ratio, "mean": intervals.mean}
 NO_SAMPLE = Moments(0, 0.0, 0.0, 0.0, 0.0)
 
 
 @dataclass(frozen=True)
 class Measure:
-    """One metric on one side of a change. `sample` is what it is a mean or a spread of."""
+    """One metric, before or after a change. `sample` summarises the observations behind a mean or a spread."""
 
     kind: Kind
     estimate: Estimate
@@ -32,8 +35,9 @@ class Measure:
     games: int = 0  # 0 for an exact value
     stopped: Estimate | None = None  # an exact value for games cut at max_turns, if it is known
     unique: bool = True  # false where it depends on which of several best strategies was found
-    rounding: float = 0.0  # as a part of the value
-    at: Callable[[float], Estimate] | None = field(default=None, compare=False)  # a spread's or a lift's interval
+    rounding: float = 0.0  # the relative error that comes from storing the value rounded
+    # The interval at a given alpha, for kinds that are with no entry in `METHODS`, such as a percentile or a lift.
+    at: Callable[[float], Estimate] | None = field(default=None, compare=False)
 
     @property
     def exact(self) -> bool:
@@ -48,13 +52,14 @@ class Measure:
         return self.kind in ("share", "chance", "gap", "lift")
 
     def interval(self, alpha: float) -> Estimate:
+        """Return the value with its confidence interval at level `1 - alpha`."""
         if not self.exact and self.kind in METHODS:
             return METHODS[self.kind](self.sample, alpha)
         return self.at(alpha) if self.at else self.estimate
 
 
 class Contrast(NamedTuple):
-    """A metric before and after. `correlation` is given for paired games, and `parts` are the shares behind a gap."""
+    """A metric before and after a change. `correlation` is set for paired games; `parts` are a gap's shares."""
 
     key: str
     before: Measure | None
@@ -65,7 +70,7 @@ class Contrast(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """After less before. `size` is that in tolerances, by which changes of different kinds can be ranked."""
+    """The verdict on one metric. `difference` is after minus before."""
 
     key: str
     before: Measure | None
@@ -73,43 +78,46 @@ class Change:
     difference: Estimate
     tolerance: float
     verdict: Verdict
-    unit: float = 0.0  # the usual tolerance of the larger side
+    unit: float = 0.0  # the default tolerance, of whichever side has the larger one
 
     @property
     def sides(self) -> list[Measure]:
-        return [one for one in (self.before, self.after) if one]
+        """The measures that exist: before, after, or both."""
+        return [side for side in (self.before, self.after) if side]
 
     @property
     def size(self) -> float:
+        """The difference in units of the default tolerance, so that changes of different kinds can be ranked."""
         return abs(self.difference.value or 0.0) / (self.unit or 1.0)
 
     @property
     def exact(self) -> bool:
-        return all(one.exact for one in self.sides)
+        return all(side.exact for side in self.sides)
 
     @property
     def unique(self) -> bool:
-        return all(one.unique for one in self.sides)
+        return all(side.unique for side in self.sides)
 
     @property
     def is_share(self) -> bool:
-        return all(one.is_share for one in self.sides if one.value is not None)
+        return all(side.is_share for side in self.sides if side.value is not None)
 
     @property
     def unseen(self) -> bool:
-        """Whether it is 0, or has no value, on both sides."""
-        return not any(one.value for one in self.sides)
+        """Whether the metric is 0, or has no value, on both sides."""
+        return not any(side.value for side in self.sides)
 
     @property
     def wants_games(self) -> bool:
+        """Whether the verdict is undecided, and more games could decide it."""
         hopeless = self.exact or self.unseen or not self.unique or self.sides[0].kind == "extreme"
         return self.verdict == "undecided" and not hopeless
 
 
-def doublings(first: int, most: int) -> list[int]:
-    """Return the number of games at each look: `most`, and its halves down to about `first`."""
-    sizes = [most]
-    while sizes[0] // 2 >= max(first, 1):
+def doublings(min_games: int, max_games: int) -> list[int]:
+    """Return the number of games at each interim look, doubling from at least `min_games` up to `max_games`."""
+    sizes = [max_games]
+    while sizes[0] // 2 >= max(min_games, 1):
         sizes.insert(0, sizes[0] // 2)
     return sizes
 
@@ -121,7 +129,11 @@ def settle(
     point: float = POINT,
     worth: Callable[[Change, int], bool] = lambda change, games: True,
 ) -> list[Change]:
-    """Look at ever more games while an undecided metric is `worth` more than those played. Looks share `alpha`."""
+    """Run a group-sequential test, and return the changes at the last look.
+
+    `look(games)` gives the contrasts at each of `sizes` in turn. It stops once no undecided metric is `worth` more
+    games than those played. `alpha` is split evenly between the looks (Bonferroni).
+    """
     for games in sizes:
         changes = judge(look(games), alpha, point, len(sizes))
         if not any(change.wants_games and worth(change, games) for change in changes):
@@ -130,17 +142,18 @@ def settle(
 
 
 def judge(contrasts: Sequence[Contrast], alpha: float, point: float = POINT, looks: int = 1) -> list[Change]:
-    """Return the changes, largest first. Where nothing differs, any is called changed with chance `alpha / looks`.
+    """Return the verdict on each contrast: those that changed first, and then by size.
 
-    A change must be established by Holm's method, and its own interval must lie beyond the tolerance.
+    A metric has changed if it is significant by Holm's method and its own interval lies beyond the tolerance. If
+    nothing differs, the chance that any is called changed is at most `alpha / looks`.
     """
-    established = set(holm({one.key: partial(_differs, one) for one in contrasts}, alpha / looks))
-    changes = [_change(one, one.key in established, point, USUAL / looks) for one in contrasts]
-    return sorted(changes, key=lambda one: (one.verdict != "changed", not one.unique, -round(one.size, 6)))
+    established = set(holm({item.key: partial(_differs, item) for item in contrasts}, alpha / looks))
+    changes = [_judge_one(item, item.key in established, point, USUAL / looks) for item in contrasts]
+    return sorted(changes, key=lambda item: (item.verdict != "changed", not item.unique, -round(item.size, 6)))
 
 
 def tolerance(measure: Measure, point: float = POINT) -> float:
-    """Return how far a metric may move. All tolerances grow in step with `point`, which is that of a common share."""
+    """Return how far a metric may move and still be the same. `point` is that for a share of 10% or more."""
     value = abs(measure.value or 0.0)
     if measure.is_share:
         return point if measure.kind in ("gap", "lift") else point * min(1.0, RARE_PART * value)
@@ -148,115 +161,133 @@ def tolerance(measure: Measure, point: float = POINT) -> float:
 
 
 def difference(contrast: Contrast, alpha: float) -> Estimate:
-    """Return after less before, with an interval that misses with chance `alpha`."""
+    """Return after minus before, with a confidence interval at level `1 - alpha`."""
     _, before, after, correlation, parts = contrast
     if before is None or after is None:
         return Estimate()
     if before.kind == "lift":  # taken as unpaired, since no game has a lift of its own
-        found = intervals.difference(after.interval(alpha), before.interval(alpha))
+        estimate = intervals.difference(after.interval(alpha), before.interval(alpha))
     elif before.kind not in METHODS or (before.exact and after.exact):
-        found = _apart(_side(after, before, alpha / 2), _side(before, after, alpha / 2))
+        estimate = _subtract_intervals(
+            _side_interval(after, before, alpha / 2), _side_interval(before, after, alpha / 2)
+        )
     elif correlation is None:
-        found = intervals.difference(_side(after, before, alpha), _side(before, after, alpha))
+        estimate = intervals.difference(_side_interval(after, before, alpha), _side_interval(before, after, alpha))
     else:
-        found = _paired(before, after, correlation, alpha)
+        estimate = _paired_difference(before, after, correlation, alpha)
     if parts and not (before.exact and after.exact):
-        found = _within_parts(found, [difference(one, alpha / len(parts)) for one in parts])
-    slack = sum(one.rounding * abs(one.value or 0.0) + NOISE * bool(one.rounding) for one in (before, after))
-    value, low, high = _widened(found, slack)
-    if before.kind in ("share", "chance"):  # which can move by the whole of it at most
-        low, high = low and max(low, -1.0), high and min(high, 1.0)
+        estimate = _bounded_by_parts(estimate, [difference(item, alpha / len(parts)) for item in parts])
+    slack = sum(item.rounding * abs(item.value or 0.0) + NOISE for item in (before, after) if item.rounding)
+    value, low, high = _widened(estimate, slack)
+    if before.kind in ("share", "chance"):  # a probability can change by 1 at most
+        low = None if low is None else max(low, -1.0)
+        high = None if high is None else min(high, 1.0)
     return Estimate(value, low, high)
 
 
-def _change(contrast: Contrast, established: bool, point: float, alpha: float) -> Change:
+def _judge_one(contrast: Contrast, significant: bool, point: float, alpha: float) -> Change:
+    """Return the verdict on one contrast. `significant` says whether Holm's method found any difference in it."""
     key, before, after = contrast[:3]
     if before is None or after is None:
-        return Change(key, before, after, Estimate(), 0.0, "changed")
-    found, allowed = difference(contrast, alpha), tolerance(before, point)
+        return Change(key, before, after, difference=Estimate(), tolerance=0.0, verdict="changed")
+    delta = difference(contrast, alpha)
+    allowed = tolerance(before, point)
     exact = before.exact and after.exact
     verdict: Verdict = "undecided"
-    if found.value is None:
-        verdict = "changed" if established else "same" if exact else "undecided"
+    if delta.value is None:
+        if significant:
+            verdict = "changed"
+        elif exact:
+            verdict = "same"
     elif exact or before.kind != "extreme":
-        reach = allowed + NOISE * max(abs(before.value or 0.0), 1.0)
-        slight = 1e-3 * allowed + ROOT_NOISE * max(abs(before.sample.mean), 1.0)
-        if exact and found.high is not None and found.high - found.value <= slight:
-            reach += found.high - found.value  # so near the end of the tolerance, rounding must not decide
-            stands = "inside" if abs(found.value) <= reach else "outside"
+        margin = allowed + NOISE * max(abs(before.value or 0.0), 1.0)
+        negligible = 1e-3 * allowed + SQRT_NOISE * max(abs(before.sample.mean), 1.0)
+        if exact and delta.high is not None and delta.high - delta.value <= negligible:
+            margin += delta.high - delta.value  # at the edge of the tolerance, rounding must not decide the verdict
+            position = "inside" if abs(delta.value) <= margin else "outside"
         else:
-            stands = standing(found, -reach, reach)
-        verdict = "same" if stands == "inside" else "changed" if stands == "outside" and established else "undecided"
-    return Change(key, before, after, found, allowed, verdict, max(tolerance(before), tolerance(after)))
+            position = standing(delta, -margin, margin)
+        if position == "inside":
+            verdict = "same"
+        elif position == "outside" and significant:
+            verdict = "changed"
+    unit = max(tolerance(before), tolerance(after))
+    return Change(key, before, after, difference=delta, tolerance=allowed, verdict=verdict, unit=unit)
 
 
 def _differs(contrast: Contrast, alpha: float) -> bool:
+    """Return whether the test of no difference rejects at level `alpha`."""
     _, before, after = contrast[:3]
     if before is None or after is None or (before.kind == "extreme" and not (before.exact and after.exact)):
         return False
-    found = difference(contrast, alpha)
-    if found.value is not None:
-        return standing(found, 0.0, 0.0) == "outside"
+    delta = difference(contrast, alpha)
+    if delta.value is not None:
+        return standing(delta, 0.0, 0.0) == "outside"
     if before.exact and after.exact:
         return (before.value is None) != (after.value is None)
-    if before.exact or after.exact:  # games show what was proved not to exist
+    if before.exact or after.exact:  # it differs if simulation gives a value where the solver proved there is none
         solved, played = (before, after) if before.exact else (after, before)
         return solved.stopped == Estimate() and played.value is not None
-    now, then = (intervals.share(one.sample.n, one.games, alpha) for one in (after, before))  # the games with a value
-    return (before.value is None) != (after.value is None) and standing(
-        intervals.difference(now, then), 0, 0
-    ) == "outside"
+    if (before.value is None) == (after.value is None):
+        return False
+    # Only one side has a value, so compare the shares of games that gave one.
+    after_share, before_share = (intervals.share(side.sample.n, side.games, alpha) for side in (after, before))
+    return standing(intervals.difference(after_share, before_share), 0, 0) == "outside"
 
 
-def _side(own: Measure, other: Measure, alpha: float) -> Estimate:
-    """Return one side's interval, with room for any large rare value that only the other side has met."""
+def _side_interval(own: Measure, other: Measure, alpha: float) -> Estimate:
+    """Return one side's interval, widened for any large rare value that only the other side has seen."""
     if own.exact:
         return own.estimate if other.exact else own.stopped or Estimate()
     n, mean, variance, _, _ = own.sample
     if own.kind not in ("mean", "rate", "sd") or n < 2:
         return own.interval(alpha)
-    least, most = _range(one.sample for one in (own, other))
+    minimum, maximum = _range(side.sample for side in (own, other))
     if own.kind == "sd":
         value, low, high = own.interval(alpha)
-        unseen = intervals.never_seen(n, alpha / 2) * max(most - mean, mean - least) ** 2
+        unseen = intervals.never_seen(n, alpha / 2) * max(maximum - mean, mean - minimum) ** 2
         return Estimate(value, low, None if high is None and variance else math.sqrt((high or 0.0) ** 2 + unseen))
-    _, low, high = METHODS[own.kind](own.sample._replace(least=least, most=most), alpha)
+    _, low, high = METHODS[own.kind](Moments(n, mean, variance, minimum, maximum), alpha)
     assert low is not None and high is not None
-    half = float(-special.ndtri(alpha / 2)) * math.sqrt(other.sample.variance / n)
-    return Estimate(mean, min(low, mean - half), max(high, mean + half))
+    half_width = float(-special.ndtri(alpha / 2)) * math.sqrt(other.sample.variance / n)
+    return Estimate(mean, min(low, mean - half_width), max(high, mean + half_width))
 
 
-def _paired(before: Measure, after: Measure, correlation: float, alpha: float) -> Estimate:
-    value, low, high = found = intervals.difference(after.interval(alpha), before.interval(alpha), correlation)
+def _paired_difference(before: Measure, after: Measure, correlation: float, alpha: float) -> Estimate:
+    """Return the difference for games that were played on the same seeds."""
+    value, low, high = estimate = intervals.difference(after.interval(alpha), before.interval(alpha), correlation)
     if value is None or low is None or high is None:
-        return found
-    least, most = _range(one.sample for one in (before, after))
-    # Games that all went alike on both sides still leave room for a rare one that would not.
-    unseen = intervals.never_seen(min(before.sample.n, after.sample.n), alpha / 2) * (most - least)
+        return estimate
+    minimum, maximum = _range(side.sample for side in (before, after))
+    # Even if every pair of games agreed, leave room for a rare pair that would not.
+    unseen = intervals.never_seen(min(before.sample.n, after.sample.n), alpha / 2) * (maximum - minimum)
     return Estimate(value, value - math.hypot(value - low, unseen), value + math.hypot(high - value, unseen))
 
 
 def _range(samples: Iterable[Moments]) -> tuple[float, float]:
+    """Return the minimum and the maximum over some samples."""
     ends = [end for sample in samples if sample.n for end in (sample.least, sample.most)]
     return min(ends), max(ends)
 
 
-def _apart(after: Estimate, before: Estimate) -> Estimate:
-    def less(one: float | None, other: float | None) -> float | None:
-        return None if one is None or other is None else one - other
+def _subtract_intervals(after: Estimate, before: Estimate) -> Estimate:
+    """Subtract two intervals by interval arithmetic, which is conservative whatever their correlation."""
+
+    def minus(first: float | None, second: float | None) -> float | None:
+        return None if first is None or second is None else first - second
 
     if after.value is None or before.value is None:
         return Estimate()
-    return Estimate(after.value - before.value, less(after.low, before.high), less(after.high, before.low))
+    return Estimate(after.value - before.value, minus(after.low, before.high), minus(after.high, before.low))
 
 
-def _within_parts(gap: Estimate, parts: Sequence[Estimate]) -> Estimate:
-    """A gap moves no further than the share that rose most and the one that fell most move apart."""
+def _bounded_by_parts(gap: Estimate, parts: Sequence[Estimate]) -> Estimate:
+    """Narrow the interval for a change in a gap, which cannot exceed the spread of the changes in its shares."""
     value, low, high = gap
     if value is None or low is None or high is None or any(None in part for part in parts):
         return gap
-    reach = max(part.high or 0.0 for part in parts) - min(part.low or 0.0 for part in parts)
-    return Estimate(value, min(max(low, -reach), value), max(min(high, reach), value))
+    bound = max(part.high or 0.0 for part in parts) - min(part.low or 0.0 for part in parts)
+    return Estimate(value, min(max(low, -bound), value), max(min(high, bound), value))
 
 
 def _widened(estimate: Estimate, by: float) -> Estimate:

@@ -1,4 +1,4 @@
-"""Turns intervals into verdicts."""
+"""Turns confidence intervals into verdicts, and corrects for multiple tests."""
 
 from collections.abc import Callable, Collection, Mapping
 from typing import Literal, TypeVar
@@ -9,30 +9,35 @@ K = TypeVar("K")
 Standing = Literal["inside", "outside", "undecided"]
 
 
-def standing(estimate: Estimate, least: float | None, most: float | None) -> Standing:
-    """Say whether an interval lies wholly inside a range, wholly outside it, or across an end."""
+def standing(estimate: Estimate, minimum: float | None, maximum: float | None) -> Standing:
+    """Return whether an interval is wholly inside a range, wholly outside it, or neither. None is no bound."""
     value, low, high = estimate
     if value is None:
         return "undecided"
-    if (least is not None and high is not None and high < least) or (
-        most is not None and low is not None and low > most
-    ):
+    if minimum is not None and high is not None and high < minimum:
         return "outside"
-    above = least is None or (low is not None and low >= least)
-    below = most is None or (high is not None and high <= most)
+    if maximum is not None and low is not None and low > maximum:
+        return "outside"
+    above = minimum is None or (low is not None and low >= minimum)
+    below = maximum is None or (high is not None and high <= maximum)
     return "inside" if above and below else "undecided"
 
 
 def fairness(standings: Collection[Standing]) -> Literal["fair", "unfair", "undecided"]:
-    """Any one that is outside its tolerance is unfair. To be fair, all must be inside."""
-    return "unfair" if "outside" in standings else "undecided" if "undecided" in standings else "fair"
+    """Return "unfair" if any interval is outside its tolerance, "fair" if all are inside, and else "undecided"."""
+    if "outside" in standings:
+        return "unfair"
+    return "undecided" if "undecided" in standings else "fair"
 
 
 def holm(tests: Mapping[K, Callable[[float], bool]], alpha: float) -> list[K]:
-    """Return the tests that reject, by Holm's method. Each test says whether it rejects at a given level."""
+    """Return the keys of the tests that reject, by Holm's step-down method at the family-wise level `alpha`.
+
+    Each test is a function that says whether it rejects at a given level.
+    """
     rejected: list[K] = []
-    while left := [key for key in tests if key not in rejected]:
-        new = [key for key in left if tests[key](alpha / len(left))]
+    while remaining := [key for key in tests if key not in rejected]:
+        new = [key for key in remaining if tests[key](alpha / len(remaining))]
         if not new:
             break
         rejected += new

@@ -1,4 +1,4 @@
-"""How often each value came up, and the percentiles that follow."""
+"""A weighted histogram of distinct values, with its moments, quantiles and standard deviation."""
 
 import math
 from dataclasses import dataclass, field
@@ -9,15 +9,15 @@ from scipy import special
 
 from fairgame.stats.intervals import USUAL, Estimate, Moments
 
-MOST_VALUES = 100_000
-COARSE_BITS = 14
+MAX_DISTINCT_VALUES = 100_000  # with more than this, a histogram becomes coarse
+COARSE_BITS = 14  # the bits of mantissa that a coarse histogram keeps
 
 
 @dataclass(frozen=True)
 class Histogram:
-    """Distinct values in rising order, each with a count or a chance.
+    """Distinct values in ascending order, each with a count or a probability.
 
-    Past 100,000 distinct values a `coarse` one keeps 14 bits of each, so that its size has a bound.
+    A `coarse` histogram rounds its values to COARSE_BITS significant bits, which bounds its size.
     """
 
     values: NDArray[np.float64] = field(default_factory=lambda: np.zeros(0))
@@ -28,18 +28,22 @@ class Histogram:
     def of(
         values: NDArray[np.float64], weights: NDArray[np.float64] | None = None, coarse: bool = False
     ) -> "Histogram":
+        """Build a histogram from values that may repeat. Each counts once, unless it has a weight."""
         if coarse:
-            fractions, exponents = np.frexp(values)
-            values = np.ldexp(np.round(fractions * 2**COARSE_BITS), exponents - COARSE_BITS)
-        distinct, places = np.unique(values, return_inverse=True)
-        return Histogram(distinct.astype(float), np.bincount(places, weights, len(distinct)).astype(float), coarse)
+            mantissas, exponents = np.frexp(values)
+            values = np.ldexp(np.round(mantissas * 2**COARSE_BITS), exponents - COARSE_BITS)
+        distinct, bins = np.unique(values, return_inverse=True)
+        return Histogram(distinct.astype(float), np.bincount(bins, weights, len(distinct)).astype(float), coarse)
 
     def plus(self, other: "Histogram", may_round: bool = True) -> "Histogram":
+        """Merge two histograms. If `may_round`, a result with too many distinct values becomes coarse."""
         if not len(other.values):
             return self
         values, weights = np.concatenate([self.values, other.values]), np.concatenate([self.weights, other.weights])
-        whole = Histogram.of(values, weights, self.coarse or other.coarse)
-        return Histogram.of(values, weights, coarse=True) if may_round and len(whole.values) > MOST_VALUES else whole
+        merged = Histogram.of(values, weights, self.coarse or other.coarse)
+        if may_round and len(merged.values) > MAX_DISTINCT_VALUES:
+            return Histogram.of(values, weights, coarse=True)
+        return merged
 
     @property
     def total(self) -> float:
@@ -53,44 +57,54 @@ class Histogram:
         return Moments(self.total, mean, variance, float(self.values[0]), float(self.values[-1]))
 
     def at(self, weight: float) -> float | None:
-        """Return the least value at or below which that much weight lies."""
-        place = int(np.searchsorted(np.cumsum(self.weights), weight * (1 - 1e-12)))
-        return float(self.values[place]) if place < len(self.values) else None
+        """Return the smallest value whose cumulative weight reaches `weight`, or None if none does."""
+        index = int(np.searchsorted(np.cumsum(self.weights), weight * (1 - 1e-12)))
+        return float(self.values[index]) if index < len(self.values) else None
 
     def quantile(self, q: float, alpha: float = USUAL) -> Estimate:
-        """A percentile of a sample, between the order statistics that the binomial distribution gives."""
+        """Return a sample quantile, with the distribution-free interval between two order statistics."""
         n = round(self.total)
         if not n:
             return Estimate()
-        below, above = _binomial_quantile(alpha / 2, n, q), _binomial_quantile(1 - alpha / 2, n, q) + 1
-        low, high = self.at(below) if below >= 1 else None, self.at(above) if above <= n else None
-        slack = 2.0**-COARSE_BITS * self.coarse
+        low_rank = _binomial_quantile(alpha / 2, n, q)
+        high_rank = _binomial_quantile(1 - alpha / 2, n, q) + 1
+        low = self.at(low_rank) if low_rank >= 1 else None
+        high = self.at(high_rank) if high_rank <= n else None
+        slack = 2.0**-COARSE_BITS if self.coarse else 0.0
         return Estimate(self.at(q * n), low and low - abs(low) * slack, high and high + abs(high) * slack)
 
     def deviation(self, alpha: float = USUAL) -> Estimate:
-        """The standard deviation of a sample, with Bonett's interval, which allows for long tails."""
+        """Return the sample standard deviation, with Bonett's interval, which allows for heavy tails."""
         n, _, variance, _, _ = self.moments()
         if n < 2:
             return Estimate()
-        value, z = math.sqrt(variance * n / (n - 1)), float(-special.ndtri(alpha / 2))
+        value = math.sqrt(variance * n / (n - 1))
+        z = float(-special.ndtri(alpha / 2))
         if variance == 0 or n <= z + 1:
             return Estimate(value, 0.0, None)
         centre = self._trimmed_mean(0.5 / math.sqrt(max(n - 4, 2)))
         kurtosis = math.fsum((self.values - centre) ** 4 * self.weights) / n / variance**2
         scale = n / (n - z)
-        half = z * scale * math.sqrt((kurtosis - (n - 3) / n) / (n - 1)) / 2
+        half_width = z * scale * math.sqrt((kurtosis - (n - 3) / n) / (n - 1)) / 2
         return Estimate(
-            value, value * min(math.sqrt(scale) / math.exp(half), 1), value * math.sqrt(scale) * math.exp(half)
+            value,
+            value * min(math.sqrt(scale) / math.exp(half_width), 1),
+            value * math.sqrt(scale) * math.exp(half_width),
         )
 
     def _trimmed_mean(self, share: float) -> float:
+        """Return the mean with `share` of the weight cut from each tail."""
         kept = np.diff(np.clip(np.cumsum([0.0, *self.weights]) / self.total, share, 1 - share))
         return float(kept @ self.values / kept.sum())
 
 
-def _binomial_quantile(chance: float, n: int, p: float) -> int:
+def _binomial_quantile(level: float, n: int, p: float) -> int:
+    """Return the smallest count at which the CDF of Binomial(n, p) reaches `level`, by bisection."""
     low, high = 0, n
     while low < high:
         middle = (low + high) // 2
-        low, high = (low, middle) if special.betainc(n - middle, middle + 1, 1 - p) >= chance else (middle + 1, high)
+        if special.betainc(n - middle, middle + 1, 1 - p) >= level:
+            high = middle
+        else:
+            low = middle + 1
     return low

@@ -1,4 +1,4 @@
-"""Intervals that keep their promise at the edges too: for shares, means, ratios and gaps."""
+"""Confidence intervals for shares, means, ratios and gaps that keep their coverage for rare events too."""
 
 import itertools
 import math
@@ -11,23 +11,23 @@ from scipy import special
 
 from fairgame.arrays import Float64s
 
-USUAL = 0.05  # the chance that an interval misses
+USUAL = 0.05  # the default significance level, which gives 95% intervals
 
 
 class Estimate(NamedTuple):
-    """A value and its interval. None stands for a number that does not exist, or a side with no bound."""
+    """A value and its confidence interval. None stands for a value that does not exist, or an unbounded side."""
 
     value: float | None = None
     low: float | None = None
     high: float | None = None
 
     def times(self, factor: float) -> "Estimate":
-        """Return this in other units. The factor is above 0."""
-        return Estimate(*(None if one is None else one * factor for one in self))
+        """Return the estimate multiplied by a positive factor."""
+        return Estimate(*(None if number is None else number * factor for number in self))
 
 
 class Moments(NamedTuple):
-    """A sample in brief. `variance` is that of one observation, without Bessel's correction."""
+    """A sample's size, mean, variance and range. `variance` is of one observation, without Bessel's correction."""
 
     n: float
     mean: float
@@ -37,60 +37,63 @@ class Moments(NamedTuple):
 
     @staticmethod
     def of(values: Float64s, share: bool = False) -> "Moments":
-        """Sum up some values. A share lies between 0 and 1, whatever was seen."""
+        """Summarise some values. With `share`, the range is 0 to 1, whatever was observed."""
         if not len(values):
             return Moments(0, 0.0, 0.0, 0.0, 1.0)
-        ends = (0.0, 1.0) if share else (float(values.min()), float(values.max()))
-        return Moments(len(values), float(values.mean()), float(values.var()), *ends)
+        bounds = (0.0, 1.0) if share else (float(values.min()), float(values.max()))
+        return Moments(len(values), float(values.mean()), float(values.var()), *bounds)
 
 
 def share(hits: float, n: float, alpha: float = USUAL) -> Estimate:
-    """Clopper and Pearson's exact interval. The counts need not be whole."""
+    """Return a binomial proportion, with the exact Clopper-Pearson interval. The counts need not be integers."""
     if n <= 0:
         return Estimate()
-    if min(hits, n - hits) > 1e9:  # the beta quantile loses accuracy, and the normal one has long been as good
-        half = -special.ndtri(alpha / 2) * math.sqrt(hits * (n - hits) / n**3)
-        return Estimate(hits / n, float(hits / n - half), float(hits / n + half))
+    if min(hits, n - hits) > 1e9:  # the beta quantile loses accuracy here, and the normal approximation is as good
+        half_width = -special.ndtri(alpha / 2) * math.sqrt(hits * (n - hits) / n**3)
+        return Estimate(hits / n, float(hits / n - half_width), float(hits / n + half_width))
     low = special.betaincinv(hits, n - hits + 1, alpha / 2) if hits > 0 else 0.0
     high = special.betainccinv(hits + 1, n - hits, alpha / 2) if hits < n else 1.0
     return Estimate(hits / n, float(low), float(high))
 
 
 def bounded_mean(sample: Moments, alpha: float = USUAL) -> Estimate:
-    """The mean of values that lie between `least` and `most`.
+    """Return the mean of values that are bounded by the sample's range, with the Korn-Graubard interval.
 
-    This is Korn and Graubard's interval: the exact one for a share, at the number of trials that would give the same
-    variance. It also leaves room for outcomes that are too rare to have been seen.
+    That is the Clopper-Pearson interval at the effective sample size: the number of trials that would give the same
+    variance. It is widened to allow for outcomes that are too rare to have been seen.
     """
-    n, mean, variance, least, most = sample
+    n, mean, variance, minimum, maximum = sample
     if n <= 0:
         return Estimate()
     unseen = -math.expm1(math.log(alpha / 2) / n)
-    low, high = mean - (mean - least) * unseen, mean + (most - mean) * unseen
-    spread = (mean - least) * (most - mean)
-    if spread > 0 and variance > spread * 1e-12:
-        trials = n * spread / variance
-        _, below, above = share(trials * (mean - least) / (most - least), trials, alpha)
+    low, high = mean - (mean - minimum) * unseen, mean + (maximum - mean) * unseen
+    max_variance = (mean - minimum) * (maximum - mean)
+    if max_variance > 0 and variance > max_variance * 1e-12:
+        effective_n = n * max_variance / variance
+        _, below, above = share(effective_n * (mean - minimum) / (maximum - minimum), effective_n, alpha)
         assert below is not None and above is not None
-        low, high = min(low, least + below * (most - least)), max(high, least + above * (most - least))
+        low, high = min(low, minimum + below * (maximum - minimum)), max(high, minimum + above * (maximum - minimum))
     return Estimate(mean, low, high)
 
 
 def mean(sample: Moments, alpha: float = USUAL) -> Estimate:
-    """The mean of values with no known bounds: Student's interval, widened on the side of a long tail."""
-    n, value, variance, least, most = sample
+    """Return the mean of values with no known bounds, with Student's t interval widened on the side of a long tail."""
+    n, value, variance, minimum, maximum = sample
     if n < 2:
         return Estimate(value if n else None)
-    if least == most:  # a value that was never seen is taken to differ by 1 at most
-        return bounded_mean(sample._replace(least=least - (least != 0), most=most + 1), alpha)
+    if minimum == maximum:  # a constant sample: assume that an unseen value would differ by 1 at most
+        lower_bound = minimum if minimum == 0 else minimum - 1
+        return bounded_mean(Moments(n, value, variance, lower_bound, maximum + 1), alpha)
     _, low, high = bounded_mean(sample, alpha)
     assert low is not None and high is not None
-    half = float(-special.stdtrit(n - 1, alpha / 2)) * math.sqrt(variance / (n - 1))
-    return Estimate(value, max(min(low, value - half), 0.0 if least >= 0 else -math.inf), max(high, value + half))
+    half_width = float(-special.stdtrit(n - 1, alpha / 2)) * math.sqrt(variance / (n - 1))
+    return Estimate(
+        value, max(min(low, value - half_width), 0.0 if minimum >= 0 else -math.inf), max(high, value + half_width)
+    )
 
 
 def ratio(sample: Moments, alpha: float = USUAL) -> Estimate:
-    """A ratio of two sums over `n` independent units. `variance` is that of one unit, by the delta method."""
+    """Return a ratio of two sums over `n` independent units. `variance` is that of one unit, by the delta method."""
     if sample.n < 2:
         return bounded_mean(sample, alpha)
     widening = float(special.stdtrit(sample.n - 1, alpha / 2) / special.ndtri(alpha / 2)) ** 2
@@ -98,7 +101,7 @@ def ratio(sample: Moments, alpha: float = USUAL) -> Estimate:
 
 
 def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> Estimate:
-    """The first less the second, by Newcombe's method of recovering each side's variance from its interval."""
+    """Return `first - second`, with Newcombe's interval (MOVER), which recovers each variance from its interval."""
     a, a_low, a_high = first
     b, b_low, b_high = second
     if a is None or b is None:
@@ -106,19 +109,20 @@ def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> E
     if a_low is None or a_high is None or b_low is None or b_high is None:
         return Estimate(a - b)
 
-    def reach(one: float, other: float) -> float:
-        return math.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0.0))
+    def margin(first_margin: float, second_margin: float) -> float:
+        return math.sqrt(max(first_margin**2 + second_margin**2 - 2 * correlation * first_margin * second_margin, 0.0))
 
-    return Estimate(a - b, a - b - reach(a - a_low, b_high - b), a - b + reach(a_high - a, b - b_low))
+    return Estimate(a - b, a - b - margin(a - a_low, b_high - b), a - b + margin(a_high - a, b - b_low))
 
 
 def largest_gap(n: float, means: Sequence[float], covariance: NDArray[np.float64], alpha: float = USUAL) -> Estimate:
-    """The largest of some shares less the smallest, from intervals that hold for all ordered pairs at once."""
+    """Return the largest share minus the smallest, from simultaneous (Bonferroni) intervals for all pairs."""
     if len(means) < 2:
         return Estimate(0.0, 0.0, 0.0)
-    each = alpha / math.comb(len(means), 2)
-    shares = [bounded_mean(Moments(n, mean, covariance[i, i], 0.0, 1.0), each) for i, mean in enumerate(means)]
-    lows, highs = [0.0], []
+    pair_alpha = alpha / math.comb(len(means), 2)
+    shares = [bounded_mean(Moments(n, mean, covariance[i, i], 0.0, 1.0), pair_alpha) for i, mean in enumerate(means)]
+    lows = [0.0]
+    highs = []
     for i, j in itertools.permutations(range(len(means)), 2):
         scale = math.sqrt(covariance[i, i] * covariance[j, j])
         _, low, high = difference(shares[i], shares[j], min(covariance[i, j] / scale, 0.0) if scale > 0 else 0.0)
@@ -128,5 +132,5 @@ def largest_gap(n: float, means: Sequence[float], covariance: NDArray[np.float64
 
 
 def never_seen(n: float, alpha: float = USUAL) -> float:
-    """Return the chance below which something lies that `n` trials never showed: about 3 in `n`."""
+    """Return the upper bound on the probability of an event that `n` trials never showed: about 3 / `n` at 95%."""
     return -math.expm1(math.log(alpha) / n)

@@ -1,4 +1,4 @@
-"""The difference between two groups' shares, within strata."""
+"""The Mantel-Haenszel difference between two groups' shares, stratified."""
 
 from fairgame.arrays import Float64s
 from fairgame.stats.intervals import USUAL, Estimate, difference, share
@@ -12,17 +12,18 @@ def stratified_difference(
     design_effect: float = 1.0,
     alpha: float = USUAL,
 ) -> Estimate:
-    """Mantel and Haenszel's weighted difference, with Newcombe's interval at each group's effective size.
+    """Return the Mantel-Haenszel risk difference, with Newcombe's interval at each group's effective sample size.
 
-    Strata that lack either group say nothing, and with none left there is no value.
+    The arrays have one element a stratum. Strata that lack either group are ignored, and with none left there is no
+    value.
     """
-    both = (n > 0) & (other_n > 0)
-    if not both.any():
+    has_both = (n > 0) & (other_n > 0)
+    if not has_both.any():
         return Estimate()
-    weights = (n * other_n)[both] / (n + other_n)[both]
+    weights = (n * other_n)[has_both] / (n + other_n)[has_both]
     weights /= weights.sum()
     groups = []
-    for won, size in ((hits[both], n[both]), (other_hits[both], other_n[both])):
-        effective = 1 / float((weights**2 / size).sum()) / design_effect
-        groups.append(share(min(max(float(weights @ (won / size)), 0.0), 1.0) * effective, effective, alpha))
+    for won, size in ((hits[has_both], n[has_both]), (other_hits[has_both], other_n[has_both])):
+        effective_n = 1 / float((weights**2 / size).sum()) / design_effect
+        groups.append(share(min(max(float(weights @ (won / size)), 0.0), 1.0) * effective_n, effective_n, alpha))
     return difference(groups[0], groups[1])

@@ -1,4 +1,4 @@
-"""Plays a step or a game from a given state, with given dice and choices."""
+"""`Scene`, for tests of rule files: plays a step or a game from a given state, with scripted dice and choices."""
 
 import numbers
 from collections import deque
@@ -18,7 +18,8 @@ from fairgame.players.player import Play
 from fairgame.simulation.state_labels import Tabletop
 
 Script = Iterable[Any] | None
-CHANCE = ("roll", "pick", "draw", "chance", "shuffle")
+# The methods of a table that a script of dice answers.
+CHANCE_METHODS = ("roll", "pick", "draw", "chance", "shuffle")
 
 
 class ScriptError(AssertionError):
@@ -61,16 +62,19 @@ class Scene:
                 "A scene is played by strategies or at random, and not by best or search."
                 " Give it choices=, or another play."
             )
-        self.rules, self._frame = match.rules, match.layout.frame(match.seat_configs, Mode.PLAIN)
+        self.rules = match.rules
+        self._frame = match.layout.frame(match.seat_configs, Mode.PLAIN)
         self._interpreter = match.engine.interpreter(self._frame)
-        self.state, self._tabletop = self._interpreter.state, Tabletop(match.layout, self._frame)
+        self.state = self._interpreter.state
+        self._labels = Tabletop(match.layout, self._frame)
         self.offered: list[list[int]] = []  # the legal options of each decision in the latest call
-        self._steps, self._scripts = 0, dict[str, deque[Any] | None]()
-        self._hook(self._interpreter.table)
+        self._steps = 0
+        self._scripts: dict[str, deque[Any] | None] = {}  # what is left of "dice" and "choices"; None if not given
+        self._install_scripts(self._interpreter.table)
         games.begin(self._frame, signed(options.read_seed(seed)), 0)
         self._run(setup_dice, setup_choices, lambda: False)
         for name, value in state.items():
-            self._store(name, value)
+            self._set_field(name, value)
         self.seat = self.seat if seat is None else seat
 
     @property
@@ -107,8 +111,12 @@ class Scene:
         """Return the sum so far of an event like `bust`, or of one label, like `trap[a]`."""
         slots = self._match.catalogue.slots
         slot = slots[self._match.catalogue.find(f"event.{event}.per_game").index]
-        within = [at for at, one in enumerate(slots) if one is slot or (slot.label is None and one.event is slot.event)]
-        return sum(self._frame.sums[at] for at in within)
+        indices = [
+            index
+            for index, other in enumerate(slots)
+            if other is slot or (slot.label is None and other.event is slot.event)
+        ]
+        return sum(self._frame.sums[index] for index in indices)
 
     def step(self, dice: Script = None, choices: Script = None) -> "Scene":
         """Play one step."""
@@ -133,37 +141,41 @@ class Scene:
 
     def redeal(self, seat: int, dice: Script = None) -> "Scene":
         """Wipe all that a seat cannot see, and let the rule file's `redeal` fill it in, as `search` does."""
-        frame, seat = self._frame, turns.checked_seat(self._frame, seat)
+        frame = self._frame
+        seat = turns.checked_seat(self._frame, seat)
         if "redeal" not in self._match.game.functions:
             raise InputError(f"{self._match.game.name} has no function under @game.redeal.")
-        for word in range(frame.scalar_count + frame.cell_count):
-            frame.scalars[word] *= views.sees(frame, seat, word)
-        before = self._tabletop.state()
-        frame.asked, self._scripts = seat, _scripts(dice, None)
+        for offset in range(frame.scalar_count + frame.cell_count):
+            if not views.sees(frame, seat, offset):
+                frame.scalars[offset] = 0
+        before = self._labels.state()
+        frame.asked = seat
+        self._scripts = _scripts(dice, None)
         with self._interpreter.explaining(passing=ScriptError):
             self._interpreter.redeal()
         games.clear_scratch(frame)
-        if wrong := [one.name for one in self._tabletop.changes(before) if views.sees(frame, seat, one.word)]:
+        if wrong := [change.name for change in self._labels.changes(before) if views.sees(frame, seat, change.word)]:
             raise ScriptError(f"The redeal changed {wrong[0]}, which that seat sees. Leave it as it is.")
-        return self._used_up()
+        return self._check_scripts_used()
 
-    def _store(self, name: str, value: Any) -> None:
-        """Set a field, in which a value may go by the name that `holds=` gives it."""
+    def _set_field(self, name: str, value: Any) -> None:
+        """Set a field of the state. A value may be given by the name that the field's `holds=` gives it."""
         field = self._match.layout.fields.get(name)
         if field is None and name in self.rules.__rules__:
             raise InputError(f'"{name}" is a rule, and no field. Write rules={{"{name}": {value!r}}}.')
-        named = {snake_case(text): number for number, text in field.value_names(self.rules).items()} if field else {}
+        by_name = {snake_case(text): encode for encode, text in field.value_names(self.rules).items()} if field else {}
 
-        def number(one: Any) -> Any:
-            if isinstance(one, str) and named and snake_case(one) not in named:
-                raise InputError(f'"{name}" cannot hold "{one}".{suggest(one, named)}')
-            if isinstance(one, list | tuple):
-                return list(map(number, one))
-            return named.get(snake_case(one), one) if isinstance(one, str) else one
+        def encode(item: Any) -> Any:
+            if isinstance(item, str) and by_name and snake_case(item) not in by_name:
+                raise InputError(f'"{name}" cannot hold "{item}".{suggest(item, by_name)}')
+            if isinstance(item, list | tuple):
+                return list(map(encode, item))
+            return by_name.get(snake_case(item), item) if isinstance(item, str) else item
 
-        setattr(self.state, name, number(value))
+        setattr(self.state, name, encode(value))
 
-    def _run(self, dice: Script, choices: Script, goes_on: Callable[[], bool]) -> "Scene":
+    def _run(self, dice: Script, choices: Script, keep_going: Callable[[], bool]) -> "Scene":
+        """Play one step, and more while `keep_going()`. The scripts must then be used up."""
         if self.over:
             raise ScriptError("The game is over, so no step is left to play.")
         self.offered = []
@@ -172,46 +184,54 @@ class Scene:
             with self._interpreter.explaining(passing=ScriptError):
                 games.advance(self._frame)
                 self._steps = games.counted(self._frame, self._steps)
-            if not goes_on():
+            if not keep_going():
                 break
-        return self._used_up()
+        return self._check_scripts_used()
 
-    def _used_up(self) -> "Scene":
-        for name, left in self._scripts.items():
-            if left:
-                hint = self._unasked() * (name == "choices")
-                raise ScriptError(f"The game did not ask for these {name}: {list(left)}.{hint}")
+    def _check_scripts_used(self) -> "Scene":
+        """Raise ScriptError if any scripted dice or choices are left over."""
+        for name, remaining in self._scripts.items():
+            if remaining:
+                hint = self._forced_choice_hint() if name == "choices" else ""
+                raise ScriptError(f"The game did not ask for these {name}: {list(remaining)}.{hint}")
         return self
 
-    def _unasked(self) -> str:
-        forced = any(len(legal) == 1 for legal in self.offered)
-        return " A decision with one legal option was taken unasked, so leave that choice out." * forced
+    def _forced_choice_hint(self) -> str:
+        """Return a hint for an error message if a decision had only one legal option, and else ""."""
+        if any(len(legal) == 1 for legal in self.offered):
+            return " A decision with one legal option was taken unasked, so leave that choice out."
+        return ""
 
-    def _next(self, name: str, call: str) -> Any:
+    def _next_scripted(self, name: str, call: str) -> Any:
+        """Pop the next item of the script called `name`. Returns `...` if there is no such script."""
         if (script := self._scripts[name]) is None:
             return ...
         if not script:
             raise ScriptError(f"The {name} ran out at table.{call}.")
         return script.popleft()
 
-    def _hook(self, table: Caller) -> None:
-        for name in CHANCE:
-            vars(table)[name] = self._loaded(name, vars(table)[name])
+    def _install_scripts(self, table: Caller) -> None:
+        """Wrap the table's methods of chance and choice, so that the scripts overrule their results."""
+        for name in CHANCE_METHODS:
+            vars(table)[name] = self._scripted_chance(name, vars(table)[name])
         for name in ("choose", "choose_offered"):
-            vars(table)[name] = self._told(name, vars(table)[name])
+            vars(table)[name] = self._scripted_choice(name, vars(table)[name])
 
-    def _loaded(self, name: str, real: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*given: Any, **named: Any) -> Any:
-            subject, *rest = *given, *named.values()
+    def _scripted_chance(self, name: str, original: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a method of chance so that it returns the next of the scripted dice, if that is a possible result."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
+            subject, *rest = *args, *kwargs.values()
             before = subject if isinstance(subject, numbers.Real) else list(subject)
-            result, wanted = real(*given, **named), self._next("dice", name)
+            result = original(*args, **kwargs)  # even if it is overruled, so that the random stream advances
+            wanted = self._next_scripted("dice", name)
             if wanted is ...:
                 return result
             if isinstance(wanted, str) and isinstance(before, list) and name != "shuffle":
-                wanted = self._labelled(subject, wanted)
-            if not _can_be(name, before, rest, wanted):
+                wanted = self._index_of_label(subject, wanted)
+            if not _is_possible(name, before, rest, wanted):
                 raise ScriptError(f"table.{name}({', '.join(map(str, [before, *rest]))}) cannot give {wanted!r}.")
-            if name == "draw":
+            if name == "draw":  # put back the card that was really drawn, and take the scripted one
                 subject[result] += 1
                 subject[wanted] -= 1
             elif name == "shuffle":
@@ -220,31 +240,33 @@ class Scene:
 
         return call
 
-    def _labelled(self, cells: Any, label: str) -> int:
-        labels = [str(self._tabletop.label(cells, place)) for place in range(len(cells))]
+    def _index_of_label(self, cells: Any, label: str) -> int:
+        """Return the index of the element of a state array that has a label."""
+        labels = [str(self._labels.label(cells, index)) for index in range(len(cells))]
         if snake_case(label) not in (keys := list(map(snake_case, labels))):
             raise ScriptError(f"Nothing there has the label {label!r}.{suggest(label, labels)}")
         return keys.index(snake_case(label))
 
-    def _told(self, name: str, real: Callable[..., Any]) -> Callable[..., Any]:
-        def call(*given: Any, **named: Any) -> Any:
+    def _scripted_choice(self, name: str, original: Callable[..., Any]) -> Callable[..., Any]:
+        """Wrap a method of choice so that it records the legal options, and returns the next scripted choice."""
+
+        def call(*args: Any, **kwargs: Any) -> Any:
             frame = self._frame
-            offers = [one for one in range(frame.most_options) if frame.offers[one >> 5] >> (one & 31) & 1]
-            result = real(*given, **named)
+            offers = [index for index in range(frame.most_options) if frame.offers[index >> 5] >> (index & 31) & 1]
+            result = original(*args, **kwargs)
             names = self._match.layout.option_names[frame.decision]
             labels = [snake_case(label) for label in names]
             legal = offers if name == "choose_offered" else list(range(len(labels)))
             self.offered.append(legal)
-            if len(legal) < 2 or (wanted := self._next("choices", name)) is ...:
+            if len(legal) < 2 or (wanted := self._next_scripted("choices", name)) is ...:
                 return result
-            option = (
-                labels.index(snake_case(wanted)) if isinstance(wanted, str) and snake_case(wanted) in labels else wanted
-            )
+            option = wanted
+            if isinstance(wanted, str) and snake_case(wanted) in labels:
+                option = labels.index(snake_case(wanted))
             if option not in legal:
-                hint = suggest(str(wanted), [names[one] for one in legal]) + self._unasked()
-                hint += " A number counts the options from 0, so put a label in quotes." * (
-                    str(wanted) in names and type(wanted) is int
-                )
+                hint = suggest(str(wanted), [names[index] for index in legal]) + self._forced_choice_hint()
+                if str(wanted) in names and type(wanted) is int:
+                    hint += " A number counts the options from 0, so put a label in quotes."
                 raise ScriptError(f"{wanted!r} is not a legal {self._match.game.decisions[frame.decision].name}.{hint}")
             return type(result)(option)
 
@@ -252,10 +274,11 @@ class Scene:
 
 
 def _scripts(dice: Script, choices: Script) -> dict[str, deque[Any] | None]:
-    return {name: None if one is None else deque(one) for name, one in (("dice", dice), ("choices", choices))}
+    return {name: None if script is None else deque(script) for name, script in (("dice", dice), ("choices", choices))}
 
 
-def _can_be(call: str, subject: Any, rest: list[Any], wanted: Any) -> bool:
+def _is_possible(call: str, subject: Any, rest: list[Any], wanted: Any) -> bool:
+    """Return whether `table.<call>(subject, *rest)` can give `wanted`."""
     if call == "shuffle":
         return isinstance(wanted, Iterable) and sorted(wanted) == sorted(subject)
     if call == "chance":
@@ -264,4 +287,5 @@ def _can_be(call: str, subject: Any, rest: list[Any], wanted: Any) -> bool:
         return False
     if isinstance(subject, list):
         return 0 <= int(wanted) < len(subject) and subject[int(wanted)] > 0
-    return bool(0 <= int(wanted) - (call == "roll") < subject)
+    lowest = 1 if call == "roll" else 0
+    return bool(0 <= int(wanted) - lowest < subject)
