@@ -2,8 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BENCH := .venv-bench/$(notdir $(BIN))
+PARALLEL := -n auto --dist worksteal
+SEEDS := tests/release/test_numbers.py
 
-.PHONY: report check test test-all test-oldest lint docs lab bench
+.PHONY: report check test test-seeds test-slow test-oldest lint docs lab bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -11,18 +13,26 @@ report: $(VENV)/.product
 check: $(VENV)/.product
 	$(BIN)/fairgame check analysis
 
-# The studies are checked beside the linters, and leave the tests a cache of compiled games.
-test test-all: export FAIRGAME_CACHE := $(CURDIR)/.pytest_cache/compiled
-test test-all: $(VENV)/.dev
-	$(MAKE) --no-print-directory -j2 check lint
-	$(BIN)/pytest -n auto --dist worksteal $(if $(filter test,$@),-m "not slow")
+test test-slow: export FAIRGAME_CACHE := $(CURDIR)/.pytest_cache/compiled
+
+test: $(VENV)/.dev
+	$(MAKE) --no-print-directory -j2 test-seeds lint
+	$(BIN)/pytest $(PARALLEL) -m "not slow" --ignore $(SEEDS)
+
+# These play every bundled game. Run first, beside the linters, they compile each once for all the later tests.
+test-seeds: $(VENV)/.dev
+	$(BIN)/pytest -q $(SEEDS)
+
+test-slow: $(VENV)/.dev
+	$(MAKE) --no-print-directory check
+	$(BIN)/pytest $(PARALLEL) -m slow
 
 # Needs uv. For another Python, use: make test PYTHON=python3.15 VENV=.venv-3.15
 test-oldest:
 	uv venv --quiet --clear --python 3.11 .venv-oldest
 	uv pip install --quiet --python .venv-oldest -e ".[dev]"
 	uv pip install --quiet --python .venv-oldest --upgrade --resolution lowest-direct -e ".[cluster,tune]"
-	.venv-oldest/$(notdir $(BIN))/pytest -n auto --dist worksteal -m "not slow" $(ONLY)
+	.venv-oldest/$(notdir $(BIN))/pytest $(PARALLEL) $(ONLY)
 
 docs: $(VENV)/.dev
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build

@@ -37,6 +37,7 @@ from fairgame.cli.parsing import parse
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+SLOW_PAGES = {"ci.md", "recipes.md", "testing.md", "tutorial.md"}  # each compiles several games, or starts pytest
 FENCE = re.compile(r"^( *)(```+|~~~+)([^\n]*)\n(.*?)^\1\2 *$", re.DOTALL | re.MULTILINE)
 STATUS = re.compile(r"<!-- exit status (\d+) -->\s*\Z")
 HEADING = re.compile(r'(\w*)(?: title="([^",]+)(, continued)?")?')
@@ -158,7 +159,11 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary.md"))
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize(
+    "page",
+    [pytest.param(page, marks=pytest.mark.slow if page.name in SLOW_PAGES else ()) for page in PAGES],
+    ids=lambda page: page.relative_to(ROOT).as_posix(),
+)
 def test_a_page(page):
     follow(page.read_text(encoding="utf-8"))
 

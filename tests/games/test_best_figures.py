@@ -68,6 +68,7 @@ def test_search_hardly_ever_loses_tic_tac_toe_to_best():
     assert run.metrics["value"]["win.player2"] <= 1 / 200
 
 
+@pytest.mark.slow
 def test_search_gains_with_its_budget_in_pig():
     few, some, many = (
         fg.simulate(

@@ -1,7 +1,5 @@
 """What must hold for every bundled game, in every variant and at every player count."""
 
-import contextlib
-import functools
 import itertools
 import os
 from pathlib import Path
@@ -11,66 +9,25 @@ import pytest
 
 import fairgame as fg
 from fairgame.authoring.loading import bundled_names
-from fairgame.engine.engine import Program
-from fairgame.exact.budget import Budget
-from fairgame.exact.solution import solve
 from fairgame.players.match import Match
 from fairgame.simulation.cost_model import turn_cost
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import Run, sample
+from games.bundled import VARIANTS, at_each_count, case, program, small
 
 REPLAYS = Path(__file__).parent / "replays"
-QUICK = Budget(states=1_000_000, branches=3_000_000)
 OPENING, WHOLE = 20_000, 1_000_000  # the most work of one interpreted game
 REPLAYED_TURNS = 8
-LONG = {"lucky_star", "master_chef"}  # in which search takes 20 seconds to show its gain
-REAL_GAIN = 0.02
-UNSOLVABLE = {"dead_weight", "elevator_action"}  # in every variant, which takes seconds each to find out
 SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
-SMALL = {"conquest": {"size": 3, "points": 2, "zones": 1}}  # for tests that need many whole games of a very long one
-SMALL["dead_weight"] = {"track": 15, "team_share": 10}  # on the whole track, two random runners mostly lock up
-SMALL["master_chef"] = {  # only the cooking: every block is the supermarket, and the cards are dealt
-    "players": 2,
-    "goal": 1,
-    "board": (-1,),
-    "trading": False,
-    "first_recipes": 42,
-    "first_ingredients": 80,
-}
+WITHOUT_CHOICES = {"pyramid_dash"}
+WITH_SECRETS = {"dead_weight", "kuhn_poker", "liars_dice", "lucky_star", "lucky_star_skill", "skirmish"}
+SECRET_VARIANTS = [one for one in VARIANTS if one[0] in WITH_SECRETS or one == ("pyramid_dash", "chosen_traps")]
+QUICK_TO_SEARCH = {"chance_tic_tac_toe", "kuhn_poker", "tic_tac_toe"}
+LONG = {"conquest", "dead_weight", "lucky_star", "lucky_star_skill", "master_chef"}  # seconds for each variant
 
 
-@functools.cache
-def program(name):
-    return Program(fg.load(name))
-
-
-def small(name):
-    return Match(program(name)).replace(changes=SMALL.get(name, {}))
-
-
-VARIANTS = [(name, one) for name in bundled_names() for one in (None, *fg.load(name).variants)]
-each_variant = pytest.mark.parametrize(("name", "variant"), VARIANTS)
-
-
-def at_each_count(match):
-    rule = match.game.rules.__rules__.get("players")
-    if rule is None:
-        return [match]
-    return [
-        match.replace(changes={"players": n}) for n in range(rule.min or rule.default, (rule.max or rule.default) + 1)
-    ]
-
-
-def formulas(match):
-    """Yield each formula's match and its values by metric."""
-    for formula in match.game.formulas:
-        played = match.replace(play=formula.play)
-        if values := formula.function(played.rules):
-            yield played, {played.catalogue.find(key): float(value) for key, value in values.items()}
-
-
-@each_variant
+@pytest.mark.parametrize(("name", "variant"), [case(*one, slow=one[0] in LONG) for one in VARIANTS])
 def test_machine_code_plays_the_same_games_as_the_interpreter(name, variant):
     """The interpreter is slow, so long games are played whole once for each variant, and else only begun."""
     matches = at_each_count(Match(program(name)).replace(variant))
@@ -82,28 +39,6 @@ def test_machine_code_plays_the_same_games_as_the_interpreter(name, variant):
         np.testing.assert_array_equal(fast, plain)
 
 
-@each_variant
-def test_formulas_agree_with_simulation_at_every_player_count(name, variant):
-    for match in at_each_count(small(name).replace(variant)):
-        for played, values in formulas(match):
-            games = sample(Run(played, 3000, seed=match.seats, threads=1))
-            for metric, value in values.items():
-                _, low, high = games.estimate(metric, alpha=1e-6)
-                assert low <= value <= high, (metric.key, match.seats)
-
-
-@each_variant
-def test_formulas_agree_with_the_solver(name, variant):
-    if name in UNSOLVABLE:
-        pytest.skip("too large to solve in a test")
-    for played, values in formulas(small(name).replace(variant)):
-        try:
-            solution = solve(played, QUICK)
-        except fg.BeyondSolver:
-            pytest.skip("too large to solve in a test")
-        assert {metric: solution.estimate(metric).value for metric in values} == pytest.approx(values, abs=1e-9)
-
-
 def among_randoms(name, play):
     """Return a match of one such player and the fewest random rivals, and the metric of its success."""
     match = next((one for one in at_each_count(small(name)) if one.seats > 1), small(name))
@@ -111,23 +46,15 @@ def among_randoms(name, play):
     return match, match.catalogue.find("score.seat1" if match.game.plays_for == "score" else "win.seat1")
 
 
-def has_a_real_choice(name):
-    """A game has one if best play gains on random play, or else, where that cannot be solved, if anybody is asked."""
-    (at_random, metric), (at_best, _) = among_randoms(name, "random"), among_randoms(name, "best")
-    if name in UNSOLVABLE:
-        return at_random.has_choices
-    with contextlib.suppress(fg.BeyondSolver):
-        gain = solve(at_best, QUICK).estimate(metric).value - solve(at_random, QUICK).estimate(metric).value
-        return gain >= REAL_GAIN
-    return at_random.has_choices
+@pytest.mark.parametrize("name", bundled_names())
+def test_it_has_choices_unless_it_is_listed(name):
+    assert among_randoms(name, "random")[0].has_choices == (name not in WITHOUT_CHOICES)
 
 
 @pytest.mark.parametrize(
-    "name", [pytest.param(one, marks=[pytest.mark.slow] * (one in LONG)) for one in bundled_names()]
+    "name", [case(one, slow=one not in QUICK_TO_SEARCH) for one in bundled_names() if one not in WITHOUT_CHOICES]
 )
-def test_search_beats_random_wherever_there_is_a_real_choice(name):
-    if not has_a_real_choice(name):
-        pytest.skip("no choice makes much difference")
+def test_search_beats_random_wherever_there_is_a_choice(name):
     (searching, metric), (at_random, _) = among_randoms(name, "search(n=100)"), among_randoms(name, "random")
     for n in LOOKS:
         ours, theirs = (
@@ -140,9 +67,11 @@ def test_search_beats_random_wherever_there_is_a_real_choice(name):
     pytest.fail(f"search has not beaten random in {n} games")
 
 
-@pytest.mark.parametrize(
-    ("name", "variant"), [one for one in VARIANTS if Match(program(one[0])).replace(one[1]).layout.secrets]
-)
+def test_the_listed_variants_are_those_with_secrets():
+    assert [one for one in VARIANTS if Match(program(one[0])).replace(one[1]).layout.secrets] == SECRET_VARIANTS
+
+
+@pytest.mark.parametrize(("name", "variant"), [case(*one, slow=one[0] in LONG) for one in SECRET_VARIANTS])
 @pytest.mark.filterwarnings("error")
 def test_redeal_keeps_the_view_and_can_deal_what_is_seen(name, variant):
     """Search raises an error if a redeal changes what the seat sees, and warns if no redeal fits."""

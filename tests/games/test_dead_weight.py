@@ -177,7 +177,8 @@ def test_the_odds_of_a_run():
 
 
 @pytest.mark.parametrize(
-    ("players", "locks", "rounds"), [(2, 0.771, 12.8), (3, 0.271, 14.9), (4, 0.028, 12.8), (6, 0, 9.2)]
+    ("players", "locks", "rounds"),
+    [pytest.param(2, 0.771, 12.8, marks=pytest.mark.slow), (3, 0.271, 14.9), (4, 0.028, 12.8), (6, 0, 9.2)],
 )
 def test_lock_ups_and_rounds_agree_with_a_separate_simulator(players, locks, rounds):
     found = fg.simulate("dead_weight", n=10_000, rules={"players": players}).metrics["value"]

@@ -78,7 +78,10 @@ def kernel(tmp_path_factory):
         patch.delenv("MPLBACKEND", raising=False)
         patch.setenv("IPYTHONDIR", str(folder / "ipython"))
         manager, client = start_new_kernel(cwd=folder)
-    yield Notebook(client)
+    notebook = Notebook(client)
+    # Every `%reset` collects garbage, which is quick only if the libraries' own objects are set aside.
+    notebook.run("import gc, fairgame.testing", "gc.freeze()")
+    yield notebook
     client.stop_channels()
     manager.shutdown_kernel(now=True)
 
@@ -256,6 +259,7 @@ with patch.object(progress, "PATIENCE", -1):
     assert not any(outputs[-1]["data"].values())
 
 
+@pytest.mark.slow
 def test_a_script_keeps_a_version_and_a_prompt_says_why_it_is_slow(tmp_path):
     script = OPENING.replace('"error"', '"always"') + WHOLE + "\nrun = fg.simulate(game, n=50)\nBONUS = 20\n"
     script += "print(run.games['score.seat1'].max(), score(game))"

@@ -45,6 +45,7 @@ def test_it_is_stored_without_outputs(path):
     assert [cell.source for cell in notebook.cells if cell.get("outputs") or cell.get("execution_count")] == []
 
 
+@pytest.mark.slow
 @every_notebook
 def test_it_runs(path, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
