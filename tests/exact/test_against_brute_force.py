@@ -2,7 +2,7 @@
 
 import pytest
 from brute import BruteSolver
-from hypothesis import given, settings
+from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from fairgame.exact.solution import solve
@@ -31,6 +31,7 @@ def check_metrics(text, plays, interpret):
                 assert solution.impossible(metric) == (abs(expected) < 1e-12), metric.key
 
 
+@seed(1)  # a sample with no game that is large enough to make the brute-force solver slow
 @settings(max_examples=12)
 @given(games)
 def test_every_metric_matches_in_the_interpreter(game):
