@@ -1,4 +1,4 @@
-"""Plays games in which `best` or `search` has a seat."""
+"""The game loop for a match whose step halts: it runs each step, and asks a bot (`best` or `search`) at each halt."""
 
 import warnings
 from collections.abc import Callable
@@ -18,168 +18,209 @@ from fairgame.engine.runtime.primitives import Failed, signed
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.errors import RuleFileError, at_line
 from fairgame.players.match import Match
-from fairgame.players.mcts.determinize import HEAD, Determinizer, imagination
+from fairgame.players.mcts.determinize import HEADER_SIZE, Determinizer, empty_determinizer
 from fairgame.players.mcts.tree import Tree, empty_tree
 from fairgame.players.mcts.uct import search
 from fairgame.players.state_keys import Key, empty_key
-from fairgame.players.stepping import Calls, Entry, Mark, Snapshot, answer, empty_snapshot, halts, restore, save
-from fairgame.players.tabular_policy import TabularPolicy, best_option, no_choices
+from fairgame.players.stepping import (
+    Dispatch,
+    Entry,
+    Signal,
+    Snapshot,
+    answer,
+    empty_snapshot,
+    restore,
+    run_entry,
+    save,
+)
+from fairgame.players.tabular_policy import TabularPolicy, best_option, empty_policy
 
 
 class Bots(NamedTuple):
-    """All that the open seats play with."""
+    """All that the kernels need to make the choices of the seats that halt."""
 
-    calls: Calls
-    origin: Snapshot
-    choices: TabularPolicy
-    key: Key
-    mind: Determinizer
+    dispatch: Dispatch
+    origin: Snapshot  # the start of the current step
+    policy: TabularPolicy
+    key: Key  # a buffer for look-ups in the policy
+    sampler: Determinizer
     tree: Tree
 
 
 class Driver:
-    """Drives one frame, so each thread has its own."""
+    """Plays games on one frame, so each thread needs its own driver."""
 
     def __init__(self, match: Match, frame: Frame) -> None:
-        self.match, self.frame, engine, layout = match, frame, match.engine, match.layout
-        minds = [SeatConfig(PlayerKind.OPEN, barred=one.barred) for one in engine.seat_configs]
-        dice = [player.rollout_player(match.game).seat_config(layout) for player in match.players]
-        world = layout.frame(minds, Mode.RECORDED, match.rotate, frame.max_turns, remembers=True)
-        playout = layout.frame(dice, Mode.PLAIN, match.rotate, frame.max_turns, shared=world)
-        self.marks = np.zeros(len(Mark), np.int64)
+        self.match = match
+        self.frame = frame
+        engine, layout = match.engine, match.layout
+        all_open = [SeatConfig(PlayerKind.OPEN, barred=one.barred) for one in engine.seat_configs]
+        rollout_seats = [player.rollout_player(match.game).seat_config(layout) for player in match.players]
+        world = layout.frame(all_open, Mode.RECORDED, match.rotate, frame.max_turns, remembers=True)
+        rollout = layout.frame(rollout_seats, Mode.PLAIN, match.rotate, frame.max_turns, shared=world)
+        max_playouts = max(player.playouts for player in match.players)
+        self.signals = np.zeros(len(Signal), np.int64)
+        dispatch = Dispatch(np.zeros(len(Entry), np.int64), np.zeros(len(Entry), np.int64), self.signals)
         self.bots = Bots(
-            Calls(np.zeros(len(Entry), np.int64), np.zeros(len(Entry), np.int64), self.marks),
-            empty_snapshot(frame),
-            match.choices if match.needs_solution else no_choices(),
-            empty_key(layout.position_size),
-            imagination(world, playout),
-            empty_tree(world, max(player.playouts for player in match.players), match.for_score),
+            dispatch=dispatch,
+            origin=empty_snapshot(frame),
+            policy=match.choices if match.needs_solution else empty_policy(),
+            key=empty_key(layout.position_size),
+            sampler=empty_determinizer(world, rollout),
+            tree=empty_tree(world, max_playouts, match.for_score),
         )
-        # A story watches the frame with an interpreter of its own, which must not hear the runs that halt.
-        twin = layout.frame(
-            engine.seat_configs, Mode.RECORDED, match.rotate, frame.max_turns, bool(frame.remembers), frame
+
+        # A trace watches the frame through an interpreter of its own, and must not record the runs that halt. So those
+        # go through a second frame on the same memory.
+        alias = layout.frame(
+            engine.seat_configs, Mode.RECORDED, match.rotate, frame.max_turns, bool(frame.remembers), shared=frame
         )
-        self.real, self.imagined = engine.interpreter(twin), engine.interpreter(world)
-        self.random = engine.interpreter(playout, seat_configs=dice)
+        self._real_interpreter = engine.interpreter(alias)
+        self._world_interpreter = engine.interpreter(world)
+        self._rollout_interpreter = engine.interpreter(rollout, seat_configs=rollout_seats)
+        callback = self._rollout_interpreter.callback
+        dispatch.interpreted[Entry.STEP] = self._real_interpreter.advance_at
+        dispatch.interpreted[Entry.SIMULATED_STEP] = self._world_interpreter.advance_at
+        dispatch.interpreted[Entry.ROLLOUT] = callback(lambda: games.play_on(rollout))
+        dispatch.interpreted[Entry.ADVICE] = callback(lambda: advise(rollout))
+        if engine.redeals:
+            dispatch.interpreted[Entry.REDEAL] = callback(self._rollout_interpreter.redeal)
+        dispatch.compiled[:] = dispatch.interpreted
+
+        # Only the entry points that these players use are compiled. Each has a name in the build, and a frame.
         self.entries = {Entry.STEP: ("advance", frame)}
-        slow = [self.real.advance_at, self.imagined.advance_at, self.random.callback(lambda: games.play_on(playout))]
-        slow.append(self.random.callback(lambda: advise(playout)))
-        self.bots.calls.slow[:] = [*slow, self.random.callback(self.random.redeal) * engine.redeals]
-        self.bots.calls.fast[:] = self.bots.calls.slow
-        if any(player.playouts for player in match.players):
-            self.entries |= {Entry.IMAGINED_STEP: ("advance", world), Entry.PLAYOUT: ("play_on", playout)}
-        if any(one.seat == PlayerKind.STRATEGY for one in dice):
-            self.entries[Entry.ADVICE] = ("advise", playout)
+        if max_playouts:
+            self.entries |= {Entry.SIMULATED_STEP: ("advance", world), Entry.ROLLOUT: ("play_on", rollout)}
+        if any(one.seat == PlayerKind.STRATEGY for one in rollout_seats):
+            self.entries[Entry.ADVICE] = ("advise", rollout)
         if engine.build:
-            self.bots.calls.fast[Entry.REDEAL] = engine.redeals and engine.build.redeal()
+            if engine.redeals:
+                dispatch.compiled[Entry.REDEAL] = engine.build.redeal()
             for entry, (name, _) in self.entries.items():
-                self.bots.calls.fast[entry] = engine.build.general(name)
+                dispatch.compiled[entry] = engine.build.general(name)
 
     def specialise(self, only_if_ready: bool) -> None:
-        """Use faster code, made for these frames."""
+        """Switch to machine code that is specialised to these frames. With `only_if_ready`, compile nothing new."""
         if build := self.match.engine.build:
             for entry, (name, frame) in self.entries.items():
-                self.bots.calls.fast[entry] = build.special(name, frame, only_if_ready) or build.general(name)
+                self.bots.dispatch.compiled[entry] = build.special(name, frame, only_if_ready) or build.general(name)
 
     def stop(self) -> None:
-        """End the work in hand, from another thread."""
-        self.marks[Mark.STOP] = 1
+        """Cancel the running kernel. This is called from another thread."""
+        self.signals[Signal.STOP] = 1
 
     @property
     def game(self) -> int:
-        """The number of the game in hand."""
-        return int(self.marks[Mark.GAME])
+        """The number of the game that is being played, or that failed."""
+        return int(self.signals[Signal.GAME])
 
     def play(self, seed: int, first: int, rows: Int64s) -> None:
         """Fill the rows with the games from number `first`."""
-        self.guarded(
+        self.run_kernel(
             lambda: _play_games(self.frame, self.bots, signed(seed), first, rows),
-            lambda: _play_games(self.frame, self.bots, signed(seed), self.game, rows[:1]),
+            reproduce=lambda: _play_games(self.frame, self.bots, signed(seed), self.game, rows[:1]),
         )
 
-    def settle(self) -> None:
-        """Give the frame a script with the open seats' choices in its next step, which is yet to be run."""
+    def script_next_step(self) -> None:
+        """Make the bots' choices for the frame's next step and leave them in its script, with the step yet to run."""
         before = self.frame.memory.copy()
 
         def work() -> None:
-            self.frame.memory[:], self.marks[Mark.CALLS] = before, 0
-            _settle(self.frame, self.bots)
+            self.frame.memory[:] = before
+            self.signals[Signal.CALL_COUNT] = 0
+            _script_next_step(self.frame, self.bots)
 
-        self.guarded(work, work)
+        self.run_kernel(work, reproduce=work)
 
-    def guarded(self, work: Callable[[], None], again: Callable[[], None]) -> None:
-        """Do some work. If a call fails in machine code, do it again with that call made by the interpreter."""
+    def run_kernel(self, work: Callable[[], None], reproduce: Callable[[], None]) -> None:
+        """Run `work`, and turn a failure of the game's code into an error that explains it.
+
+        Machine code gives only a status. So `reproduce` plays up to the same call, which this time the interpreter
+        makes. If that finds no fault in the rules, the machine code is dropped and `NeedsInterpreter` is raised.
+        """
         try:
             work()
         except Failed as failure:
-            status = int(self.marks[Mark.STATUS])
-            if self.marks[Mark.STOP]:
+            status = int(self.signals[Signal.STATUS])
+            if self.signals[Signal.STOP]:
                 raise KeyboardInterrupt from None
-            self._raise_mistake()
-            self.marks[Mark.SLOW_CALL] = self.marks[Mark.CALLS]
+            self._raise_if_explained()
+            self.signals[Signal.INTERPRETED_CALL] = self.signals[Signal.CALL_COUNT]
             with ONE_AT_A_TIME:
                 try:
-                    again()
+                    reproduce()
                 except Failed:
-                    self._raise_mistake()
+                    self._raise_if_explained()
             self.match.engine.give_up(status)
             raise NeedsInterpreter from failure
-        if self.marks[Mark.BLIND]:
+        if self.signals[Signal.SAMPLING_FAILURES]:
             warnings.warn(
                 "search sometimes found no world that agrees with what its seat sees, and chose with little to go on."
                 " Check that redeal can deal any true state, and give a choice that follows much chance its own step.",
                 stacklevel=1,
             )
 
-    def _raise_mistake(self) -> None:
-        if self.real.error:
-            raise self.real.error
-        if error := self.imagined.error or self.random.error:
+    def _raise_if_explained(self) -> None:
+        """Raise the fault in the rules behind the latest failure, if it is known."""
+        if self._real_interpreter.error:
+            raise self._real_interpreter.error
+        if error := self._world_interpreter.error or self._rollout_interpreter.error:
             note = "search met this while imagining how the game might go on."
             raise Explained(f"{error}\n{note}") if isinstance(error, RuleFileError) else error
-        if self.marks[Mark.CHANGED]:
-            layout, word = self.match.layout, self.marks[Mark.CHANGED] - 1 - HEAD
-            name = next((f'"{name}"' for name in layout.fields if word in layout.words_of(name)), "the course of play")
-            raise self._at("redeal", f"redeal changed {name}, which the seat can see. It may fill in only the secrets.")
-        if not self.marks[Mark.STATUS]:
-            raise self._at("step", f"A turn is still going after {MOST_STEPS:,} steps. Is table.end_turn() missing?")
+        if self.signals[Signal.REDEAL_CHANGED]:
+            layout = self.match.layout
+            cell = self.signals[Signal.REDEAL_CHANGED] - 1 - HEADER_SIZE
+            name = next((f'"{name}"' for name in layout.fields if cell in layout.words_of(name)), "the course of play")
+            message = f"redeal changed {name}, which the seat can see. It may fill in only the secrets."
+            raise self._error_in("redeal", message)
+        if not self.signals[Signal.STATUS]:  # no call failed, so it was the kernel's own count of steps
+            message = f"A turn is still going after {MOST_STEPS:,} steps. Is table.end_turn() missing?"
+            raise self._error_in("step", message)
 
-    def _at(self, part: str, message: str) -> Explained:
-        code = self.match.game.functions[part].__code__
+    def _error_in(self, function: str, message: str) -> Explained:
+        """Return an error that points at the `def` line of one of the rule file's functions."""
+        code = self.match.game.functions[function].__code__
         return Explained(at_line(code.co_filename, code.co_firstlineno + 1, message))
 
 
 @Kernel
-def _play_games(t: Frame, bots: Bots, seed: int, first: int, rows: Int64s) -> None:
+def _play_games(frame: Frame, bots: Bots, seed: int, first: int, rows: Int64s) -> None:
     for index in range(len(rows)):
-        bots.calls.marks[Mark.CALLS], bots.calls.marks[Mark.GAME] = 0, first + index
-        begin(t, seed, first + index)
+        begin_game(frame, bots, seed, first + index)
         steps = 0
-        while not t.begun or goes_on(t):
-            driven_step(t, bots)
-            steps = counted(t, steps)
-        write_row(t, rows[index], 0)
+        while not frame.begun or goes_on(frame):
+            drive_step(frame, bots)
+            steps = counted(frame, steps)
+        write_row(frame, rows[index], 0)
 
 
 @Kernel
-def _settle(t: Frame, bots: Bots) -> None:
-    streams = driven_step(t, bots)
-    restore(t, bots.origin)
-    t.table_stream, t.player_stream = streams
+def _script_next_step(frame: Frame, bots: Bots) -> None:
+    streams = drive_step(frame, bots)
+    restore(frame, bots.origin)
+    frame.table_stream, frame.player_stream = streams
 
 
-def driven_step(t: Frame, bots: Bots) -> tuple[int, int]:
-    """Run a step to its end. Return the streams as its last run found them."""
-    save(t, bots.origin)
+def begin_game(frame: Frame, bots: Bots, seed: int, game: int) -> None:
+    """Start a numbered game, and signal which it is, so that a failure in it can be reproduced."""
+    bots.dispatch.signals[Signal.CALL_COUNT] = 0
+    bots.dispatch.signals[Signal.GAME] = game
+    begin(frame, seed, game)
+
+
+def drive_step(frame: Frame, bots: Bots) -> tuple[int, int]:
+    """Run a step to its end, answering each halt. Return the random streams as they were before its last run."""
+    save(frame, bots.origin)
     while True:
-        streams = t.table_stream, t.player_stream
-        if not halts(t, bots.calls, Entry.STEP):
+        streams = frame.table_stream, frame.player_stream
+        if not run_entry(frame, bots.dispatch, Entry.STEP):
             return streams
-        answer(t, bots.origin, bot_choice(t, bots))
+        answer(frame, bots.origin, bot_choice(frame, bots))
 
 
-def bot_choice(t: Frame, bots: Bots) -> int:
-    """Return the option that the player at a halted frame takes. Only `search` has a number of playouts."""
-    if t.arguments[t.first_argument[t.player]]:
-        return search(t, bots.origin, bots.mind, bots.tree, bots.calls)
-    return best_option(t, bots.origin, bots.choices, bots.key)
+def bot_choice(frame: Frame, bots: Bots) -> int:
+    """Return the option that the player at a halted frame takes: by search if it has playouts, else from the table."""
+    playouts = frame.arguments[frame.first_argument[frame.player]]
+    if playouts:
+        return search(frame, bots.origin, bots.sampler, bots.tree, bots.dispatch)
+    return best_option(frame, bots.origin, bots.policy, bots.key)

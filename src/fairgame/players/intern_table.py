@@ -1,4 +1,8 @@
-"""Numbers each distinct run of words, in the order of first sight: a hash table for kernels."""
+"""An intern table for kernels: it numbers distinct sequences of int64s from 0, in the order in which they are added.
+
+It is a hash table with linear probing, kept at most two thirds full. Kernels cannot allocate, so a kernel tests
+`has_room` before it adds, and Python grows the table with `with_room`.
+"""
 
 from typing import Any, NamedTuple
 
@@ -10,28 +14,103 @@ from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.primitives import shifted_down, wide_product
 from fairgame.engine.runtime.streams import GOLDEN, SCRAMBLE
 
-LOW_HALF = (1 << 32) - 1
+LOW_HALF = (1 << 32) - 1  # masks the part of a slot that holds the entry's number
 
 
 class Pool(NamedTuple):
-    """Entry `k` is `words[starts[k]:starts[k + 1]]`. A slot has 32 bits of an entry's hash, and its number plus 1."""
+    """The arrays of an intern table. Entry `k` is `words[starts[k]:starts[k + 1]]`."""
 
     words: Int64s
     starts: Int32s
-    slots: Int64s
-    size: Int64s  # one number: how many entries there are
+    slots: Int64s  # an entry's hash in the high half and 1 + its number in the low half, or 0 if empty
+    size: Int64s  # a single cell, so that kernels can change it: the number of entries
 
     def entries(self, width: int) -> Int64s:
-        """Return a row for each entry, if all have this width."""
+        """Return a row for each entry. All of them must have this width."""
         return self.words[: self.size[0] * width].reshape(-1, width)
 
 
 def empty_pool() -> Pool:
-    return Pool(np.empty(1024, np.int64), np.zeros(1024, np.int32), np.zeros(2048, np.int64), np.zeros(1, np.int64))
+    return Pool(
+        words=np.empty(1024, np.int64),
+        starts=np.zeros(1024, np.int32),
+        slots=np.zeros(2048, np.int64),
+        size=np.zeros(1, np.int64),
+    )
 
 
-def at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
-    """Return the array, or a longer one with the same start. Pages that are never written take no memory."""
+def with_room(table: Pool, entries: int, values: int) -> Pool:
+    """Return the table, grown if need be, with room for that many more entries and int64s."""
+    size = int(table.size[0])
+    slots = table.slots
+    if 3 * (size + entries) > 2 * len(slots):
+        slots = np.zeros(1 << (3 * (size + entries) // 2).bit_length(), np.int64)
+        _rehash(table.slots, slots)
+    used = int(table.starts[size])
+    return Pool(
+        words=_grown(table.words, used + values),
+        starts=_grown(table.starts, size + entries + 1),
+        slots=slots,
+        size=table.size,
+    )
+
+
+def has_room(table: Pool, entries: int, values: int) -> bool:
+    """Return whether that many more entries, with that many int64s in all, can be added."""
+    size = table.size[0] + entries
+    fits = size < len(table.starts) and table.starts[table.size[0]] + values <= len(table.words)
+    return bool(fits and 3 * size <= 2 * len(table.slots))
+
+
+def number_of(table: Pool, key: Int64s, length: int) -> int:
+    """Return the number of `key[:length]`, which is added if it is new. There must be room."""
+    key_hash = hash_of(key, length)
+    slot = _find_slot(table, key_hash, key, length)
+    if not table.slots[slot]:
+        number = table.size[0]
+        start = table.starts[number]
+        for index in range(length):
+            table.words[start + index] = key[index]
+        table.starts[number + 1] = start + length
+        table.size[0] = number + 1
+        table.slots[slot] = key_hash << 32 | (number + 1)
+    return int(table.slots[slot] & LOW_HALF) - 1
+
+
+def look_up(table: Pool, key: Int64s, length: int) -> int:
+    """Return the number of `key[:length]`, or -1 if it is not in the table."""
+    return int(table.slots[_find_slot(table, hash_of(key, length), key, length)] & LOW_HALF) - 1
+
+
+def hash_of(key: Int64s, length: int) -> int:
+    """Return a 31-bit hash of `key[:length]`, by folded multiplication."""
+    state = length
+    for index in range(length):
+        high, low = wide_product(state ^ key[index] ^ SCRAMBLE, GOLDEN)
+        state = high ^ low
+    return shifted_down(wide_product(state, GOLDEN)[1], 33)
+
+
+def _find_slot(table: Pool, key_hash: int, key: Int64s, length: int) -> int:
+    """Return the slot that holds a key, or the empty one where it belongs."""
+    mask = len(table.slots) - 1
+    slot = key_hash & mask
+    while table.slots[slot]:
+        if table.slots[slot] >> 32 == key_hash:
+            number = (table.slots[slot] & LOW_HALF) - 1
+            start = table.starts[number]
+            same = table.starts[number + 1] - start == length
+            if same:
+                for index in range(length):
+                    same &= table.words[start + index] == key[index]
+            if same:
+                break
+        slot = (slot + 1) & mask
+    return slot
+
+
+def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
+    """Return the array, or a longer copy if it is under that size. Pages that are never written take no memory."""
     if size <= len(array):
         return array
     longer = np.empty(2 * size, array.dtype)
@@ -39,71 +118,12 @@ def at_least(array: NDArray[Any], size: int) -> NDArray[Any]:
     return longer
 
 
-def with_room(pool: Pool, entries: int, words: int) -> Pool:
-    """Return the pool with room for that many more entries and words."""
-    size, slots = int(pool.size[0]), pool.slots
-    if 3 * (size + entries) > 2 * len(slots):
-        slots = np.zeros(1 << (3 * (size + entries) // 2).bit_length(), np.int64)
-        _move(pool.slots, slots)
-    used = int(pool.starts[size])
-    return Pool(at_least(pool.words, used + words), at_least(pool.starts, size + entries + 1), slots, pool.size)
-
-
-def has_room(pool: Pool, entries: int, words: int) -> bool:
-    size = pool.size[0] + entries
-    fits = size < len(pool.starts) and pool.starts[pool.size[0]] + words <= len(pool.words)
-    return bool(fits and 3 * size <= 2 * len(pool.slots))
-
-
-def number_of(pool: Pool, key: Int64s, length: int) -> int:
-    """Return the number of the first `length` words of a key, and add them if they are new."""
-    mark = hash_of(key, length)
-    slot = _slot(pool, mark, key, length)
-    if not pool.slots[slot]:
-        number = pool.size[0]
-        start = pool.starts[number]
-        for index in range(length):
-            pool.words[start + index] = key[index]
-        pool.starts[number + 1], pool.size[0] = start + length, number + 1
-        pool.slots[slot] = mark << 32 | (number + 1)
-    return int(pool.slots[slot] & LOW_HALF) - 1
-
-
-def looked_up(pool: Pool, key: Int64s, length: int) -> int:
-    """Return the number of a key, or -1."""
-    return int(pool.slots[_slot(pool, hash_of(key, length), key, length)] & LOW_HALF) - 1
-
-
-def hash_of(key: Int64s, length: int) -> int:
-    mark = length
-    for index in range(length):
-        high, low = wide_product(mark ^ key[index] ^ SCRAMBLE, GOLDEN)
-        mark = high ^ low
-    return shifted_down(wide_product(mark, GOLDEN)[1], 33)
-
-
-def _slot(pool: Pool, mark: int, key: Int64s, length: int) -> int:
-    last = len(pool.slots) - 1
-    slot = mark & last
-    while pool.slots[slot]:
-        if pool.slots[slot] >> 32 == mark:
-            number = (pool.slots[slot] & LOW_HALF) - 1
-            start = pool.starts[number]
-            same = pool.starts[number + 1] - start == length
-            for index in range(length if same else 0):
-                same &= pool.words[start + index] == key[index]
-            if same:
-                break
-        slot = (slot + 1) & last
-    return slot
-
-
 @Kernel
-def _move(old: Int64s, new: Int64s) -> None:
-    last = len(new) - 1
+def _rehash(old: Int64s, new: Int64s) -> None:
+    mask = len(new) - 1
     for index in range(len(old)):
         if old[index]:
-            slot = (old[index] >> 32) & last
+            slot = (old[index] >> 32) & mask
             while new[slot]:
-                slot = (slot + 1) & last
+                slot = (slot + 1) & mask
             new[slot] = old[index]

@@ -1,4 +1,4 @@
-"""A match: a game, one set of rules, and who plays in each seat."""
+"""A match: a game, one set of rules, and a player for each seat."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -20,7 +20,11 @@ Changes = Mapping[str, object] | Iterable[tuple[str, object]]
 
 
 class Match:
-    """All that decides what a game's metrics are. `variants` apply first and `changes` after them, each in order."""
+    """Everything that determines a game's metrics.
+
+    `variants` apply first and `changes` after them, each in order. With `rotate` the players move on one seat from game
+    to game. `planner` is the solver, which lies in a higher layer and so is handed in: it makes the table of `best`.
+    """
 
     def __init__(
         self,
@@ -31,14 +35,17 @@ class Match:
         rotate: bool = False,
         planner: "Callable[[Match], TabularPolicy] | None" = None,
     ) -> None:
-        self.planner = planner  # the solver, which works out how `best` plays
-        self.program, self.game, self.rotate, self.play = program, program.game, rotate, play
+        self.program = program
+        self.game = program.game
+        self.play = play
+        self.rotate = rotate
+        self.planner = planner
         self.variants = tuple(variants)
         self.changes = tuple(changes.items() if isinstance(changes, Mapping) else changes)
-        steps = [*(pair for name in variants for pair in self.game.find_variant(name).changes.items()), *self.changes]
+        from_variants = [pair for name in variants for pair in self.game.find_variant(name).changes.items()]
         try:
             with blaming(self.game.path, passing=InputError):
-                self.rules = changed(self.game.rules, steps)
+                self.rules = changed(self.game.rules, [*from_variants, *self.changes])
         except InputError as error:
             name = self.game.path.name if self.game.path else self.game.name
             raise type(error)(str(error).replace("The game has no rule", f"{name} has no rule")) from error.__cause__
@@ -50,6 +57,7 @@ class Match:
 
     @cached_property
     def engine(self) -> Engine:
+        """The code that plays this match. Secrets that outlast a step need a `redeal`, if a player samples them."""
         lasting = [name for name in self.layout.secrets if not self.layout.fields[name].scratch]
         redeals = bool(lasting) and any(player.kind.needs_redeal for player in self.players)
         if redeals and "redeal" not in self.game.functions:
@@ -110,16 +118,17 @@ class Match:
 
     @property
     def together(self) -> bool:
-        """Whether there are no rivals: one seat, or all on one side."""
+        """Whether there are no rivals: the game has one seat, or is cooperative."""
         return self.seats == 1 or self.game.cooperative
 
     @property
     def for_score(self) -> bool:
+        """Whether a seat plays for its score, as opposed to the win."""
         return self.game.plays_for == "score"
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """What two matches of one game have in common if they play the same games: the rules, then the play."""
+        """A key that is equal for two matches of one game if they play the same games: the rules, then the play."""
         return self.rules, tuple(self.seat_configs), self.rotate
 
     @property
@@ -135,20 +144,23 @@ class Match:
     def replace(
         self, variant: str | None = None, changes: Changes = (), play: Play = None, rotate: bool | None = None
     ) -> "Match":
-        """Return this match with further changes. A variant goes on top of the rules that are set already."""
+        """Return this match with further changes. A variant applies on top of the rules that are set already."""
         later = list(changes.items() if isinstance(changes, Mapping) else changes)
         variants = self.variants
-        laid = self.game.find_variant(variant).changes if variant is not None else {}
-        if _rules_named(laid) & _rules_named(dict(self.changes)):  # only then does their order matter
-            later[:0] = laid.items()
-        elif variant is not None:
-            variants = (*variants, variant)
-        play = play or (str(self.players[0]) if self.symmetric and self.play else self.play)
+        if variant is not None:
+            variant_changes = self.game.find_variant(variant).changes
+            if _rule_names(variant_changes) & _rule_names(dict(self.changes)):
+                # Variants apply before changes, so this one can override a change only by becoming changes itself.
+                later = [*variant_changes.items(), *later]
+            else:
+                variants = (*variants, variant)
+        if not play:  # a single text still fits if the changes alter the number of seats
+            play = str(self.players[0]) if self.symmetric and self.play else self.play
         rotate = self.rotate if rotate is None else rotate
         return Match(self.program, variants, [*self.changes, *later], play, rotate, self.planner)
 
     def rule_values(self) -> dict[str, Any]:
-        """Return each rule's value, as JSON holds it."""
+        """Return each rule's value, in a form that can be written as JSON."""
         return {name: values.plain(value) for name, value in rule_values(self.rules).items()}
 
     def command(self, name: str, *options: object) -> str:
@@ -158,9 +170,12 @@ class Match:
             words += ["--variant", variant]
         for key, value in self.changes:
             words += ["--set", f"{key}={values.typed(value)}"]
-        for player in (self.players[:1] if self.symmetric else self.players) if self.play else ():
-            words += ["--play", str(player)]
-        return self.command_of(name, [*words, *["--rotate"] * self.rotate, *map(str, options)])
+        if self.play:
+            for player in self.players[:1] if self.symmetric else self.players:
+                words += ["--play", str(player)]
+        if self.rotate:
+            words.append("--rotate")
+        return self.command_of(name, [*words, *map(str, options)])
 
     def command_of(self, name: str, words: Sequence[str]) -> str:
         """Return a command about this game with just these options: a Python call, if the game has no file."""
@@ -169,5 +184,6 @@ class Match:
         return " ".join(map(quoted, ["fairgame", name, self.game.typed_as, *words]))
 
 
-def _rules_named(changes: Mapping[str, object]) -> set[str]:
+def _rule_names(changes: Mapping[str, object]) -> set[str]:
+    """Return the rules that some changes touch: `cards` for the key `cards[ogre].cost`."""
     return {str(key).partition("[")[0].strip() for key in changes}

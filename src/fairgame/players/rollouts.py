@@ -1,4 +1,4 @@
-"""Stops games at even moments, and plays each on many times from there to count who wins."""
+"""Counts the winners of many rollouts from evenly spaced moments of a game, to estimate win chances along it."""
 
 from typing import NamedTuple
 
@@ -11,95 +11,111 @@ from fairgame.engine.runtime.frame import Frame, Mode
 from fairgame.engine.runtime.games import begin, counted, goes_on, is_over
 from fairgame.engine.runtime.primitives import signed
 from fairgame.engine.runtime.streams import mixed, start_streams
-from fairgame.players.driver import Bots, Driver, driven_step
+from fairgame.players.driver import Bots, Driver, begin_game, drive_step
 from fairgame.players.match import Match
-from fairgame.players.stepping import Entry, Mark, Snapshot, empty_snapshot, halts, restore, save
+from fairgame.players.stepping import Entry, Snapshot, empty_snapshot, restore, run_entry, save
 
-PARTS = 40  # moment `k` of a game of `n` turns comes after `k * n // PARTS` of them
-
-
-class Counts(NamedTuple):
-    """What was seen of some games. A game that did not finish has 0 turns."""
-
-    turns: Int64s
-    wins: Int64s  # by game, moment, half of the playouts, and seat; after the seats come the playouts that nobody won
+PARTS = 40  # a game is cut into so many intervals: moment `k` of a game of `n` turns comes after `k * n // PARTS` turns
 
 
-class Onlooker(Driver):
-    """Watches games on one frame, so each thread has its own. Playouts start from the true state, secrets and all."""
+class RolloutCounts(NamedTuple):
+    """The results of the rollouts in some games."""
+
+    turns: Int64s  # by game; 0 if it did not finish
+    wins: Int64s  # by game, moment, half of the rollouts, and seat. A last column counts the rollouts that nobody won
+
+
+class RolloutDriver(Driver):
+    """A driver that also rolls out. Rollouts start from the true state, secrets included, with the match's players."""
 
     def __init__(self, match: Match) -> None:
-        layout, remembers = match.layout, match.needs_solution
-        super().__init__(match, layout.frame(match.seat_configs, Mode.RECORDED, match.rotate, 0, remembers))
-        self.kept = empty_snapshot(self.frame)
-        self.plain = plain = layout.frame(match.seat_configs, Mode.PLAIN, match.rotate, shared=self.frame)
-        self.fixed = match.engine.interpreter(plain)
-        if not match.is_open:  # nothing halts, so a whole playout is one call
-            calls, build = self.bots.calls, match.engine.build
-            self.entries[Entry.PLAYOUT] = ("play_on", plain)
-            calls.slow[Entry.PLAYOUT] = self.fixed.callback(lambda: games.play_on(plain))
-            calls.fast[Entry.PLAYOUT] = build.general("play_on") if build else calls.slow[Entry.PLAYOUT]
+        layout = match.layout
+        frame = layout.frame(match.seat_configs, Mode.RECORDED, match.rotate, remembers=match.needs_solution)
+        super().__init__(match, frame)
+        self._checkpoint = empty_snapshot(frame)
+        self._plain = plain = layout.frame(match.seat_configs, Mode.PLAIN, match.rotate, shared=frame)
+        self._plain_interpreter = match.engine.interpreter(plain)
+        if not match.is_open:  # nothing halts, so a whole rollout is one call
+            dispatch, build = self.bots.dispatch, match.engine.build
+            self.entries[Entry.ROLLOUT] = ("play_on", plain)
+            dispatch.interpreted[Entry.ROLLOUT] = self._plain_interpreter.callback(lambda: games.play_on(plain))
+            dispatch.compiled[Entry.ROLLOUT] = (
+                build.general("play_on") if build else dispatch.interpreted[Entry.ROLLOUT]
+            )
 
-    def watch(self, seed: int, first: int, count: int, half: int) -> Counts:
-        """Return the counts of some games from number `first`, with twice `half` playouts at each moment."""
-        counts = Counts(np.zeros(count, np.int64), np.zeros((count, PARTS + 1, 2, self.match.seats + 1), np.int64))
-        how = int(self.match.is_open), signed(seed)
+    def count_wins(self, seed: int, first: int, count: int, half: int) -> RolloutCounts:
+        """Return the counts of `count` games from number `first`, with twice `half` rollouts at each moment."""
+        counts = RolloutCounts(
+            turns=np.zeros(count, np.int64),
+            wins=np.zeros((count, PARTS + 1, 2, self.match.seats + 1), np.int64),
+        )
+        is_open = int(self.match.is_open)
 
-        def work() -> None:
-            _watch(self.frame, self.plain, self.bots, self.kept, *how, first, half, counts)
+        def count_from(game: int) -> None:
+            _count_wins(self.frame, self._plain, self.bots, self._checkpoint, is_open, signed(seed), game, half, counts)
 
-        def again() -> None:
-            _watch(self.frame, self.plain, self.bots, self.kept, *how, self.game, half, counts)
-
-        self.guarded(work, again)
+        self.run_kernel(lambda: count_from(first), reproduce=lambda: count_from(self.game))
         return counts
 
-    def _raise_mistake(self) -> None:
-        if self.fixed.error:
-            raise self.fixed.error
-        super()._raise_mistake()
+    def _raise_if_explained(self) -> None:
+        if self._plain_interpreter.error:
+            raise self._plain_interpreter.error
+        super()._raise_if_explained()
 
 
 @Kernel
-def _watch(
-    t: Frame, plain: Frame, bots: Bots, kept: Snapshot, is_open: int, seed: int, first: int, half: int, counts: Counts
+def _count_wins(
+    frame: Frame,
+    plain: Frame,
+    bots: Bots,
+    checkpoint: Snapshot,
+    is_open: int,
+    seed: int,
+    first: int,
+    half: int,
+    counts: RolloutCounts,
 ) -> None:
+    """Play each game twice: once to learn its length, and again to stop at each moment and roll out from there."""
+    wins = counts.wins
     for index in range(len(counts.turns)):
-        game, wins = first + index, counts.wins
-        bots.calls.marks[Mark.CALLS], bots.calls.marks[Mark.GAME] = 0, game
-        begin(t, seed, game)
-        _play_until(t, bots, t.max_turns)
-        if not is_over(t):
+        game = first + index
+        begin_game(frame, bots, seed, game)
+        _play_until(frame, bots, frame.max_turns)
+        if not is_over(frame):
             continue
-        length = counts.turns[index] = max(t.turns, 1)
-        begin(t, seed, game)
+        length = counts.turns[index] = max(frame.turns, 1)
+        begin(frame, seed, game)
         for moment in range(PARTS + 1):
             turn = moment * length // PARTS
-            if moment and turn == (moment - 1) * length // PARTS:
+            if moment and turn == (moment - 1) * length // PARTS:  # in a short game, several moments share a turn
                 for part in range(2):
-                    for seat in range(t.players + 1):
+                    for seat in range(frame.players + 1):
                         wins[index, moment, part, seat] = wins[index, moment - 1, part, seat]
                 continue
-            _play_until(t, bots, turn)
-            over, turns, table_stream, player_stream = is_over(t), t.turns, t.table_stream, t.player_stream
-            save(t, kept)
-            for playout in range(2 * half):
+            _play_until(frame, bots, turn)
+            over = is_over(frame)
+            turns = frame.turns
+            streams = frame.table_stream, frame.player_stream
+            save(frame, checkpoint)
+            for rollout in range(2 * half):
                 if not over:
-                    start_streams(t, mixed(mixed(seed) ^ (game * (PARTS + 1) + moment)), playout)
+                    start_streams(frame, mixed(mixed(seed) ^ (game * (PARTS + 1) + moment)), rollout)
                     if is_open:
-                        _play_until(t, bots, t.max_turns)
+                        _play_until(frame, bots, frame.max_turns)
                     else:
-                        halts(plain, bots.calls, Entry.PLAYOUT)
-                for seat in range(t.players):
-                    wins[index, moment, playout & 1, seat] += (t.winners >> seat) & 1
-                wins[index, moment, playout & 1, t.players] += t.winners == 0
+                        run_entry(plain, bots.dispatch, Entry.ROLLOUT)
+                for seat in range(frame.players):
+                    wins[index, moment, rollout & 1, seat] += (frame.winners >> seat) & 1
+                wins[index, moment, rollout & 1, frame.players] += frame.winners == 0
                 if not over:
-                    restore(t, kept)
-                    t.turns, t.table_stream, t.player_stream = turns, table_stream, player_stream
+                    restore(frame, checkpoint)
+                    frame.turns = turns
+                    frame.table_stream, frame.player_stream = streams
 
 
-def _play_until(t: Frame, bots: Bots, turns: int) -> None:
+def _play_until(frame: Frame, bots: Bots, turns: int) -> None:
+    """Play through the setup, and on until the game has had that many turns or has ended."""
     steps = 0
-    while not t.begun or (goes_on(t) and t.turns < turns):
-        driven_step(t, bots)
-        steps = counted(t, steps)
+    while not frame.begun or (goes_on(frame) and frame.turns < turns):
+        drive_step(frame, bots)
+        steps = counted(frame, steps)

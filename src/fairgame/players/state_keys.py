@@ -1,6 +1,7 @@
-"""Packs a node of the graph into a key: the players' shift, the position, and the script up to an open choice.
+"""Packs a node of the game's graph into a compact key, and unpacks it.
 
-Each number takes a byte for every 7 bits, so that a small state is a single word.
+A key holds the players' rotation, the position, and the script up to an open choice. Each number is a zigzag varint
+(7 bits a byte), so that a small state fits in a single int64.
 """
 
 from typing import NamedTuple
@@ -17,64 +18,70 @@ from fairgame.players.intern_table import Pool
 
 
 class Key(NamedTuple):
-    """One buffer, seen as words and as bytes."""
+    """One buffer, viewed as int64s and as bytes."""
 
     words: Int64s
     bytes: NDArray[np.uint8]
 
 
 def empty_key(position_size: int) -> Key:
-    words = np.zeros(2 * (position_size + MOST_CALLS) + 8, np.int64)
-    return Key(words, words.view(np.uint8))
+    """Return a buffer with room for any key. A varint takes at most 10 bytes, which is under two int64s."""
+    buffer = np.zeros(2 * (position_size + MOST_CALLS) + 8, np.int64)
+    return Key(buffer, buffer.view(np.uint8))
 
 
-def pack(t: Frame, calls: int, key: Key) -> int:
-    """Write the frame's position and the first entries of its script. Return how many words that takes."""
-    at = _put(key, 0, t.rotation + t.players * calls)
-    for index in range(t.position_size):
-        at = _put(key, at, t.position[index])
+def pack(frame: Frame, calls: int, key: Key) -> int:
+    """Write the frame's position and the first `calls` entries of its script. Return the key's length in int64s."""
+    offset = _write_varint(key, 0, frame.rotation + frame.players * calls)
+    for index in range(frame.position_size):
+        offset = _write_varint(key, offset, frame.position[index])
     for entry in range(calls):
-        at = _put(key, at, t.script[entry])
-    while at & 7:
-        key.bytes[at] = 0
-        at += 1
-    return at >> 3
+        offset = _write_varint(key, offset, frame.script[entry])
+    while offset & 7:
+        key.bytes[offset] = 0
+        offset += 1
+    return offset >> 3
 
 
-def unpack(t: Frame, nodes: Pool, node: int) -> None:
+def unpack(frame: Frame, nodes: Pool, node: int) -> None:
     """Put a frame at the start of a node's step, with the script that leads to the node."""
-    at = 8 * int(nodes.starts[node])
-    head, at = _get(nodes.words, at)
-    t.rotation = head % t.players
-    t.settled = t.scripted = head // t.players
-    for index in range(t.position_size):
-        t.position[index], at = _get(nodes.words, at)
-    for entry in range(t.settled):
-        t.script[entry], at = _get(nodes.words, at)
+    offset = 8 * int(nodes.starts[node])
+    header, offset = _read_varint(nodes.words, offset)
+    frame.rotation = header % frame.players
+    frame.settled = frame.scripted = header // frame.players
+    for index in range(frame.position_size):
+        frame.position[index], offset = _read_varint(nodes.words, offset)
+    for entry in range(frame.settled):
+        frame.script[entry], offset = _read_varint(nodes.words, offset)
 
 
 @Kernel
-def read_positions(t: Frame, nodes: Pool, chosen: Int64s, positions: Int64s) -> None:
-    """Fill a row with the position of each chosen node."""
+def read_positions(frame: Frame, nodes: Pool, chosen: Int64s, positions: Int64s) -> None:
+    """Fill a row of `positions` with the position of each chosen node."""
     for row in range(len(chosen)):
-        unpack(t, nodes, chosen[row])
-        for index in range(t.position_size):
-            positions[row, index] = t.position[index]
+        unpack(frame, nodes, chosen[row])
+        for index in range(frame.position_size):
+            positions[row, index] = frame.position[index]
 
 
-def _put(key: Key, at: int, number: int) -> int:
-    folded = wrapping_add(number, number) ^ (number >> 63)
-    while folded & -128:
-        key.bytes[at] = folded & 127 | 128
-        folded, at = shifted_down(folded, 7), at + 1
-    key.bytes[at] = folded
-    return at + 1
+def _write_varint(key: Key, offset: int, number: int) -> int:
+    """Write a number at a byte offset, and return the offset after it."""
+    zigzag = wrapping_add(number, number) ^ (number >> 63)
+    while zigzag & -128:
+        key.bytes[offset] = zigzag & 127 | 128
+        zigzag = shifted_down(zigzag, 7)
+        offset += 1
+    key.bytes[offset] = zigzag
+    return offset + 1
 
 
-def _get(words: Int64s, at: int) -> tuple[int, int]:
-    folded = places = 0
+def _read_varint(data: Int64s, offset: int) -> tuple[int, int]:
+    """Return the number at a byte offset, and the offset after it."""
+    zigzag = shift = 0
     while True:
-        byte = int(words[at >> 3] >> 8 * (at & 7))
-        folded, places, at = folded | (byte & 127) << places, places + 7, at + 1
+        byte = int(data[offset >> 3] >> 8 * (offset & 7))
+        zigzag |= (byte & 127) << shift
+        shift += 7
+        offset += 1
         if not byte & 128:
-            return shifted_down(folded, 1) ^ -(folded & 1), at
+            return shifted_down(zigzag, 1) ^ -(zigzag & 1), offset

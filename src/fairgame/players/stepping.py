@@ -1,4 +1,8 @@
-"""Runs a step up to an open choice. Once a bot has chosen, it is run again from its start with a longer script."""
+"""Runs a game's step up to an open choice, and resumes it by replay.
+
+A step cannot be suspended. It halts at the choice; the answer is appended to its script (the outcomes of chance and the
+choices so far); and it runs again from a snapshot of its start.
+"""
 
 from enum import IntEnum
 from typing import NamedTuple
@@ -12,78 +16,80 @@ from fairgame.engine.runtime.primitives import Failed, attempt
 
 
 class Entry(IntEnum):
-    """The game's code that bots call."""
+    """The entry points of the game's code that the driver's kernels call."""
 
-    STEP = 0
-    IMAGINED_STEP = 1
-    PLAYOUT = 2
-    ADVICE = 3
+    STEP = 0  # a step of the real game
+    SIMULATED_STEP = 1  # a step of the world that a search plays in
+    ROLLOUT = 2  # play on to the end of the game
+    ADVICE = 3  # ask the rollout policy for its choice
     REDEAL = 4
 
 
-class Mark(IntEnum):
-    """What a kernel and Python tell each other."""
+class Signal(IntEnum):
+    """The cells of `Dispatch.signals`, through which a running kernel and Python communicate."""
 
-    CALLS = 0  # made in this game
-    SLOW_CALL = 1  # the one that the interpreter is to make
-    STOP = 2
-    STATUS = 3
-    GAME = 4
-    CHANGED = 5  # 1 + the word of the state that redeal should have left alone
-    BLIND = 6  # choices for which search could imagine no world
+    CALL_COUNT = 0  # calls of entry points in this game
+    INTERPRETED_CALL = 1  # the number of the call that must go to the interpreter, to explain a failure
+    STOP = 2  # set by another thread, to cancel
+    STATUS = 3  # of the call that failed
+    GAME = 4  # the number of the game being played
+    REDEAL_CHANGED = 5  # 1 + the cell of the position that `redeal` changed though the seat sees it, or 0
+    SAMPLING_FAILURES = 6  # choices for which a search could sample no world that agrees with what its seat saw
 
 
-class Calls(NamedTuple):
-    """The address of each entry in machine code and in the interpreter, and the marks."""
+class Dispatch(NamedTuple):
+    """The addresses of the entry points, by `Entry`, and the signals."""
 
-    fast: Int64s
-    slow: Int64s
-    marks: Int64s
+    compiled: Int64s  # machine code where there is any, else the interpreter
+    interpreted: Int64s
+    signals: Int64s
 
 
 class Snapshot(NamedTuple):
-    """A frame between steps."""
+    """A copy of a frame between two steps."""
 
     position: Int64s
     record: Int64s
 
 
-def empty_snapshot(t: Frame) -> Snapshot:
-    return Snapshot(np.zeros(t.position_size, np.int64), np.zeros(t.record_size, np.int64))
+def empty_snapshot(frame: Frame) -> Snapshot:
+    return Snapshot(np.zeros(frame.position_size, np.int64), np.zeros(frame.record_size, np.int64))
 
 
-def halts(t: Frame, calls: Calls, entry: int) -> bool:
-    """Call an entry, and say whether it halted at an open choice."""
-    marks = calls.marks
-    marks[Mark.CALLS] += 1
-    t.halt = 0
-    status = attempt(calls.slow[entry] if marks[Mark.CALLS] == marks[Mark.SLOW_CALL] else calls.fast[entry], t)
-    if (status and not t.halt) or marks[Mark.STOP]:
-        marks[Mark.STATUS] = status
+def run_entry(frame: Frame, dispatch: Dispatch, entry: int) -> bool:
+    """Call an entry point, and return whether it halted at an open choice. Raise `Failed` on a fault or a stop."""
+    signals = dispatch.signals
+    signals[Signal.CALL_COUNT] += 1
+    frame.halt = 0
+    interpret = signals[Signal.CALL_COUNT] == signals[Signal.INTERPRETED_CALL]
+    status = attempt(dispatch.interpreted[entry] if interpret else dispatch.compiled[entry], frame)
+    if (status and not frame.halt) or signals[Signal.STOP]:
+        signals[Signal.STATUS] = status
         raise Failed(status)
-    return t.halt != 0
+    return frame.halt != 0
 
 
-def save(t: Frame, snapshot: Snapshot) -> None:
-    """Keep the start of a step, for which there is no script yet."""
-    t.scripted = 0
-    for index in range(t.position_size):
-        snapshot.position[index] = t.position[index]
-    for index in range(t.record_size):
-        snapshot.record[index] = t.record[index]
+def save(frame: Frame, snapshot: Snapshot) -> None:
+    """Copy the start of a step into the snapshot, and begin that step with an empty script."""
+    frame.scripted = 0
+    for index in range(frame.position_size):
+        snapshot.position[index] = frame.position[index]
+    for index in range(frame.record_size):
+        snapshot.record[index] = frame.record[index]
 
 
-def restore(t: Frame, snapshot: Snapshot) -> None:
-    """Go back to the start of a step. The script stays."""
-    forget(t)
-    for index in range(t.position_size):
-        t.position[index] = snapshot.position[index]
-    for index in range(t.record_size):
-        t.record[index] = snapshot.record[index]
-    clear_scratch(t)
+def restore(frame: Frame, snapshot: Snapshot) -> None:
+    """Put the frame back at the start of a step, and keep its script."""
+    forget(frame)
+    for index in range(frame.position_size):
+        frame.position[index] = snapshot.position[index]
+    for index in range(frame.record_size):
+        frame.record[index] = snapshot.record[index]
+    clear_scratch(frame)
 
 
-def answer(t: Frame, snapshot: Snapshot, option: int) -> None:
-    """Add a choice to the script of a halted step, and go back to its start."""
-    t.script[t.calls], t.scripted = option, t.calls + 1
-    restore(t, snapshot)
+def answer(frame: Frame, snapshot: Snapshot, option: int) -> None:
+    """Append a choice to the script of a halted step, and put the frame back at the step's start."""
+    frame.script[frame.calls] = option
+    frame.scripted = frame.calls + 1
+    restore(frame, snapshot)

@@ -1,4 +1,4 @@
-"""How `best` plays in a simulation: from a table that the solver hands down."""
+"""A policy held as a table, which the solver fills in and `best` plays from."""
 
 from typing import NamedTuple
 
@@ -10,15 +10,16 @@ from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
 from fairgame.engine.runtime.streams import fraction
-from fairgame.players.intern_table import Pool, empty_pool, looked_up, number_of, with_room
+from fairgame.players.intern_table import Pool, empty_pool, look_up, number_of, with_room
 from fairgame.players.state_keys import Key, pack
 from fairgame.players.stepping import Snapshot, restore
 
 
 class TabularPolicy(NamedTuple):
-    """Situation `k` has the options from `first[k]` up to `first[k + 1]`, each with the chance that it is taken.
+    """The probability of each option in each situation, in compressed sparse rows.
 
-    A situation's key is that of its node, or with secrets the seat's memory.
+    Situation `k` has the entries from `first[k]` up to `first[k + 1]`. Its key is the packed state (see `state_keys`)
+    or, in a game with secrets, the hash of the seat's information state.
     """
 
     keys: Pool
@@ -27,38 +28,41 @@ class TabularPolicy(NamedTuple):
     chance: NDArray[np.float64]
 
 
-def no_choices() -> TabularPolicy:
+def empty_policy() -> TabularPolicy:
     return TabularPolicy(empty_pool(), np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0))
 
 
-def pool_of(memories: Int64s) -> Pool:
-    """Return a pool in which these distinct memories have their places as numbers."""
-    pool = with_room(empty_pool(), len(memories), len(memories))
-    _add_all(pool, memories)
-    return pool
+def pool_of(info_states: Int64s) -> Pool:
+    """Return an intern table of distinct information-state hashes, in which each has its index as its number."""
+    table = with_room(empty_pool(), len(info_states), len(info_states))
+    _intern_all(table, info_states)
+    return table
 
 
-def best_option(t: Frame, origin: Snapshot, choices: TabularPolicy, key: Key) -> int:
-    """Return the option for a halted frame, which is put back to the start of its step."""
-    option = nth_legal(t, 0)
-    situation = situation_of(t, origin, choices, key)
+def best_option(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: Key) -> int:
+    """Return the policy's option for a halted frame, and put the frame back at the start of its step."""
+    option = nth_legal(frame, 0)
+    situation = find_situation(frame, origin, policy, key)
     if situation < 0:  # a branch that was too unlikely for the solver to follow
         return option
-    left = fraction(t, Source.PLAYER) if t.remembers else 0.0
-    for place in range(choices.first[situation], choices.first[situation + 1]):
-        if choices.chance[place] > 0.0 and left >= 0.0:
-            option, left = choices.option[place], left - choices.chance[place]
+    # Only a game with secrets needs a mixed policy. Any other takes the first option that has a chance.
+    remaining = fraction(frame, Source.PLAYER) if frame.remembers else 0.0
+    for entry in range(policy.first[situation], policy.first[situation + 1]):
+        if policy.chance[entry] > 0.0 and remaining >= 0.0:
+            option = policy.option[entry]
+            remaining -= policy.chance[entry]
     return option
 
 
-def situation_of(t: Frame, origin: Snapshot, choices: TabularPolicy, key: Key) -> int:
-    """Return the number of a halted frame's situation, or -1. The frame is put back to the start of its step."""
-    key.words[0] = t.info_state_hash[t.asked] if t.remembers else 0
-    restore(t, origin)
-    return looked_up(choices.keys, key.words, 1 if t.remembers else pack(t, t.calls, key))
+def find_situation(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: Key) -> int:
+    """Return the number of a halted frame's situation, or -1, and put the frame back at the start of its step."""
+    key.words[0] = frame.info_state_hash[frame.asked] if frame.remembers else 0
+    restore(frame, origin)
+    length = 1 if frame.remembers else pack(frame, frame.calls, key)
+    return look_up(policy.keys, key.words, length)
 
 
 @Kernel
-def _add_all(pool: Pool, memories: Int64s) -> None:
-    for place in range(len(memories)):
-        number_of(pool, memories[place:], 1)
+def _intern_all(table: Pool, values: Int64s) -> None:
+    for index in range(len(values)):
+        number_of(table, values[index:], 1)

@@ -1,1 +1,1 @@
-"""Plays many games, and sums up what happened."""
+"""Monte Carlo simulation: plays many games of a match, on threads or a cluster, and tallies what happened."""

@@ -16,102 +16,131 @@ from fairgame.simulation.rows import columns
 from fairgame.simulation.runs import Run, chunks, retrying
 
 OPERATORS: dict[type, Any] = {
-    **{ast.Eq: np.equal, ast.NotEq: np.not_equal, ast.Lt: np.less, ast.LtE: np.less_equal, ast.Gt: np.greater},
-    **{ast.GtE: np.greater_equal, ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide},
-    **{ast.And: np.logical_and, ast.Or: np.logical_or, ast.Not: np.logical_not, ast.USub: np.negative},
+    ast.Eq: np.equal,
+    ast.NotEq: np.not_equal,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.And: np.logical_and,
+    ast.Or: np.logical_or,
+    ast.Not: np.logical_not,
+    ast.USub: np.negative,
 }
+# A column or a label: in any kind of quotes, or bare like `event.played[ogre].per_game`.
 NAME = re.compile(r"`[^`]+`|'[^']+'|\"[^\"]+\"|(?<![\w.])[^\W\d][\w.]*(?:\[[^]]*\][\w.]*)?")
-LONGEST = 1000
+SINGLE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
+MAX_LENGTH = 1000  # characters
 
 
 def find_game(run: Run, where: str, shortest: bool = False) -> int | None:
-    """Return the first game of a run that meets the condition, or the one with the fewest turns."""
-    return retrying(lambda: _search(run, Condition(where, _role_columns(run.match)), shortest))
+    """Return the number of a run's first game that meets the condition, or of the shortest such game, or None."""
+    return retrying(lambda: _scan(run, Condition(where, _role_columns(run.match)), shortest))
 
 
 def _role_columns(match: Match) -> dict[str, tuple[str, ...]]:
+    """Return the labels that each column like `faction.seat1` can hold."""
     roles = zip(match.game.roles, match.catalogue.role_labels, strict=True)
     return {
         f"{snake_case(role.name)}.seat{seat + 1}": labels.keys for role, labels in roles for seat in range(match.seats)
     }
 
 
-def _search(run: Run, condition: "Condition", shortest: bool) -> int | None:
-    best: tuple[int, int] | None = None
+def _scan(run: Run, condition: "Condition", shortest: bool) -> int | None:
+    candidates: list[tuple[int, int]] = []  # the turns and the number of each chunk's shortest game
     with closing(chunks(run, None, keep_rows=True)) as played:
         for first, _, rows in played:
             assert rows is not None
             table = columns(run.match, first, rows, scores=True, labels=True)
             found = np.flatnonzero(condition.holds(table))
-            if len(found) and not shortest:
+            if not len(found):
+                continue
+            if not shortest:
                 return first + int(found[0])
-            if len(found):
-                least = int(found[table["turns"][found].argmin()])
-                best = min(filter(None, [best, (int(table["turns"][least]), first + least)]))
-    return best[1] if best else None
+            index = int(found[table["turns"][found].argmin()])
+            candidates.append((int(table["turns"][index]), first + index))
+    return min(candidates)[1] if candidates else None
 
 
 class Condition:
-    """Comparisons of columns and numbers, joined by `and`, `or` and `not`. `roles` has the labels of text columns."""
+    """A parsed condition: comparisons of columns and numbers, joined by `and`, `or` and `not`.
+
+    Column names are not Python identifiers, so each is swapped for a placeholder before the text goes to `ast.parse`.
+    `roles` has the possible labels of each column that holds text.
+    """
 
     def __init__(self, text: str, roles: Mapping[str, tuple[str, ...]] | None = None) -> None:
-        self.text, self.names, self.roles = text, dict[str, str](), roles or {}
-        plain = re.sub(r"(?<![<>=!])=(?!=)", "==", NAME.sub(self._stand_in, text[: LONGEST + 1].lower()))
+        self.text = text
+        self.roles = roles or {}
+        self.names: dict[str, str] = {}  # by placeholder
+        if len(text) > MAX_LENGTH:
+            raise self._unreadable()
+        source = SINGLE_EQUALS.sub("==", NAME.sub(self._placeholder, text.lower()))
         try:
-            self.tree = ast.parse(plain.strip() if len(text) <= LONGEST else "", mode="eval").body
+            self.tree = ast.parse(source.strip(), mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._unreadable() from None
 
     def holds(self, table: Mapping[str, Any]) -> Any:
+        """Return a mask of the games that meet the condition. `table` is as `rows.columns` makes it."""
         drawn = table["finished"] & (sum(one for name, one in table.items() if name.startswith("win.seat")) == 0)
-        known = {**table, "draw": drawn, "loss": drawn, "unfinished": ~table["finished"], "true": 1, "false": 0}
+        scope = {**table, "draw": drawn, "loss": drawn, "unfinished": ~table["finished"], "true": 1, "false": 0}
         with np.errstate(all="ignore"):
-            return np.broadcast_to(np.nan_to_num(self._value(self.tree, known)) != 0, drawn.shape)
+            return np.broadcast_to(np.nan_to_num(self._evaluate(self.tree, scope)) != 0, drawn.shape)
 
-    def _stand_in(self, found: re.Match[str]) -> str:
+    def _placeholder(self, found: re.Match[str]) -> str:
         if found[0] in ("and", "or", "not"):
             return found[0]
         name = re.sub(r"\[(.*)\]", lambda label: f"[{snake_case(label[1])}]", found[0].strip("`'\""))
-        self.names[short := f"column{len(self.names)}"] = name.removesuffix(".per_game")
-        return short
+        placeholder = f"column{len(self.names)}"
+        self.names[placeholder] = name.removesuffix(".per_game")
+        return placeholder
 
     def _unreadable(self) -> InputError:
         return InputError(f'Cannot read the condition "{self.text[:80]}". Write one like "turns > 80 and winner == 1".')
 
-    def _role(self, node: ast.expr) -> str | None:
+    def _role_column(self, node: ast.expr) -> str | None:
+        """Return the column of a role that a node names, if it names one."""
         name = self.names.get(node.id) if isinstance(node, ast.Name) else None
         return name if name in self.roles else None
 
-    def _labels(self, node: ast.expr, column: str, known: Mapping[str, Any]) -> Any:
+    def _label_operand(self, node: ast.expr, column: str, scope: Mapping[str, Any]) -> Any:
         """Return one side of a comparison with a role's column: another such column, or one of its labels."""
-        if own := self._role(node):
-            return known[own]
+        if own := self._role_column(node):
+            return scope[own]
         text = self.names.get(node.id, "") if isinstance(node, ast.Name) else ast.unparse(node)
         if (label := snake_case(text)) not in self.roles[column]:
             raise InputError(f'{column} is never "{text}".{suggest(label, self.roles[column])}')
         return label
 
-    def _value(self, node: ast.expr, known: Mapping[str, Any]) -> Any:
+    def _evaluate(self, node: ast.expr, scope: Mapping[str, Any]) -> Any:
+        """Return a node's value for each game. It is always in floats, so that truth values can be added."""
         match node:
             case ast.Constant(value=int() | float() as number) if abs(number) < 1e300:
                 return float(number)
             case ast.Compare(left=left, ops=[ast.Eq() | ast.NotEq() as op], comparators=[right]) if (
-                column := self._role(left) or self._role(right)
+                column := self._role_column(left) or self._role_column(right)
             ):
-                same = self._labels(left, column, known) == self._labels(right, column, known)
-                return (same == isinstance(op, ast.Eq)) * 1.0
-            case ast.Name() if column := self._role(node):
+                same = self._label_operand(left, column, scope) == self._label_operand(right, column, scope)
+                return np.asarray(same == isinstance(op, ast.Eq), float)
+            case ast.Name() if column := self._role_column(node):
                 raise InputError(f'{column} holds a label. Compare it like "{column} == {self.roles[column][0]}".')
-            case ast.Name(id=short) if short in self.names:
-                if (name := self.names[short]) not in known:
-                    raise InputError(f'A game has no column "{name}".{suggest(name, known)}')
-                return np.asarray(known[name], float)
+            case ast.Name(id=placeholder) if placeholder in self.names:
+                if (name := self.names[placeholder]) not in scope:
+                    raise InputError(f'A game has no column "{name}".{suggest(name, scope)}')
+                return np.asarray(scope[name], float)
             case ast.Compare() if all(type(op) in OPERATORS for op in node.ops):
-                sides = [self._value(side, known) for side in (node.left, *node.comparators)]
+                sides = [self._evaluate(side, scope) for side in (node.left, *node.comparators)]
                 tests = [OPERATORS[type(op)](a, b) for op, a, b in zip(node.ops, sides, sides[1:], strict=False)]
-                return functools.reduce(np.logical_and, tests) * 1.0
+                return np.asarray(functools.reduce(np.logical_and, tests), float)
             case ast.BoolOp() | ast.BinOp() | ast.UnaryOp() if type(node.op) in OPERATORS:
-                parts = [self._value(part, known) for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
+                children = [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+                operands = [self._evaluate(child, scope) for child in children]
                 operator = OPERATORS[type(node.op)]
-                return (functools.reduce(operator, parts) if len(parts) > 1 else operator(parts[0])) * 1.0
+                result = functools.reduce(operator, operands) if len(operands) > 1 else operator(operands[0])
+                return np.asarray(result, float)
         raise self._unreadable()

@@ -1,13 +1,17 @@
-"""Counts what `lift` needs: wins with and without each event, among seats of one role in games of like length."""
+"""Tallies and estimates an event's lift: how much more a seat wins when the event happens to it.
 
+The difference is stratified by the length of the game and by the seat's role labels, so that neither confounds it.
+"""
+
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.arrays import Float64s
+from fairgame.arrays import Float64s, Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime.frame import SEATS as MOST_SEATS
+from fairgame.engine.runtime.frame import SEATS
 from fairgame.engine.runtime.games import Row
 from fairgame.engine.runtime.primitives import as_word, bit_count, spare
 from fairgame.engine.runtime.simd import LANES, Lanes, flags_at, in_each_lane, lanes_at, put_lanes
@@ -15,62 +19,87 @@ from fairgame.simulation.runner import Rows
 from fairgame.stats.intervals import Estimate
 from fairgame.stats.strata import stratified_difference
 
-EXACT_BITS, FINE_BITS = 7, 4  # lengths under 128 stand alone, and longer ones go in 16 groups for each doubling
-LENGTHS = (1 << EXACT_BITS) + ((40 - EXACT_BITS) << FINE_BITS)
-MOST_MIXES = 4096  # of the labels of several roles; past that, later roles are left out
-SEATS, WINS, OTHERS = range(3)  # OTHERS counts the other seats of the same game for which it happened
+EXACT_BITS = 7  # each length under 2**7 turns is a group of its own
+MANTISSA_BITS = 4  # longer games go in 2**4 groups for each doubling
+LENGTH_GROUPS = (1 << EXACT_BITS) + ((40 - EXACT_BITS) << MANTISSA_BITS)  # enough for 2**40 turns
+MAX_COMBINATIONS = 4096  # of the labels of several roles; roles that would exceed it are left out of the strata
+
+
+class LiftSum(IntEnum):
+    """The rows of a stratum's table. Each sums over the seats to which the slot's event happened."""
+
+    SEATS = 0
+    WINS = 1  # their shares of the win
+    OTHERS = 2  # the other seats of the same game to which it happened too
 
 
 class Strata(NamedTuple):
-    """A stratum is a length and a mix of labels. Each that came up has a table, whose last column is all its seats."""
+    """A stratum is a length group and a combination of labels. A table is allocated when a stratum first occurs."""
 
-    label_counts: Rows
-    roles: int  # how many of them make the mix
-    places: NDArray[np.int32]  # by stratum: 1 + its table, or 0
-    tables: Float64s
-    used: Rows
+    label_counts: Int64s  # by role
+    roles: int  # how many roles, from the first, make up the combination
+    table_of: NDArray[np.int32]  # by stratum: 1 + the index of its table, or 0
+    tables: Float64s  # by table, `LiftSum` and slot. The last column counts all seats, event or not
+    used: Int64s  # a single cell: the number of tables in use
 
 
-NO_STRATA = Strata(np.zeros(0, np.int64), 0, np.zeros(0, np.int32), np.zeros((0, 0, 0)), np.zeros(1, np.int64))
+NO_STRATA = Strata(
+    label_counts=np.zeros(0, np.int64),
+    roles=0,
+    table_of=np.zeros(0, np.int32),
+    tables=np.zeros((0, 0, 0)),
+    used=np.zeros(1, np.int64),
+)
 
 
 class Lifts:
-    """The sums of some games."""
+    """The stratified counts of some games, for every slot."""
 
-    def __init__(self, seats: int, slots: int, label_counts: Rows) -> None:
+    def __init__(self, seats: int, slots: int, label_counts: Int64s) -> None:
         self.seats = seats
-        mixes = np.cumprod(np.append(1.0, label_counts + 1))
-        self.mixes, roles = int(mixes[mixes <= MOST_MIXES][-1]), int((mixes[1:] <= MOST_MIXES).sum())
-        places = np.zeros(LENGTHS * self.mixes, np.int32)
-        columns = (slots + LANES - 1) // LANES * LANES + LANES  # whole lanes, which are quicker to store
-        self.strata = Strata(label_counts, roles, places, np.zeros((4 * seats, 3, columns)), np.zeros(1, np.int64))
+        combinations = np.cumprod(np.append(1.0, label_counts + 1))  # of the first 0, 1, 2... roles; + 1 for no label
+        self.combinations = int(combinations[combinations <= MAX_COMBINATIONS][-1])
+        columns = (slots + LANES - 1) // LANES * LANES + LANES  # whole SIMD vectors, which are quicker to store
+        self.strata = Strata(
+            label_counts=label_counts,
+            roles=int((combinations[1:] <= MAX_COMBINATIONS).sum()),
+            table_of=np.zeros(LENGTH_GROUPS * self.combinations, np.int32),
+            tables=np.zeros((4 * seats, len(LiftSum), columns)),
+            used=np.zeros(1, np.int64),
+        )
 
     def merge(self, other: "Lifts") -> None:
-        theirs = np.flatnonzero(other.strata.places)
-        new = theirs[self.strata.places[theirs] == 0]
+        """Add the counts of other games."""
+        theirs = np.flatnonzero(other.strata.table_of)
+        new = theirs[self.strata.table_of[theirs] == 0]
         self.make_room(len(new))
-        self.strata.places[new] = self.strata.used[0] + 1 + np.arange(len(new))
+        self.strata.table_of[new] = self.strata.used[0] + 1 + np.arange(len(new))
         self.strata.used[0] += len(new)
         _merge(self.strata, other.strata, theirs)
 
     def estimate(self, slot: int, win_correlation: float, alpha: float) -> Estimate:
         """Return a slot's lift. `win_correlation` is that between the shares of two seats in one game."""
-        strata = np.flatnonzero(self.strata.places)
-        hit, every = (self.strata.tables[self.strata.places[strata] - 1, :, column] for column in (slot, -1))
-        length = np.unique(strata // self.mixes, return_inverse=True)[1]
-        rate = (np.bincount(length, hit[:, SEATS]) / np.bincount(length, every[:, SEATS]))[length]
-        spread = float(hit[:, SEATS] @ (1 - hit[:, SEATS] / every[:, SEATS]))
-        # Seats of one game are not independent: Kish's design effect, which is never taken to be below 1.
-        together = float((hit[:, OTHERS] - (self.seats - 1) * hit[:, SEATS] * rate).sum()) / (spread or 1.0)
-        effect = 1 + max(min(together, self.seats - 1), 1 - self.seats) * win_correlation
-        rest = every - hit
+        strata = np.flatnonzero(self.strata.table_of)
+        tables = self.strata.table_of[strata] - 1
+        hit, every = self.strata.tables[tables, :, slot], self.strata.tables[tables, :, -1]
+        missed = every - hit
+        hit_seats, all_seats = hit[:, LiftSum.SEATS], every[:, LiftSum.SEATS]
+
+        # Seats of one game are not independent. Kish's design effect allows for that, and is never taken below 1.
+        length_group = np.unique(strata // self.combinations, return_inverse=True)[1]
+        rate = (np.bincount(length_group, hit_seats) / np.bincount(length_group, all_seats))[length_group]
+        variance = float(hit_seats @ (1 - hit_seats / all_seats))
+        clustering = float((hit[:, LiftSum.OTHERS] - (self.seats - 1) * hit_seats * rate).sum()) / (variance or 1.0)
+        design_effect = max(1 + max(min(clustering, self.seats - 1), 1 - self.seats) * win_correlation, 1.0)
+
         return stratified_difference(
-            hit[:, WINS], hit[:, SEATS], rest[:, WINS], rest[:, SEATS], max(effect, 1.0), alpha
+            hit[:, LiftSum.WINS], hit_seats, missed[:, LiftSum.WINS], missed[:, LiftSum.SEATS], design_effect, alpha
         )
 
     def make_room(self, more: int) -> None:
-        """Have that many tables to spare."""
-        tables, used = self.strata.tables, int(self.strata.used[0])
+        """Grow the array of tables, if need be, so that at least that many are free."""
+        tables = self.strata.tables
+        used = int(self.strata.used[0])
         if used + more > len(tables):
             longer = np.zeros((2 * (used + more), *tables.shape[1:]))
             longer[:used] = tables[:used]
@@ -78,50 +107,56 @@ class Lifts:
 
 
 def add_lifts(rows: Rows, seats: int, slots: int, strata: Strata) -> None:
-    """There must be a table to spare for each seat of each game."""
-    tables, places, last = strata.tables, strata.places, strata.tables.shape[2] - 1
-    own, shares = spare(rows[0], MOST_SEATS), spare(tables[0, 0], MOST_SEATS)
-    first_hit = Row.RECORD + seats + 2 * slots
+    """Add some games to the strata. There must be a free table for each seat of each game."""
+    tables, table_of = strata.tables, strata.table_of
+    all_seats = tables.shape[2] - 1
+    seat_tables = spare(rows[0], SEATS)
+    shares = spare(tables[0, 0], SEATS)
+    first_mask = Row.RECORD + seats + 2 * slots  # a slot's mask has the seats to which its event happened
     for game in range(len(rows)):
-        winners, length = rows[game, Row.WINNERS], _length_group(rows[game, Row.TURNS])
-        each = 1.0 / max(bit_count(winners), 1)
+        winners = rows[game, Row.WINNERS]
+        length_group = _length_group(rows[game, Row.TURNS])
+        winner_share = 1.0 / max(bit_count(winners), 1)
         for seat in range(seats):
-            stratum = length
+            stratum = length_group
             for role in range(strata.roles):
-                label = rows[game, first_hit + slots + role * seats + seat]
+                label = rows[game, first_mask + slots + role * seats + seat]
                 stratum = stratum * (strata.label_counts[role] + 1) + label
-            if not places[stratum]:
+            if not table_of[stratum]:
                 strata.used[0] += 1
-                places[stratum] = strata.used[0]
-            own[seat], shares[seat] = places[stratum] - 1, each * ((winners >> seat) & 1)
-            tables[own[seat], SEATS, last] += 1.0
-            tables[own[seat], WINS, last] += shares[seat]
+                table_of[stratum] = strata.used[0]
+            seat_tables[seat] = table_of[stratum] - 1
+            shares[seat] = winner_share * ((winners >> seat) & 1)
+            tables[seat_tables[seat], LiftSum.SEATS, all_seats] += 1.0
+            tables[seat_tables[seat], LiftSum.WINS, all_seats] += shares[seat]
         for slot in range(0, slots, LANES):
             others = in_each_lane(-1.0)
             for seat in range(seats):
-                others = others + flags_at(rows, game, first_hit + slot, slots - slot, 1 << seat)
+                others = others + flags_at(rows, game, first_mask + slot, slots - slot, 1 << seat)
             for seat in range(seats):
-                hit, table = flags_at(rows, game, first_hit + slot, slots - slot, 1 << seat), tables[own[seat]]
-                _add_lanes(table, SEATS, slot, hit)
-                _add_lanes(table, WINS, slot, hit * in_each_lane(shares[seat]))
-                _add_lanes(table, OTHERS, slot, hit * others)
+                hit = flags_at(rows, game, first_mask + slot, slots - slot, 1 << seat)
+                table = tables[seat_tables[seat]]
+                _add_lanes(table, LiftSum.SEATS, slot, hit)
+                _add_lanes(table, LiftSum.WINS, slot, hit * in_each_lane(shares[seat]))
+                _add_lanes(table, LiftSum.OTHERS, slot, hit * others)
 
 
-def _add_lanes(table: Float64s, part: int, slot: int, more: Lanes) -> None:
-    put_lanes(table, part, slot, LANES, lanes_at(table, part, slot, LANES) + more)
+def _add_lanes(table: Float64s, row: int, slot: int, more: Lanes) -> None:
+    put_lanes(table, row, slot, LANES, lanes_at(table, row, slot, LANES) + more)
 
 
 def _length_group(turns: int) -> int:
+    """Return a length's group. For a long game it is the exponent and leading mantissa bits of its IEEE double."""
     if turns < 1 << EXACT_BITS:
         return turns
-    rough = (as_word(float(turns)) >> (52 - FINE_BITS)) - ((1023 + EXACT_BITS) << FINE_BITS)
-    return min((1 << EXACT_BITS) + rough, LENGTHS - 1)
+    log_scale = (as_word(float(turns)) >> (52 - MANTISSA_BITS)) - ((1023 + EXACT_BITS) << MANTISSA_BITS)
+    return min((1 << EXACT_BITS) + log_scale, LENGTH_GROUPS - 1)
 
 
 @Kernel
-def _merge(mine: Strata, theirs: Strata, strata: Rows) -> None:
+def _merge(mine: Strata, theirs: Strata, strata: Int64s) -> None:
     for stratum in strata:
-        to, source = mine.tables[mine.places[stratum] - 1], theirs.tables[theirs.places[stratum] - 1]
-        for part in range(3):
-            for slot in range(to.shape[1]):
-                to[part, slot] += source[part, slot]
+        target, source = mine.tables[mine.table_of[stratum] - 1], theirs.tables[theirs.table_of[stratum] - 1]
+        for row in range(target.shape[0]):
+            for slot in range(target.shape[1]):
+                target[row, slot] += source[row, slot]

@@ -11,23 +11,24 @@ from typing import Any
 from fairgame.notebook_cells import shell
 
 Update = Callable[[float], None]
-PATIENCE = 0.4  # seconds before a bar appears
-REDRAW = 0.2  # seconds between the pictures of a notebook's bar
-_showing = threading.Lock()
-_displays: dict[str, Any] = {}  # a cell's bars all take one place, since a notebook cannot take an output away
+DELAY_SECONDS = 0.4  # before a bar appears
+REDRAW_SECONDS = 0.2  # between updates of a notebook's bar
+_bar_lock = threading.Lock()  # only one bar is shown at a time
+_displays: dict[str, Any] = {}  # a cell's bars share one display, since a notebook cannot remove an output
 
 
 @contextmanager
 def progress(what: str, total: float | None, unit: str = "games") -> Iterator[Update]:
-    """Yield a function to tell how much is done. Nothing is shown outside a terminal or a notebook."""
-    begun = time.monotonic()
+    """Yield a function that takes the amount done so far. Nothing is shown outside a terminal or a notebook."""
+    started = time.monotonic()
     bars: list[Update] = []
 
     def update(done: float) -> None:
-        if not bars and time.monotonic() - begun > PATIENCE:
-            bar = _cell_bar if hasattr(shell(), "kernel") else _terminal_bar if sys.stderr.isatty() else None
-            if bar and _showing.acquire(blocking=False):
-                stack.callback(_showing.release)
+        if not bars and time.monotonic() - started > DELAY_SECONDS:
+            in_notebook = hasattr(shell(), "kernel")
+            bar = _notebook_bar if in_notebook else _terminal_bar
+            if (in_notebook or sys.stderr.isatty()) and _bar_lock.acquire(blocking=False):
+                stack.callback(_bar_lock.release)
                 bars.append(stack.enter_context(bar(what, total, unit)))
         for show in bars:
             show(done)
@@ -49,22 +50,24 @@ def _terminal_bar(what: str, total: float | None, unit: str) -> Iterator[Update]
 
 
 @contextmanager
-def _cell_bar(what: str, total: float | None, unit: str) -> Iterator[Update]:
+def _notebook_bar(what: str, total: float | None, unit: str) -> Iterator[Update]:
     request = str(getattr(shell(), "parent_header", {}).get("msg_id"))
     if request not in _displays:
         _displays.clear()
         _displays[request] = sys.modules["IPython"].display.display({"text/plain": ""}, raw=True, display_id=True)
-    place, drawn = _displays[request], 0.0
+    display_handle = _displays[request]
+    last_drawn = 0.0
 
     def show(done: float) -> None:
-        nonlocal drawn
-        if time.monotonic() - drawn > REDRAW:
-            drawn, filled = time.monotonic(), f' value="{done}" max="{total}"' if total else ""
-            place.update(
-                {"text/html": f"{html.escape(what)} <progress{filled}></progress> {done:,.0f} {unit}"}, raw=True
+        nonlocal last_drawn
+        if time.monotonic() - last_drawn > REDRAW_SECONDS:
+            last_drawn = time.monotonic()
+            attributes = f' value="{done}" max="{total}"' if total else ""
+            display_handle.update(
+                {"text/html": f"{html.escape(what)} <progress{attributes}></progress> {done:,.0f} {unit}"}, raw=True
             )
 
     try:
         yield show
     finally:
-        place.update({"text/plain": ""}, raw=True)
+        display_handle.update({"text/plain": ""}, raw=True)

@@ -1,8 +1,11 @@
-"""Sums the wins of the seats in each role: in all, against each other label, and in each seat."""
+"""Tallies the wins of the seats that have each label of a role: overall, against each label, and in each seat.
+
+Each of those is a "role cell" (see `Catalogue.role_cell`). A label has `1 + labels + seats` cells, in that order.
+"""
 
 from enum import IntEnum
 
-from fairgame.arrays import Float64s
+from fairgame.arrays import Float64s, Int64s
 from fairgame.engine.runtime.games import Row
 from fairgame.engine.runtime.primitives import bit_count
 from fairgame.simulation.runner import Rows
@@ -10,18 +13,18 @@ from fairgame.stats.intervals import Moments
 
 
 class RoleSum(IntEnum):
-    """What is summed for each cell of `Catalogue.role_cell`. In a game N seats count, with X of the win."""
+    """What is summed over games for a role cell. N is the seats that count in a game, and X their share of the win."""
 
     X = 0
     XX = 1
     N = 2
     NN = 3
     XN = 4
-    GAMES = 5
+    GAMES = 5  # those in which any seat counts
 
 
 def role_moments(sums: Float64s) -> Moments:
-    """Return the sample of a cell, with the variance of a ratio over games."""
+    """Return the moments of a cell's win rate, with the variance of a ratio estimator over games."""
     x, xx, n, nn, xn, games = sums.tolist()
     if not games:
         return Moments(0, 0.0, 0.0, 0.0, 1.0)
@@ -29,36 +32,40 @@ def role_moments(sums: Float64s) -> Moments:
     return Moments(games, mean, max(xx - 2 * mean * xn + mean**2 * nn, 0.0) / n**2 * games, 0.0, 1.0)
 
 
-def add_roles(rows: Rows, seats: int, label_counts: Rows, sums: Float64s) -> None:
-    """A row ends with the labels of each role, by seat: from 1, or 0 for none."""
-    at, first = rows.shape[1] - seats * len(label_counts), 0
-    for count in label_counts:
+def add_roles(rows: Rows, seats: int, label_counts: Int64s, sums: Float64s) -> None:
+    """Add some games to the sums. A row ends with each role's labels by seat, from 1, or 0 for no label."""
+    column = rows.shape[1] - seats * len(label_counts)
+    first_cell = 0
+    for label_count in label_counts:
         for game in range(len(rows)):
-            _add_game(rows[game, at : at + seats], rows[game, Row.WINNERS], count, sums[first:])
-        at, first = at + seats, first + count * (1 + count + seats)
+            _add_game(rows[game, column : column + seats], rows[game, Row.WINNERS], label_count, sums[first_cell:])
+        column += seats
+        first_cell += label_count * (1 + label_count + seats)
 
 
-def _add_game(labels: Rows, winners: int, count: int, sums: Float64s) -> None:
-    each = 1.0 / max(bit_count(winners), 1)
+def _add_game(labels: Int64s, winners: int, label_count: int, sums: Float64s) -> None:
+    """Add one role of one game. Seats that share a label count together, when the lowest of them comes up."""
+    winner_share = 1.0 / max(bit_count(winners), 1)
     for seat in range(len(labels)):
         if labels[seat]:
-            cell = (labels[seat] - 1) * (1 + count + len(labels))
-            _add(sums[cell + 1 + count + seat], ((winners >> seat) & 1) * each, 1.0)
-            alike = _seats_of(labels, seat)
-            if not alike & ((1 << seat) - 1):
-                x, n = bit_count(winners & alike) * each, float(bit_count(alike))
+            cell = (labels[seat] - 1) * (1 + label_count + len(labels))
+            _add(sums[cell + 1 + label_count + seat], ((winners >> seat) & 1) * winner_share, 1.0)
+            same_label = _same_label_mask(labels, seat)
+            if not same_label & ((1 << seat) - 1):
+                x, n = bit_count(winners & same_label) * winner_share, float(bit_count(same_label))
                 _add(sums[cell], x, n)
                 for other in range(len(labels)):
-                    rivals = _seats_of(labels, other) & ~(1 << seat)
-                    if labels[other] and rivals & -rivals == 1 << other:
+                    rivals = _same_label_mask(labels, other) & ~(1 << seat)
+                    if labels[other] and rivals & -rivals == 1 << other:  # the lowest rival with that label
                         _add(sums[cell + labels[other]], x, n)
 
 
-def _seats_of(labels: Rows, like: int) -> int:
-    seats = 0
-    for seat in range(len(labels)):
-        seats |= int(labels[seat] == labels[like]) << seat
-    return seats
+def _same_label_mask(labels: Int64s, seat: int) -> int:
+    """Return a bit mask of the seats that have the same label as this one."""
+    mask = 0
+    for other in range(len(labels)):
+        mask |= int(labels[other] == labels[seat]) << other
+    return mask
 
 
 def _add(sums: Float64s, x: float, n: float) -> None:

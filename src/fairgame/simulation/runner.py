@@ -1,4 +1,7 @@
-"""Plays numbered games into rows, and explains a game that goes wrong."""
+"""Plays numbered games into rows of results, and explains a game that goes wrong.
+
+A game depends only on its match, its seed and its number. The layout of a row is `engine.runtime.games.Row`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,30 +24,35 @@ from fairgame.players.match import Match
 Rows = NDArray[np.int64]
 
 
-class Deal(NamedTuple):
-    """What a kernel needs to play games itself: the words of a call of `play_games`, up to its first game."""
+class NativeCall(NamedTuple):
+    """The address and leading arguments of a compiled `play_games`, with which a kernel can play games itself."""
 
-    address: int = 0
-    core: int = 0
+    address: int = 0  # 0 for no call
+    core: int = 0  # these three are the frame's addresses
     plan: int = 0
     area: int = 0
     seed: int = 0
-    first: int = 0
+    first: int = 0  # the number of the first game
 
 
 class Runner:
-    """Plays games on one frame, so each thread has its own. `address` is its machine code, or 0 for the interpreter."""
+    """Plays games on one frame, so each thread needs its own runner.
+
+    `address` is that of its machine code, or 0 if it interprets. A `max_turns` of 0 means the game's own limit.
+    """
 
     def __init__(self, match: Match, seed: int, interpret: bool = False, max_turns: int = 0) -> None:
-        self.match, self.seed, self.max_turns = match, seed, max_turns
+        self.match = match
+        self.seed = seed
+        self.max_turns = max_turns
         mode = Mode.RECORDED if match.is_open else Mode.PLAIN
         self.frame = match.layout.frame(match.seat_configs, mode, match.rotate, max_turns, match.needs_solution)
         self.driver = Driver(match, self.frame) if match.is_open else None
         build = None if interpret else match.engine.build
-        self.address = self._general = build.general("play_games") if build else 0
+        self.address = self._general_address = build.general("play_games") if build else 0
 
     def specialise(self, only_if_ready: bool) -> None:
-        """Use faster code, made for this match."""
+        """Switch to machine code that is specialised to this match. With `only_if_ready`, compile nothing new."""
         if self.driver:
             self.driver.specialise(only_if_ready)
         elif build := self.match.engine.build:
@@ -56,49 +64,57 @@ class Runner:
             try:
                 self.driver.play(self.seed, first, rows)
             except RuleFileError as error:
-                raise self._watchable(error, self.driver.game) from error.__cause__
-            return None
-        if not self.address:
+                raise self._with_replay_command(error, self.driver.game) from error.__cause__
+        elif self.address:
+            self._play_compiled(first, rows)
+        else:
             for index, row in enumerate(rows):
                 with self.interpreting(first + index):
                     games.play_games(self.frame, signed(self.seed), first + index, 1, memoryview(row))
-            return None
-        try:
-            call_at(self.address, None, self.frame, signed(self.seed), first, len(rows), rows.ctypes.data)
-        except Failed as failure:
-            if self.address != self._general:  # which alone says what stopped it
-                self.address = self._general
-                return self.play(first, rows)
-            for part in (slice(0, len(rows) // 2), slice(len(rows) // 2, None)) if len(rows) > 1 else ():
-                self.play(first + part.start, rows[part])
-            with ONE_AT_A_TIME:
-                Runner(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
-            self.match.engine.give_up(failure.status)
-            raise NeedsInterpreter from failure
-
-    def deal(self, first: int) -> Deal | None:
-        """Return how a kernel can play the games from number `first`, if machine code plays them unaided."""
-        if self.driver or not self.address:
-            return None
-        return Deal(self.address, *self.frame.addresses, signed(self.seed), first)
 
     def rows(self, first: int, count: int) -> Rows:
-        """Return the rows of some games."""
+        """Return the rows of `count` games from number `first`."""
         rows = np.empty((count, self.match.layout.row_width), np.int64)
         self.play(first, rows)
         return rows
 
+    def native_call(self, first: int) -> NativeCall | None:
+        """Return the call that plays the games from number `first`, or None if they need a driver or interpreting."""
+        if self.driver or not self.address:
+            return None
+        return NativeCall(self.address, *self.frame.addresses, seed=signed(self.seed), first=first)
+
     @contextmanager
     def interpreting(self, game: int, watcher: Watcher | None = None) -> Iterator[Interpreter]:
-        """Lend the frame to the interpreter for one game. An error in it says how to see that game again."""
-        interpreter = self.frame.code if self.frame.code and not watcher else None
-        interpreter = interpreter or self.match.engine.interpreter(self.frame, watcher)
+        """Yield an interpreter on this frame, for one game. An error in the rules says how to replay that game."""
+        interpreter = self.frame.code
+        if watcher or not interpreter:
+            interpreter = self.match.engine.interpreter(self.frame, watcher)
         try:
             with interpreter.explaining():
                 yield interpreter
         except RuleFileError as error:
-            raise self._watchable(error, game) from error.__cause__
+            raise self._with_replay_command(error, game) from error.__cause__
 
-    def _watchable(self, error: RuleFileError, game: int) -> RuleFileError:
+    def _play_compiled(self, first: int, rows: Rows) -> None:
+        """Play in machine code. If that fails, find the game by bisection, and have the interpreter explain it."""
+        try:
+            call_at(self.address, None, self.frame, signed(self.seed), first, len(rows), rows.ctypes.data)
+        except Failed as failure:
+            if self.address != self._general_address:  # only the general code reports what stopped it
+                self.address = self._general_address
+                self._play_compiled(first, rows)
+                return
+            if len(rows) > 1:
+                half = len(rows) // 2
+                self._play_compiled(first, rows[:half])
+                self._play_compiled(first + half, rows[half:])
+            with ONE_AT_A_TIME:
+                Runner(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
+            # The interpreter found no fault in the rules, so this game is beyond machine code.
+            self.match.engine.give_up(failure.status)
+            raise NeedsInterpreter from failure
+
+    def _with_replay_command(self, error: RuleFileError, game: int) -> RuleFileError:
         command = self.match.command("replay", "--seed", self.seed, "--game", game)
         return RuleFileError(f"{error}\nTo watch that game: {command}")

@@ -1,4 +1,7 @@
-"""Plays a run of games in chunks, on all cores. Neither threads nor timing change its result."""
+"""Splits a run of games into chunks, plays them on all cores, and merges the results.
+
+The chunks depend on the run alone and are merged in order, so neither threads nor timing change a result.
+"""
 
 import threading
 import time
@@ -22,13 +25,15 @@ from fairgame.simulation.threads import cores, in_order
 
 T = TypeVar("T")
 USUAL_GAMES = 1_000_000
-CHUNK_WORDS, ROW_CHUNK_WORDS = 4_000_000, 500_000
-BLOCK_SECONDS = 0.02
-GENERAL_SLOWDOWN = 4  # of code that serves any rules, against code for one plan
+TARGET_CHUNKS = 32  # in a run, so that threads share it evenly
+MAX_CHUNK_CELLS = 4_000_000  # games times the width of a row
+MAX_ROW_CHUNK_CELLS = 500_000  # the same, where the rows are held in memory
+BLOCK_SECONDS = 0.02  # about how long a worker plays before it looks whether it has been stopped
+GENERAL_SLOWDOWN = 4  # how many times slower the code for any rules is than code that is specialised to one match
 
 
 class Run(NamedTuple):
-    """Which games to play: numbers `first` to `first + n - 1` of a seed."""
+    """Which games to play: numbers `first` to `first + n - 1` of a seed. `threads` defaults to all cores."""
 
     match: Match
     n: int
@@ -38,38 +43,37 @@ class Run(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    """What some games in a row came to."""
+    """The results of consecutive games from number `first`: their tally, their rows, or both."""
 
     first: int
     tally: Tally | None
     rows: Rows | None
 
 
-Chunks = Callable[[Run, TallyPlan | None, bool], Generator[Chunk, None, None]]
-elsewhere: ContextVar[Chunks | None] = ContextVar("elsewhere", default=None)  # a cluster that plays all runs for now
+Backend = Callable[[Run, TallyPlan | None, bool], Generator[Chunk, None, None]]  # the signature of `chunks`
+remote_backend: ContextVar[Backend | None] = ContextVar("remote_backend", default=None)  # set while a cluster is open
 
 
 def usual_games(match: Match) -> int:
-    """Return a million, or fewer where that would take more than half a minute."""
+    """Return the default size of a run: a million games, or fewer if those would take over about half a minute."""
     return affordable(match, 40 * WORK_A_SECOND, USUAL_GAMES, least=20)
 
 
 def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows], None] | None = None) -> Sample:
-    """Play a run and sum it up. `sink` gets each chunk's first game number and its rows, in order.
+    """Play a run and return its sample. `sink` gets each chunk's first game number and its rows, in order.
 
-    Lifts and the spreads of events cost extra, and are counted only if they are among the `metrics`.
+    Lifts and the histograms of events cost extra, and are counted only if they are among the `metrics`. This may
+    raise `NeedsInterpreter`, after which the sink must start afresh: see `retrying`.
     """
-    watched = sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread})
-    self_check.verify(run.match)
-    match, lifts = run.match, any(metric.kind == "lift" for metric in metrics)
-    label_counts = [len(labels.names) for labels in match.catalogue.role_labels]
+    match = run.match
+    self_check.verify(match)
     plan = plan_for(
-        match.seats,
-        match.rotate,
-        watched,
-        Runner(match.with_random_players, run.seed).rows(0, 1)[0],
-        label_counts,
-        lifts,
+        seats=match.seats,
+        rotate=match.rotate,
+        watched=sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread}),
+        pivot=Runner(match.with_random_players, run.seed).rows(0, 1)[0],
+        label_counts=[len(labels.names) for labels in match.catalogue.role_labels],
+        lifts=any(metric.kind == "lift" for metric in metrics),
     )
     tally = Tally(plan)
     with closing(chunks(run, plan, keep_rows=sink is not None)) as played:
@@ -82,12 +86,12 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
 
 
 def sampled(run: Run, metrics: Sequence[Metric] = ()) -> Sample:
-    """Return the sample of a run, from the interpreter if it must be."""
+    """Return the sample of a run, starting again in the interpreter if machine code cannot play it."""
     return retrying(lambda: sample(run, metrics))
 
 
 def retrying(work: Callable[[], T]) -> T:
-    """Do some work, and again if machine code has to hand the game over to the interpreter on the way."""
+    """Return `work()`, starting it again whenever a match falls back from machine code to the interpreter."""
     while True:
         try:
             return work()
@@ -98,66 +102,81 @@ def retrying(work: Callable[[], T]) -> T:
 def chunks(run: Run, plan: TallyPlan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
     """Yield the chunks of a run in order: with a tally if there is a plan for one, and with rows if asked."""
     match = run.match
-    self_check.verify(match)
+    compiled = self_check.verify(match)
     match.engine.warn_if_slow()
-    if on_cluster := elsewhere.get():
-        yield from on_cluster(run, plan, keep_rows)
+    if backend := remote_backend.get():
+        yield from backend(run, plan, keep_rows)
         return
     size = chunk_size(run, keep_rows)
     starts = range(run.first, run.first + run.n, size)
-    threads = min(run.threads or cores(), len(starts)) if match.engine.build else 1
+    threads = min(run.threads or cores(), len(starts)) if compiled else 1
     workers = [Worker(run, plan, keep_rows, size) for _ in range(threads)]
     for worker in workers:
-        worker.dealer.specialise(only_if_ready=not worth_specialising(run, threads))
+        worker.runner.specialise(only_if_ready=not worth_specialising(run, threads))
     with progress(f"Playing {match.game.name}", run.n) as update:
         try:
             yield from in_order(starts, workers, lambda: update(sum(worker.played for worker in workers)))
         finally:
-            for driver in filter(None, (worker.dealer.driver for worker in workers)):
-                driver.stop()
+            for worker in workers:
+                if worker.runner.driver:
+                    worker.runner.driver.stop()
 
 
 def chunk_size(run: Run, keep_rows: bool) -> int:
-    """Return the games in a chunk, which depends on the run alone."""
-    most = (ROW_CHUNK_WORDS if keep_rows else CHUNK_WORDS) // run.match.layout.row_width
-    return max(1, min(max(run.n // 32, 1 if run.match.is_open else 4), most))
+    """Return the number of games in a chunk. It does not depend on the threads or the machine."""
+    max_games = (MAX_ROW_CHUNK_CELLS if keep_rows else MAX_CHUNK_CELLS) // run.match.layout.row_width
+    min_games = 1 if run.match.is_open else 4
+    return max(1, min(max(run.n // TARGET_CHUNKS, min_games), max_games))
 
 
 def worth_specialising(run: Run, threads: int) -> bool:
-    """Say whether code for this one match would save more time than it takes to make."""
+    """Return whether code that is specialised to this match would save more time than it takes to compile."""
     seconds = game_cost(run.match) * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
-    return run.match.engine.build is not None and seconds >= run.match.engine.build.seconds_to_specialise
+    build = run.match.engine.build
+    return build is not None and seconds >= build.seconds_to_specialise
 
 
 class Worker:
-    """One thread's share of a run. It plays in short blocks, so that it can be stopped."""
+    """Plays chunks of a run on one thread, in blocks whose size adapts so that it can be stopped promptly."""
 
-    def __init__(self, run: Run, plan: TallyPlan | None, keep_rows: bool, size: int) -> None:
-        self.run, self.plan, self.keep_rows, self.size = run, plan, keep_rows, size
-        self.dealer, self.played, self.block = Runner(run.match, run.seed), 0, 1
-        self.width = run.match.layout.row_width
+    def __init__(self, run: Run, plan: TallyPlan | None, keep_rows: bool, chunk_size: int) -> None:
+        self.run = run
+        self.plan = plan
+        self.keep_rows = keep_rows
+        self.chunk_size = chunk_size
+        self.runner = Runner(run.match, run.seed)
+        self.played = 0  # games so far, for the progress bar
+        self._block_size = 1
+        self._row_width = run.match.layout.row_width
 
     def __call__(self, first: int, stop: threading.Event) -> Chunk:
-        count = min(self.size, self.run.first + self.run.n - first)
+        """Return the chunk that starts at that game. It is incomplete if `stop` was set."""
+        count = min(self.chunk_size, self.run.first + self.run.n - first)
         tally = Tally(self.plan) if self.plan else None
-        kept = np.empty((count, self.width), np.int64) if self.keep_rows else None
+        rows = np.empty((count, self._row_width), np.int64) if self.keep_rows else None
         done = 0
         while done < count and not stop.is_set():
-            begun, games = time.perf_counter(), min(self.block, count - done)
-            played = self._play(first + done, games, tally, None if kept is None else kept[done : done + games])
-            quick = time.perf_counter() - begun < BLOCK_SECONDS
-            self.block = min(2 * self.block, self.size) if quick else max(self.block // 2, 1)
-            done, self.played = done + played, self.played + played
-        return Chunk(first, tally, kept)
+            started = time.perf_counter()
+            games = min(self._block_size, count - done)
+            played = self._play_block(first + done, games, tally, None if rows is None else rows[done : done + games])
+            if time.perf_counter() - started < BLOCK_SECONDS:
+                self._block_size = min(2 * self._block_size, self.chunk_size)
+            else:
+                self._block_size = max(self._block_size // 2, 1)
+            done += played
+            self.played += played
+        return Chunk(first, tally, rows)
 
-    def _play(self, first: int, games: int, tally: Tally | None, rows: Rows | None) -> int:
-        """Play up to that many games, and return how many. The dealer explains one that goes wrong in a tally."""
+    def _play_block(self, first: int, games: int, tally: Tally | None, rows: Rows | None) -> int:
+        """Play up to that many games, and return how many."""
         if rows is None:
-            deal = self.dealer.deal(first)
-            if tally and deal and (played := tally.play(deal, games)):
+            call = self.runner.native_call(first)
+            if tally and call and (played := tally.play(call, games)):
                 return played
-            rows = np.empty((min(games, max(ROW_CHUNK_WORDS // self.width, 1)), self.width), np.int64)
-        self.dealer.play(first, rows)
+            # Either the tally cannot play these games itself, or one of them failed and the runner is to explain it.
+            max_games = max(MAX_ROW_CHUNK_CELLS // self._row_width, 1)
+            rows = np.empty((min(games, max_games), self._row_width), np.int64)
+        self.runner.play(first, rows)
         if tally:
             tally.add(rows)
         return len(rows)

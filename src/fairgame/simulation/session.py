@@ -1,4 +1,4 @@
-"""One game in which people have seats. It runs in the interpreter, and stops at each of their choices."""
+"""An interactive game with people in some seats. It runs in the interpreter, and pauses at each of their choices."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from fairgame.simulation.runs import retrying
 from fairgame.simulation.state_labels import Sight
 from fairgame.simulation.trace import Happening, Narrator, Step
 
-OUTCOMES = ("eliminate", "win", "end", "score")
+PUBLIC_CALLS = ("eliminate", "win", "end", "score")  # every seat sees these, even in a game with secrets
 
 
 @dataclass(frozen=True)
@@ -27,14 +27,18 @@ class Prompt:
     decision: str
     options: dict[int, str]  # the legal ones, with their names
     view: list[Sight]
-    numbered: bool  # whether options are also picked by number: not if a name of this decision could be taken for one
+    numbered: bool  # whether a number picks an option too: not if the name of an option could be read as a number
 
 
 class Sitting:
-    """The players that `match` has in the people's seats only tell the bots what to expect of them."""
+    """One game between people and bots. With `reveal`, people see the secrets too.
+
+    The players that `match` has in the people's seats never choose. They only tell the bots what to expect.
+    """
 
     def __init__(self, match: Match, people: Collection[int], seed: int, game: int, reveal: bool = False) -> None:
-        self.match, self.people = match, people
+        self.match = match
+        self.people = people
         self.keeps_secrets = bool(match.layout.secrets) and not reveal
         seat_configs = [
             SeatConfig(PlayerKind.OPEN) if seat in people else one for seat, one in enumerate(match.seat_configs)
@@ -43,33 +47,41 @@ class Sitting:
         self.origin = empty_snapshot(self.frame)
         self.narrator = Narrator(match, self.frame, seed, game)
         self._interpreter = match.engine.interpreter(self.frame, self.narrator.watch, seat_configs)
-        self._bots = retrying(lambda: Adviser(match)) if match.is_open else None
-        self._heard: dict[int | None, tuple[int, int]] = {}  # whole steps, and happenings of the next one
+        self._adviser = retrying(lambda: Adviser(match)) if match.is_open else None
+        # How far `news` has got: whole steps, and calls of the next one. By seat, or under None if all see the same.
+        self._reported: dict[int | None, tuple[int, int]] = {}
 
     def prompts(self) -> Iterator[Prompt]:
-        """Play the game. Each prompt must get its `answer` before the next is taken."""
+        """Play the game, and yield a prompt at each person's choice. Call `answer` before taking the next."""
         while self.narrator.goes_on:
             self.narrator.open_step()
             save(self.frame, self.origin)
-            while self._halts():
+            while self._run_until_choice():
                 if self.frame.asked in self.people:
                     yield self._prompt()
                 else:
                     self.answer(retrying(self._bot_choice))
 
     def answer(self, option: int) -> None:
+        """Take an option at the choice where the game has paused."""
         answer(self.frame, self.origin, option)
 
     def news(self, seat: int, is_over: bool = False) -> list[Step]:
-        """Return what a seat has seen happen since it last heard. Until the game `is_over`, a step is half done."""
-        listener, steps = seat if self.keeps_secrets else None, self.narrator.story.steps
-        first, told = self._heard.get(listener, (0, 0))
-        self._heard[listener] = (len(steps), 0) if is_over else (len(steps) - 1, len(steps[-1].happenings))
-        unheard = [replace(step, happenings=step.happenings[told * (step is steps[first]) :]) for step in steps[first:]]
-        seen = [self._as_seen(step, seat) for step in unheard] if self.keeps_secrets else unheard
-        return [step for step in seen if step.happenings or step.changes]
+        """Return what a seat has seen since the last call. Unless the game `is_over`, the last step is partial."""
+        listener = seat if self.keeps_secrets else None
+        steps = self.narrator.story.steps
+        first, calls_reported = self._reported.get(listener, (0, 0))
+        self._reported[listener] = (len(steps), 0) if is_over else (len(steps) - 1, len(steps[-1].happenings))
+        news = [
+            replace(step, happenings=step.happenings[calls_reported if index == 0 else 0 :])
+            for index, step in enumerate(steps[first:])
+        ]
+        if self.keeps_secrets:
+            news = [self._visible_part(step, seat) for step in news]
+        return [step for step in news if step.happenings or step.changes]
 
-    def _halts(self) -> bool:
+    def _run_until_choice(self) -> bool:
+        """Run the current step from its start, and return whether it halted at a choice."""
         try:
             with self._interpreter.explaining():
                 self.narrator.run_step()
@@ -78,24 +90,33 @@ class Sitting:
         return False
 
     def _bot_choice(self) -> int:
-        bots, self._bots = self._bots or Adviser(self.match), None  # one that fails may hold machine code
-        option = bots.choice(self.frame, self.origin)
-        self._bots, self.frame.player_stream = bots, bots.frame.player_stream
+        adviser = self._adviser or Adviser(self.match)
+        self._adviser = None  # if it fails it holds machine code that was given up, so a retry needs a new one
+        option = adviser.choice(self.frame, self.origin)
+        self._adviser = adviser
+        self.frame.player_stream = adviser.frame.player_stream
         return option
 
     def _prompt(self) -> Prompt:
-        frame, names = self.frame, self.match.layout.option_names[self.frame.decision]
-        options = {option: name for option, name in enumerate(names) if choices.legal(frame, option)}
-        view = self.narrator.tabletop.view(frame.asked if self.keeps_secrets else None)
-        decision = self.match.game.decisions[frame.decision].name
-        numbered = not any(word.isdecimal() for name in names for word in name.split())
-        return Prompt(frame.turns + frame.begun, frame.asked, decision, options, view, numbered)
+        frame = self.frame
+        names = self.match.layout.option_names[frame.decision]
+        return Prompt(
+            turn=frame.turns + frame.begun,
+            seat=frame.asked,
+            decision=self.match.game.decisions[frame.decision].name,
+            options={option: name for option, name in enumerate(names) if choices.legal(frame, option)},
+            view=self.narrator.tabletop.view(frame.asked if self.keeps_secrets else None),
+            numbered=not any(word.isdecimal() for name in names for word in name.split()),
+        )
 
-    def _as_seen(self, step: Step, seat: int) -> Step:
-        """With secrets a seat knows its views and its own choices. A roll, a draw or an event could give one away."""
+    def _visible_part(self, step: Step, seat: int) -> Step:
+        """Return what a seat sees of a step with secrets: outcomes, its own choices, and changes to visible cells.
 
-        def is_known(one: Happening) -> bool:
-            return one.call in OUTCOMES or (one.call == "choose" and one.seat == seat)
+        Rolls, draws and events are left out, since they could give a secret away.
+        """
+
+        def is_visible(one: Happening) -> bool:
+            return one.call in PUBLIC_CALLS or (one.call == "choose" and one.seat == seat)
 
         changes = [change for change in step.changes if sees(self.frame, seat, change.word)]
-        return replace(step, happenings=list(filter(is_known, step.happenings)), changes=changes)
+        return replace(step, happenings=list(filter(is_visible, step.happenings)), changes=changes)

@@ -1,4 +1,4 @@
-"""Names the cells of the state as a person would: by seat, by label, and by what they hold."""
+"""Labels the cells of a game's state for people to read: by field, seat and label, with their values by name."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -17,16 +17,17 @@ from fairgame.engine.runtime.views import sees
 
 @dataclass(frozen=True)
 class Line:
-    """Some cells side by side: a single field, or one row of an array. `places` names them, if it is an array."""
+    """Adjacent cells of the state that are shown together: a scalar field, or one row of an array."""
 
     name: str
     field: Field
-    words: range  # counted from the first scalar through the cells
-    places: tuple[str, ...] = ()
-    names: Mapping[int, str] | None = None  # of the values
+    words: range  # the indices of its cells in the state, which has the scalars and then the arrays
+    places: tuple[str, ...] = ()  # the name of each cell, if it is a row of an array
+    names: Mapping[int, str] | None = None  # of the values, if the field names them
 
     @property
     def by_seat(self) -> bool:
+        """Whether it has one cell for each seat."""
         return self.field.per_seat and self.name == self.field.name
 
     @property
@@ -34,11 +35,12 @@ class Line:
         """Whether each cell is an amount of what its label names, as in a hand of cards."""
         return self.field.labels is not None and not self.names
 
-    def value(self, state: Int64s, word: int) -> Any:
-        """Return what a cell holds: a number, a flag, an enum's member or a name."""
-        kind, number = self.field.kind, int(state[word])
+    def value(self, state: Int64s, cell: int) -> Any:
+        """Return what a cell holds: a number, a bool, an enum's member or a name."""
+        kind = self.field.kind
+        number = int(state[cell])
         if kind is float:
-            return float(state.view(np.float64)[word])
+            return float(state.view(np.float64)[cell])
         return kind(number) if issubclass(kind, bool | IntEnum) else (self.names or {}).get(number, number)
 
 
@@ -47,84 +49,93 @@ class CellChange:
     """What a step did to one cell."""
 
     line: Line
-    word: int
+    word: int  # the cell's index in the state
     before: Any
     after: Any
 
     @property
     def place(self) -> str:
+        """The name of the cell within its line, or "" for a scalar."""
         return self.line.places[self.word - self.line.words.start] if self.line.places else ""
 
     @property
     def name(self) -> str:
+        """The full name of the cell, like `score[seat 1]`."""
         return f"{self.line.name}[{self.place}]" if self.line.places else self.line.name
 
 
 @dataclass(frozen=True)
 class Sight:
-    """The cells of a line that a seat sees, by place."""
+    """The values of a line that a seat can see, by the names of their cells."""
 
     line: Line
     values: dict[str, Any]
 
 
 class Tabletop:
-    """The state of one frame, line by line."""
+    """Reads the live state of one frame as labelled lines."""
 
     def __init__(self, layout: Layout, frame: Frame) -> None:
-        self.frame, self.layout = frame, layout
+        self.frame = frame
+        self.layout = layout
         with blaming(layout.game.path):
-            self.lines = [line for field in layout.fields.values() for line in _lines(layout, field)]
-        self._live = frame.memory[len(CORE) :][: frame.scalar_count + frame.cell_count]
-        self._owners = {word: line for line in self.lines for word in line.words}
+            self.lines = [line for field in layout.fields.values() for line in _lines_of_field(layout, field)]
+        self._cells = frame.memory[len(CORE) :][: frame.scalar_count + frame.cell_count]
+        self._line_of = {cell: line for line in self.lines for cell in line.words}
 
     def state(self) -> Int64s:
-        """Return a copy of the state's words."""
-        return self._live.copy()
+        """Return a copy of the state, for a later call of `changes`."""
+        return self._cells.copy()
 
     def changes(self, before: Int64s) -> list[CellChange]:
         """Return how the state differs from an earlier one, in the order of its fields. Scratch fields are left out."""
-        words = set(np.flatnonzero(before != self._live).tolist()) & self._owners.keys()
-        lines = {id(self._owners[word]) for word in words}
+        changed = set(np.flatnonzero(before != self._cells).tolist()) & self._line_of.keys()
+        changed_lines = {id(self._line_of[cell]) for cell in changed}
         return [
-            CellChange(line, word, line.value(before, word), line.value(self._live, word))
+            CellChange(line, cell, line.value(before, cell), line.value(self._cells, cell))
             for line in self.lines
-            if id(line) in lines and not line.field.scratch
-            for word in line.words
-            if word in words
+            if id(line) in changed_lines and not line.field.scratch
+            for cell in line.words
+            if cell in changed
         ]
 
     def view(self, seat: int | None, untouched: bool = False) -> list[Sight]:
-        """Return what a seat sees, or with None all there is. Scratch fields at their start are `untouched`."""
+        """Return what a seat sees, or the whole state for None.
+
+        A scratch field that still has its starting value is left out, unless `untouched` is set.
+        """
         sights = []
         for line in self.lines:
-            idle = line.field.scratch and all(self._live[word] == self.frame.start[word] for word in line.words)
-            if idle and not untouched:
+            unused = line.field.scratch and all(self._cells[cell] == self.frame.start[cell] for cell in line.words)
+            if unused and not untouched:
                 continue
             cells = zip(line.places or [""], line.words, strict=True)
-            seen = [(place, word) for place, word in cells if seat is None or sees(self.frame, seat, word)]
-            if seen:
-                sights.append(Sight(line, {place: line.value(self._live, word) for place, word in seen}))
+            visible = [(place, cell) for place, cell in cells if seat is None or sees(self.frame, seat, cell)]
+            if visible:
+                sights.append(Sight(line, {place: line.value(self._cells, cell) for place, cell in visible}))
         return sights
 
     def label(self, cells: Any, index: int) -> str | int:
-        """Return the label of one of some cells of the state, or its index if it has none."""
-        if not (isinstance(cells, np.ndarray) and np.may_share_memory(cells, self._live)):
+        """Return the label of `cells[index]` if `cells` is a labelled array of the state, and else the index."""
+        if not (isinstance(cells, np.ndarray) and np.may_share_memory(cells, self._cells)):
             return index
-        word = (cells.ctypes.data + index * cells.strides[0] - self._live.ctypes.data) // self._live.itemsize
-        line = self._owners[word]
-        return line.places[word - line.words.start] if line.field.labels is not None else index
+        cell = (cells.ctypes.data + index * cells.strides[0] - self._cells.ctypes.data) // self._cells.itemsize
+        line = self._line_of[cell]
+        return line.places[cell - line.words.start] if line.field.labels is not None else index
 
 
-def _lines(layout: Layout, field: Field) -> Iterator[Line]:
-    words, shape = layout.words_of(field.name), layout.first_values[field.name].shape
+def _lines_of_field(layout: Layout, field: Field) -> Iterator[Line]:
+    """Yield one line for a scalar field, or one for each row along the last axis of an array."""
+    indices = layout.words_of(field.name)
+    shape = layout.first_values[field.name].shape
     if not field.is_array:
-        yield Line(field.name, field, words, names=field.value_names(layout.rules))
-    elif words:
+        yield Line(field.name, field, indices, names=field.value_names(layout.rules))
+    elif indices:
         axes = [tuple(map(str, range(length))) for length in shape]
         if field.per_seat:
             axes[0] = tuple(f"seat {seat + 1}" for seat in range(shape[0]))
-        axes[-1], names = field.place_names(layout.rules) or axes[-1], field.value_names(layout.rules)
+        axes[-1] = field.place_names(layout.rules) or axes[-1]
+        names = field.value_names(layout.rules)
         for number, row in enumerate(np.ndindex(shape[:-1])):
             name = field.name + "".join(f"[{axis[place]}]" for axis, place in zip(axes, row, strict=False))
-            yield Line(name, field, words[number * shape[-1] :][: shape[-1]], axes[-1], names)
+            yield Line(name, field, indices[number * shape[-1] :][: shape[-1]], places=axes[-1], names=names)

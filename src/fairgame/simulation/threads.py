@@ -1,4 +1,4 @@
-"""Runs jobs on daemon threads and hands back their results in order. `ThreadPoolExecutor` would hang at Ctrl-C."""
+"""A thread pool that yields its results in order. Its threads are daemons: `ThreadPoolExecutor` hangs at Ctrl-C."""
 
 import os
 import threading
@@ -17,44 +17,47 @@ def cores() -> int:
 def in_order(
     jobs: Sequence[Job],
     workers: Sequence[Callable[[Job, threading.Event], Result]],
-    waiting: Callable[[], None],
+    poll: Callable[[], None],
 ) -> Generator[Result, None, None]:
-    """Yield each job's result. A worker returns early once its event is set; `waiting` is called now and then.
+    """Yield each job's result in order, with a thread for each worker. A job's exception is raised in its turn.
 
+    A worker should return early once its event is set. `poll` is called on this thread several times a second.
     Workers run only a few jobs ahead, so memory does not grow with the number of jobs.
     """
-    changed, stop = threading.Condition(), threading.Event()
-    done: dict[int, tuple[Result | None, BaseException | None]] = {}
-    taken = given = 0
+    changed = threading.Condition()
+    stop = threading.Event()
+    finished: dict[int, tuple[Result | None, BaseException | None]] = {}
+    started = yielded = 0
 
     def serve(worker: Callable[[Job, threading.Event], Result]) -> None:
-        nonlocal taken
+        nonlocal started
         while True:
             with changed:
-                changed.wait_for(lambda: stop.is_set() or taken < given + 2 * len(workers))  # noqa: B023
-                if stop.is_set() or taken == len(jobs):
+                changed.wait_for(lambda: stop.is_set() or started < yielded + 2 * len(workers))  # noqa: B023
+                if stop.is_set() or started == len(jobs):
                     return
-                index, taken = taken, taken + 1
+                index = started
+                started += 1
             outcome: tuple[Result | None, BaseException | None]
             try:
                 outcome = worker(jobs[index], stop), None
             except BaseException as error:
                 outcome = None, error
             with changed:
-                done[index] = outcome
+                finished[index] = outcome
                 changed.notify_all()
 
     for worker in workers:
         threading.Thread(target=serve, args=(worker,), daemon=True).start()
     try:
-        while given < len(jobs):
+        while yielded < len(jobs):
             with changed:
-                ready = changed.wait_for(lambda: given in done, timeout=0.05)  # noqa: B023
+                ready = changed.wait_for(lambda: yielded in finished, timeout=0.05)  # noqa: B023
                 if ready:
-                    result, error = done.pop(given)
-                    given += 1
+                    result, error = finished.pop(yielded)
+                    yielded += 1
                     changed.notify_all()
-            waiting()
+            poll()
             if ready and error:
                 raise error
             if ready:

@@ -1,4 +1,4 @@
-"""Plays one game in the interpreter, and keeps all that happened in it."""
+"""Records the trace of one game in the interpreter: each call of the table, and each change to the state."""
 
 import math
 from dataclasses import dataclass, field
@@ -13,22 +13,22 @@ from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.state_labels import CellChange, Tabletop
 
-QUIET_CALLS = ("offer", "playing", "end_turn")
+UNRECORDED_CALLS = ("offer", "playing", "end_turn")
 
 
 @dataclass(frozen=True)
 class Happening:
-    """A call of the table. `subject` is a decision, an event with its label, or a die's sides; `seat` is from 0."""
+    """One call that the rule file made of the table, with its result."""
 
     call: str
-    seat: int
-    subject: Any = None
+    seat: int  # from 0
+    subject: Any = None  # a decision, a role, an event with its label, the odds of a chance, or a die's sides
     result: Any = None
 
 
 @dataclass
 class Step:
-    """The setup (turn 0) or one step."""
+    """The trace of one step, or of the setup, which is turn 0."""
 
     turn: int
     seat: int
@@ -38,7 +38,7 @@ class Step:
 
 @dataclass
 class Story:
-    """One game. If a mistake in the rule file stopped it, `error` is that, and the last step is unfinished."""
+    """The trace of one game. If a fault in the rules stopped it, `error` is set and the last step is unfinished."""
 
     game: int
     seed: int
@@ -52,77 +52,87 @@ class Story:
 
 
 class Narrator:
-    """Writes down the game in a frame. The interpreter calls `watch` after each call of the table."""
+    """Starts a numbered game in a frame, and records its trace. The frame's interpreter must be given `watch`."""
 
     def __init__(self, match: Match, frame: Frame, seed: int, game: int) -> None:
         match.engine.warn_if_stuck()
-        self.match, self.frame, self.story = match, frame, Story(game, seed)
+        self.match = match
+        self.frame = frame
+        self.story = Story(game, seed)
         self.tabletop = Tabletop(match.layout, frame)
-        self._before, self._steps = self.tabletop.state(), 0
+        self._before = self.tabletop.state()
+        self._steps_in_turn = 0
         games.begin(frame, signed(seed), game)
 
     @property
     def goes_on(self) -> bool:
+        """Whether the setup or another step is still to run."""
         return not self.frame.begun or games.goes_on(self.frame)
 
     def open_step(self) -> None:
+        """Begin the record of the next step."""
         self.story.steps.append(Step(self.frame.turns + self.frame.begun, self.frame.seat))
         self._before = self.tabletop.state()
 
     def run_step(self) -> None:
-        """Run the open step from its start."""
+        """Run the current step from its start. If an earlier run of it halted, that run's record is replaced."""
         self.story.steps[-1].happenings.clear()
         games.advance(self.frame)
-        self._steps = games.counted(self.frame, self._steps)
+        self._steps_in_turn = games.counted(self.frame, self._steps_in_turn)
         self.story.steps[-1].changes = self.tabletop.changes(self._before)
 
-    def watch(self, call: str, given: dict[str, Any], result: Any) -> None:
-        if call not in QUIET_CALLS:
-            self.story.steps[-1].happenings.append(self._happening(call, given, result))
+    def watch(self, call: str, arguments: dict[str, Any], result: Any) -> None:
+        """Record a call of the table, after it has returned."""
+        if call not in UNRECORDED_CALLS:
+            self.story.steps[-1].happenings.append(self._happening(call, arguments, result))
 
     def ending(self, error: RuleFileError | None = None) -> Story:
-        """Return the story, with the game as it stands."""
-        told, frame, seats = self.story, self.frame, range(self.match.seats)
-        told.error, told.finished, told.turns = error, games.is_over(frame) and not error, frame.turns
-        told.seating = [(seat - frame.rotation) % len(seats) for seat in seats]
-        told.winners = [seat for seat in seats if frame.winners >> seat & 1]
-        told.scores = [frame.scores[seat] for seat in seats] if frame.scored else None
-        return told
+        """Return the trace, with the result of the game as it stands."""
+        trace, frame = self.story, self.frame
+        seats = range(self.match.seats)
+        trace.error = error
+        trace.finished = games.is_over(frame) and not error
+        trace.turns = frame.turns
+        trace.seating = [(seat - frame.rotation) % len(seats) for seat in seats]
+        trace.winners = [seat for seat in seats if frame.winners >> seat & 1]
+        trace.scores = [frame.scores[seat] for seat in seats] if frame.scored else None
+        return trace
 
-    def _happening(self, call: str, given: dict[str, Any], result: Any) -> Happening:
+    def _happening(self, call: str, arguments: dict[str, Any], result: Any) -> Happening:
+        """Return the record of a call, with its numbers turned into the rule file's names."""
         match, frame = self.match, self.frame
-        seat = frame.seat if given.get("seat") is None else int(given["seat"])
+        seat = frame.seat if arguments.get("seat") is None else int(arguments["seat"])
         if call.startswith("choose"):
             names = match.layout.option_names[frame.decision]
             option = names[result] if 0 <= result < len(names) else None
             return Happening("choose", frame.asked, match.game.decisions[frame.decision].name, option)
         if call == "note":
-            event: Event = given["event"]
+            event: Event = arguments["event"]
             labels = match.catalogue.labels[event.index]
-            label = f"[{labels.names[given.get('label', 0) - labels.first]}]" if labels.names else ""
-            return Happening(call, seat, event.name + label, given.get("value", True))
+            label = f"[{labels.names[arguments.get('label', 0) - labels.first]}]" if labels.names else ""
+            return Happening(call, seat, event.name + label, arguments.get("value", True))
         if call == "assign":
-            named = match.catalogue.role_labels[given["role"].index]
-            return Happening(call, seat, given["role"].name, named.names[int(given["label"]) - named.first])
+            labels = match.catalogue.role_labels[arguments["role"].index]
+            return Happening(call, seat, arguments["role"].name, labels.names[int(arguments["label"]) - labels.first])
         if call == "chance":
-            return Happening(call, seat, " in ".join(f"{number:g}" for number in given.values()), bool(result))
+            return Happening(call, seat, " in ".join(f"{number:g}" for number in arguments.values()), bool(result))
         if call == "win" and match.game.cooperative:
             return Happening("win_together", frame.seat)
         if call in ("draw", "pick"):
-            return Happening(call, seat, None, self.tabletop.label(next(iter(given.values())), result))
-        return Happening(call, seat, given.get("sides"), given.get("points", result))
+            return Happening(call, seat, None, self.tabletop.label(next(iter(arguments.values())), result))
+        return Happening(call, seat, arguments.get("sides"), arguments.get("points", result))
 
 
 def story(match: Match, seed: int, game: int, most_steps: float = math.inf) -> Story:
-    """Return the story of a numbered game, or of its first steps."""
-    dealer = Runner(match, seed, interpret=True)
-    narrator = Narrator(match, dealer.frame, seed, game)
+    """Play a numbered game and return its trace, or that of its first steps. A fault is recorded, and not raised."""
+    runner = Runner(match, seed, interpret=True)
+    narrator = Narrator(match, runner.frame, seed, game)
     try:
-        with dealer.interpreting(game, narrator.watch):
+        with runner.interpreting(game, narrator.watch):
             while narrator.goes_on and len(narrator.story.steps) < most_steps:
                 narrator.open_step()
-                if dealer.driver:
-                    dealer.driver.settle()
+                if runner.driver:
+                    runner.driver.script_next_step()
                 narrator.run_step()
     except RuleFileError as error:
         return narrator.ending(error)

@@ -1,4 +1,4 @@
-"""The course of some games: each seat's chance to win as they go on, here estimated by playouts."""
+"""Each seat's chance to win at evenly spaced moments of some games, and its estimate by rollouts."""
 
 import threading
 from contextlib import closing
@@ -8,54 +8,64 @@ from functools import partial
 import numpy as np
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.players.rollouts import PARTS, Counts, Onlooker
+from fairgame.players.rollouts import PARTS, RolloutCounts, RolloutDriver
 from fairgame.simulation.cost_model import WORK_A_SECOND, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import GENERAL_SLOWDOWN, Run
 from fairgame.simulation.threads import cores, in_order
 
+TARGET_JOBS = 64  # in a run, so that threads share it evenly
+
 
 @dataclass(frozen=True)
 class Courses:
-    """The finished games among those `played`.
+    """The win chances along the games that finished, out of the number `played`.
 
-    Chances are by game, moment and outcome: that a seat is among the winners, and last that nobody is. They come
-    twice, from independent halves of the `playouts`. With 0 playouts they are exact, and the two are the same.
+    The arrays are by game, moment and outcome: that a seat is among the winners and, last, that nobody is. `first` and
+    `second` come from independent halves of the `playouts`, so that noise can be told from real swings. With 0
+    playouts the chances are exact, and the two are equal.
     """
 
     played: int
-    turns: Int64s
+    turns: Int64s  # the length of each game
     first: Float64s
     second: Float64s
     playouts: int = 0
 
     @property
     def chances(self) -> Float64s:
+        """The estimate from all the playouts."""
         return (self.first + self.second) / 2 if self.playouts else self.first
 
 
 def played_out(run: Run, playouts: int) -> Courses:
-    """Play a run's games, and play on from each of their moments so many times."""
-    match, half, size = run.match, max(playouts // 2, 1), max(run.n // 64, 1)
+    """Play a run's games, and estimate the win chances at each of their moments from that many rollouts."""
+    match = run.match
+    half = max(playouts // 2, 1)
+    job_size = max(run.n // TARGET_JOBS, 1)
+    starts = range(0, run.n, job_size)
     seconds = game_cost(match) * run.n * playouts * PARTS / 4 * GENERAL_SLOWDOWN / WORK_A_SECOND
     match.engine.warn_if_slow()
-    build, starts = match.engine.build, range(0, run.n, size)
-    onlookers = [Onlooker(match) for _ in range(min(run.threads or cores(), len(starts)) if build else 1)]
-    for onlooker in onlookers if build else ():
-        onlooker.specialise(only_if_ready=build is None or seconds < build.seconds_to_specialise)
+    build = match.engine.build
+    threads = min(run.threads or cores(), len(starts)) if build else 1
+    drivers = [RolloutDriver(match) for _ in range(threads)]
+    if build:
+        for driver in drivers:
+            driver.specialise(only_if_ready=seconds < build.seconds_to_specialise)
 
-    def watch(onlooker: Onlooker, first: int, _stop: threading.Event) -> Counts:
-        return onlooker.watch(run.seed, run.first + first, min(size, run.n - first), half)
+    def count_wins(driver: RolloutDriver, first: int, _stop: threading.Event) -> RolloutCounts:
+        return driver.count_wins(run.seed, run.first + first, min(job_size, run.n - first), half)
 
-    seen: list[Counts] = []
-    workers = [partial(watch, onlooker) for onlooker in onlookers]
+    counts: list[RolloutCounts] = []
+    workers = [partial(count_wins, driver) for driver in drivers]
     with progress(f"Watching {match.game.name}", run.n) as update:
         try:
-            with closing(in_order(starts, workers, lambda: update(size * len(seen)))) as watched:
-                seen.extend(watched)
+            with closing(in_order(starts, workers, lambda: update(job_size * len(counts)))) as results:
+                counts.extend(results)
         finally:
-            for onlooker in onlookers:
-                onlooker.stop()
-    turns, wins = (np.concatenate(part) for part in zip(*seen, strict=True))
-    chances = wins[turns > 0] / half
-    return Courses(run.n, turns[turns > 0], chances[:, :, 0], chances[:, :, 1], 2 * half)
+            for driver in drivers:
+                driver.stop()
+    turns = np.concatenate([part.turns for part in counts])
+    finished = turns > 0
+    chances = np.concatenate([part.wins for part in counts])[finished] / half
+    return Courses(run.n, turns[finished], first=chances[:, :, 0], second=chances[:, :, 1], playouts=2 * half)

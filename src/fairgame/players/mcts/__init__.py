@@ -1,1 +1,1 @@
-"""Monte Carlo tree search, which is how `search` plays."""
+"""Monte Carlo tree search (MCTS), which makes the choices of the `search` player."""

@@ -1,8 +1,11 @@
-"""Imagines worlds that agree with all that a seat knows at a choice, for a search in a game with secrets.
+"""Determinization: samples worlds that agree with all that a seat knows at a choice, for a search with secrets.
 
-The start of the step is dealt again by the rule file's `redeal`, and the step is played again with fresh chance. A
-world is kept if the seat would have seen in it just what it saw. Where that is rare, worlds come from a Metropolis walk
-that draws one outcome again at a time. The true secrets serve only to work out what the seat saw.
+The rule file's `redeal` fills in the secrets at the start of the step, and the step is replayed with fresh chance. The
+world is accepted if the seat would have seen in it exactly what it saw (rejection sampling). Where acceptance is rare,
+worlds come from a Metropolis walk that redraws one or two outcomes at a time. The true secrets serve only to work out
+what the seat saw.
+
+A world is defined by seeds: `Frame.reseeded` for the whole of it, and `Frame.seeds` for each entry of its script.
 """
 
 from enum import IntEnum
@@ -18,159 +21,206 @@ from fairgame.engine.runtime.primitives import Failed
 from fairgame.engine.runtime.scripts import MOST_CALLS, reseed
 from fairgame.engine.runtime.streams import below, next_word
 from fairgame.engine.runtime.views import sees
-from fairgame.players.stepping import Calls, Entry, Mark, Snapshot, answer, empty_snapshot, halts, restore, save
+from fairgame.players.stepping import (
+    Dispatch,
+    Entry,
+    Signal,
+    Snapshot,
+    answer,
+    empty_snapshot,
+    restore,
+    run_entry,
+    save,
+)
 
-HEAD = len(CORE) - CORE["begun"]  # the words of a position before the state
-REDEAL_SEED = MOST_CALLS - 1
-FAR = 1 << 40
-FRESH_TRIES, FRESH_FAILURES, WALK_MOVES, CLIMB_MOVES, CLIMBS = 40, 8, 12, 4000, 10
+HEADER_SIZE = len(CORE) - CORE["begun"]  # the cells of a position that come before the rule file's state
+REDEAL_SEED = MOST_CALLS - 1  # the index in `Frame.seeds` that `redeal` draws from
+UNREACHED = 1 << 40  # the distance of a world that never gets to the seat's choice
+REJECTION_TRIES = 40  # for each playout
+MAX_REJECTION_FAILURES = 8  # after so many playouts in a row, rejection sampling is given up for this choice
+WALK_MOVES = 12  # between one accepted world and the next
+CLIMB_MOVES = 4000  # of hill climbing from a random world, to find a first one that agrees
+CLIMB_RESTARTS = 10
 
 
-class Fact(IntEnum):
-    """What the seat knows of this step, and how the imagining goes."""
+class Status(IntEnum):
+    """The cells of `Determinizer.status`: what the seat knows of this step, and how the sampling is going."""
 
     SEAT = 0
-    MEMORY = 1
-    OWN_CHOICES = 2
-    FAILURES = 3  # playouts in a row for which no fresh world would do
-    KEPT = 4  # the seed of the last world that agreed, or 0
-    ENTRIES = 5  # the most entries that the script of a world has had
+    INFO_STATE = 1  # the hash of what the seat has seen in this step
+    OWN_CHOICE_COUNT = 2
+    REJECTION_FAILURES = 3  # playouts in a row for which rejection sampling found no world
+    LAST_SEED = 4  # of the last world that agreed, or 0
+    LONGEST_SCRIPT = 5  # of any world so far
 
 
 class Determinizer(NamedTuple):
-    """`world` keeps a script, and `playout` plays on from it at random, in the same memory."""
+    """The frames that a search plays in, and the state of its sampling. The two frames share their memory."""
 
-    world: Frame
-    playout: Frame
-    origin: Snapshot  # of the step that the world is in
-    masked: Snapshot  # the start of the real step, as the seat sees it
-    own: Int64s  # the seat's earlier choices in the real step
-    facts: Int64s
-
-
-def imagination(world: Frame, playout: Frame) -> Determinizer:
-    own, facts = np.zeros(MOST_CALLS, np.int64), np.zeros(len(Fact), np.int64)
-    return Determinizer(world, playout, empty_snapshot(world), empty_snapshot(world), own, facts)
+    world: Frame  # keeps a script, and halts at every choice
+    rollout: Frame  # plays on from the world without halting
+    origin: Snapshot  # the start of the step that the world is in
+    masked: Snapshot  # the start of the real step, with 0 in each cell that the seat cannot see
+    own_choices: Int64s  # the seat's earlier choices in the real step
+    status: Int64s
 
 
-def retrace(t: Frame, origin: Snapshot, mind: Determinizer) -> None:
-    """Put the world at the start of the real step, with its script. What strategies drew to choose by is left out."""
-    w, length = mind.world, 0
-    restore(w, origin)
-    for seat in range(w.players if w.remembers else 0):
-        w.info_state_hash[seat] = 0
-    save(w, mind.origin)
-    for entry in range(t.calls):
-        w.script[length] = t.script[entry]
-        length += t.sources[entry] != Source.PLAYER
-    w.scripted = w.calls = length
+def empty_determinizer(world: Frame, rollout: Frame) -> Determinizer:
+    return Determinizer(
+        world=world,
+        rollout=rollout,
+        origin=empty_snapshot(world),
+        masked=empty_snapshot(world),
+        own_choices=np.zeros(MOST_CALLS, np.int64),
+        status=np.zeros(len(Status), np.int64),
+    )
 
 
-def take_stock(t: Frame, origin: Snapshot, mind: Determinizer, calls: Calls) -> None:
-    """Work out what the seat that is asked knows of the real step."""
-    w, facts, seat = mind.world, mind.facts, t.asked
-    retrace(t, origin, mind)
-    halts(w, calls, Entry.IMAGINED_STEP)
-    facts[:] = 0
-    facts[Fact.SEAT], facts[Fact.MEMORY] = seat, w.info_state_hash[seat]
-    for entry in range(t.calls):
-        if t.sources[entry] == Source.CHOICE + seat:
-            mind.own[facts[Fact.OWN_CHOICES]] = t.script[entry]
-            facts[Fact.OWN_CHOICES] += 1
-    for index in range(w.position_size):
-        shown = (
-            index < HEAD or sees(w, seat, index - HEAD) or not origin.position[0]
-        )  # before the setup nothing is secret
-        mind.masked.position[index] = mind.origin.position[index] if shown else 0
+def copy_real_step(real: Frame, origin: Snapshot, sampler: Determinizer) -> None:
+    """Put the world at the start of the real step, with that step's script less the random draws of strategies."""
+    world = sampler.world
+    restore(world, origin)
+    if world.remembers:
+        for seat in range(world.players):
+            world.info_state_hash[seat] = 0
+    save(world, sampler.origin)
+    length = 0
+    for entry in range(real.calls):
+        world.script[length] = real.script[entry]
+        length += real.sources[entry] != Source.PLAYER
+    world.scripted = world.calls = length
 
 
-def imagine(t: Frame, mind: Determinizer, calls: Calls) -> bool:
-    """Leave the world halted at the seat's choice, or say that none was found."""
-    w, facts = mind.world, mind.facts
+def observe(real: Frame, origin: Snapshot, sampler: Determinizer, dispatch: Dispatch) -> None:
+    """Record what the seat that is choosing knows of the real step. Every sampled world must agree with that."""
+    world, status = sampler.world, sampler.status
+    seat = real.asked
+    copy_real_step(real, origin, sampler)
+    run_entry(world, dispatch, Entry.SIMULATED_STEP)
+    status[:] = 0
+    status[Status.SEAT] = seat
+    status[Status.INFO_STATE] = world.info_state_hash[seat]
+    for entry in range(real.calls):
+        if real.sources[entry] == Source.CHOICE + seat:
+            sampler.own_choices[status[Status.OWN_CHOICE_COUNT]] = real.script[entry]
+            status[Status.OWN_CHOICE_COUNT] += 1
+    before_setup = not origin.position[0]  # when nothing is secret yet
+    for index in range(world.position_size):
+        visible = before_setup or _is_visible(world, seat, index)
+        sampler.masked.position[index] = sampler.origin.position[index] if visible else 0
+
+
+def sample_world(real: Frame, sampler: Determinizer, dispatch: Dispatch) -> bool:
+    """Sample a world, and leave it halted at the seat's choice. Return False if none was found."""
+    world, status = sampler.world, sampler.status
     found = False
-    for _ in range(FRESH_TRIES if facts[Fact.FAILURES] < FRESH_FAILURES else 0):
-        w.reseeded = next_word(w, Source.PLAYER) | 1
-        if found := _distance(t, mind, calls) == 0:
+    if status[Status.REJECTION_FAILURES] < MAX_REJECTION_FAILURES:
+        for _ in range(REJECTION_TRIES):
+            world.reseeded = next_word(world, Source.PLAYER) | 1
+            found = _distance(real, sampler, dispatch) == 0
+            if found:
+                break
+    status[Status.REJECTION_FAILURES] = 0 if found else status[Status.REJECTION_FAILURES] + 1
+    if not found and status[Status.LAST_SEED]:
+        world.reseeded = status[Status.LAST_SEED]
+        found = _walk(real, sampler, dispatch, 0, WALK_MOVES)
+    for _ in range(CLIMB_RESTARTS):
+        if found:
             break
-    facts[Fact.FAILURES] = 0 if found else facts[Fact.FAILURES] + 1
-    if not found and facts[Fact.KEPT]:
-        w.reseeded = facts[Fact.KEPT]
-        found = _walk(t, mind, calls, 0, WALK_MOVES)
-    for _ in range(CLIMBS):
-        if not found:
-            w.reseeded = next_word(w, Source.PLAYER) | 1
-            found = _walk(t, mind, calls, FAR, CLIMB_MOVES)
-    facts[Fact.KEPT], w.reseeded = w.reseeded, 0
-    w.table_stream = next_word(w, Source.PLAYER)
+        world.reseeded = next_word(world, Source.PLAYER) | 1
+        found = _walk(real, sampler, dispatch, UNREACHED, CLIMB_MOVES)
+    status[Status.LAST_SEED] = world.reseeded
+    world.reseeded = 0
+    world.table_stream = next_word(world, Source.PLAYER)
     return found
 
 
-def put_away(mind: Determinizer) -> None:
-    """Clear the seeds, so that no choice depends on those that this thread made before."""
-    for entry in range(min(mind.facts[Fact.ENTRIES] + 1, MOST_CALLS)):
-        mind.world.seeds[entry] = 0
-    mind.world.seeds[REDEAL_SEED] = 0
+def clear_seeds(sampler: Determinizer) -> None:
+    """Clear the seeds that walks have set, so that no choice depends on the ones that this thread made before."""
+    for entry in range(min(sampler.status[Status.LONGEST_SCRIPT] + 1, MOST_CALLS)):
+        sampler.world.seeds[entry] = 0
+    sampler.world.seeds[REDEAL_SEED] = 0
 
 
-def _walk(t: Frame, mind: Determinizer, calls: Calls, distance: int, moves: int) -> bool:
-    """Draw single outcomes again, and keep each change that takes the world no further from what was seen."""
-    w, climbing, entries = mind.world, distance > 0, mind.facts[Fact.ENTRIES]
+def _walk(real: Frame, sampler: Determinizer, dispatch: Dispatch, distance: int, moves: int) -> bool:
+    """Redraw outcomes, keeping each move that does not raise the distance. Return whether the last world agrees.
+
+    From a `distance` of 0 this is the Metropolis walk. From above it is hill climbing, and stops on reaching 0.
+    """
+    world = sampler.world
+    climbing = distance > 0
+    entries = sampler.status[Status.LONGEST_SCRIPT]
     for _ in range(moves):
-        first, second = _any_seed(w, entries), _any_seed(w, entries)
-        second = second if below(w, Source.PLAYER, 3) == 0 else first  # two at once can keep a sum
-        was, was_second = w.seeds[first], w.seeds[second]
-        w.seeds[first], w.seeds[second] = next_word(w, Source.PLAYER), next_word(w, Source.PLAYER)
-        if (now := _distance(t, mind, calls)) > distance:
-            w.seeds[first], w.seeds[second] = was, was_second
-        distance = min(distance, now)
+        first, second = _random_seed_index(world, entries), _random_seed_index(world, entries)
+        if below(world, Source.PLAYER, 3) != 0:  # one move in three redraws two outcomes, which can keep their sum
+            second = first
+        old_first, old_second = world.seeds[first], world.seeds[second]
+        world.seeds[first], world.seeds[second] = next_word(world, Source.PLAYER), next_word(world, Source.PLAYER)
+        proposed = _distance(real, sampler, dispatch)
+        if proposed > distance:
+            world.seeds[first], world.seeds[second] = old_first, old_second
+        distance = min(distance, proposed)
         if climbing and not distance:
             break
-    return _distance(t, mind, calls) == 0
+    return _distance(real, sampler, dispatch) == 0
 
 
-def _any_seed(w: Frame, entries: int) -> int:
-    entry = below(w, Source.PLAYER, entries + 1)
+def _random_seed_index(world: Frame, entries: int) -> int:
+    """Return the index of one seed at random: that of an entry of the script, or that of the redeal."""
+    entry = below(world, Source.PLAYER, entries + 1)
     return REDEAL_SEED if entry == entries else entry
 
 
-def _distance(t: Frame, mind: Determinizer, calls: Calls) -> int:
-    """Play the world of the present seeds up to the seat's choice. Return how much of what the seat sees is wrong."""
-    w, facts, seat, made = mind.world, mind.facts, mind.facts[Fact.SEAT], 0
-    _redeal(mind, calls)
-    reseed(w, 0)
-    while halts(w, calls, Entry.IMAGINED_STEP):
-        facts[Fact.ENTRIES] = max(facts[Fact.ENTRIES], w.calls)
-        if w.asked != seat:
-            answer(w, mind.origin, nth_legal(w, below(w, Source.TABLE, w.choices)))
-        elif made == facts[Fact.OWN_CHOICES]:
-            return _unlike(t, w, seat) + (w.info_state_hash[seat] != facts[Fact.MEMORY])
-        elif legal(w, mind.own[made]):
-            answer(w, mind.origin, mind.own[made])
-            made += 1
+def _distance(real: Frame, sampler: Determinizer, dispatch: Dispatch) -> int:
+    """Play the world of the current seeds up to the seat's choice. Return how many things the seat sees differ.
+
+    Other seats choose at random, and the seat repeats its own earlier choices.
+    """
+    world, status = sampler.world, sampler.status
+    seat = status[Status.SEAT]
+    repeated = 0
+    _redeal(sampler, dispatch)
+    reseed(world, 0)
+    while run_entry(world, dispatch, Entry.SIMULATED_STEP):
+        status[Status.LONGEST_SCRIPT] = max(status[Status.LONGEST_SCRIPT], world.calls)
+        if world.asked != seat:
+            answer(world, sampler.origin, nth_legal(world, below(world, Source.TABLE, world.choices)))
+        elif repeated == status[Status.OWN_CHOICE_COUNT]:
+            return _visible_differences(real, world, seat) + (world.info_state_hash[seat] != status[Status.INFO_STATE])
+        elif legal(world, sampler.own_choices[repeated]):
+            answer(world, sampler.origin, sampler.own_choices[repeated])
+            repeated += 1
         else:
             break
-    facts[Fact.ENTRIES] = max(facts[Fact.ENTRIES], min(w.calls, MOST_CALLS - 1))
-    return FAR
+    status[Status.LONGEST_SCRIPT] = max(status[Status.LONGEST_SCRIPT], min(world.calls, MOST_CALLS - 1))
+    return UNREACHED
 
 
-def _unlike(t: Frame, w: Frame, seat: int) -> int:
-    wrong = 0
-    for word in range(w.scalar_count + w.cell_count):
-        wrong += sees(w, seat, word) and w.scalars[word] != t.scalars[word]
-    return wrong
+def _visible_differences(real: Frame, world: Frame, seat: int) -> int:
+    differences = 0
+    for cell in range(world.scalar_count + world.cell_count):
+        differences += sees(world, seat, cell) and world.scalars[cell] != real.scalars[cell]
+    return differences
 
 
-def _redeal(mind: Determinizer, calls: Calls) -> None:
-    w, seat = mind.world, mind.facts[Fact.SEAT]
-    restore(w, mind.masked)
-    if w.begun and calls.fast[Entry.REDEAL]:
-        w.asked = seat
-        reseed(w, REDEAL_SEED)
-        halts(mind.playout, calls, Entry.REDEAL)
-        for index in range(w.position_size):
-            shown = index < HEAD or sees(w, seat, index - HEAD)
-            if is_over(w) or (shown and w.position[index] != mind.masked.position[index]):
-                calls.marks[Mark.CHANGED] = index + 1
+def _is_visible(world: Frame, seat: int, index: int) -> bool:
+    """Return whether a seat sees that cell of the position."""
+    return index < HEADER_SIZE or sees(world, seat, index - HEADER_SIZE)
+
+
+def _redeal(sampler: Determinizer, dispatch: Dispatch) -> None:
+    """Start the world's step from the masked position, with secrets from `redeal`, which may change nothing else."""
+    world = sampler.world
+    seat = sampler.status[Status.SEAT]
+    restore(world, sampler.masked)
+    if world.begun and dispatch.compiled[Entry.REDEAL]:
+        world.asked = seat
+        reseed(world, REDEAL_SEED)
+        run_entry(sampler.rollout, dispatch, Entry.REDEAL)
+        for index in range(world.position_size):
+            changed = world.position[index] != sampler.masked.position[index]
+            if is_over(world) or (changed and _is_visible(world, seat, index)):
+                dispatch.signals[Signal.REDEAL_CHANGED] = index + 1
                 raise Failed(0)
-        clear_scratch(w)
-    save(w, mind.origin)
+        clear_scratch(world)
+    save(world, sampler.origin)

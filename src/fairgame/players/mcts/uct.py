@@ -1,8 +1,11 @@
-"""Monte Carlo tree search (UCT), in which every seat plays for its own result.
+"""The main loop of the search: UCT, in which every seat maximises its own reward.
 
-A node is a situation: the position and the script, or with secrets the memory of the seat that chooses. So chance needs
-no nodes of its own, lines of play that meet share what is known, and no seat acts on a secret. Where no chance follows
-a choice, the tree remembers where it leads, and the rules are not run again.
+A node is keyed by the position and the script of its step or, with secrets, by the information state of the seat that
+chooses. So chance needs no nodes of its own, transpositions share their statistics, and no seat acts on a secret. Where
+no chance follows a choice, the tree caches where it leads, and the rules are not run again.
+
+With `search(like=strategy)` the search is "advised": that strategy is the rollout policy, and its choice at the root is
+a baseline that another option has to beat clearly.
 """
 
 import math
@@ -12,202 +15,224 @@ from fairgame.engine.runtime.frame import Frame, Source
 from fairgame.engine.runtime.games import counted, goes_on, is_over
 from fairgame.engine.runtime.primitives import bit_count, wide_product
 from fairgame.engine.runtime.streams import GOLDEN, below, mixed, next_word
-from fairgame.players.mcts.determinize import Determinizer, imagine, put_away, retrace, take_stock
+from fairgame.players.mcts.determinize import Determinizer, clear_seeds, copy_real_step, observe, sample_world
 from fairgame.players.mcts.tree import (
-    CHOICES,
-    DEEPEST,
-    DEPTH,
-    ENDINGS,
-    KEPT,
-    KEPT_SCRIPT,
-    LATEST,
-    LEADS,
-    LEAST,
-    MEAN,
-    MET,
-    MOST,
-    NODES,
-    OPTION,
-    TRIES,
-    VISITS,
+    MAX_DEPTH,
+    MAX_SAVED_SCRIPT,
+    Arm,
+    Link,
+    Node,
+    Reward,
+    Size,
     Tree,
+    backpropagate,
     clear,
-    learn,
-    most_tried,
-    node_of,
+    find_or_add,
+    most_visited,
     select,
 )
-from fairgame.players.stepping import Calls, Entry, Mark, Snapshot, answer, halts, save
+from fairgame.players.stepping import Dispatch, Entry, Signal, Snapshot, answer, run_entry, save
 
-YARDSTICK = 4  # one playout in so many tries the advised option, which the others must beat
-MARGIN = 1.0  # by two standard errors, for results at the two ends of their range
-APPRENTICESHIP = 10  # meetings for each option
+ROOT_KEY = 1
+BASELINE_EVERY = 4  # one playout in so many tries the advised option
+BASELINE_MARGIN = 1.0  # the lead that beats it: two standard errors, if rewards lie at the two ends of their range
+VISITS_BEFORE_EXPANDING = 10  # for each option. Until then, a node of an advised search follows the strategy
 
 
-def search(t: Frame, origin: Snapshot, mind: Determinizer, tree: Tree, calls: Calls) -> int:
-    """Return an option for a halted frame."""
-    w, first = mind.world, t.first_argument[t.player]
-    playouts, turns = t.arguments[first], max(t.turns, t.max_turns - t.arguments[first + 1])
-    w.rotation, w.player_stream = t.rotation, mixed(next_word(t, Source.PLAYER))
-    w.table_stream, w.searcher = next_word(w, Source.PLAYER), t.player
+def search(real: Frame, origin: Snapshot, sampler: Determinizer, tree: Tree, dispatch: Dispatch) -> int:
+    """Return the option that `search` takes in a halted frame. `origin` is the start of its step."""
+    world = sampler.world
+    first = real.first_argument[real.player]  # the arguments are those of `kinds.search`: n, turns and like
+    playouts, horizon = real.arguments[first], real.arguments[first + 1]
+    advised = real.arguments[first + 2] != 0
+    start_turn = max(real.turns, real.max_turns - horizon)  # so that the turn limit ends a playout at the horizon
+    world.rotation = real.rotation
+    world.searcher = real.player
+    world.player_stream = mixed(next_word(real, Source.PLAYER))
+    chance_seed = world.table_stream = next_word(world, Source.PLAYER)
     clear(tree, playouts)
-    if w.remembers:
-        take_stock(t, origin, mind, calls)
-    root, luck, advised, advice = node_of(tree, 1, t), w.table_stream, t.arguments[first + 2] != 0, -1
+    if world.remembers:
+        observe(real, origin, sampler, dispatch)
+    root = find_or_add(tree, ROOT_KEY, real)
+    baseline = -1  # the advised arm
     for playout in range(playouts):
-        if calls.marks[Mark.STOP]:
+        if dispatch.signals[Signal.STOP]:
             break
-        if w.remembers and not imagine(t, mind, calls):
-            calls.marks[Mark.BLIND] += 1
+        if world.remembers and not sample_world(real, sampler, dispatch):
+            dispatch.signals[Signal.SAMPLING_FAILURES] += 1
             break
-        if advised and advice < 0:
-            advice = _advised_arm(t, origin, mind, calls)
-        w.turns, tree.used[DEPTH] = turns, 0
-        arm = select(w, tree, root, -1 if playout % YARDSTICK else advice)
-        # The options meet the same dice, try for try, so that less of their difference is luck.
-        w.table_stream = mixed(luck ^ int(tree.arms[arm, TRIES]))
-        node, arm = _descend(w, tree, root, arm)
-        if tree.links[arm, LEADS] < 0:
-            for seat in range(w.players):
-                tree.results[seat, LATEST] = tree.endings[-1 - tree.links[arm, LEADS], seat]
+        if advised and baseline < 0:
+            baseline = _advised_arm(real, origin, sampler, dispatch)
+        world.turns = start_turn
+        tree.sizes[Size.DEPTH] = 0
+        arm = select(world, tree, root, -1 if playout % BASELINE_EVERY else baseline)
+        # Common random numbers: the k-th visit of every root arm meets the same chance, which reduces variance.
+        world.table_stream = mixed(chance_seed ^ int(tree.arms[arm, Arm.VISITS]))
+        node, arm = _descend(world, tree, root, arm)
+        target = tree.links[arm, Link.TARGET]
+        if target < 0:
+            for seat in range(world.players):
+                tree.rewards[seat, Reward.LATEST] = tree.terminals[-1 - target, seat]
         else:
             if node != root:
-                _recall(mind, tree, node)
-            elif not w.remembers:
-                retrace(t, origin, mind)
-            _play_out(mind, tree, calls, arm, advised)
-        learn(tree)
-    if w.remembers:
-        put_away(mind)
-    chosen = most_tried(w, tree, root)
-    return int(tree.links[chosen if advice < 0 or _beats(tree, t.asked, chosen, advice) else advice, OPTION])
+                _load_step(sampler, tree, node)
+            elif not world.remembers:
+                copy_real_step(real, origin, sampler)
+            _play_out(sampler, tree, dispatch, arm, advised)
+        backpropagate(tree)
+    if world.remembers:
+        clear_seeds(sampler)
+    chosen = most_visited(world, tree, root)
+    if baseline >= 0 and not _beats_baseline(tree, real.asked, chosen, baseline):
+        chosen = baseline
+    return int(tree.links[chosen, Link.OPTION])
 
 
-def _advised_arm(t: Frame, origin: Snapshot, mind: Determinizer, calls: Calls) -> int:
-    if not mind.world.remembers:  # an imagined world with secrets has halted at the choice already
-        retrace(t, origin, mind)
-        halts(mind.world, calls, Entry.IMAGINED_STEP)
-    halts(mind.playout, calls, Entry.ADVICE)
+def _advised_arm(real: Frame, origin: Snapshot, sampler: Determinizer, dispatch: Dispatch) -> int:
+    """Return the root's arm for the option that the rollout strategy would take."""
+    if not sampler.world.remembers:  # with secrets, the sampled world has halted at the choice already
+        copy_real_step(real, origin, sampler)
+        run_entry(sampler.world, dispatch, Entry.SIMULATED_STEP)
+    run_entry(sampler.rollout, dispatch, Entry.ADVICE)
     arm = 0
-    while nth_legal(t, arm) != mind.world.advice:
+    while nth_legal(real, arm) != sampler.world.advice:
         arm += 1
     return arm
 
 
-def _beats(tree: Tree, seat: int, chosen: int, advice: int) -> bool:
-    """Say whether the root's chosen arm did better than the advised one by more than luck would explain."""
-    arms, spread = tree.arms, tree.results[seat, MOST] - tree.results[seat, LEAST]
-    if not arms[advice, TRIES]:
+def _beats_baseline(tree: Tree, seat: int, chosen: int, baseline: int) -> bool:
+    """Return whether a root arm did better than the advised one by more than sampling error would explain."""
+    arms = tree.arms
+    if not arms[baseline, Arm.VISITS]:
         return False
-    luck = spread * math.sqrt(1 / arms[chosen, TRIES] + 1 / arms[advice, TRIES])
-    return bool(arms[chosen, MEAN] - arms[advice, MEAN] > MARGIN * luck)
+    spread = tree.rewards[seat, Reward.MAX] - tree.rewards[seat, Reward.MIN]
+    error = spread * math.sqrt(1 / arms[chosen, Arm.VISITS] + 1 / arms[baseline, Arm.VISITS])
+    return bool(arms[chosen, Arm.MEAN] - arms[baseline, Arm.MEAN] > BASELINE_MARGIN * error)
 
 
-def _descend(w: Frame, tree: Tree, node: int, arm: int) -> tuple[int, int]:
-    """Follow the arms that are known to lead to a node. Return the last node, and the arm taken there."""
-    while tree.links[arm, LEADS] > 0 and tree.used[DEPTH] < DEEPEST:
-        node = tree.links[arm, LEADS] - 1
-        arm = select(w, tree, node, -1)
+def _descend(world: Frame, tree: Tree, node: int, arm: int) -> tuple[int, int]:
+    """Follow arms whose target node is cached, without running the rules. Return the last node, and its chosen arm."""
+    while tree.links[arm, Link.TARGET] > 0 and tree.sizes[Size.DEPTH] < MAX_DEPTH:
+        node = tree.links[arm, Link.TARGET] - 1
+        arm = select(world, tree, node, -1)
     return node, arm
 
 
-def _play_out(mind: Determinizer, tree: Tree, calls: Calls, arm: int, advised: bool) -> None:
-    """Take an arm, follow the tree until a new node has been tried, play on without it, and set the latest results.
-
-    In playouts that are `advised` by a strategy, a node follows it until it has been met often enough to learn.
-    """
-    w, in_tree, steps = mind.world, tree.used[DEPTH] < DEEPEST, 0
-    stream = w.table_stream  # while it stays as it is, no chance has followed the arm
-    answer(w, mind.origin, tree.links[arm, OPTION])
+def _play_out(sampler: Determinizer, tree: Tree, dispatch: Dispatch, arm: int, advised: bool) -> None:
+    """Take an arm, follow the tree until a new node has been tried, roll out from there, and set the latest rewards."""
+    world = sampler.world
+    in_tree = tree.sizes[Size.DEPTH] < MAX_DEPTH
+    steps = 0
+    stream = world.table_stream  # while the world's stream equals this, no chance has followed the arm
+    answer(world, sampler.origin, tree.links[arm, Link.OPTION])
     while True:
-        if halts(w, calls, Entry.IMAGINED_STEP):
-            node = node_of(tree, _key(w, mind.origin), w) if in_tree else -1
-            if node < 0 or (advised and _is_young(tree, node)):
-                in_tree, arm = False, -1
-                answer(w, mind.origin, _without_tree(mind, calls, advised))
+        if run_entry(world, dispatch, Entry.SIMULATED_STEP):
+            node = find_or_add(tree, _node_key(world, sampler.origin), world) if in_tree else -1
+            if node >= 0 and advised:
+                tree.nodes[node, Node.ENCOUNTERS] += 1
+            if node < 0 or (advised and not _is_expanded(tree, node)):
+                in_tree = False
+                arm = -1
+                answer(world, sampler.origin, _rollout_choice(sampler, dispatch, advised))
                 continue
-            if w.table_stream == stream and _is_kept(mind, tree, node):
-                tree.links[arm, LEADS] = 1 + node
-            arm, stream = select(w, tree, node, -1), w.table_stream
-            in_tree = tree.nodes[node, VISITS] > 1 and tree.used[DEPTH] < DEEPEST
-            answer(w, mind.origin, tree.links[arm, OPTION])
+            if world.table_stream == stream and _save_step(sampler, tree, node):
+                tree.links[arm, Link.TARGET] = 1 + node
+            arm = select(world, tree, node, -1)
+            stream = world.table_stream
+            in_tree = tree.nodes[node, Node.VISITS] > 1 and tree.sizes[Size.DEPTH] < MAX_DEPTH
+            answer(world, sampler.origin, tree.links[arm, Link.OPTION])
             continue
-        steps = counted(w, steps)
-        if not goes_on(w):
+        steps = counted(world, steps)
+        if not goes_on(world):
             break
         if not in_tree:
-            halts(mind.playout, calls, Entry.PLAYOUT)
+            run_entry(sampler.rollout, dispatch, Entry.ROLLOUT)
             arm = -1
             break
-        save(w, mind.origin)
-    _judge(w, tree, arm if is_over(w) and w.table_stream == stream and not w.remembers else -1)
+        save(world, sampler.origin)
+    deterministic = is_over(world) and world.table_stream == stream and not world.remembers
+    _set_rewards(world, tree, arm if deterministic else -1)
 
 
-def _without_tree(mind: Determinizer, calls: Calls, advised: bool) -> int:
+def _rollout_choice(sampler: Determinizer, dispatch: Dispatch, advised: bool) -> int:
+    """Return the rollout policy's option at the choice where the world has halted."""
     if not advised:
-        return nth_legal(mind.world, below(mind.world, Source.PLAYER, mind.world.choices))
-    halts(mind.playout, calls, Entry.ADVICE)
-    return mind.world.advice
+        return nth_legal(sampler.world, below(sampler.world, Source.PLAYER, sampler.world.choices))
+    run_entry(sampler.rollout, dispatch, Entry.ADVICE)
+    return sampler.world.advice
 
 
-def _key(w: Frame, origin: Snapshot) -> int:
-    if w.remembers:
-        return w.info_state_hash[w.asked] | 1
-    key = w.calls
-    for index in range(w.position_size + w.calls):
-        word = origin.position[index] if index < w.position_size else w.script[index - w.position_size]
-        high, low = wide_product(key ^ word ^ GOLDEN, GOLDEN)
+def _node_key(world: Frame, origin: Snapshot) -> int:
+    """Return the hash that identifies the choice where the world has halted. It is odd, and so never 0."""
+    if world.remembers:
+        return world.info_state_hash[world.asked] | 1
+    key = world.calls
+    for index in range(world.position_size + world.calls):
+        value = origin.position[index] if index < world.position_size else world.script[index - world.position_size]
+        high, low = wide_product(key ^ value ^ GOLDEN, GOLDEN)
         key = high ^ low
     return mixed(key) | 1
 
 
-def _is_young(tree: Tree, node: int) -> bool:
-    tree.nodes[node, MET] += 1
-    return bool(tree.nodes[node, MET] <= APPRENTICESHIP * tree.nodes[node, CHOICES])
+def _is_expanded(tree: Tree, node: int) -> bool:
+    return bool(tree.nodes[node, Node.ENCOUNTERS] > VISITS_BEFORE_EXPANDING * tree.nodes[node, Node.ARM_COUNT])
 
 
-def _is_kept(mind: Determinizer, tree: Tree, node: int) -> bool:
-    """Keep what it takes to put the world back at a node that is new, if there is room."""
-    w, row = mind.world, tree.used[NODES] - 1
-    if not (tree.nodes[node, VISITS] or tree.nodes[node, MET]) and row < len(tree.starts) and w.calls <= KEPT_SCRIPT:
-        tree.nodes[node, KEPT], tree.starts[row, w.position_size] = row, w.calls
-        for index in range(w.position_size):
-            tree.starts[row, index] = mind.origin.position[index]
-        for entry in range(w.calls):
-            tree.starts[row, w.position_size + 1 + entry] = w.script[entry]
-    return bool(tree.nodes[node, KEPT] >= 0)
+def _save_step(sampler: Determinizer, tree: Tree, node: int) -> bool:
+    """Save the step of a node that was just added, if there is room. Return whether the node has a saved step."""
+    world = sampler.world
+    row = tree.sizes[Size.NODES] - 1
+    is_new = not (tree.nodes[node, Node.VISITS] or tree.nodes[node, Node.ENCOUNTERS])
+    if is_new and row < len(tree.saved_steps) and world.calls <= MAX_SAVED_SCRIPT:
+        tree.nodes[node, Node.SAVED_ROW] = row
+        for index in range(world.position_size):
+            tree.saved_steps[row, index] = sampler.origin.position[index]
+        tree.saved_steps[row, world.position_size] = world.calls
+        for entry in range(world.calls):
+            tree.saved_steps[row, world.position_size + 1 + entry] = world.script[entry]
+    return bool(tree.nodes[node, Node.SAVED_ROW] >= 0)
 
 
-def _recall(mind: Determinizer, tree: Tree, node: int) -> None:
-    w, row = mind.world, tree.nodes[node, KEPT]
-    w.calls = tree.starts[row, w.position_size]
-    for index in range(w.position_size):
-        mind.origin.position[index] = tree.starts[row, index]
-    for entry in range(w.calls):
-        w.script[entry] = tree.starts[row, w.position_size + 1 + entry]
+def _load_step(sampler: Determinizer, tree: Tree, node: int) -> None:
+    """Load a node's saved step, so that `answer` goes on from that node."""
+    world = sampler.world
+    row = tree.nodes[node, Node.SAVED_ROW]
+    world.calls = tree.saved_steps[row, world.position_size]
+    for index in range(world.position_size):
+        sampler.origin.position[index] = tree.saved_steps[row, index]
+    for entry in range(world.calls):
+        world.script[entry] = tree.saved_steps[row, world.position_size + 1 + entry]
 
 
-def _judge(w: Frame, tree: Tree, sure_arm: int) -> None:
-    """Set each seat's latest result, and remember them for an arm that is sure to end this way."""
-    row = tree.used[ENDINGS]
-    for seat in range(w.players):
-        tree.results[seat, LATEST] = _score(w, seat, tree.results[seat, LEAST]) if tree.for_score else _share(w, seat)
-    if sure_arm >= 0 and row < len(tree.endings):
-        tree.links[sure_arm, LEADS], tree.used[ENDINGS] = -1 - row, row + 1
-        for seat in range(w.players):
-            tree.endings[row, seat] = tree.results[seat, LATEST]
+def _set_rewards(world: Frame, tree: Tree, terminal_arm: int) -> None:
+    """Set each seat's latest reward. Cache them for `terminal_arm`, which always ends this way, unless it is -1."""
+    for seat in range(world.players):
+        if tree.for_score:
+            tree.rewards[seat, Reward.LATEST] = _score_reward(world, seat, tree.rewards[seat, Reward.MIN])
+        else:
+            tree.rewards[seat, Reward.LATEST] = _win_reward(world, seat)
+    row = tree.sizes[Size.TERMINALS]
+    if terminal_arm >= 0 and row < len(tree.terminals):
+        tree.links[terminal_arm, Link.TARGET] = -1 - row
+        tree.sizes[Size.TERMINALS] = row + 1
+        for seat in range(world.players):
+            tree.terminals[row, seat] = tree.rewards[seat, Reward.LATEST]
 
 
-def _share(w: Frame, seat: int) -> float:
-    if w.winners:
-        return ((w.winners >> seat) & 1) / bit_count(w.winners)
-    return 0.0 if w.cooperative or w.players == 1 else 1.0 / w.players
+def _win_reward(world: Frame, seat: int) -> float:
+    """Return a seat's share of the win. With no winner rivals share equally, and a team or a lone seat gets nothing."""
+    if world.winners:
+        return ((world.winners >> seat) & 1) / bit_count(world.winners)
+    return 0.0 if world.cooperative or world.players == 1 else 1.0 / world.players
 
 
-def _score(w: Frame, seat: int, least: float) -> float:
-    if not is_over(w):
-        return min(least, 0.0)
+def _score_reward(world: Frame, seat: int, lowest_seen: float) -> float:
+    """Return a seat's score, or its team's total. An unfinished game is no better than any other, nor than 0."""
+    if not is_over(world):
+        return min(lowest_seen, 0.0)
+    if not world.cooperative:
+        return world.scores[seat]
     total = 0.0
-    for other in range(w.players if w.cooperative else 0):
-        total += w.scores[other]
-    return total if w.cooperative else w.scores[seat]
+    for other in range(world.players):
+        total += world.scores[other]
+    return total

@@ -1,4 +1,4 @@
-"""A match with the files that it needs, to be played on a machine that has none of them."""
+"""Packs a match with the files that it needs, and unpacks it on a worker that has none of them."""
 
 import atexit
 import contextlib
@@ -25,49 +25,55 @@ from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import retrying
 
-MOST_BYTES = 200_000_000
-_read: ContextVar[set[Path] | None] = ContextVar("read", default=None)
+MAX_BYTES = 200_000_000
+_opened_files: ContextVar[set[Path] | None] = ContextVar("opened_files", default=None)
 
 
 @dataclass(frozen=True)
-class Parcel:
-    """`files`, `game` and `folder` are paths from one root. `proof` is what the first games came to at home."""
+class Payload:
+    """A match as it is sent to a worker. Paths are relative to a root that stands for the sender's file system."""
 
-    files: tuple[tuple[str, bytes], ...]
-    game: str
-    folder: str  # the working one
-    typed_as: str
+    files: tuple[tuple[str, bytes], ...]  # path and content
+    game: str  # the path of the rule file
+    folder: str  # the working directory
+    typed_as: str  # how the user named the game, for the commands in error messages
     settings: tuple[Any, ...]  # the other arguments of `Match`
     interpret: bool
-    proof: bytes
+    first_rows: bytes  # a few games as the sender played them, which a worker must reproduce
 
 
-def packed(match: Match) -> Parcel:
-    """Return a match with its modules as they were loaded, and the files that loading it reads."""
+def pack_match(match: Match) -> Payload:
+    """Return the payload of a match: its modules as they were loaded, and the files that loading it reads."""
     game = match.game
     if game.path is None:
         raise InputError(f"A cluster needs {game.name} as a rule file. Save it as one, and give its path.")
-    settings = match.variants, _changes(match), match.play, match.rotate, match.planner
-    with _noting_reads() as read, contextlib.redirect_stdout(io.StringIO()):
-        Match(Program(load(game.path)), *settings)
-    if sum(path.stat().st_size for path in read) > MOST_BYTES:
+    settings = match.variants, _portable_changes(match), match.play, match.rotate, match.planner
+    with _recording_opened_files() as opened, contextlib.redirect_stdout(io.StringIO()):
+        Match(Program(load(game.path)), *settings)  # loaded again, to see which files that opens
+    if sum(path.stat().st_size for path in opened) > MAX_BYTES:
         raise InputError(
-            f"{game.path.name} reads over {MOST_BYTES // 10**6} MB of files, which is too much to send."
+            f"{game.path.name} reads over {MAX_BYTES // 10**6} MB of files, which is too much to send."
             " Leave out --cluster."
         )
-    files = {path: path.read_bytes() for path in read} | game.sources
-    listed = tuple(sorted((_portable(path), data) for path, data in files.items()))
-    places = _portable(game.path), _portable(Path.cwd())
-    return Parcel(listed, *places, game.typed_as, settings, match.engine.build is None, _proof(match))
+    files = {path: path.read_bytes() for path in opened} | game.sources
+    return Payload(
+        files=tuple(sorted((_portable_path(path), data) for path, data in files.items())),
+        game=_portable_path(game.path),
+        folder=_portable_path(Path.cwd()),
+        typed_as=game.typed_as,
+        settings=settings,
+        interpret=match.engine.build is None,
+        first_rows=_first_rows(match),
+    )
 
 
-def opened(parcel: Parcel) -> Match:
-    """Return the match of a parcel. Only one thread may do this at a time, since it changes the working folder."""
-    root, program = _program(parcel.files, parcel.game, parcel.folder, parcel.interpret)
-    program.game.typed_as = parcel.typed_as
-    with contextlib.chdir(root / parcel.folder):
-        match = Match(program, *parcel.settings)
-    if _proof(match) != parcel.proof:
+def unpack_match(payload: Payload) -> Match:
+    """Return the match in a payload. Only one thread may call this at a time: it changes the working directory."""
+    root, program = _load_program(payload.files, payload.game, payload.folder, payload.interpret)
+    program.game.typed_as = payload.typed_as
+    with contextlib.chdir(root / payload.folder):
+        match = Match(program, *payload.settings)
+    if _first_rows(match) != payload.first_rows:
         raise InputError(
             f"A worker plays {match.game.name} differently from this machine. Does the rule file depend on the time,"
             " the environment, or a file that it names by an absolute path?"
@@ -84,8 +90,11 @@ def engine_version() -> str:
 
 
 @functools.lru_cache(maxsize=8)
-def _program(files: tuple[tuple[str, bytes], ...], game: str, folder: str, interpret: bool) -> tuple[Path, Program]:
-    root = Path(tempfile.mkdtemp(prefix="fairgame-parcel-"))
+def _load_program(
+    files: tuple[tuple[str, bytes], ...], game: str, folder: str, interpret: bool
+) -> tuple[Path, Program]:
+    """Write the files under a temporary root, and load the game from there. Return that root and the program."""
+    root = Path(tempfile.mkdtemp(prefix="fairgame-payload-"))
     atexit.register(shutil.rmtree, root, ignore_errors=True)
     (root / folder).mkdir(parents=True, exist_ok=True)
     for name, data in files:
@@ -95,48 +104,54 @@ def _program(files: tuple[tuple[str, bytes], ...], game: str, folder: str, inter
         return root, Program(load(root / game), interpret)
 
 
-def _changes(match: Match) -> tuple[tuple[str, object], ...]:
-    """Return a match's changes with each sheet as its cells, since its file may be anywhere or edited by now."""
+def _portable_changes(match: Match) -> tuple[tuple[str, object], ...]:
+    """Return a match's changes with each sheet as its cells, since its file may be anywhere, or edited since."""
     sheets = {name: detached(one) for name, one in rule_values(match.rules).items() if isinstance(one, Sheet)}
     others = [(key, value) for key, value in match.changes if str(key).partition("[")[0].strip() not in sheets]
     return (*others, *sheets.items())
 
 
-def _proof(match: Match) -> bytes:
+def _first_rows(match: Match) -> bytes:
+    """Return the rows of a few short games, as a fingerprint of how this machine plays the match."""
+    max_turns = min(match.game.max_turns, 100)
     with contextlib.redirect_stdout(io.StringIO()):
-        return retrying(
-            lambda: Runner(match.with_random_players, 0, max_turns=min(match.game.max_turns, 100)).rows(0, 4)
-        ).tobytes()
+        return retrying(lambda: Runner(match.with_random_players, 0, max_turns=max_turns).rows(0, 4)).tobytes()
 
 
-def _portable(path: Path) -> str:
+def _portable_path(path: Path) -> str:
     return str(PurePosixPath("root", *Path(os.path.normpath(path.absolute())).parts[1:]))
 
 
 @contextlib.contextmanager
-def _noting_reads() -> Iterator[set[Path]]:
-    _listen()
-    token = _read.set(read := set[Path]())
+def _recording_opened_files() -> Iterator[set[Path]]:
+    """Yield a set that, once the block ends, holds the files that were opened in it and should be sent."""
+    _install_audit_hook()
+    opened = set[Path]()
+    token = _opened_files.set(opened)
     try:
-        yield read
+        yield opened
     finally:
-        _read.reset(token)
-    read -= {path for path in read if not path.is_file() or not _travels(path)}
+        _opened_files.reset(token)
+    opened -= {path for path in opened if not path.is_file() or not _should_send(path)}
 
 
-def _travels(path: Path) -> bool:
-    """A bundled game's files do, but not the libraries' own, nor the system's."""
+def _should_send(path: Path) -> bool:
+    """Return whether a file is the designer's or a bundled game's, as opposed to a library's or the system's."""
     return path.is_relative_to(PACKAGE / "games") or (
         is_designers(str(path)) and path.parts[1] not in ("proc", "sys", "etc")
     )
 
 
 @functools.cache
-def _listen() -> None:
-    """An audit hook cannot be removed, so it is added only once a cluster is used."""
+def _install_audit_hook() -> None:
+    """Record `open` events from now on. An audit hook cannot be removed, so this waits until a cluster is used."""
 
-    def hear(event: str, given: tuple[Any, ...]) -> None:
-        if event == "open" and (read := _read.get()) is not None and isinstance(given[0], str | os.PathLike):
-            read.add(Path(given[0]).absolute())
+    def hook(event: str, arguments: tuple[Any, ...]) -> None:
+        if (
+            event == "open"
+            and (opened := _opened_files.get()) is not None
+            and isinstance(arguments[0], str | os.PathLike)
+        ):
+            opened.add(Path(arguments[0]).absolute())
 
-    sys.addaudithook(hear)
+    sys.addaudithook(hook)
