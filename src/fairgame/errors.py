@@ -1,4 +1,4 @@
-"""The errors that a designer can meet, each with its exit status."""
+"""The errors that a designer can meet, each with its exit status, and the shared parts of their messages."""
 
 import difflib
 import linecache
@@ -7,19 +7,23 @@ from collections.abc import Iterable
 
 from fairgame.notebook_cells import cell_name, source_name
 
+MAX_CHOICES_SHOWN = 12
+
 
 class FairgameError(Exception):
     """An error with a message for the designer."""
 
-    status = 4
+    status = 4  # the exit status; 4 is an internal error, which keeps its traceback
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows this in place of a traceback: the message, at the line of the cell that led to it."""
         if self.status == FairgameError.status:
             return traceback.format_exception(self)
-        lines = [line for line in traceback.extract_tb(self.__traceback__) if cell_name(line.filename)]
-        placed = not lines or ", line " in str(self).partition(": ")[0]
-        return [str(self) if placed else at_line(lines[-1].filename, lines[-1].lineno or 1, str(self))]
+        cell_frames = [frame for frame in traceback.extract_tb(self.__traceback__) if cell_name(frame.filename)]
+        has_location = ", line " in str(self).partition(": ")[0]
+        if has_location or not cell_frames:
+            return [str(self)]
+        return [at_line(cell_frames[-1].filename, cell_frames[-1].lineno or 1, str(self))]
 
 
 class InputError(FairgameError, ValueError):
@@ -53,13 +57,17 @@ class SlowGameWarning(UserWarning):
 def suggest(wrong: str, known: Iterable[str]) -> str:
     """Return a sentence to append to an error: the nearest known name, or else the choices."""
     names = {name.casefold(): name for name in known}
-    if near := difflib.get_close_matches(wrong.casefold(), names, n=1, cutoff=0.6):
-        return f' Did you mean "{names[near[0]]}"?'
-    shown = list(names.values())
-    return f" Choose from: {', '.join(shown[:12])}{', ...' if len(shown) > 12 else ''}." if shown else ""
+    if closest := difflib.get_close_matches(wrong.casefold(), names, n=1, cutoff=0.6):
+        return f' Did you mean "{names[closest[0]]}"?'
+    if not names:
+        return ""
+    shown = list(names.values())[:MAX_CHOICES_SHOWN]
+    if len(names) > MAX_CHOICES_SHOWN:
+        shown.append("...")
+    return f" Choose from: {', '.join(shown)}."
 
 
 def at_line(file: str, line: int, message: str) -> str:
-    """Put a file and line before a message, and that line's text after it."""
+    """Return a message with a file and line before it, and that line's source after it."""
     text = linecache.getline(file, line).strip()
     return f"{source_name(file)}, line {line}: {message}" + (f"\n    {text}" if text else "")

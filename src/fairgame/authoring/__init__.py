@@ -1,1 +1,1 @@
-"""What a rule file is made of, and how one is loaded. Plain Python, no Numba."""
+"""The classes and declarations that a rule file is written with, and its loader. Plain Python, with no Numba."""

@@ -10,37 +10,43 @@ from fairgame.errors import FairgameError, RuleError, RuleFileError, at_line, su
 from fairgame.notebook_cells import source_name
 
 PACKAGE = Path(__file__).parents[1]
-LIBRARIES = tuple({str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen"})
-SOURCE = "__fairgame_source__"  # a loaded module keeps the text that it ran under this name
-loaded_files: set[str] = set()
+# Code from a file whose name starts with one of these is fairgame's, Python's or an installed package's.
+LIBRARY_PREFIXES = tuple(
+    {str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen"}
+)
+SOURCE = "__fairgame_source__"  # the attribute in which a loaded module keeps its source text
+loaded_files: set[str] = set()  # every file that `load` has run, which includes bundled games inside the package
 
 
 class Blamed(RuleFileError):
-    """A mistake whose message already names its file."""
+    """An error in a designer's code whose message already says where it is."""
 
 
 def is_designers(file: str) -> bool:
-    """Say whether a file is a designer's own, as opposed to a library's or ours."""
-    return file in loaded_files or not file.startswith(LIBRARIES)
+    """Say whether a file is a designer's code, and not a library's or fairgame's."""
+    return file in loaded_files or not file.startswith(LIBRARY_PREFIXES)
 
 
 def blamed(error: BaseException, file: str | None = None, line: int = 0) -> RuleFileError:
-    """Return the error to show for an exception: at the designer's last line on its way, or else at the one given."""
+    """Return an error located at the designer's innermost frame in the traceback, or else at `file` and `line`."""
     if isinstance(error, Blamed):
         return error
     if isinstance(error, SyntaxError) and error.filename:
         return Blamed(at_line(error.filename, error.lineno or 1, f"Python cannot read this: {error.msg}."))
-    lines = [line for line in traceback.extract_tb(error.__traceback__) if is_designers(line.filename)]
-    if lines:
-        return Blamed(at_line(lines[-1].filename, lines[-1].lineno or 1, _plainly(error)))
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_designers(frame.filename)]
+    if frames:
+        return Blamed(at_line(frames[-1].filename, frames[-1].lineno or 1, _describe(error)))
     if file and line:
-        return Blamed(at_line(file, line, _plainly(error)))
-    return Blamed(f"{source_name(file)}: {_plainly(error)}" if file else _plainly(error))
+        return Blamed(at_line(file, line, _describe(error)))
+    return Blamed(f"{source_name(file)}: {_describe(error)}" if file else _describe(error))
 
 
 @contextmanager
 def blaming(file: Path | None = None, passing: type[Exception] = RuleError) -> Iterator[None]:
-    """Run a designer's plain Python, such as a formula or `check`. A refusal of rule values passes unchanged."""
+    """Locate any exception from a designer's plain Python, such as a formula or `check`.
+
+    An exception of the type `passing`, by default a refusal of rule values, propagates unchanged.
+    """
     try:
         yield
     except Exception as error:
@@ -49,7 +55,8 @@ def blaming(file: Path | None = None, passing: type[Exception] = RuleError) -> I
         raise blamed(error, str(file) if file else None) from error
 
 
-def _plainly(error: BaseException) -> str:
+def _describe(error: BaseException) -> str:
+    """Return an exception's message, reworded for a designer where the cause is a common one."""
     if isinstance(error, RecursionError):
         return "This function calls itself without end."
     if isinstance(error, FairgameError):

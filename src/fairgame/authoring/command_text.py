@@ -1,4 +1,4 @@
-"""Writes a command so that it can be pasted: into a shell, or into Python for a game that has no file to name."""
+"""Formats a command for pasting: into a shell, or into Python for a game that has no file to name."""
 
 import json
 import os
@@ -6,27 +6,31 @@ import re
 import shlex
 from collections.abc import Sequence
 
-KEYWORDS = {"set": "rules"}
+KEYWORD_BY_OPTION = {"set": "rules"}  # where the Python keyword is not the name of the option
 
 
-def quoted(word: str) -> str:
-    """Return a word of a command as this system's shell must be given it."""
+def quoted(token: str) -> str:
+    """Return one argument of a command, quoted for this system's shell."""
     if os.name != "nt":
-        return shlex.quote(word)
-    return word if re.fullmatch(r"[\w.:=/\\-]+", word) else '"' + word.replace('"', '""') + '"'
+        return shlex.quote(token)
+    return token if re.fullmatch(r"[\w.:=/\\-]+", token) else '"' + token.replace('"', '""') + '"'
 
 
 def python_call(name: str, game: str, options: Sequence[str]) -> str:
-    """Return the call for a command's name, the variable that holds the game, and the words that would follow it."""
-    given: dict[str, list[str]] = {}
-    words = list(options)
-    while words:
-        key = words.pop(0).lstrip("-").replace("-", "_")
-        is_switch = not words or words[0].startswith("--") or words[0] == "-n"
-        given.setdefault(KEYWORDS.get(key, key), []).append("True" if is_switch else _literal(words.pop(0)))
-    keywords = [f"{key}={each[0] if len(each) == 1 else '[' + ', '.join(each) + ']'}" for key, each in given.items()]
+    """Return the Python call for the command `name` with these `options`, on the game in the variable `game`."""
+    arguments: dict[str, list[str]] = {}
+    tokens = list(options)
+    while tokens:
+        option = tokens.pop(0).lstrip("-").replace("-", "_")
+        is_switch = not tokens or tokens[0].startswith("--") or tokens[0] == "-n"
+        literal = "True" if is_switch else _python_literal(tokens.pop(0))
+        arguments.setdefault(KEYWORD_BY_OPTION.get(option, option), []).append(literal)
+    keywords = [
+        f"{keyword}={literals[0]}" if len(literals) == 1 else f"{keyword}=[{', '.join(literals)}]"
+        for keyword, literals in arguments.items()
+    ]
     return f"fg.{name}({', '.join([game, *keywords])})"
 
 
-def _literal(word: str) -> str:
-    return str(int(word)) if word.isascii() and word.isdigit() else json.dumps(word, ensure_ascii=False)
+def _python_literal(token: str) -> str:
+    return str(int(token)) if token.isascii() and token.isdigit() else json.dumps(token, ensure_ascii=False)

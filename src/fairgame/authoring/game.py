@@ -1,17 +1,16 @@
-"""A game, and the decorators that add its parts."""
+"""`Game`, whose decorators and methods add the parts of a game to its definition."""
 
 import inspect
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import IntEnum
-from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from fairgame.authoring import values
 from fairgame.authoring.blame import is_designers
-from fairgame.authoring.freezing import Loose
-from fairgame.authoring.notebooks import follow
+from fairgame.authoring.definition import GameDefinition
+from fairgame.authoring.notebooks import track_game
 from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
@@ -24,7 +23,7 @@ Part = TypeVar("Part", Decision, Event, Role)
 BUILT_IN_PLAYERS = ("random", "search", "best")
 
 
-class Game:
+class Game(GameDefinition):
     """A game's rules, its state, and the functions that play it."""
 
     def __init__(
@@ -37,30 +36,23 @@ class Game:
         cooperative: bool = False,
         plays_for: str = "win",
     ) -> None:
-        for given, base in ((rules, Rules), (state, State)):
-            if not (isinstance(given, type) and issubclass(given, base)):
+        for cls, base in ((rules, Rules), (state, State)):
+            if not (isinstance(cls, type) and issubclass(cls, base)):
                 raise RuleFileError("Write fg.Game(name, Rules, State), with classes made from fg.Rules and fg.State.")
         if plays_for not in ("win", "score"):
             raise RuleFileError(f'plays_for is "win" or "score", not {plays_for!r}.')
-        self.max_turns: int = values.read(int, max_turns, "max_turns")
-        if self.max_turns < 1:
+        turn_limit = values.read(int, max_turns, "max_turns")
+        if turn_limit < 1:
             raise RuleFileError(f"max_turns must be at least 1, not {max_turns}.")
-        self.name, self.rules, self.state = str(name), rules, state
-        self.cooperative, self.plays_for = bool(cooperative), plays_for
-        self.functions: dict[str, Callable[..., Any]] = {}
-        self.decisions: list[Decision] = []
-        self.events: list[Event] = []
-        self.roles: list[Role] = []
-        self.variants: dict[str, Variant] = {}
-        self.strategies: dict[str, Strategy] = {}
-        self.formulas: list[Formula] = []
-        self.doc = ""
-        self.path: Path | None = None
-        self.sources: dict[Path, bytes] = {}  # the rule file and its modules, as they were run
-        self.typed_as = "game"  # how a command names this game: by its file, or else by its variable
-        self.places: dict[str, tuple[str, int]] = {}  # the file and line that added each part
-        self.loose: list[Loose] = []
-        follow(self, sys._getframe(1))
+        super().__init__(
+            name=str(name),
+            rules=rules,
+            state=state,
+            max_turns=turn_limit,
+            cooperative=bool(cooperative),
+            plays_for=plays_for,
+        )
+        track_game(self, caller=sys._getframe(1))
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
@@ -86,10 +78,10 @@ class Game:
         if isinstance(name, str):
             if options is None and labels is None:
                 raise RuleFileError(f'The decision "{name}" needs options= or labels=.')
-            return self._put(self.decisions, Decision(len(self.decisions), name, options, labels))
+            return self._add_part(self.decisions, Decision(len(self.decisions), name, options=options, labels=labels))
         if not (isinstance(name, type) and issubclass(name, IntEnum)) or sorted(name) != list(range(len(name))):
             raise RuleFileError("@game.decision goes on an IntEnum whose members are 0, 1, 2 and so on.")
-        self._put(self.decisions, Decision(len(self.decisions), name.__name__, enum=name))
+        self._add_part(self.decisions, Decision(len(self.decisions), name.__name__, enum=name))
         return name
 
     def event(self, name: str, doc: str = "", labels: Any = None, *, when: Any = None) -> Event:
@@ -99,7 +91,7 @@ class Game:
         """
         if when is not None and not callable(when):
             raise RuleFileError(f'when= of the event "{name}" must be a function, such as lambda rules: rules.bonus.')
-        return self._put(self.events, Event(len(self.events), name, doc, labels, when))
+        return self._add_part(self.events, Event(len(self.events), name, doc=doc, labels=labels, when=when))
 
     def role(self, name: str, labels: Any, doc: str = "") -> Role:
         """Declare something that a seat is for a whole game, such as a faction, so that wins are counted by it."""
@@ -107,7 +99,7 @@ class Game:
             raise RuleFileError(
                 f'Write game.role("{name}", labels), with names, an IntEnum or a function of the rules.'
             )
-        return self._put(self.roles, Role(len(self.roles), name, labels, doc))
+        return self._add_part(self.roles, Role(len(self.roles), name, labels=labels, doc=doc))
 
     def variant(self, name: str, doc: str = "", /, **changes: object) -> None:
         """Name a set of rule changes."""
@@ -117,20 +109,20 @@ class Game:
             if rule not in known:
                 raise RuleFileError(f'The variant "{name}" sets "{rule}", which is no rule.{suggest(rule, known)}')
             if rule == key:
-                known[rule].read(value)
-        if self._is_twin(f"variant {name}"):
+                known[rule].read(value)  # raises here, at the variant's own line, if the value is invalid
+        if not self._claim(f"variant {name}"):
             raise RuleFileError(f'There are two variants called "{name}". Rename one.')
         self.variants[name] = Variant(name, doc, changes)
 
     def strategy(self, function: F) -> F:
         """Add a way to play. The first one is the default."""
         name = function.__name__
-        _needs(function, "s, rules, ask")
+        _check_signature(function, "s, rules, ask")
         if name in BUILT_IN_PLAYERS:
             raise RuleFileError(f'"{name}" is a built-in player. Give the strategy another name.')
-        self._refuse_twin(f"strategy {name}")
+        self._claim_or_raise(f"strategy {name}")
         extra = list(inspect.signature(function).parameters.values())[3:]
-        parameters = [Parameter(one.name, values.kind_of(one.annotation, one.default), one.default) for one in extra]
+        parameters = [Parameter(arg.name, values.kind_of(arg.annotation, arg.default), arg.default) for arg in extra]
         self.strategies[name] = Strategy(name, function, tuple(parameters))
         return function
 
@@ -144,10 +136,10 @@ class Game:
             return self.formula()(play)
 
         def add(function: F) -> F:
-            _needs(function, "rules")
+            _check_signature(function, "rules")
             name = getattr(function, "__name__", "")
-            if not self._is_twin(f"formula {name}"):
-                self.formulas = [one for one in self.formulas if getattr(one.function, "__name__", "") != name]
+            if self._claim(f"formula {name}"):  # replaces an earlier version; formulas in one file may share a name
+                self.formulas = [old for old in self.formulas if getattr(old.function, "__name__", "") != name]
             self.formulas.append(Formula(function, tuple(play) if isinstance(play, list) else play))
             return function
 
@@ -160,41 +152,49 @@ class Game:
         return self.variants[name]
 
     def _add_function(self, part: str, function: F, arguments: str) -> F:
-        _needs(function, arguments)
-        self._refuse_twin(f"@game.{part}")
+        _check_signature(function, arguments)
+        self._claim_or_raise(f"@game.{part}")
         self.functions[part] = function
         return function
 
-    def _put(self, parts: list[Part], part: Part) -> Part:
+    def _add_part(self, parts: list[Part], part: Part) -> Part:
+        """Add a decision, an event or a role. One that a cell declares again keeps the index of the old one."""
         noun = type(part).__name__.lower()
         if not isinstance(part.name, str) or not (key := snake_case(part.name)):
             raise RuleFileError(f"Each {noun} needs a name, not {part.name!r}.")
-        if self._is_twin(part_key(part)):
+        if not self._claim(part_key(part)):
             raise RuleFileError(f'There are two {noun}s called "{part.name}". Rename one.')
-        part = replace(part, index=next((one.index for one in parts if snake_case(one.name) == key), part.index))
-        parts[part.index : part.index + 1] = [part]
+        for old in parts:
+            if snake_case(old.name) == key:
+                part = parts[old.index] = replace(part, index=old.index)
+                return part
+        parts.append(part)
         return part
 
-    def _refuse_twin(self, what: str) -> None:
-        if self._is_twin(what):
-            raise RuleFileError(
-                f"There is a {what} already, on line {self.places[what][1]}. Keep one, and call the other from it."
-            )
+    def _claim_or_raise(self, key: str) -> None:
+        if not self._claim(key):
+            _, line = self.places[key]
+            raise RuleFileError(f"There is a {key} already, on line {line}. Keep one, and call the other from it.")
 
-    def _is_twin(self, what: str) -> bool:
-        """Note where a part is being added, unless it is there twice by a slip. A cell that runs again is no slip."""
+    def _claim(self, key: str) -> bool:
+        """Record the designer's file and line that adds a part. Return False, and record nothing, for a duplicate.
+
+        A notebook cell may define a part again, as an edit, but not twice within the one cell.
+        """
         frame = sys._getframe()
         while frame.f_back and not is_designers(frame.f_code.co_filename):
             frame = frame.f_back
         file, line = frame.f_code.co_filename, frame.f_lineno
-        earlier = self.places.get(what)
-        if earlier and (not can_run_again(file) or (earlier[0] == file and earlier[1] < line)):
-            return True
-        self.places[what] = file, line
-        return False
+        if key in self.places:
+            earlier_file, earlier_line = self.places[key]
+            if not can_run_again(file) or (earlier_file == file and earlier_line < line):
+                return False
+        self.places[key] = file, line
+        return True
 
 
-def _needs(function: Callable[..., Any], arguments: str) -> None:
+def _check_signature(function: Callable[..., Any], arguments: str) -> None:
+    """Raise unless this is an ordinary function that can be called with just these comma-separated arguments."""
     name = getattr(function, "__name__", "The function")
     try:
         inspect.signature(function).bind(*arguments.split(", "))

@@ -14,57 +14,61 @@ from fairgame.authoring import values
 from fairgame.authoring.rules import Rules
 from fairgame.errors import RuleFileError
 
-MOST_OPTIONS, MOST_ROLE_LABELS = 100_000, 300
+MAX_OPTIONS = 100_000  # of one decision
+MAX_ROLE_LABELS = 300  # of one role, whose matchups grow as the square of this
 
 
 def snake_case(text: str) -> str:
-    """Return a name as it stands in a metric's key: `Fire Drake` is `fire_drake`."""
+    """Return a name in the form that metric keys use: `Fire Drake` is `fire_drake`."""
     text = unicodedata.normalize("NFC", text)
     words = re.findall(r"[^\W_]+", re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", text).lower())
-    return "_".join(words or " ".join(unicodedata.name(sign, "") for sign in text.strip()).lower().split())
+    if not words:  # a name made only of symbols goes by their Unicode names
+        words = " ".join(unicodedata.name(symbol, "") for symbol in text.strip()).lower().split()
+    return "_".join(words)
 
 
-def first_line(function: object) -> str:
+def doc_summary(documented: object) -> str:
     """Return the first line of a docstring."""
-    return (inspect.getdoc(function) or "").partition("\n")[0]
+    return (inspect.getdoc(documented) or "").partition("\n")[0]
 
 
 @dataclass(frozen=True)
 class Labels:
-    """Names for the numbers from `first` up, as shown and as they stand in keys."""
+    """Display names for the consecutive integers from `first`."""
 
     names: tuple[str, ...] = ()
     first: int = 0
 
     @cached_property
     def keys(self) -> tuple[str, ...]:
+        """The names in the form that metric keys use."""
         return tuple(map(snake_case, self.names))
 
 
 def read_labels(labels: Any, rules: Rules, owner: str) -> Labels:
-    """Return the labels given as names, as an IntEnum, or as a function of the rules."""
+    """Return validated labels from names, an IntEnum or a function of the rules. `owner` is named in errors."""
     if callable(labels) and not isinstance(labels, type):
         labels = labels(rules)
     if labels is None:
         return Labels()
     if not isinstance(labels, Iterable):
         raise RuleFileError(f'The labels of "{owner}" must be names, an IntEnum, or a function that returns names.')
-    found = Labels(tuple(str(values.plain(label)) for label in labels))
+    result = Labels(tuple(str(values.plain(label)) for label in labels))
     if isinstance(labels, type) and issubclass(labels, IntEnum):
         members = sorted(labels)
         if members and members[-1] - members[0] != len(members) - 1:
             raise RuleFileError(f'{labels.__name__} labels "{owner}", so its members must count up without gaps.')
-        found = Labels(tuple(member.name.lower() for member in members), int(min(members, default=0)))
-    seen: dict[str, str] = {}
-    for name, key in zip(found.names, found.keys, strict=True):
+        result = Labels(tuple(member.name.lower() for member in members), first=int(min(members, default=0)))
+    name_by_key: dict[str, str] = {}
+    for name, key in zip(result.names, result.keys, strict=True):
         if not key:
             raise RuleFileError(f'One of the labels of "{owner}" is empty. Give it a name.')
-        if key in seen:
+        if key in name_by_key:
             raise RuleFileError(
-                f'The labels "{seen[key]}" and "{name}" of "{owner}" would share the key "{key}". Rename one.'
+                f'The labels "{name_by_key[key]}" and "{name}" of "{owner}" would share the key "{key}". Rename one.'
             )
-        seen[key] = name
-    return found
+        name_by_key[key] = name
+    return result
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +86,8 @@ class Decision:
         labels = read_labels(self.enum or self.labels, rules, self.name)
         count = self.options(rules) if callable(self.options) else self.options
         count = len(labels.names) if count is None else count
-        if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MOST_OPTIONS:
-            raise RuleFileError(f'The decision "{self.name}" needs from 1 to {MOST_OPTIONS:,} options, not {count!r}.')
+        if not isinstance(count, numbers.Integral) or not 1 <= int(count) <= MAX_OPTIONS:
+            raise RuleFileError(f'The decision "{self.name}" needs from 1 to {MAX_OPTIONS:,} options, not {count!r}.')
         if labels.names and (len(labels.names) != count or labels.first):
             raise RuleFileError(f'The decision "{self.name}" needs one label for each option, counted from 0.')
         return labels.names or tuple(map(str, range(count)))
@@ -100,6 +104,7 @@ class Event:
     when: Callable[[Any], object] | None = None
 
     def belongs(self, rules: Rules) -> bool:
+        """Say whether the event is part of the game under these rules."""
         return self.when is None or bool(self.when(rules))
 
 
@@ -113,16 +118,17 @@ class Role:
     doc: str = ""
 
     def read_labels(self, rules: Rules) -> Labels:
+        """Return the role's labels under these rules."""
         labels = read_labels(self.labels, rules, self.name)
-        if not 1 <= len(labels.names) <= MOST_ROLE_LABELS:
+        if not 1 <= len(labels.names) <= MAX_ROLE_LABELS:
             raise RuleFileError(
-                f'The role "{self.name}" needs from 1 to {MOST_ROLE_LABELS} labels, not {len(labels.names)}.'
+                f'The role "{self.name}" needs from 1 to {MAX_ROLE_LABELS} labels, not {len(labels.names)}.'
             )
         return labels
 
 
 def part_key(part: Decision | Event | Role) -> str:
-    """Return what no two parts of a game may share."""
+    """Return the key, such as `event bust`, that is unique to a part within its game."""
     return f"{type(part).__name__.lower()} {snake_case(part.name)}"
 
 
@@ -137,7 +143,7 @@ class Variant:
 
 @dataclass(frozen=True)
 class Parameter:
-    """A number that tunes a strategy. One with no `kind` keeps its default."""
+    """A keyword argument of a strategy. If its `kind` is None it cannot be set, and keeps its default."""
 
     name: str
     kind: type | None
@@ -154,7 +160,7 @@ class Strategy:
 
     @property
     def doc(self) -> str:
-        return first_line(self.function)
+        return doc_summary(self.function)
 
     @property
     def tunable(self) -> dict[str, Parameter]:

@@ -1,4 +1,4 @@
-"""The numbers that a designer may change."""
+"""`Rules` and `rule`: the values of a game that a designer may change, with their types and bounds."""
 
 import inspect
 import re
@@ -9,12 +9,12 @@ from typing import Any, ClassVar, Self
 from fairgame.authoring import values
 from fairgame.errors import InputError, RuleError, RuleFileError, suggest
 
-MOST_PLAYERS = 50
+MOST_PLAYERS = 50  # seats at one table
 
 
 @dataclass(frozen=True)
 class Rule:
-    """One rule as declared. `kind` is that of its items if it has `many`."""
+    """The declaration of one rule. If `many`, its value is a tuple and `kind` is the type of the items."""
 
     default: Any
     doc: str = ""
@@ -26,17 +26,17 @@ class Rule:
     many: bool = False
 
     def read(self, value: object) -> Any:
-        """Return a value of this rule's kind that lies within its bounds."""
+        """Return a value converted to this rule's type, or raise if it is out of bounds."""
         what = f'the rule "{self.name}"'
-        subject = f"Each item of {what}" if self.many else f"T{what[1:]}"
+        subject = f"Each item of {what}" if self.many else f'The rule "{self.name}"'
         items = values.read_items(self.kind, value, what) if self.many else (values.read(self.kind, value, subject),)
         for item in items:
             if (self.min is not None and item < self.min) or (self.max is not None and item > self.max):
                 raise RuleError(f"{subject} must be {self.bounds}, not {values.typed(item)}.")
         return items if self.many else items[0]
 
-    def named(self, name: str, annotation: object) -> "Rule":
-        """Return this rule as a class body declares it, with its kind and its default checked."""
+    def bind(self, name: str, annotation: object) -> "Rule":
+        """Return this rule with its name from the class body, its type inferred and its default validated."""
         many = isinstance(self.default, tuple | list | range)
         examples = (list(self.default) or [0]) if many else [self.default]
         kinds = {values.kind_of(annotation, example) for example in examples}
@@ -48,29 +48,31 @@ class Rule:
             )
         if name == "players" and (kind is not int or many):
             raise RuleFileError('The rule "players" is the number of seats, so it must be an int.')
-        spec = replace(self, name=name, kind=kind, many=many)
-        return replace(spec, default=spec.read(spec.default))
+        declaration = replace(self, name=name, kind=kind, many=many)
+        return replace(declaration, default=declaration.read(declaration.default))
 
-    def start(self) -> Any:
+    def initial_value(self) -> Any:
         """Return the value that the rule has unless it is set."""
         return self.default
 
-    def part(self, held: Any, place: str) -> Any:
-        """Return the item that a key names. `place` is what follows its `[`."""
-        return held[self._item(held, place)]
+    def get_item(self, current: Any, subscript: str) -> Any:
+        """Return the item of the value `current` that a key names. `subscript` is the text after the key's `[`."""
+        return current[self._parse_index(current, subscript)]
 
-    def with_part(self, held: Any, place: str, value: object) -> Any:
-        item = self._item(held, place)
-        return self.read([value if index == item else one for index, one in enumerate(held)])
+    def with_item(self, current: Any, subscript: str, value: object) -> Any:
+        """Return the value `current` with one item replaced."""
+        items = list(current)
+        items[self._parse_index(current, subscript)] = value
+        return self.read(items)
 
-    def _item(self, held: Any, place: str) -> int:
+    def _parse_index(self, current: Any, subscript: str) -> int:
         if not self.many:
             raise InputError(f'The rule "{self.name}" is a single value. Set it as {self.name}=VALUE.')
-        if not re.fullmatch(r"\d+\s*\]", place) or int(place[:-1]) >= len(held):
+        if not re.fullmatch(r"\d+\s*\]", subscript) or int(subscript[:-1]) >= len(current):
             raise InputError(
-                f'The rule "{self.name}" has items 0 to {len(held) - 1}, so there is no {self.name}[{place}.'
+                f'The rule "{self.name}" has items 0 to {len(current) - 1}, so there is no {self.name}[{subscript}.'
             )
-        return int(place[:-1])
+        return int(subscript[:-1])
 
     @property
     def bounds(self) -> str:
@@ -86,10 +88,10 @@ def rule(
     default: Any, doc: str = "", *, min: float | None = None, max: float | None = None, assumed: str | None = None
 ) -> Any:
     """Declare a rule. `assumed` says why the value is a guess, and every report lists it."""
-    return Rule(default, doc, min, max, assumed)
+    return Rule(default, doc, min=min, max=max, assumed=assumed)
 
 
-def declared(cls: type) -> dict[str, tuple[object, Any]]:
+def declared_fields(cls: type) -> dict[str, tuple[object, Any]]:
     """Return the annotation and the value of each field that a class body declares."""
     annotations = inspect.get_annotations(cls)
     for name in annotations:
@@ -109,16 +111,16 @@ class Rules:
     players: int = 1
 
     def __init_subclass__(cls) -> None:
-        own = {
-            name: (value if isinstance(value, Rule) else Rule(value)).named(name, annotation)
-            for name, (annotation, value) in declared(cls).items()
+        own_rules = {
+            name: (value if isinstance(value, Rule) else Rule(value)).bind(name, annotation)
+            for name, (annotation, value) in declared_fields(cls).items()
         }
-        cls.__rules__ = cls.__rules__ | own
-        for name, spec in own.items():
-            setattr(cls, name, spec.default)
+        cls.__rules__ = cls.__rules__ | own_rules
+        for name, declaration in own_rules.items():
+            setattr(cls, name, declaration.default)
 
     def __init__(self, **changes: object) -> None:
-        vars(self).update(_applied(type(self), changes.items()))
+        vars(self).update(_values_after(type(self), changes.items()))
         if not 1 <= self.players <= MOST_PLAYERS:
             raise RuleError(f"A game has from 1 to {MOST_PLAYERS} players, not {self.players}.")
         self.check()
@@ -151,29 +153,35 @@ def rule_values(rules: Rules) -> dict[str, Any]:
 
 
 def changed(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> Rules:
-    """Return the default rules after these changes, in order. Only the outcome is checked as a whole."""
-    return cls(**_applied(cls, changes))
+    """Return the default rules with these changes applied in order. `Rules.check` sees only the final values."""
+    return cls(**_values_after(cls, changes))
 
 
 def rule_value(rules: Rules, key: str) -> Any:
-    """Return what a key like `goal`, `faces[0]` or `cards[imp].cost` is now."""
-    spec, place = _found(type(rules), key)
-    return spec.part(vars(rules)[spec.name], place) if place else vars(rules)[spec.name]
+    """Return the value of a key like `goal`, `faces[0]` or `cards[imp].cost`."""
+    declaration, subscript = _resolve_key(type(rules), key)
+    value = vars(rules)[declaration.name]
+    return declaration.get_item(value, subscript) if subscript else value
 
 
-def _applied(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> dict[str, Any]:
-    held = {name: spec.start() for name, spec in cls.__rules__.items()}
+def _values_after(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> dict[str, Any]:
+    """Return each rule's value by name, starting from the defaults and applying the changes in order."""
+    current = {name: declaration.initial_value() for name, declaration in cls.__rules__.items()}
     for key, value in changes:
-        spec, place = _found(cls, key)
-        held[spec.name] = spec.with_part(held[spec.name], place, value) if place else spec.read(value)
-    return held
+        declaration, subscript = _resolve_key(cls, key)
+        if subscript:
+            current[declaration.name] = declaration.with_item(current[declaration.name], subscript, value)
+        else:
+            current[declaration.name] = declaration.read(value)
+    return current
 
 
-def _found(cls: type[Rules], key: str) -> tuple[Rule, str]:
-    name, _, place = (part.strip() for part in str(key).partition("["))
+def _resolve_key(cls: type[Rules], key: str) -> tuple[Rule, str]:
+    """Return the rule that a key names, and the text after its `[`, which is empty for the whole rule."""
+    name, _, subscript = (piece.strip() for piece in str(key).partition("["))
     if name not in cls.__rules__:
-        sheets = [sheet for sheet, spec in cls.__rules__.items() if hasattr(spec.default, "names")]
+        sheets = [sheet for sheet, declaration in cls.__rules__.items() if hasattr(declaration.default, "names")]
         row, dot, column = name.rpartition(".")
-        cell = f" For a cell of a sheet, write {sheets[0]}[{row}].{column}." if dot and sheets else ""
-        raise InputError(f'The game has no rule "{name}".{cell or suggest(name, cls.__rules__)}')
-    return cls.__rules__[name], place
+        cell_hint = f" For a cell of a sheet, write {sheets[0]}[{row}].{column}." if dot and sheets else ""
+        raise InputError(f'The game has no rule "{name}".{cell_hint or suggest(name, cls.__rules__)}')
+    return cls.__rules__[name], subscript

@@ -1,4 +1,4 @@
-"""A rule that is a spreadsheet: a named row for each card or piece, and a column for each of its numbers."""
+"""`Sheet` and `sheet`: a rule whose value is a spreadsheet, with a named row for each card or piece."""
 
 import hashlib
 import re
@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from fairgame.authoring import values
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import Rule
-from fairgame.authoring.sheet_files import Contents, read_sheet
+from fairgame.authoring.sheet_reader import SheetContents, read_sheet
 from fairgame.errors import InputError, RuleFileError, suggest
 from fairgame.files.atomic import path_of
 
@@ -33,12 +33,12 @@ class Column(tuple[Any, ...]):
         return max(self)
 
 
-class NoColumn(RuleFileError, AttributeError):
-    """A column that a game cannot read."""
+class MissingColumnError(RuleFileError, AttributeError):
+    """A column that the sheet lacks, or that holds text which a game cannot read."""
 
 
 class Difference(NamedTuple):
-    """A cell that two sheets do not share. With no column, a whole row is on one side only."""
+    """A cell that differs between two sheets. If `column` is empty, the whole row is in only one of them."""
 
     row: str
     column: str
@@ -52,7 +52,7 @@ class Sheet:
     Every other attribute starts with an underscore, so that a column may have any name.
     """
 
-    def __init__(self, contents: Contents, edits: Mapping[tuple[int, str], Any] | None = None) -> None:
+    def __init__(self, contents: SheetContents, edits: Mapping[tuple[int, str], Any] | None = None) -> None:
         columns = {name: list(cells) for name, cells in contents.columns.items()}
         for (row, name), value in (edits or {}).items():
             columns[name][row] = value
@@ -70,8 +70,10 @@ class Sheet:
             raise AttributeError(name)
         contents = self._contents
         if name in contents.notes:
-            raise NoColumn(contents.notes[name])
-        raise NoColumn(f'{contents.file} has no column "{name}".{suggest(name, ["names", *contents.columns])}')
+            raise MissingColumnError(contents.notes[name])
+        raise MissingColumnError(
+            f'{contents.file} has no column "{name}".{suggest(name, ["names", *contents.columns])}'
+        )
 
     def __setattr__(self, name: str, value: object) -> None:
         raise RuleFileError(
@@ -85,18 +87,19 @@ class Sheet:
         return hash(self._digest)
 
     def __repr__(self) -> str:
-        """The file, and the cells that were set apart from it."""
-        edits = ", ".join(f"{cell}={values.typed(value)}" for cell, value in self._edited().items())
-        return self._contents.file + f" with {edits}" * bool(edits)
+        """The file's name, and any cells that were overridden."""
+        edits = ", ".join(f"{cell}={values.typed(value)}" for cell, value in self._edits_by_key().items())
+        return f"{self._contents.file} with {edits}" if edits else self._contents.file
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sheet, (self._contents, self._edits)
 
-    def _plain(self) -> dict[str, Any]:
-        edited = {cell: values.plain(value) for cell, value in self._edited().items()}
+    def _to_json(self) -> dict[str, Any]:
+        edited = {cell: values.plain(value) for cell, value in self._edits_by_key().items()}
         return {"file": self._contents.file, "rows": len(self), "digest": self._digest[:16], "set": edited}
 
-    def _edited(self) -> dict[str, Any]:
+    def _edits_by_key(self) -> dict[str, Any]:
+        """Return the overridden cells by keys like `[imp].cost`."""
         return {f"[{snake_case(self.names[row])}].{name}": value for (row, name), value in self._edits.items()}
 
     @cached_property
@@ -110,7 +113,7 @@ def columns_of(sheet: Sheet) -> dict[str, Column]:
 
 
 def stray_fractions(sheet: Sheet) -> Iterator[str]:
-    """Say of each column that a few cells turn into floats which cell does so first."""
+    """Yield a warning for each column that is of floats only because of a third or fewer of its cells."""
     for name, cells in columns_of(sheet).items():
         rows = [row for row, cell in enumerate(cells) if isinstance(cell, float) and cell % 1]
         if rows and 3 * len(rows) <= len(cells):
@@ -121,14 +124,14 @@ def stray_fractions(sheet: Sheet) -> Iterator[str]:
 
 
 def usual_key(key: str) -> str:
-    """Return the one spelling of a rule's key, so that `cards[Fire Drake].Cost` is `cards[fire_drake].cost`."""
-    if found := re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL):
-        return f"{found[1]}[{snake_case(found[2])}].{snake_case(found[3])}"
+    """Return the canonical form of a rule's key: `cards[Fire Drake].Cost` is `cards[fire_drake].cost`."""
+    if match := re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL):
+        return f"{match[1]}[{snake_case(match[2])}].{snake_case(match[3])}"
     return key.strip()
 
 
 def rows_of(sheet: Sheet) -> dict[str, dict[str, Any]]:
-    """Return each row's cells as JSON holds them, by its name in a key."""
+    """Return each row's cells in JSON form, by the row's name in snake case."""
     columns = columns_of(sheet).items()
     return {
         snake_case(name): {column: values.plain(cells[row]) for column, cells in columns}
@@ -137,87 +140,93 @@ def rows_of(sheet: Sheet) -> dict[str, dict[str, Any]]:
 
 
 def detached(sheet: Sheet) -> Sheet:
-    """Return a sheet that can be sent without its file or its rule file. Its rule reads the enums back."""
+    """Return a copy that can be pickled without the rule file. Enum members become names, which the rule reads back."""
     columns = {name: tuple(map(values.plain, cells)) for name, cells in columns_of(sheet).items()}
     return Sheet(sheet._contents._replace(columns=columns))
 
 
 def source(sheet: Sheet) -> tuple[str, dict[str, Any]]:
-    """Return a sheet's file, and the cells that were set apart from it, by keys like `[imp].cost`."""
-    return sheet._contents.file, sheet._edited()
+    """Return the name of a sheet's file, and its overridden cells by keys like `[imp].cost`."""
+    return sheet._contents.file, sheet._edits_by_key()
 
 
 def differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
     """Yield the cells that differ. Rows are matched by name, so their order does not count."""
-    old, new = ({snake_case(name): row for row, name in enumerate(one.names)} for one in (before, after))
-    for key in old | new:
-        if key not in old or key not in new:
-            name = before.names[old[key]] if key in old else after.names[new[key]]
-            yield Difference(name, "", "there" if key in old else None, "there" if key in new else None)
-            continue
-        for column in columns_of(before) | columns_of(after):
-            cells = [
-                columns_of(one).get(column, [None] * len(one))[rows[key]] for one, rows in ((before, old), (after, new))
-            ]
-            if values.plain(cells[0]) != values.plain(cells[1]):  # two rule files may number an enum differently
-                yield Difference(after.names[new[key]], column, *cells)
+    old_rows, new_rows = ({snake_case(name): row for row, name in enumerate(side.names)} for side in (before, after))
+    old_columns, new_columns = columns_of(before), columns_of(after)
+    for key in old_rows | new_rows:
+        if key not in new_rows:
+            yield Difference(before.names[old_rows[key]], column="", before="there", after=None)
+        elif key not in old_rows:
+            yield Difference(after.names[new_rows[key]], column="", before=None, after="there")
+        else:
+            for column in old_columns | new_columns:
+                old = old_columns[column][old_rows[key]] if column in old_columns else None
+                new = new_columns[column][new_rows[key]] if column in new_columns else None
+                if values.plain(old) != values.plain(new):  # two rule files may number an enum differently
+                    yield Difference(after.names[new_rows[key]], column, before=old, after=new)
 
 
 @dataclass(frozen=True)
 class SheetRule(Rule):
-    """A sheet as declared. It is read anew for each set of rules, so an edit is never missed."""
+    """The declaration of a sheet. Its file is read again for each set of rules, so an edit is never missed."""
 
     file: str = ""
     folder: Path = Path()
     key: str = "name"
     kinds: Mapping[str, type] = field(default_factory=dict)
 
-    def named(self, name: str, _annotation: object) -> Rule:
-        return replace(self, name=name, kind=Sheet, default=self.start())
+    def bind(self, name: str, _annotation: object) -> Rule:
+        return replace(self, name=name, kind=Sheet, default=self.initial_value())
 
-    def start(self) -> Sheet:
+    def initial_value(self) -> Sheet:
         return Sheet(read_sheet(self.folder / self.file, self.key, self.kinds))
 
     def read(self, value: object) -> Sheet:
-        """Return a sheet, or that of a file in the working folder or else beside the rule file."""
+        """Return the sheet given, or read the file named: from the working folder, or else beside the rule file."""
         if isinstance(value, Sheet):
             return self._with_enums(value)
         path = path_of(str(value).strip().replace("\\", "/"))
         if not path.suffix or path.suffix[1:].isdigit():
             cell = f"{self.name}[{snake_case(self.default.names[0])}].{next(iter(columns_of(self.default)), 'cost')}"
             raise InputError(f'The rule "{self.name}" is a sheet. Give it a file, or set one cell, like {cell}.')
-        beside = not path.exists() and (self.folder / path).exists()
-        return Sheet(read_sheet(self.folder / path if beside else path, self.key, self.kinds))
+        if not path.exists() and (self.folder / path).exists():
+            path = self.folder / path
+        return Sheet(read_sheet(path, self.key, self.kinds))
 
-    def _with_enums(self, held: Sheet) -> Sheet:
-        columns = dict(held._contents.columns)
+    def _with_enums(self, current: Sheet) -> Sheet:
+        """Return a sheet whose enum columns hold members of this rule's own enums."""
+        columns = dict(current._contents.columns)
         for name, kind in self.kinds.items():
             if name in columns and not isinstance(columns[name][0], kind) and issubclass(kind, IntEnum):
                 columns[name] = tuple(values.read(kind, cell, f'The column "{name}"') for cell in columns[name])
-        same = all(cells is held._contents.columns[name] for name, cells in columns.items())
-        return held if same else Sheet(held._contents._replace(columns=columns), held._edits)
+        unchanged = all(cells is current._contents.columns[name] for name, cells in columns.items())
+        return current if unchanged else Sheet(current._contents._replace(columns=columns), current._edits)
 
-    def part(self, held: Sheet, place: str) -> Any:
-        row, column = self._cell(held, place)
-        return columns_of(held)[column][row]
+    def get_item(self, current: Sheet, subscript: str) -> Any:
+        row, column = self._parse_cell(current, subscript)
+        return columns_of(current)[column][row]
 
-    def with_part(self, held: Sheet, place: str, value: object) -> Sheet:
-        row, column = self._cell(held, place)
-        what, kind = f"The cell {self.name}[{place}", type(held._contents.columns[column][row])
+    def with_item(self, current: Sheet, subscript: str, value: object) -> Sheet:
+        row, column = self._parse_cell(current, subscript)
+        what = f"The cell {self.name}[{subscript}"
+        kind = type(current._contents.columns[column][row])
         if kind is int and self.kinds.get(column) is not int and values.read_number(value, what) % 1:
             kind = float
-        return Sheet(held._contents, held._edits | {(row, column): values.read(kind, value, what)})
+        return Sheet(current._contents, current._edits | {(row, column): values.read(kind, value, what)})
 
-    def _cell(self, held: Sheet, place: str) -> tuple[int, str]:
-        if not (found := re.fullmatch(r"(.+)\]\s*\.(.+)", place, re.DOTALL)):
+    def _parse_cell(self, current: Sheet, subscript: str) -> tuple[int, str]:
+        """Return the row's index and the column's name, from a subscript like `imp].cost`."""
+        if not (match := re.fullmatch(r"(.+)\]\s*\.(.+)", subscript, re.DOTALL)):
             raise InputError(f"Name a cell by its row and its column, like {self.name}[ROW].COLUMN.")
-        rows, row, column = [snake_case(name) for name in held.names], snake_case(found[1]), snake_case(found[2])
+        rows = [snake_case(name) for name in current.names]
+        row, column = snake_case(match[1]), snake_case(match[2])
         if row not in rows:
-            raise InputError(f'{held._contents.file} has no row "{found[1]}".{suggest(row, rows)}')
-        if column not in columns_of(held):
-            hint = suggest(column, columns_of(held))
+            raise InputError(f'{current._contents.file} has no row "{match[1]}".{suggest(row, rows)}')
+        if column not in columns_of(current):
+            hint = suggest(column, columns_of(current))
             raise InputError(
-                held._contents.notes.get(column, f'{held._contents.file} has no column "{found[2]}".{hint}')
+                current._contents.notes.get(column, f'{current._contents.file} has no column "{match[2]}".{hint}')
             )
         return rows.index(row), column
 
@@ -239,5 +248,7 @@ def sheet(
             raise RuleFileError(f'The kind of the column "{column}" must be an IntEnum, int, float or bool.')
     caller = sys._getframe(1).f_globals.get("__file__")
     folder = Path(caller).resolve().parent if caller else Path.cwd()
-    known = {snake_case(column): kind for column, kind in (kinds or {}).items()}
-    return SheetRule(None, doc, assumed=assumed, file=str(file), folder=folder, key=key, kinds=known)
+    kind_by_column = {snake_case(column): kind for column, kind in (kinds or {}).items()}
+    return SheetRule(
+        default=None, doc=doc, assumed=assumed, file=str(file), folder=folder, key=key, kinds=kind_by_column
+    )

@@ -1,4 +1,4 @@
-"""What is on the table."""
+"""`State` and the declarations of its fields: everything that changes during a game."""
 
 import math
 import numbers
@@ -12,14 +12,14 @@ from numpy.typing import NDArray
 
 from fairgame.authoring import values
 from fairgame.authoring.parts import read_labels
-from fairgame.authoring.rules import Rules, declared
+from fairgame.authoring.rules import Rules, declared_fields
 from fairgame.errors import RuleFileError
 
-MOST_CELLS = 1_000_000
+MAX_CELLS = 1_000_000  # in one array
 
 
 class Ints(Protocol):
-    """An array of whole numbers in the state. It behaves like a small NumPy array."""
+    """An array of integers in the state. It behaves like a small NumPy array."""
 
     def __getitem__(self, index: Any) -> Any: ...
     def __setitem__(self, index: Any, value: Any) -> None: ...
@@ -31,7 +31,7 @@ class Ints(Protocol):
 
 
 class Floats(Protocol):
-    """An array of fractions in the state."""
+    """An array of floats in the state."""
 
     def __getitem__(self, index: Any) -> Any: ...
     def __setitem__(self, index: Any, value: Any) -> None: ...
@@ -44,37 +44,37 @@ class Floats(Protocol):
 
 @dataclass(frozen=True)
 class Field:
-    """One field of the state as declared. `kind` is that of its cells if it `is_array`."""
+    """The declaration of one field of the state. For an array, `kind` is the type of its cells."""
 
     start: Any
     size: Any = ()
     is_array: bool = False
     per_seat: bool = False
-    hidden: bool = False
-    private: bool = False
-    scratch: bool = False
+    hidden: bool = False  # no seat sees it
+    private: bool = False  # each seat sees only its own row
+    scratch: bool = False  # returns to its start after every step
     name: str = ""
     kind: type = int
     labels: Any = None  # names for the cells of a row
     holds: Any = None  # names for the values in the cells
 
     def first_value(self, rules: Rules) -> NDArray[Any]:
-        """Return what the field holds when a game begins. Its shape is the field's shape."""
+        """Return the field's value at the start of a game, as an array of the field's shape."""
         start = self.start(rules) if callable(self.start) else self.start
         dtype = np.float64 if self.kind is float else np.int64
         if not self.is_array:
             return np.array(values.read(self.kind, start, f'The field "{self.name}"'), dtype)
         shape = self._shape(rules)
         try:
-            given = np.asarray(start)
-            cells = np.broadcast_to(given.astype(dtype), shape)
+            start_array = np.asarray(start)
+            cells = np.broadcast_to(start_array.astype(dtype), shape)
         except (ValueError, TypeError, OverflowError):
             size = " by ".join(map(str, shape))
             raise RuleFileError(
                 f'"{self.name}" has {size} cells, so it cannot start as {start!r}.'
                 " Give one value, or one for each cell."
             ) from None
-        if self.kind is int and np.any(cells != given):
+        if self.kind is int and np.any(cells != start_array):
             raise RuleFileError(f'"{self.name}" holds whole numbers, so it cannot start as {start!r}. Use fg.Floats.')
         return cells
 
@@ -101,12 +101,13 @@ class Field:
 
     def _shape(self, rules: Rules) -> tuple[int, ...]:
         size = self.size(rules) if callable(self.size) else self.size
-        sizes = [one(rules) if callable(one) else one for one in (size if isinstance(size, tuple | list) else [size])]
-        shape = (*[rules.players] * self.per_seat, *sizes)
-        if not shape or not all(isinstance(one, numbers.Integral) and int(one) >= 0 for one in shape):
+        axes = size if isinstance(size, tuple | list) else [size]
+        sizes = [axis(rules) if callable(axis) else axis for axis in axes]
+        shape = (rules.players, *sizes) if self.per_seat else tuple(sizes)
+        if not shape or not all(isinstance(length, numbers.Integral) and int(length) >= 0 for length in shape):
             raise RuleFileError(f'The size of "{self.name}" must be a whole number from 0 up, not {size!r}.')
-        if math.prod(shape) > MOST_CELLS:
-            raise RuleFileError(f'"{self.name}" has {math.prod(shape):,} cells. The most is {MOST_CELLS:,}.')
+        if math.prod(shape) > MAX_CELLS:
+            raise RuleFileError(f'"{self.name}" has {math.prod(shape):,} cells. The most is {MAX_CELLS:,}.')
         if self.private and shape[0] != rules.players:
             raise RuleFileError(f'"{self.name}" is private, so it needs a row for each seat. Use fg.per_seat.')
         return tuple(map(int, shape))
@@ -126,7 +127,16 @@ def array(
 
     In `play` and `replay`, `labels` names the cells of a row, as in a deck of counts, and `holds` the values in them.
     """
-    return Field(start, size, True, False, hidden, private and not hidden, scratch, labels=labels, holds=holds)
+    return Field(
+        start,
+        size,
+        is_array=True,
+        hidden=hidden,
+        private=private and not hidden,
+        scratch=scratch,
+        labels=labels,
+        holds=holds,
+    )
 
 
 def per_seat(
@@ -156,11 +166,12 @@ class State:
     __fields__: ClassVar[dict[str, Field]] = {}
 
     def __init_subclass__(cls) -> None:
-        own = {name: _declare(name, *declaration) for name, declaration in declared(cls).items()}
-        cls.__fields__ = cls.__fields__ | own
+        own_fields = {name: _bind_field(name, *declaration) for name, declaration in declared_fields(cls).items()}
+        cls.__fields__ = cls.__fields__ | own_fields
 
 
-def _declare(name: str, annotation: object, value: Any) -> Field:
+def _bind_field(name: str, annotation: object, value: Any) -> Field:
+    """Return the field that a class body declares, with its name and its inferred type."""
     field = value if isinstance(value, Field) else Field(value)
     if field.is_array:
         return replace(field, name=name, kind=float if "float" in str(annotation).lower() else int)

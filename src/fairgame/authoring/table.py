@@ -1,4 +1,4 @@
-"""What a step may ask of the table, and what a strategy may ask about its decision."""
+"""The `Table` and `Ask` protocols: what a step and a strategy may call. The engine implements them."""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -10,8 +10,8 @@ from fairgame.authoring.state import Floats, Ints
 E = TypeVar("E", bound=IntEnum)
 
 
-class Dice(Protocol):
-    """The chance that the table and a strategy both have."""
+class RandomSource(Protocol):
+    """The random draws that both a step and a strategy may make."""
 
     def pick(self, weights: int | Ints | Sequence[int], /) -> int:
         """Return one of `0..n-1`: evenly, or in proportion to whole-number weights."""
@@ -20,7 +20,7 @@ class Dice(Protocol):
         """Return True `k` times in `n`, or with probability `k`."""
 
 
-class Table(Dice, Protocol):
+class Table(RandomSource, Protocol):
     """All chance, all choices and the end of the game go through the table."""
 
     @property
@@ -78,7 +78,7 @@ class Table(Dice, Protocol):
         """Record a final score, without deciding the winner."""
 
 
-class Ask(Dice, Protocol):
+class Ask(RandomSource, Protocol):
     """The decision that a strategy is asked to make."""
 
     @property

@@ -1,4 +1,4 @@
-"""Reads a value of a declared kind, as Python has it or as a person types it."""
+"""Converts values of rules, fields and parameters: from Python objects or typed text, and to JSON or text."""
 
 import math
 import numbers
@@ -11,12 +11,12 @@ import numpy as np
 
 from fairgame.errors import InputError, suggest
 
-LARGEST = 2**63 - 1
-FLAGS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+LARGEST = 2**63 - 1  # the largest int64
+BOOL_WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
 def kind_of(annotation: object, example: object) -> type | None:
-    """Return int, float, bool or an IntEnum, from an annotation (which may be text) or else from a value."""
+    """Return int, float, bool, an IntEnum or None, from an annotation (which may be a string) or an example."""
     if isinstance(annotation, type) and (annotation in (int, float, bool) or issubclass(annotation, IntEnum)):
         return annotation
     if isinstance(example, IntEnum):
@@ -31,16 +31,16 @@ def kind_of(annotation: object, example: object) -> type | None:
 
 
 def read(kind: type, value: object, what: str) -> Any:
-    """Return `value` as a `kind`. `what` names it in an error."""
+    """Return `value` converted to the type `kind`. `what` names it in an error."""
     if isinstance(value, np.generic):
         value = value.item()
     if kind is bool:
-        flag = FLAGS.get(str(value).strip().lower())
+        flag = BOOL_WORDS.get(str(value).strip().lower())
         if flag is None:
             raise InputError(f'{what} takes true or false, not "{value}".')
         return flag
     if issubclass(kind, IntEnum):
-        return _member(kind, value, what)
+        return _read_enum(kind, value, what)
     number = read_number(value, what)
     if kind is float:
         return float(number)
@@ -56,14 +56,14 @@ def read_number(value: object, what: str) -> int | float:
     number: Any = value
     try:
         if isinstance(value, str):
-            number = _typed_number(value.strip().replace("\N{MINUS SIGN}", "-"))
+            number = _parse_number(value.strip().replace("\N{MINUS SIGN}", "-"))
         if isinstance(number, numbers.Real) and not isinstance(number, bool) and math.isfinite(number):
             return int(number) if isinstance(number, numbers.Integral) else float(number)
     except (ValueError, ZeroDivisionError, OverflowError):
         pass
     hint = " Write a decimal with a point, and no thousands separator." if "," in str(value) else ""
-    if ends := re.fullmatch(r"(\d+) *(?:[-\N{EN DASH}]|to) *(\d+)", str(value).strip()):
-        hint = f" Where a range of values may be given, write {ends[1]}..{ends[2]}."
+    if bounds := re.fullmatch(r"(\d+) *(?:[-\N{EN DASH}]|to) *(\d+)", str(value).strip()):
+        hint = f" Where a range of values may be given, write {bounds[1]}..{bounds[2]}."
     raise InputError(f'{what} takes a number, not "{value}".{hint}')
 
 
@@ -77,35 +77,39 @@ def read_items(kind: type, value: object, what: str) -> tuple[Any, ...]:
 
 
 def plain(value: object) -> Any:
-    """Return a value as JSON holds it."""
+    """Return a value in its JSON form: an enum member as its name, and a tuple as a list."""
     if isinstance(value, IntEnum):
         return value.name.lower()
-    if hasattr(type(value), "_plain"):  # a sheet
-        return value._plain()  # type: ignore[attr-defined]
+    if hasattr(type(value), "_to_json"):  # a `Sheet`, whose module imports this one
+        return value._to_json()  # type: ignore[attr-defined]
     return [plain(item) for item in value] if isinstance(value, tuple) else value
 
 
 def typed(value: object) -> str:
-    """Return a value as it is typed after `--set`."""
+    """Return a value as the text that `--set` takes."""
     if isinstance(value, tuple | list):
         return ",".join(typed(item) for item in value)
-    return str(value).lower() if isinstance(value, bool) else str(plain(value) if isinstance(value, IntEnum) else value)
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(plain(value) if isinstance(value, IntEnum) else value)
 
 
-def _typed_number(text: str) -> int | float:
+def _parse_number(text: str) -> int | float:
     if text.endswith("%"):
         return float(text[:-1]) / 100
     if "/" in text:
-        above, _, below = text.partition("/")
-        return float(Fraction(int(above), int(below)))
+        numerator, _, denominator = text.partition("/")
+        return float(Fraction(int(numerator), int(denominator)))
     return int(text) if text.lstrip("+-").replace("_", "").isdigit() else float(text)
 
 
-def _member(kind: type[IntEnum], value: object, what: str) -> IntEnum:
+def _read_enum(kind: type[IntEnum], value: object, what: str) -> IntEnum:
+    """Return the member that a value names, by its number or by its name in any case."""
     members = {name.lower(): member for name, member in kind.__members__.items()}
     text = str(plain(value)).strip().lower().replace("-", "_").replace(" ", "_")
     text = text.removeprefix(f"{kind.__name__.lower()}.")
-    found = members.get(text, {str(member.value): member for member in kind}.get(str(value).strip()))
+    by_number = {str(member.value): member for member in kind}
+    found = members.get(text, by_number.get(str(value).strip()))
     if found is None:
         raise InputError(f'{what} cannot be "{value}".{suggest(text, members)}')
     return found

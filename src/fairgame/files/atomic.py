@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes files atomically, so that an error or Ctrl-C leaves none half written."""
 
 import os
 import threading
@@ -9,80 +9,80 @@ from pathlib import Path
 
 from fairgame.errors import InputError
 
-_drafts: set[Path] = set()
-_drafting = threading.RLock()
+_unfinished: set[Path] = set()  # the files being written, to remove if the process is interrupted
+_unfinished_lock = threading.RLock()
 
 
 def path_of(given: str | os.PathLike[str]) -> Path:
-    """Return the path that a user means. `~` is the home folder if there is one, and `~draft.py` is just a name."""
+    """Return a path with `~` expanded. Unlike `Path.expanduser`, this accepts a file named `~draft.py`."""
     return Path(os.path.expanduser(given))  # noqa: PTH111
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write to, which takes the place of `path` only if all went well."""
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    """Yield a temporary path to write to, and rename it to `path` if the block ends without an error."""
+    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         if path.is_dir():
             raise InputError(f'Cannot write "{path}": it is a folder. Give the name of a file.')
         path.parent.mkdir(parents=True, exist_ok=True)
-        with _drafting:
-            _drafts.add(draft)
-            draft.touch()
-        yield draft
-        with draft.open("rb+") as written:
+        with _unfinished_lock:
+            _unfinished.add(temporary)
+            temporary.touch()
+        yield temporary
+        with temporary.open("rb+") as written:
             os.fsync(written.fileno())
-        draft.replace(path)
+        temporary.replace(path)
     except OSError as error:
-        raise _unwritable(path, error) from error
+        raise _write_error(path, error) from error
     finally:
         with suppress(OSError):
-            draft.unlink()
-        _drafts.discard(draft)
+            temporary.unlink()
+        _unfinished.discard(temporary)
 
 
 def abandon_drafts() -> None:
-    """Remove the files that are being written, and let no other thread start one. The process must end after this."""
-    _drafting.acquire()
-    for draft in list(_drafts):
+    """Remove the files being written, and block other threads from starting one. The process must then exit."""
+    _unfinished_lock.acquire()
+    for temporary in list(_unfinished):
         with suppress(OSError):
-            draft.unlink()
+            temporary.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8", newline="\n")
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="\n")
 
 
 def write_new(texts: Mapping[Path, str]) -> None:
-    """Write all of some UTF-8 files or none, and never over anything that is there."""
+    """Create all of these UTF-8 files or none of them, and never overwrite anything."""
     for path in texts:
         if os.path.lexists(path):
-            raise _taken(path)
-    ours: list[Path] = []
+            raise _exists_error(path)
+    created: list[Path] = []
     try:
         for path, text in texts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             with path.open("x", encoding="utf-8", newline="\n") as file:
-                _drafts.add(path)
-                ours.append(path)
+                _unfinished.add(path)
+                created.append(path)
                 file.write(text)
     except BaseException as error:
-        for written in ours:
+        for written in created:
             with suppress(OSError):
                 written.unlink()
         if not isinstance(error, OSError):
             raise
-        raise (_taken(path) if os.path.lexists(path) else _unwritable(path, error)) from error
+        raise (_exists_error(path) if os.path.lexists(path) else _write_error(path, error)) from error
     finally:
-        _drafts.difference_update(ours)
+        _unfinished.difference_update(created)
 
 
-def _taken(path: Path) -> InputError:
+def _exists_error(path: Path) -> InputError:
     return InputError(f'"{path}" is already there, so nothing was written. Choose another name, or move it away.')
 
 
-def _unwritable(path: Path, error: OSError) -> InputError:
+def _write_error(path: Path, error: OSError) -> InputError:
     cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror or str(error)
     return InputError(f'Cannot write "{path}": {cause}. Try another name or folder.')

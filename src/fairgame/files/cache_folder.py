@@ -1,4 +1,4 @@
-"""Finds a folder for what can be made again, even where the home folder is read-only or missing."""
+"""Finds a writable cache folder, even where the home folder is read-only or missing."""
 
 import os
 import tempfile
@@ -10,40 +10,43 @@ import platformdirs
 
 from fairgame.files.atomic import path_of
 
-NO_HOME = (KeyError, RuntimeError)  # what libraries raise for a user who has none
+NO_HOME_ERRORS = (KeyError, RuntimeError)  # what libraries raise for a user with no home folder
 
 
 def cache_folder() -> Path | None:
-    """Return `FAIRGAME_CACHE` or the user's cache folder, or else a private temporary one."""
-    for place in (_usual, _spare):
-        with suppress(OSError, *NO_HOME):
-            if (path := place()) and os.access(path, os.W_OK):
+    """Return `FAIRGAME_CACHE` or the user's cache folder, or else a private temporary one, or else None."""
+    for make_folder in (_user_cache_folder, _temporary_cache_folder):
+        with suppress(OSError, *NO_HOME_ERRORS):
+            if (path := make_folder()) and os.access(path, os.W_OK):
                 return path
     return None
 
 
 @contextmanager
 def lending_to_matplotlib() -> Iterator[None]:
-    """Import Matplotlib in here. With no folder to write to, it and fontconfig warn, and list every font each run."""
+    """Point Matplotlib's and fontconfig's caches at our cache folder, if the home folder is not writable.
+
+    Import Matplotlib inside this block. With nowhere to write, both warn, and list every font on every run.
+    """
     folder = None if _is_home_writable() else cache_folder()
-    lent = {"MPLCONFIGDIR": str(folder / "matplotlib"), "XDG_CACHE_HOME": str(folder)} if folder else {}
-    lent = {name: path for name, path in lent.items() if not os.environ.get(name)}
-    os.environ.update(lent)
+    overrides = {"MPLCONFIGDIR": str(folder / "matplotlib"), "XDG_CACHE_HOME": str(folder)} if folder else {}
+    overrides = {name: path for name, path in overrides.items() if not os.environ.get(name)}
+    os.environ.update(overrides)
     try:
         yield
     finally:
-        for name in lent:
+        for name in overrides:
             del os.environ[name]
 
 
-def _usual() -> Path:
+def _user_cache_folder() -> Path:
     path = path_of(os.environ.get("FAIRGAME_CACHE") or platformdirs.user_cache_dir("fairgame"))
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path.absolute()
 
 
-def _spare() -> Path | None:
-    """Machine code is run from it, so one that another user has made will not do."""
+def _temporary_cache_folder() -> Path | None:
+    """Return this user's folder under the temporary one. Machine code is run from it, so another user's gives None."""
     user = os.getuid() if hasattr(os, "getuid") else 0
     path = Path(tempfile.gettempdir()) / f"fairgame-{user}"
     path.mkdir(mode=0o700, exist_ok=True)
@@ -53,5 +56,5 @@ def _spare() -> Path | None:
 def _is_home_writable() -> bool:
     try:
         return os.access(Path.home(), os.W_OK)
-    except NO_HOME:
+    except NO_HOME_ERRORS:
         return False
