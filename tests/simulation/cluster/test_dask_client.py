@@ -13,6 +13,8 @@ import pytest
 import fairgame as fg
 from kit import small
 
+pytestmark = pytest.mark.slow  # these start real processes, or wait for a connection to time out
+
 GAME = """
 from pathlib import Path
 
