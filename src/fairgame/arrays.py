@@ -1,9 +1,9 @@
-"""Names for the types of NumPy arrays that every layer passes round."""
+"""Type aliases for NumPy arrays."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 Float64s = NDArray[np.float64]
 Int64s = NDArray[np.int64]
-Int32s = NDArray[np.int32]  # of things that there are millions of
+Int32s = NDArray[np.int32]  # halves the memory of arrays with millions of entries
 Bools = NDArray[np.bool_]

@@ -1,4 +1,4 @@
-"""Keeps compiled code on disk, under a hash of all that went into it."""
+"""Caches compiled code on disk, keyed by a hash of its source and of the toolchain."""
 
 import functools
 import hashlib
@@ -18,51 +18,58 @@ from fairgame.errors import InputError
 from fairgame.files.atomic import replacing
 from fairgame.files.cache_folder import cache_folder
 
-MOST_BYTES = 500_000_000
-DIGITS = 40  # of a file's name
-HEADER = struct.Struct("<Q?")
-_compiling = threading.RLock()
+MOST_BYTES = 500_000_000  # above this total, the least recently used files are evicted
+NAME_LENGTH = 40  # hex digits in a file's name
+# A file holds a SHA-256 checksum of the rest, this header, the bitcode and the machine code.
+CHECKSUM_SIZE = 32
+HEADER = struct.Struct("<Q?")  # the length of the bitcode, and `Code.needs_numba`
+_compile_lock = threading.RLock()
 
 
-def cached(description: str, make: Callable[[], Code]) -> Code:
-    """Return the code that `description` determines. Make it only if no sound copy is on disk."""
-    with _compiling:
-        if code := stored(description):
+def cached(key: str, make: Callable[[], Code]) -> Code:
+    """Return the cached code for a key. If there is no valid copy, call `make` and store its result."""
+    with _compile_lock:
+        if code := stored(key):
             return code
         code = make()
-        if path := _path(description):
+        if path := _path(key):
             body = HEADER.pack(len(code.bitcode), code.needs_numba) + code.bitcode + code.machine_code
-            with suppress(InputError, OSError):  # a full disk costs time, and nothing else
-                with replacing(path) as draft:
-                    draft.write_bytes(hashlib.sha256(body).digest() + body)
-                _trim(path.parent)
+            with suppress(InputError, OSError):  # a failed write only means compiling again next time
+                with replacing(path) as temporary:
+                    temporary.write_bytes(hashlib.sha256(body).digest() + body)
+                _evict(path.parent)
         return code
 
 
-def stored(description: str) -> Code | None:
-    """Return the copy on disk, if there is one and it is whole."""
-    if not (path := _path(description)):
+def stored(key: str) -> Code | None:
+    """Return the cached code for a key, or None if it is missing or corrupt."""
+    if not (path := _path(key)):
         return None
     try:
         data = path.read_bytes()
     except OSError:
         return None
-    body = data[32:]
-    if hashlib.sha256(body).digest() != data[:32]:
+    body = data[CHECKSUM_SIZE:]
+    if hashlib.sha256(body).digest() != data[:CHECKSUM_SIZE]:
         return None
     with suppress(OSError):
-        os.utime(path)  # so that it is trimmed last
-    length, needs_numba = HEADER.unpack_from(body)
-    return Code(body[HEADER.size :][:length], body[HEADER.size + length :], needs_numba)
+        os.utime(path)  # marks it as recently used
+    bitcode_size, needs_numba = HEADER.unpack_from(body)
+    return Code(body[HEADER.size :][:bitcode_size], body[HEADER.size + bitcode_size :], needs_numba)
 
 
-def _path(description: str) -> Path | None:
-    home, key = cache_folder(), f"{_toolchain()} {description}".encode(errors="backslashreplace")
-    return home / f"{hashlib.sha256(key).hexdigest()[:DIGITS]}.code" if home else None
+def _path(key: str) -> Path | None:
+    """Return the file for a key, or None if there is no cache folder."""
+    folder = cache_folder()
+    if not folder:
+        return None
+    full_key = f"{_toolchain_fingerprint()} {key}".encode(errors="backslashreplace")
+    return folder / f"{hashlib.sha256(full_key).hexdigest()[:NAME_LENGTH]}.code"
 
 
 @functools.cache
-def _toolchain() -> str:
+def _toolchain_fingerprint() -> str:
+    """Describe everything else that compiled code depends on: this package's source, the libraries and the CPU."""
     digest = hashlib.sha256()
     for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())
@@ -70,15 +77,15 @@ def _toolchain() -> str:
     return f"{digest.hexdigest()} {versions} {np.__version__} {sys.version} {host()}"
 
 
-def _trim(home: Path) -> None:
-    """Remove the least recently used code. Other runs may be reading, writing and removing files meanwhile."""
+def _evict(folder: Path) -> None:
+    """Evict the least recently used files. Other processes may be reading, writing and removing files meanwhile."""
     entries = []
-    for entry in home.glob("[0-9a-f]" * DIGITS + ".code"):
+    for entry in folder.glob("[0-9a-f]" * NAME_LENGTH + ".code"):
         with suppress(OSError):
             entries.append((entry.stat(), entry))
-    size = 0
-    for facts, entry in sorted(entries, key=lambda one: -one[0].st_mtime):
-        size += facts.st_size
-        if size > MOST_BYTES:
+    total = 0
+    for stat, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime):
+        total += stat.st_size
+        if total > MOST_BYTES:
             with suppress(OSError):
                 entry.unlink()

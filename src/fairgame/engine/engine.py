@@ -1,4 +1,4 @@
-"""Decides how a game is run: as machine code where it can be, and else in the interpreter."""
+"""Compiles a game on demand, and decides whether machine code or the interpreter plays it."""
 
 import warnings
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from typing import Any
 
 from fairgame.authoring.game import Game
 from fairgame.engine import status
-from fairgame.engine.builds import Build
+from fairgame.engine.build import Build
 from fairgame.engine.interpreter.instrumenting import Instrumented
 from fairgame.engine.interpreter.interpreting import Interpreter
 from fairgame.engine.interpreter.tables import Watcher
@@ -23,13 +23,13 @@ from fairgame.engine.translation.source import Uncompilable
 from fairgame.engine.translation.unit import Unit
 from fairgame.errors import SlowGameWarning, at_line
 
-RULES, REDEAL = -1, -2  # in place of a strategy's index
-TRIED_GAMES = 8
+RULES, REDEAL = -1, -2  # identify these two units, as a strategy's index identifies its unit
+TRIAL_GAMES = 8  # started to see whether a game can last more than one step
 NEVER_PASSES = "The step never calls table.end_turn(), so one seat makes every move. Call it where a turn is over."
 
 
 class Program:
-    """A game's functions as they are now, with all that has been compiled from them."""
+    """A snapshot of a game's functions, with the code that has been compiled from them so far."""
 
     def __init__(self, game: Game, interpret: bool = False) -> None:
         self.game, self.interpret = game, interpret
@@ -38,19 +38,21 @@ class Program:
         self.files: list[str] = []
         self._codes: dict[tuple[Schema, int], Code | Uncompilable] = {}
         self._builds: dict[tuple[Schema, tuple[int, ...]], Build] = {}
-        self._surveyed: set[int] = set()
+        self._linted: set[int] = set()
         used = {part: survey(game, function, "state", "rules", "table") for part, function in game.functions.items()}
-        self.forgets_turns = "seat" in used["step"] and "end_turn" not in used["step"]
+        self.never_ends_turn = "seat" in used["step"] and "end_turn" not in used["step"]
 
-    def warn_once(self, text: str, kind: type[Warning] = UserWarning) -> None:
+    def warn_once(self, text: str, category: type[Warning] = UserWarning) -> None:
+        """Issue a warning, unless this program has already issued the same one."""
         if text not in self._warned:
             self._warned.add(text)
-            warnings.warn(text, kind, stacklevel=3)
+            warnings.warn(text, category, stacklevel=3)
 
-    def survey(self, strategies: Sequence[int]) -> None:
-        for index in sorted(set(strategies) - self._surveyed):
+    def lint_strategies(self, strategies: Sequence[int]) -> None:
+        """Check the source of these strategies for mistakes, once each."""
+        for index in sorted(set(strategies) - self._linted):
             survey(self.game, list(self.game.strategies.values())[index].function, "view", "rules", "ask")
-            self._surveyed.add(index)
+            self._linted.add(index)
 
     def build(self, schema: Schema, strategies: tuple[int, ...]) -> Build:
         """Return machine code for the rules and these strategies, or raise `Uncompilable`."""
@@ -60,6 +62,7 @@ class Program:
         return self._builds[schema, strategies]
 
     def _code(self, schema: Schema, index: int) -> Code:
+        """Return the compiled code of one unit. A failure is remembered too, and raised again."""
         if (schema, index) not in self._codes:
             try:
                 self._codes[schema, index] = compiled(self._unit(index), schema, {}, level=1)
@@ -71,6 +74,7 @@ class Program:
         return code
 
     def _unit(self, index: int) -> Unit:
+        """Translate the rules, the redeal or one strategy."""
         unit = Unit(self.game, self.files)
         if index == RULES:
             return rules_unit(unit, self.game)
@@ -80,22 +84,24 @@ class Program:
 
 
 class Engine:
-    """Runs a game under one set of rules, with one set of players."""
+    """Runs a game with one set of rule values and one set of players."""
 
     def __init__(
         self, program: Program, layout: Layout, seat_configs: Sequence[SeatConfig], redeals: bool = False
     ) -> None:
         self.program, self.layout, self.seat_configs, self.redeals = program, layout, seat_configs, redeals
-        self._strategies = tuple(sorted({one.strategy for one in seat_configs if one.strategy >= 0}))
-        self.obstacle: Uncompilable | None = None  # why the interpreter has to play
-        program.survey(self._strategies)
+        self._strategies = tuple(sorted({config.strategy for config in seat_configs if config.strategy >= 0}))
+        self.obstacle: Uncompilable | None = None  # why the game cannot run as machine code
+        program.lint_strategies(self._strategies)
 
     @cached_property
     def build(self) -> Build | None:
         """The machine code, or None if the interpreter plays."""
+        if self.program.interpret:
+            return None
+        units = (*self._strategies, REDEAL) if self.redeals else self._strategies
         try:
-            parts = self._strategies + (REDEAL,) * self.redeals
-            return None if self.program.interpret else self.program.build(self.layout.schema, parts)
+            return self.program.build(self.layout.schema, units)
         except Uncompilable as obstacle:
             self.obstacle = obstacle
             return None
@@ -103,26 +109,26 @@ class Engine:
     def interpreter(
         self, frame: Frame, watcher: Watcher | None = None, seat_configs: Sequence[SeatConfig] = ()
     ) -> Interpreter:
-        """Attach the interpreter to a frame, which may have been laid out for other occupants."""
+        """Attach the interpreter to a frame. Pass `seat_configs` if the frame was laid out for other players."""
         return Interpreter(self.program.instrumented, self.layout, seat_configs or self.seat_configs, frame, watcher)
 
     def give_up(self, stopped_with: int) -> None:
-        """Go on in the interpreter, which has played what machine code could not."""
+        """Switch to the interpreter for good, because machine code failed with this status in a valid game."""
         guard, file, line = status.unpack(stopped_with)
         self.build = None
         self.obstacle = Uncompilable(self.program.files[file], line, status.REASONS[guard])
 
     @cached_property
     def stays_with_one_seat(self) -> bool:
-        """Whether the step reads whose turn it is and never passes it on, in a game of several seats and steps."""
+        """Whether the step reads `table.seat` but never ends a turn, in a game with several seats and several steps."""
         seats = self.layout.rules.players
-        if seats == 1 or not self.program.forgets_turns:
+        if seats == 1 or not self.program.never_ends_turn:
             return False
         seat_configs = [SeatConfig(PlayerKind.RANDOM)] * seats
         frame = self.layout.frame(seat_configs, Mode.PLAIN)
         self.interpreter(frame, seat_configs=seat_configs)
-        for game in range(TRIED_GAMES):
-            with suppress(Exception), redirect_stdout(None):  # a real game meets the mistake again, and explains it
+        for game in range(TRIAL_GAMES):
+            with suppress(Exception), redirect_stdout(None):  # a real game will hit the same error and report it
                 games.begin(frame, 0, game)
                 games.advance(frame)
                 if not games.is_over(frame):
@@ -132,12 +138,12 @@ class Engine:
         return False
 
     def warn_if_stuck(self) -> None:
-        """Say once that play never passes."""
+        """Warn once if play never passes to another seat."""
         if self.stays_with_one_seat:
             self.program.warn_once(NEVER_PASSES)
 
     def warn_if_slow(self) -> None:
-        """Say once which line keeps the game in the interpreter."""
+        """Warn once if the game cannot be compiled, and name the line that prevents it."""
         if self.build is None and (obstacle := self.obstacle):
             step: Any = self.program.game.functions["step"].__code__
             text = f"This runs in the interpreter, about 1,000 times slower, because {obstacle.reason}."

@@ -1,4 +1,4 @@
-"""Compiles fairgame's own loops the way a game is compiled, and calls them without the GIL."""
+"""Compiles fairgame's own hot loops with the same compiler as a game, and calls them without the GIL."""
 
 import ctypes
 import functools
@@ -19,51 +19,62 @@ from fairgame.engine.translation.unit import Unit
 
 P = ParamSpec("P")
 R = TypeVar("R")
-RESULTS: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
-_loading = threading.RLock()  # workers reach a kernel together, and `ast.parse` is not safe on two threads
+RESULT_CTYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+_load_lock = threading.RLock()  # several threads may first call a kernel at once, and `ast.parse` is not thread-safe
 
 
 def compiled(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
-    """Return a unit's code, from the cache or from Numba."""
-    key = f"{unit.fingerprint()} {schema} {_described(tuple(signatures.values()))} {level}"
+    """Return a unit's code at an optimisation level, from the cache if it is there."""
+    key = f"{unit.fingerprint()} {schema} {_type_key(tuple(signatures.values()))} {level}"
     return cached(key, lambda: compile_now(unit, schema, signatures, level))
 
 
 def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
-    from fairgame.engine.compiler.units import compile_unit
+    """Compile a unit with Numba and LLVM, bypassing the cache. Numba is slow to import, so that happens here."""
+    from fairgame.engine.compiler.unit_compiler import compile_unit
 
     try:
         code = finished(compile_unit(unit, schema, signatures), unit.exports, level)
-    except RuntimeError as error:  # LLVM refuses what Numba wrote
+    except RuntimeError as error:  # LLVM rejected the IR that Numba generated
         if not unit.files:
             raise
         raise Uncompilable("", 0, f"LLVM cannot compile the game ({str(error).strip()[:120]})") from error
-    if missing := unresolved(code):  # a call of one would crash the process
+    if missing := unresolved(code):  # calling an unresolved symbol would crash the process
         raise Uncompilable("", 0, f"it needs a function that machine code cannot reach ({missing[0]})")
     return code
 
 
-def call_at(address: int, result: object, *arguments: Any) -> Any:
-    """Call compiled code in Numba's convention: a status comes back, and the result goes where the first word says."""
-    tables = [np.fromiter(_table(one), np.int64) if isinstance(one, tuple) else None for one in arguments]
-    given = [one if table is None else table.ctypes.data for one, table in zip(arguments, tables, strict=True)]
-    words = [word for argument in given for word in _words(argument)]
-    function = _function_at(address, tuple(map(type, words)))
-    returned = (ctypes.c_int64 * 2)()
-    status = function(returned, ctypes.byref(returned, 8), *words)
+def call_at(address: int, result_type: object, *arguments: Any) -> Any:
+    """Call the compiled function at an address, and return its result, whose Python type is `result_type`.
+
+    In Numba's calling convention a function returns a status, and writes its result through its first parameter. A
+    status other than success is raised as `Failed`.
+    """
+    # `structs` keeps the packed named tuples alive until the call returns.
+    structs = [np.fromiter(_struct_fields(arg), np.int64) if isinstance(arg, tuple) else None for arg in arguments]
+    passed = [arg if struct is None else struct.ctypes.data for arg, struct in zip(arguments, structs, strict=True)]
+    scalars = [scalar for arg in passed for scalar in _flatten_argument(arg)]
+    function = _function_at(address, tuple(map(type, scalars)))
+    output = (ctypes.c_int64 * 2)()
+    status = function(output, ctypes.byref(output, 8), *scalars)
     if status not in RETURNED:
         raise Failed(status)
-    return RESULTS[result].from_buffer(returned).value if result in RESULTS else None
+    return RESULT_CTYPES[result_type].from_buffer(output).value if result_type in RESULT_CTYPES else None
 
 
 @functools.lru_cache(maxsize=1000)
-def _function_at(address: int, words: tuple[type, ...]) -> Any:
-    kinds = [ctypes.c_double if issubclass(word, float) else ctypes.c_int64 for word in words]
-    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *kinds)(address)
+def _function_at(address: int, scalar_types: tuple[type, ...]) -> Any:
+    """Return a ctypes function for an address and the Python types of its flattened arguments."""
+    c_types = [ctypes.c_double if issubclass(scalar_type, float) else ctypes.c_int64 for scalar_type in scalar_types]
+    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *c_types)(address)
 
 
 class Kernel(Generic[P, R]):
-    """A function of numbers, frames, C-ordered arrays and named tuples of those, read by name. It has no guards."""
+    """Decorates a function to run as machine code, compiled once for each combination of argument types.
+
+    Arguments may be numbers, frames, C-contiguous arrays and named tuples of those, whose fields must be read by name.
+    A kernel has no guards: nothing checks its indices or overflow.
+    """
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
@@ -71,36 +82,40 @@ class Kernel(Generic[P, R]):
         functools.update_wrapper(self, function)
 
     def address(self, *arguments: Any) -> int:
-        """Return where the code for arguments like these is."""
-        kinds = tuple(map(kind_of, arguments))
-        if kinds not in self._loaded:
-            with _loading:
-                if kinds not in self._loaded:
-                    code = compiled(own_unit({"kernel": self.function}), Schema(), {"kernel": kinds}, level=3)
-                    self._loaded[kinds] = Loaded([code])
-        return self._loaded[kinds].address("kernel")
+        """Return the address of the code for arguments of these types, compiling it if necessary."""
+        signature = tuple(map(describe_type, arguments))
+        if signature not in self._loaded:
+            with _load_lock:
+                if signature not in self._loaded:
+                    code = compiled(own_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
+                    self._loaded[signature] = Loaded([code])
+        return self._loaded[signature].address("kernel")
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
         return call_at(self.address(*arguments), self.function.__annotations__["return"], *arguments)
 
 
-def kind_of(value: Any) -> Any:
-    """Describe the type of an argument, without Numba."""
+def describe_type(value: Any) -> Any:
+    """Return a hashable description of an argument's type, without importing Numba."""
     if isinstance(value, np.ndarray):
         assert value.flags.c_contiguous
         return value.dtype, value.ndim
     if isinstance(value, tuple):
-        return type(value), *map(kind_of, value)
-    return Frame if isinstance(value, Frame) else float if isinstance(value, float) else int
+        return type(value), *map(describe_type, value)
+    if isinstance(value, Frame):
+        return Frame
+    return float if isinstance(value, float) else int
 
 
-def _described(kind: Any) -> str:
-    if isinstance(kind, tuple):
-        return f"({', '.join(map(_described, kind))})"
-    return f"{kind}{getattr(kind, '_fields', '')}"
+def _type_key(description: Any) -> str:
+    """Format the result of `describe_type` for a cache key."""
+    if isinstance(description, tuple):
+        return f"({', '.join(map(_type_key, description))})"
+    return f"{description}{getattr(description, '_fields', '')}"
 
 
-def _words(value: Any) -> Iterator[int | float]:
+def _flatten_argument(value: Any) -> Iterator[int | float]:
+    """Yield the scalars that an argument is passed as. An array follows Numba's struct, with no owner or parent."""
     if isinstance(value, np.ndarray):
         yield from (0, 0, value.size, value.itemsize, value.ctypes.data, *value.shape, *value.strides)
     elif isinstance(value, Frame):
@@ -109,12 +124,14 @@ def _words(value: Any) -> Iterator[int | float]:
         yield value if isinstance(value, float) else int(value)
 
 
-def _table(bundle: tuple[Any, ...]) -> Iterator[int]:
-    """Yield the words of a named tuple, as `compiler.bundles` reads them."""
-    for part in bundle:
-        if isinstance(part, np.ndarray):
-            yield from (part.ctypes.data, *part.shape)
-        elif isinstance(part, tuple | Frame):
-            yield from part.addresses if isinstance(part, Frame) else _table(part)
+def _struct_fields(named_tuple: tuple[Any, ...]) -> Iterator[int]:
+    """Yield a named tuple as int64s, in the layout that `compiler.struct_args` reads."""
+    for field in named_tuple:
+        if isinstance(field, np.ndarray):
+            yield from (field.ctypes.data, *field.shape)
+        elif isinstance(field, Frame):
+            yield from field.addresses
+        elif isinstance(field, tuple):
+            yield from _struct_fields(field)
         else:
-            yield as_word(part) if isinstance(part, float) else int(part)
+            yield as_word(field) if isinstance(field, float) else int(field)

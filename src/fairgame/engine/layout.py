@@ -1,4 +1,4 @@
-"""Lays a game out in a frame's memory, for one set of rules and one set of players."""
+"""Assigns a game's state fields and rule values their places in a frame, and builds frames."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,10 +21,10 @@ from fairgame.engine.translation.constants import Name
 
 @dataclass(frozen=True)
 class Place:
-    """Where compiled code finds a field or a rule.
+    """Where compiled code finds a state field or a rule.
 
-    A single field is word `index` of the core, and a single rule that word of the plan. For an array the plan has its
-    offset at `index`, and then its shape.
+    A scalar field is at `index` in the core, and a scalar rule at `index` in the plan. For an array, the plan holds its
+    offset at `index`, followed by its shape.
     """
 
     name: str
@@ -32,13 +32,13 @@ class Place:
     kind: type  # int, float or bool; or str, for the names in a sheet
     ndim: int = 0
     secret: bool = False
-    members: tuple[int, ...] = ()  # the values that an IntEnum or a flag may hold
-    parts: tuple["Place", ...] = ()  # the columns of a sheet, whose word has its number of rows
+    members: tuple[int, ...] = ()  # the values that an IntEnum or a bool may hold
+    parts: tuple["Place", ...] = ()  # the columns of a sheet; `index` then holds its number of rows
 
 
 @dataclass(frozen=True)
 class Schema:
-    """All that compiled code knows of a layout. No size is part of it."""
+    """The part of a layout that compiled code depends on. It has no sizes, so changing one needs no recompiling."""
 
     state: tuple[Place, ...] = ()
     rules: tuple[Place, ...] = ()
@@ -46,16 +46,20 @@ class Schema:
 
 @dataclass(frozen=True)
 class SeatConfig:
-    """Who answers for a player: for a strategy, its index in the game and the values of its parameters."""
+    """Who makes a player's decisions. For a strategy, also its index in the game and its parameter values."""
 
     seat: PlayerKind = PlayerKind.RANDOM
     strategy: int = -1
     arguments: tuple[Any, ...] = ()
-    barred: tuple[int, ...] = ()  # an option or -1 for each decision, if the player is barred from any
+    barred: tuple[int, ...] = ()  # by decision, an option that the player may not take, or -1; empty if there is none
 
 
 class Layout:
-    """The places of a game's fields, rules, options and events under one set of rules."""
+    """The places of a game's fields, rules, options and events under one set of rule values.
+
+    A cell is one element of an array field. The area starts with the cells of the ordinary fields, then the
+    information-state hashes and the roles, which together end a position, and then the cells of scratch fields.
+    """
 
     def __init__(self, game: Game, rules: Rules) -> None:
         self.game, self.rules, self.fields = game, rules, game.state.__fields__
@@ -64,24 +68,20 @@ class Layout:
             self.option_names = [decision.option_names(rules) for decision in game.decisions]
             self.catalogue = Catalogue(game, rules)
         self.scalars = [name for name, field in self.fields.items() if not field.is_array]
-        arrays = sorted(self.fields.keys() - self.scalars, key=lambda name: (self.fields[name].scratch, name))
-        self.offsets: dict[str, int] = {}
         self.secrets = [
-            name for name, one in self.fields.items() if (one.hidden or one.private) and self.first_values[name].size
+            name
+            for name, field in self.fields.items()
+            if (field.hidden or field.private) and self.first_values[name].size
         ]
-        self.memory_cells = rules.players * bool(self.secrets)
+        self.hash_cells = rules.players if self.secrets else 0
         self.role_cells = rules.players * len(game.roles)
-        own_cells = self.memory_cells + self.role_cells
-        self.cell_count, self.kept_cells = 0, own_cells
-        for name in arrays:
-            size, scratch = self.first_values[name].size, self.fields[name].scratch
-            self.offsets[name] = self.cell_count + own_cells * scratch
-            self.cell_count, self.kept_cells = self.cell_count + size, self.kept_cells + size * (not scratch)
-        self.cell_count += own_cells
-        self.record_size = rules.players + 3 * len(self.catalogue.slots)
+        self.offsets: dict[str, int] = {}
+        self.position_cells = self._assign_offsets(start=0, scratch=False) + self.hash_cells + self.role_cells
+        self.cell_count = self._assign_offsets(start=self.position_cells, scratch=True)
+        self.record_size = rules.players + 3 * len(self.catalogue.slots)  # scores; sums, counts and hits
         self.row_width = Row.RECORD + self.record_size + self.role_cells
-        self.position_size = len(CORE) - CORE["begun"] + len(self.scalars) + self.kept_cells
-        self._head = [0] * len(PLAN)
+        self.position_size = len(CORE) - CORE["begun"] + len(self.scalars) + self.position_cells
+        self._head = [0] * len(PLAN)  # the fixed-size start of every plan; the lists follow it
         self._rule_lists: list[tuple[int, Sequence[Any]]] = []
         self.schema = Schema(tuple(map(self._place_field, self.fields)), self._place_rules())
 
@@ -94,77 +94,99 @@ class Layout:
         remembers: bool = False,
         shared: Frame | None = None,
     ) -> Frame:
-        """Return a frame for these players, with fresh memory or with that of a `shared` one which keeps a script.
+        """Return a frame for these players. It has its own memory, or uses that of `shared`, which keeps a script.
 
-        A plain frame that shares memory is for playouts: each occupant is how all seats play for that searcher.
+        With `shared` and `Mode.PLAIN`, the frame runs MCTS rollouts: while player `k` searches, every seat follows
+        `seat_configs[k]`.
         """
-        words = list(self._head)
-        offsets, area_size = self._area(mode)
-        numbers = self._numbers() | offsets | {"mode": mode, "max_turns": max_turns or self.game.max_turns}
-        numbers |= {"rotate": rotate, "symmetric": len(set(seat_configs)) == 1}
-        numbers |= {"bars": any(one.barred for one in seat_configs), "remembers": remembers and bool(self.secrets)}
-        numbers["borrowed"] = shared is not None and mode == Mode.PLAIN
-        for name, number in numbers.items():
-            words[PLAN[name]] = int(number)
-        named = self._lists() | _seating(seat_configs, len(self.option_names))
-        for index, items in [*((PLAN[name], items) for name, items in named.items()), *self._rule_lists]:
-            words[index] = len(words)
-            words += _words(items)
-        return Frame(np.array([*words, 0], np.int64), area_size, shared)
+        area_offsets, area_size = self._area_offsets(mode)
+        settings = {
+            "mode": mode,
+            "max_turns": max_turns or self.game.max_turns,
+            "rotate": rotate,
+            "symmetric": len(set(seat_configs)) == 1,
+            "any_barred": any(config.barred for config in seat_configs),
+            "remembers": remembers and bool(self.secrets),
+            "is_rollout": shared is not None and mode == Mode.PLAIN,
+        }
+        plan = list(self._head)
+        for name, number in (self._plan_scalars() | area_offsets | settings).items():
+            plan[PLAN[name]] = int(number)
+        lists = self._plan_lists() | _player_lists(seat_configs, len(self.option_names))
+        for index, items in [*((PLAN[name], items) for name, items in lists.items()), *self._rule_lists]:
+            plan[index] = len(plan)
+            plan += _as_int64s(items)
+        return Frame(np.array([*plan, 0], np.int64), area_size, shared)
 
     def cells(self, block: NDArray[np.int64], name: str) -> NDArray[Any]:
-        """Return an array field, in a block that is laid out like the start of the area."""
-        first = self.first_values[name]
-        return block[self.offsets[name] : self.offsets[name] + first.size].view(first.dtype).reshape(first.shape)
+        """Return a view of an array field in `block`, which is laid out like the start of the area."""
+        initial = self.first_values[name]
+        return block[self.offsets[name] : self.offsets[name] + initial.size].view(initial.dtype).reshape(initial.shape)
 
     def words_of(self, name: str) -> range:
-        """Return where a field is, counted from the first scalar through the cells."""
+        """Return a field's indices in the flat state: all the scalars, followed by all the cells."""
         first = len(self.scalars) + self.offsets[name] if name in self.offsets else self.scalars.index(name)
         return range(first, first + self.first_values[name].size)
 
-    def _reserve(self, *words: int) -> int:
-        self._head += words
-        return len(self._head) - len(words)
+    def _assign_offsets(self, start: int, scratch: bool) -> int:
+        """Lay out the scratch arrays, or the other arrays, in order of name from `start`. Return where they end."""
+        end = start
+        for name, field in sorted(self.fields.items()):
+            if field.is_array and bool(field.scratch) == scratch:
+                self.offsets[name] = end
+                end += self.first_values[name].size
+        return end
+
+    def _reserve(self, *values: int) -> int:
+        """Append values to the head of the plan, and return the index of the first."""
+        self._head += values
+        return len(self._head) - len(values)
 
     def _place_field(self, name: str) -> Place:
-        field, shape = self.fields[name], self.first_values[name].shape
+        field = self.fields[name]
         secret = field.hidden or field.private
         if field.is_array:
-            return Place(name, self._reserve(self.offsets[name], *shape), field.kind, len(shape), secret)
-        members = tuple(map(int, field.kind)) if issubclass(field.kind, IntEnum) else (0, 1) * (field.kind is bool)
-        return Place(name, len(CORE) + self.scalars.index(name), _stored(field.kind), 0, secret, members)
+            shape = self.first_values[name].shape
+            return Place(name, self._reserve(self.offsets[name], *shape), field.kind, ndim=len(shape), secret=secret)
+        members: tuple[int, ...] = ()
+        if issubclass(field.kind, IntEnum):
+            members = tuple(map(int, field.kind))
+        elif field.kind is bool:
+            members = (0, 1)
+        return Place(
+            name, len(CORE) + self.scalars.index(name), _storage_type(field.kind), secret=secret, members=members
+        )
 
     def _place_rules(self) -> tuple[Place, ...]:
         places = [Place("players", PLAN["players"], int)]
         for name, value in rule_values(self.rules).items():
             rule = self.rules.__rules__[name]
             if isinstance(value, Sheet):
-                parts = [self._place_list(column, cells, type(cells[0])) for column, cells in columns_of(value).items()]
-                places.append(
-                    Place(
-                        name,
-                        self._reserve(len(value)),
-                        int,
-                        parts=(self._place_list("names", value.names, str), *parts),
-                    )
-                )
+                places.append(self._place_sheet(name, value))
             elif rule.many:
                 places.append(self._place_list(name, value, rule.kind))
             elif name != "players":
-                places.append(Place(name, self._reserve(*_words([value])), _stored(rule.kind)))
+                places.append(Place(name, self._reserve(*_as_int64s([value])), _storage_type(rule.kind)))
         return tuple(places)
 
+    def _place_sheet(self, name: str, sheet: Sheet) -> Place:
+        columns = [self._place_list(column, cells, type(cells[0])) for column, cells in columns_of(sheet).items()]
+        index = self._reserve(len(sheet))
+        return Place(name, index, int, parts=(self._place_list("names", sheet.names, str), *columns))
+
     def _place_list(self, name: str, items: Sequence[Any], kind: type) -> Place:
+        """Reserve a list's offset and length. `frame` appends its items to the plan, and fills in the offset."""
         index = self._reserve(0, len(items))
         self._rule_lists.append((index, [Name(item).number for item in items] if kind is str else items))
-        return Place(name, index, str if kind is str else _stored(kind), 1)
+        return Place(name, index, str if kind is str else _storage_type(kind), ndim=1)
 
-    def _numbers(self) -> dict[str, int]:
+    def _plan_scalars(self) -> dict[str, int]:
+        """Return the plan's scalars that do not depend on the players or the mode."""
         return {
             "players": self.rules.players,
             "cooperative": self.game.cooperative,
             "scalar_count": len(self.scalars),
-            "kept_cells": self.kept_cells,
+            "position_cells": self.position_cells,
             "cell_count": self.cell_count,
             "position_size": self.position_size,
             "private_count": sum(field.private for field in self.fields.values()),
@@ -176,19 +198,26 @@ class Layout:
             "record_size": self.record_size,
         }
 
-    def _lists(self) -> dict[str, list[Any]]:
+    def _plan_lists(self) -> dict[str, list[Any]]:
+        """Return the plan's lists that do not depend on the players."""
         private = [name for name in self.offsets if self.fields[name].private]
-        start, viewers = ([word] * (len(self.scalars) + self.cell_count) for word in (0, NOBODY))
+        state_size = len(self.scalars) + self.cell_count
+        start = [0] * state_size
+        viewers = [NOBODY] * state_size
         for name, field in self.fields.items():
-            words = self.words_of(name)
-            start[words.start : words.stop] = self.first_values[name].flat
-            for place, word in enumerate(words):
-                owner = place * self.rules.players // len(words)
-                viewers[word] = owner if field.private else NOBODY if field.hidden else EVERYONE
+            indices = self.words_of(name)
+            start[indices.start : indices.stop] = self.first_values[name].flat
+            for offset, index in enumerate(indices):
+                if field.private:  # each seat sees its own row
+                    viewers[index] = offset * self.rules.players // len(indices)
+                elif not field.hidden:
+                    viewers[index] = EVERYONE
         return {
             "start": start,
             "viewers": viewers,
-            "privates": [word for name in private for word in (self.offsets[name], self.first_values[name][0].size)],
+            "private_rows": [
+                value for name in private for value in (self.offsets[name], self.first_values[name][0].size)
+            ],
             "options": [len(names) for names in self.option_names],
             "first_slot": [index for index, slot in enumerate(self.catalogue.slots) if slot.label is None],
             "first_label": [labels.first for labels in self.catalogue.labels],
@@ -197,34 +226,42 @@ class Layout:
             "label_count": [len(labels.names) for labels in self.catalogue.labels],
         }
 
-    def _area(self, mode: Mode) -> tuple[dict[str, int], int]:
-        players, slots = self.rules.players, len(self.catalogue.slots)
-        sizes = {"cells": self.cell_count, "views": self.cell_count * self.memory_cells}
-        sizes |= {"offers": max(map(len, self.option_names), default=0) // 32 + 1, "record": 0, "scores": players}
-        sizes |= dict.fromkeys(("sums", "counts", "hits"), slots)
-        sizes |= dict.fromkeys(
-            ("script", "following", "sources", "shares", "totals", "seeds"), MOST_CALLS * (mode != Mode.PLAIN)
-        )
-        starts = np.cumsum([0, *sizes.values()]).tolist()
-        roles = self.kept_cells - self.role_cells
-        return dict(zip(sizes, starts, strict=False), info_state_hash=roles - self.memory_cells, roles=roles), starts[
-            -1
-        ]
+    def _area_offsets(self, mode: Mode) -> tuple[dict[str, int], int]:
+        """Return the offset of each array in the area, and the area's size."""
+        slots = len(self.catalogue.slots)
+        script_length = 0 if mode == Mode.PLAIN else MOST_CALLS
+        sizes = {
+            "cells": self.cell_count,
+            "views": self.cell_count * self.hash_cells,  # a copy for each seat, in a game with secrets
+            "offers": max(map(len, self.option_names), default=0) // 32 + 1,
+            "record": 0,  # an alias for the next four arrays
+            "scores": self.rules.players,
+            **dict.fromkeys(("sums", "counts", "hits"), slots),
+            **dict.fromkeys(("script", "next_outcome", "sources", "shares", "totals", "seeds"), script_length),
+        }
+        *starts, area_size = np.cumsum([0, *sizes.values()]).tolist()
+        offsets = dict(zip(sizes, starts, strict=True))
+        offsets["roles"] = self.position_cells - self.role_cells
+        offsets["info_state_hash"] = offsets["roles"] - self.hash_cells
+        return offsets, area_size
 
 
-def _stored(kind: type) -> type:
+def _storage_type(kind: type) -> type:
+    """Return the type that compiled code sees. An IntEnum becomes a plain int."""
     return kind if kind in (float, bool) else int
 
 
-def _words(items: Sequence[Any]) -> list[int]:
+def _as_int64s(items: Sequence[Any]) -> list[int]:
+    """Encode numbers for the plan. A float is stored as its bits."""
     return [int(np.float64(item).view(np.int64) if isinstance(item, float) else item) for item in items]
 
 
-def _seating(seat_configs: Sequence[SeatConfig], decisions: int) -> dict[str, list[Any]]:
+def _player_lists(seat_configs: Sequence[SeatConfig], decisions: int) -> dict[str, list[Any]]:
+    """Return the plan's lists that describe the players."""
     return {
-        "seating": [seat_config.seat for seat_config in seat_configs],
-        "strategies": [seat_config.strategy for seat_config in seat_configs],
-        "barred": [option for seat_config in seat_configs for option in seat_config.barred or [-1] * decisions],
-        "first_argument": np.cumsum([0, *(len(seat_config.arguments) for seat_config in seat_configs)]).tolist(),
-        "arguments": [argument for seat_config in seat_configs for argument in seat_config.arguments],
+        "seating": [config.seat for config in seat_configs],
+        "strategies": [config.strategy for config in seat_configs],
+        "barred": [option for config in seat_configs for option in config.barred or [-1] * decisions],
+        "first_argument": np.cumsum([0, *(len(config.arguments) for config in seat_configs)]).tolist(),
+        "arguments": [argument for config in seat_configs for argument in config.arguments],
     }

@@ -1,4 +1,4 @@
-"""Optimises LLVM modules, turns them into machine code, and loads it. Needs llvmlite, but not Numba."""
+"""Links and optimises LLVM modules, emits machine code and loads it, all with llvmlite."""
 
 import functools
 import sys
@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding
 
-OURS = ("llvm.", "runtime.", "game.")
+OWN_PREFIXES = ("llvm.", "runtime.", "game.")  # of the symbols that LLVM or another of our modules provides
 
 
 class Code(NamedTuple):
@@ -15,11 +15,12 @@ class Code(NamedTuple):
 
     bitcode: bytes
     machine_code: bytes
-    needs_numba: bool  # it calls Numba's C library, as code that allocates does
+    needs_numba: bool  # it may call Numba's C library, as code that allocates does, so loading it imports Numba
 
 
 @functools.cache
 def host_features() -> str:
+    """Initialise LLVM's native target, and return the CPU's feature flags, or "" if LLVM cannot read them."""
     binding.initialize_native_target()
     binding.initialize_native_asmprinter()
     try:
@@ -29,11 +30,12 @@ def host_features() -> str:
 
 
 def host() -> str:
-    """Describe the processor that machine code is made for."""
+    """Describe the CPU that machine code is generated for."""
     return f"{binding.get_process_triple()} {binding.get_host_cpu_name()} {host_features()}"
 
 
 def target_machine(level: int) -> Any:
+    """Return LLVM's target machine for this CPU at an optimisation level."""
     features = host_features()
     target = binding.Target.from_triple(binding.get_process_triple())
     relocation = "static" if target.name.startswith("x86") else "pic" if target.name.startswith("ppc") else "default"
@@ -42,9 +44,9 @@ def target_machine(level: int) -> Any:
     )
 
 
-def joined(text: str, codes: Sequence[Code] = ()) -> Any:
-    """Return the module of some LLVM assembly, with compiled modules linked into it."""
-    module = binding.parse_assembly(text)
+def joined(assembly: str, codes: Sequence[Code] = ()) -> Any:
+    """Parse LLVM assembly into a module, and link compiled modules into it."""
+    module = binding.parse_assembly(assembly)
     module.triple, module.data_layout = binding.get_process_triple(), str(target_machine(0).target_data)
     for code in codes:
         module.link_in(binding.parse_bitcode(code.bitcode))
@@ -52,7 +54,7 @@ def joined(text: str, codes: Sequence[Code] = ()) -> Any:
 
 
 def finished(module: Any, exports: Collection[str], level: int, inlining: int | None = None) -> Code:
-    """Optimise a module, of which only `exports` can be seen from outside."""
+    """Optimise a module and emit its machine code. Only the symbols in `exports` stay visible from outside."""
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in exports:
             value.linkage = "internal"
@@ -63,20 +65,28 @@ def finished(module: Any, exports: Collection[str], level: int, inlining: int | 
         options.inlining_threshold = inlining
     builder = binding.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
-    wanted = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
-    needs_numba = sys.platform == "win32" or not all(name.startswith(OURS) for name in wanted)
-    return Code(module.as_bitcode(), machine.emit_object(module), needs_numba)
+    needs_numba = sys.platform == "win32" or not all(
+        name.startswith(OWN_PREFIXES) for name in _external_symbols(module)
+    )
+    return Code(bitcode=module.as_bitcode(), machine_code=machine.emit_object(module), needs_numba=needs_numba)
 
 
 def unresolved(code: Code) -> list[str]:
-    """Return the symbols that a module uses, and that neither fairgame nor this process has."""
+    """Return the symbols that a module uses but that neither fairgame nor this process defines."""
     module = binding.parse_bitcode(code.bitcode)
-    wanted = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
-    return [name for name in wanted if not name.startswith(OURS) and not binding.address_of_symbol(name)]
+    return [
+        name
+        for name in _external_symbols(module)
+        if not name.startswith(OWN_PREFIXES) and not binding.address_of_symbol(name)
+    ]
+
+
+def _external_symbols(module: Any) -> list[str]:
+    return [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
 
 
 class Loaded:
-    """Machine code in memory. Each has symbols of its own, so two builds never call each other's functions."""
+    """Machine code loaded into memory. Each instance has its own symbol table, so builds cannot call each other."""
 
     def __init__(self, codes: Sequence[Code]) -> None:
         if any(code.needs_numba for code in codes):

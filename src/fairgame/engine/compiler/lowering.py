@@ -1,6 +1,6 @@
-"""Numba's lowering, with guards: every index, store and whole-number operation means what it does in Python, or stops.
+"""Numba's lowering with guards added: each index, store and integer operation acts as in Python, or fails.
 
-By the time Numba lowers a function, each form of access is one of a few typed instructions, so the guards go there.
+By the time Numba lowers a function, every form of access is one of a few typed instructions, so the guards go there.
 """
 
 import math
@@ -14,152 +14,166 @@ from numba.core.typing import signature
 
 from fairgame.authoring.blame import is_designers
 from fairgame.engine.compiler import indexing
-from fairgame.engine.compiler.arithmetic import arithmetic
-from fairgame.engine.compiler.coercions import narrows, truth
-from fairgame.engine.compiler.constants import constant_value
-from fairgame.engine.compiler.kinds import Callee, Face, Method, Typed, Value
-from fairgame.engine.compiler.memory import Memory, attribute_type
-from fairgame.engine.compiler.struct_args import Bundle, part_of
-from fairgame.engine.status import Guard
+from fairgame.engine.compiler.arithmetic import lower_operator
+from fairgame.engine.compiler.coercions import narrows, truth_value
+from fairgame.engine.compiler.constant_data import constant_value
+from fairgame.engine.compiler.frame_access import FrameAccess, attribute_type
+from fairgame.engine.compiler.numba_types import CalleeType, FrameType, MethodType, TypedGlobal, TypedValue
+from fairgame.engine.compiler.struct_args import StructType, load_field
+from fairgame.engine.status import GUARD_MASK, Guard
 from fairgame.engine.translation.source import Uncompilable
 
-SET_ORDER = "it goes through a set, whose order in machine code is not Python's; put sorted() round the set"
-TO_WHOLE = (int, round, math.floor, math.ceil, math.trunc)
+SET_ORDER_REASON = "it goes through a set, whose order in machine code is not Python's; put sorted() round the set"
+FLOAT_TO_INT = (int, round, math.floor, math.ceil, math.trunc)
 
 
 class GuardedLower(lowering.Lower):
-    """Lowers one function of a unit. `owner` is that function as the compiler knows it."""
+    """Lowers one function of a unit. `unit_function` is its `UnitFunction`."""
 
-    owner: Any
+    unit_function: Any
 
-    def value(self, variable: Any) -> Value:
-        given = Value(self.typeof(variable.name), self.loadvar(variable.name))
-        kind = types.unliteral(given.kind)  # a tuple of literals is laid out otherwise than one of numbers
-        return Value(kind, self.cast(given, kind) if isinstance(kind, types.BaseTuple) else given.value)
+    def value(self, variable: Any) -> TypedValue:
+        """Load a variable of Numba's IR, with literal types widened to plain ones."""
+        loaded = TypedValue(self.typeof(variable.name), self.loadvar(variable.name))
+        ty = types.unliteral(loaded.ty)  # a tuple of literals has a different layout from a tuple of numbers
+        return TypedValue(ty, self.cast(loaded, ty) if isinstance(ty, types.BaseTuple) else loaded.value)
 
-    def cast(self, given: Value, kind: Any) -> Any:
-        return self.context.cast(self.builder, given.value, given.kind, kind)
+    def cast(self, value: TypedValue, ty: Any) -> Any:
+        return self.context.cast(self.builder, value.value, value.ty, ty)
 
     def refuse(self, reason: str) -> NoReturn:
+        """Give up compiling, and blame the current line."""
         raise Uncompilable(self.loc.filename, self.loc.line, reason)
 
-    def refuse_narrowing(self, items: Any, given: Any) -> None:
-        if isinstance(items, types.List | types.Set) and narrows(given, items.dtype):
+    def refuse_narrowing(self, container_type: Any, value_type: Any) -> None:
+        if isinstance(container_type, types.List | types.Set) and narrows(value_type, container_type.dtype):
             self.refuse("a list or a set meets values of a wider kind; start it with 0.0 for floats, or 0 for counts")
 
-    def stop_if(self, condition: Any, guard: Guard) -> None:
+    def fail_if(self, condition: Any, guard: Guard) -> None:
+        """Emit a guard: if the condition holds, return a status that names the guard and the current line."""
         with cgutils.if_unlikely(self.builder, condition):
-            self._stop(guard)
+            self._fail(guard)
 
-    def pass_on(self, outcome: Any) -> None:
-        """Return a callee's status if it failed. One that names no line gets the line of the call."""
-        with cgutils.if_unlikely(self.builder, outcome.is_error):
-            code = outcome.code
-            lineless = self.builder.icmp_unsigned("<", code, code.type(16))
-            place = code.type(self.owner.status(Guard.OTHER, self.loc.line) & ~15)
-            self.builder.ret(self.builder.select(lineless, self.builder.or_(code, place), code))
+    def fail_unless_finite(self, number: Any) -> None:
+        """Guard against infinity and NaN, the only floats for which `x - x` is not 0."""
+        difference = self.builder.fsub(number, number)
+        self.fail_if(self.builder.fcmp_unordered("!=", difference, llvm.DoubleType()(0)), Guard.VALUE)
 
-    def call_symbol(self, symbol: str, arguments: Any, result: Any, values: list[Any]) -> Any:
+    def propagate_error(self, status: Any) -> None:
+        """If a callee failed, return its status. A status with no line gets the line of this call."""
+        with cgutils.if_unlikely(self.builder, status.is_error):
+            code = status.code
+            has_no_line = self.builder.icmp_unsigned("<", code, code.type(GUARD_MASK + 1))
+            location = code.type(self.unit_function.status(Guard.OTHER, self.loc.line) & ~GUARD_MASK)
+            self.builder.ret(self.builder.select(has_no_line, self.builder.or_(code, location), code))
+
+    def call_symbol(self, symbol: str, arg_types: Any, result_type: Any, values: list[Any]) -> Any:
+        """Call a function by its symbol, in Numba's calling convention."""
         convention = self.context.call_conv
-        callee = cgutils.get_or_insert_function(self.module, convention.get_function_type(result, arguments), symbol)
-        outcome, value = convention.call_function(self.builder, callee, result, arguments, values)
-        self.pass_on(outcome)
-        return imputils.fix_returning_optional(self.context, self.builder, signature(result), outcome, value)
+        callee = cgutils.get_or_insert_function(
+            self.module, convention.get_function_type(result_type, arg_types), symbol
+        )
+        status, value = convention.call_function(self.builder, callee, result_type, arg_types, values)
+        self.propagate_error(status)
+        return imputils.fix_returning_optional(self.context, self.builder, signature(result_type), status, value)
 
-    def call_own(self, function: Any, *given: Value) -> Any:
-        """Call one of the stand-ins."""
-        return self.owner.compiler.supporting(function).emit(self, list(given), {})
+    def call_support(self, function: Any, *args: TypedValue) -> Any:
+        """Call one of the support functions that `translation` provides, compiling it if necessary."""
+        return self.unit_function.compiler.support_function(function).emit(self, list(args), {})
 
-    def operate(self, operation: Any, *given: Value) -> Value:
-        """Run Numba's own code for an operation."""
-        found = self.context.typing_context.resolve_function_type(operation, tuple(one.kind for one in given), {})
-        values = [self.cast(one, kind) for one, kind in zip(given, found.args, strict=True)]
-        return Value(found.return_type, self.context.get_function(operation, found)(self.builder, values))
+    def call_numba(self, operation: Any, *args: TypedValue) -> TypedValue:
+        """Emit Numba's own implementation of an operation."""
+        resolved = self.context.typing_context.resolve_function_type(operation, tuple(arg.ty for arg in args), {})
+        values = [self.cast(arg, ty) for arg, ty in zip(args, resolved.args, strict=True)]
+        return TypedValue(resolved.return_type, self.context.get_function(operation, resolved)(self.builder, values))
 
     def lower_inst(self, inst: Any) -> None:
         match inst:
             case ir.StaticRaise() | ir.Raise():
-                self._stop(Guard.RAISED)
-            case ir.SetAttr() if isinstance(self.typeof(inst.target.name), Face):
+                self._fail(Guard.RAISED)
+            case ir.SetAttr() if isinstance(self.typeof(inst.target.name), FrameType):
                 self._set_attribute(self.value(inst.target), inst.attr, inst.value)
             case ir.SetItem(index=index) | ir.StaticSetItem(index_var=index) if indexing.set_item(self, inst, index):
                 pass
-            case ir.Assign(value=ir.Global(value=Typed() as held)):
-                kind = held._numba_type_
-                made = self.context.get_dummy_value() if held.value is None else constant_value(self, kind, held.value)
-                self.storevar(self.cast(Value(kind, made), self.typeof(inst.target.name)), inst.target.name)
+            case ir.Assign(value=ir.Global(value=TypedGlobal() as typed)):
+                ty = typed._numba_type_
+                value = self.context.get_dummy_value() if typed.value is None else constant_value(self, ty, typed.value)
+                self.storevar(self.cast(TypedValue(ty, value), self.typeof(inst.target.name)), inst.target.name)
             case _:
                 super().lower_inst(inst)
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
-        found = None
+        result = None
         if expr.op == "call":
-            found = self._call(expr)
+            result = self._call(expr)
         elif expr.op == "getattr":
-            found = self._get_attribute(expr)
+            result = self._get_attribute(expr)
         elif expr.op in ("getitem", "static_getitem"):
-            found = indexing.get_item(self, expr)
+            result = indexing.get_item(self, expr)
         elif expr.op in ("binop", "inplace_binop", "unary"):
-            found = arithmetic(self, expr)
+            result = lower_operator(self, expr)
         elif expr.op in ("getiter", "exhaust_iter") and is_designers(self.loc.filename):
             self._refuse_set(self.typeof(expr.value.name))
-        return super().lower_expr(resty, expr) if found is None else self.cast(found, resty)
+        return super().lower_expr(resty, expr) if result is None else self.cast(result, resty)
 
-    def _stop(self, guard: Guard) -> None:
-        self.builder.ret(llvm.IntType(32)(self.owner.status(guard, self.loc.line)))
+    def _fail(self, guard: Guard) -> None:
+        self.builder.ret(llvm.IntType(32)(self.unit_function.status(guard, self.loc.line)))
 
-    def _call(self, expr: Any) -> Value | None:
+    def _call(self, expr: Any) -> TypedValue | None:
         callee = self.typeof(expr.func.name)
-        given = [self.value(argument) for argument in expr.args]
-        if not isinstance(callee, Callee):
-            return None if self.owner.trusted else self._library_call(expr, callee, given)
+        args = [self.value(argument) for argument in expr.args]
+        if not isinstance(callee, CalleeType):
+            return None if self.unit_function.trusted else self._library_call(expr, callee, args)
         if expr.vararg or expr.varkwarg:
             self.refuse("a call spreads its arguments with *; name them one by one")
-        if isinstance(callee, Method):
-            given.insert(0, self.value(expr.func))
-        result = callee.target.emit(self, given, {name: self.value(argument) for name, argument in expr.kws})
-        return Value(
-            self.fndesc.calltypes[expr].return_type, self.context.get_dummy_value() if result is None else result
-        )
+        if isinstance(callee, MethodType):
+            args.insert(0, self.value(expr.func))
+        result = callee.target.emit(self, args, {name: self.value(argument) for name, argument in expr.kws})
+        if result is None:
+            result = self.context.get_dummy_value()
+        return TypedValue(self.fndesc.calltypes[expr].return_type, result)
 
-    def _library_call(self, expr: Any, callee: Any, given: list[Value]) -> Value | None:
-        """Guard a call of Numba's own version of a function, which lets through what Python would raise for."""
-        function, real = getattr(callee, "typing_key", None), llvm.DoubleType()
-        if function is bool and given:
-            return truth(self, given[0])
+    def _library_call(self, expr: Any, callee: Any, args: list[TypedValue]) -> TypedValue | None:
+        """Guard a call of Numba's version of a library function, which accepts some values for which Python raises."""
+        function = getattr(callee, "typing_key", None)
+        if function is bool and args:
+            return truth_value(self, args[0])
         if function is operator.contains:
-            self.refuse_narrowing(given[0].kind, given[1].kind)
-        elif given and function != "list.pop":
-            self.refuse_narrowing(getattr(callee, "this", None), given[-1].kind)
+            self.refuse_narrowing(args[0].ty, args[1].ty)
+        elif args and function != "list.pop":
+            self.refuse_narrowing(getattr(callee, "this", None), args[-1].ty)
         if function == "set.pop":
-            self.refuse(SET_ORDER)
+            self.refuse(SET_ORDER_REASON)
         if function not in (len, set, operator.contains) and not str(function).startswith("set."):
-            self._refuse_set(*(one.kind for one in given))
-        if function in TO_WHOLE and len(given) == 1 and given[0].kind == types.float64:
-            size = self.operate(abs, given[0]).value
-            self.stop_if(self.builder.fcmp_unordered(">=", size, real(2.0**63)), Guard.OVERFLOW)
-        returned = self.fndesc.calltypes[expr].return_type
-        if getattr(function, "__module__", None) != "math" or returned != types.float64:
+            self._refuse_set(*(arg.ty for arg in args))
+        if function in FLOAT_TO_INT and len(args) == 1 and args[0].ty == types.float64:
+            magnitude = self.call_numba(abs, args[0]).value
+            self.fail_if(self.builder.fcmp_unordered(">=", magnitude, llvm.DoubleType()(2.0**63)), Guard.OVERFLOW)
+        result_type = self.fndesc.calltypes[expr].return_type
+        if getattr(function, "__module__", None) != "math" or result_type != types.float64:
             return None
-        result = super().lower_expr(returned, expr)
-        self.stop_if(self.builder.fcmp_unordered("!=", self.builder.fsub(result, result), real(0)), Guard.VALUE)
-        return Value(returned, result)
+        result = super().lower_expr(result_type, expr)
+        self.fail_unless_finite(result)
+        return TypedValue(result_type, result)
 
-    def _refuse_set(self, *kinds: Any) -> None:
-        if any(isinstance(kind, types.Set) for kind in kinds):
-            self.refuse(SET_ORDER)
+    def _refuse_set(self, *operand_types: Any) -> None:
+        if any(isinstance(ty, types.Set) for ty in operand_types):
+            self.refuse(SET_ORDER_REASON)
 
-    def _get_attribute(self, expr: Any) -> Value | None:
-        owner = self.typeof(expr.value.name)
-        if isinstance(owner, Face):
-            return Value(attribute_type(owner, expr.attr), Memory(self, self.value(expr.value)).read(expr.attr))
-        if isinstance(owner, Bundle):
-            return part_of(self, self.value(expr.value), expr.attr)
-        return self.value(expr.value) if isinstance(owner, types.Integer) and expr.attr == "value" else None
+    def _get_attribute(self, expr: Any) -> TypedValue | None:
+        base_type = self.typeof(expr.value.name)
+        if isinstance(base_type, FrameType):
+            return TypedValue(
+                attribute_type(base_type, expr.attr), FrameAccess(self, self.value(expr.value)).read(expr.attr)
+            )
+        if isinstance(base_type, StructType):
+            return load_field(self, self.value(expr.value), expr.attr)
+        return self.value(expr.value) if isinstance(base_type, types.Integer) and expr.attr == "value" else None
 
-    def _set_attribute(self, owner: Value, name: str, variable: Any) -> None:
-        kind, memory = attribute_type(owner.kind, name), Memory(self, owner)
-        if not isinstance(kind, types.Array):
-            memory.write(name, self.value(variable))
+    def _set_attribute(self, base: TypedValue, name: str, variable: Any) -> None:
+        ty = attribute_type(base.ty, name)
+        access = FrameAccess(self, base)
+        if not isinstance(ty, types.Array):
+            access.write(name, self.value(variable))
         else:
-            indexing.store_all(self, Value(kind, memory.read(name)), variable)
+            indexing.store_all(self, TypedValue(ty, access.read(name)), variable)

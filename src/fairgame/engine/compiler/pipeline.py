@@ -1,4 +1,4 @@
-"""Numba's front end, ending in LLVM modules that nobody has optimised or loaded yet."""
+"""A Numba compiler pipeline that stops at LLVM modules, before they are optimised or loaded."""
 
 from dataclasses import dataclass, field
 from types import FunctionType
@@ -9,15 +9,15 @@ from numba.core.registry import cpu_target
 
 from fairgame.engine.compiler.lowering import GuardedLower
 
-# Fused array expressions and lambdas that are compiled apart would both escape the guards.
-LEFT_OUT = (typed_passes.NopythonRewrites, untyped_passes.MakeFunctionToJitFunction, typed_passes.AnnotateTypes)
+# Fused array expressions and separately compiled lambdas would bypass the guards. Type annotations are not needed.
+SKIPPED_PASSES = (typed_passes.NopythonRewrites, untyped_passes.MakeFunctionToJitFunction, typed_passes.AnnotateTypes)
 
 
 @dataclass(eq=False)
-class Lowered:
-    """One function for one list of argument types. It stands in for Numba's code library."""
+class LoweredFunction:
+    """One function, lowered for one tuple of argument types. It also serves Numba as the function's code library."""
 
-    owner: Any
+    unit_function: Any
     symbol: str
     result: Any = None
     modules: list[Any] = field(default_factory=list)
@@ -37,42 +37,60 @@ class Lowered:
 
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class GuardedLowering(compiler_machinery.LoweringPass):
+    """The last pass, which runs `GuardedLower` in place of Numba's native lowering."""
+
     _name = "fairgame_lowering"
 
     def __init__(self) -> None:
         super().__init__()
 
     def run_pass(self, state: Any) -> bool:
-        lowered, context = state.library, state.targetctx
-        description = funcdesc.PythonFunctionDescriptor.from_specialized_function(
-            state.func_ir, state.typemap, state.return_type, state.calltypes, context.mangler, False, False, ()
+        lowered = state.library
+        context = state.targetctx
+        descriptor = funcdesc.PythonFunctionDescriptor.from_specialized_function(
+            state.func_ir,
+            state.typemap,
+            state.return_type,
+            state.calltypes,
+            mangler=context.mangler,
+            inline=False,
+            noalias=False,
+            abi_tags=(),
         )
-        description.mangled_name = lowered.symbol
+        descriptor.mangled_name = lowered.symbol
         with context.push_code_library(lowered):
-            lower = GuardedLower(context, lowered, description, state.func_ir, metadata=state.metadata)
-            lower.owner = lowered.owner
+            lower = GuardedLower(context, lowered, descriptor, state.func_ir, metadata=state.metadata)
+            lower.unit_function = lowered.unit_function
             lower.lower()
-        lowered.result, state.cr = state.return_type, lowered
+        lowered.result = state.return_type
+        state.cr = lowered
         return True
 
 
 class Pipeline(compiler.CompilerBase):
+    """Numba's nopython passes as far as lowering, followed by ours."""
+
     def define_pipelines(self) -> list[Any]:
         pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         stages = [stage for stage, _ in pipeline.passes]
         before = pipeline.passes[: stages.index(typed_passes.NativeLowering)]
         pipeline.passes = [
-            *(one for one in before if one[0] not in LEFT_OUT),
+            *(entry for entry in before if entry[0] not in SKIPPED_PASSES),
             (GuardedLowering, "lowering with guards"),
         ]
         pipeline.finalize()
         return [pipeline]
 
 
-def lower_function(function: FunctionType, arguments: Any, result: Any, lowered: Lowered, trusted: bool) -> None:
-    """Fill in `lowered`. A `result` of None is inferred."""
+def lower_function(
+    function: FunctionType, arg_types: Any, result_type: Any, lowered: LoweredFunction, trusted: bool
+) -> None:
+    """Type and lower a function into `lowered`. A `result_type` of None is inferred. Trusted code gets no guards."""
     flags = compiler.Flags()
     flags.nrt = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.error_model, flags.boundscheck = ("numpy", False) if trusted else ("python", True)
+    flags.error_model = "numpy" if trusted else "python"
+    flags.boundscheck = not trusted
     contexts = cpu_target.typing_context, cpu_target.target_context
-    compiler.compile_extra(*contexts, function, arguments, result, flags, {}, library=lowered, pipeline_class=Pipeline)
+    compiler.compile_extra(
+        *contexts, function, arg_types, result_type, flags, {}, library=lowered, pipeline_class=Pipeline
+    )

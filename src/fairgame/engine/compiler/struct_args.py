@@ -1,6 +1,6 @@
-"""A named tuple that is given to a kernel: one pointer to a table of its parts, which `kernels` fills in.
+"""Passes a named tuple to a kernel as one pointer to a struct of int64s, which `kernels` fills in.
 
-Numba would pass every word of every array from call to call, which is slow to compile and to run.
+Numba would pass every field of every array from call to call, which is slow both to compile and to run.
 """
 
 from collections.abc import Mapping
@@ -12,55 +12,62 @@ from numba.core import datamodel
 from numba.core.datamodel import models
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 
-from fairgame.engine.compiler.arrays import WORD, array_at
-from fairgame.engine.compiler.kinds import FRAME, Value
+from fairgame.engine.compiler.array_values import I64, array_at
+from fairgame.engine.compiler.numba_types import FRAME, TypedValue
 
 
-class Bundle(types.Type):
-    """In the table an array is its address and its shape, a frame is three addresses, and a bundle is its own words."""
+class StructType(types.Type):
+    """A packed named tuple. An array is its address and shape, a frame is three addresses, and a struct is inline."""
 
-    def __init__(self, parts: Mapping[str, Any]) -> None:
-        self.parts, self.places, self.words = dict(parts), dict[str, int](), 0
-        for name, kind in parts.items():
-            self.places[name] = self.words
-            self.words += (
-                3 if kind == FRAME else kind.words if isinstance(kind, Bundle) else 1 + getattr(kind, "ndim", 0)
-            )
-        super().__init__(f"bundle({', '.join(f'{name}: {kind}' for name, kind in parts.items())})")
+    def __init__(self, fields: Mapping[str, Any]) -> None:
+        self.fields = dict(fields)
+        self.offsets: dict[str, int] = {}
+        self.size = 0  # in int64s, as are the offsets
+        for name, ty in fields.items():
+            self.offsets[name] = self.size
+            if ty == FRAME:
+                self.size += 3
+            elif isinstance(ty, StructType):
+                self.size += ty.size
+            else:
+                self.size += 1 + getattr(ty, "ndim", 0)
+        super().__init__(f"struct({', '.join(f'{name}: {ty}' for name, ty in fields.items())})")
 
 
-@datamodel.register_default(Bundle)
-class BundleModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, WORD.as_pointer())
+@datamodel.register_default(StructType)
+class StructPointerModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, ty: Any) -> None:
+        super().__init__(manager, ty, I64.as_pointer())
 
 
 @infer_getattr
-class BundlePart(AttributeTemplate):
-    key = Bundle
+class StructAttributes(AttributeTemplate):
+    key = StructType
 
-    def generic_resolve(self, bundle: Bundle, name: str) -> Any:
-        return bundle.parts.get(name)
+    def generic_resolve(self, struct: StructType, name: str) -> Any:
+        return struct.fields.get(name)
 
 
-def part_of(lower: Any, bundle: Value, name: str) -> Value:
-    """Return a part of a bundle."""
-    builder, kind, first = lower.builder, bundle.kind.parts[name], bundle.kind.places[name]
+def load_field(lower: Any, struct: TypedValue, name: str) -> TypedValue:
+    """Load a field of a struct. The struct never changes during a call, so LLVM may hoist the loads."""
+    builder = lower.builder
+    ty = struct.ty.fields[name]
+    offset = struct.ty.offsets[name]
 
-    def word(index: int) -> Any:
-        loaded = builder.load(builder.gep(bundle.value, [WORD(first + index)]))
+    def load(index: int) -> Any:
+        loaded = builder.load(builder.gep(struct.value, [I64(offset + index)]))
         loaded.set_metadata("invariant.load", builder.module.add_metadata([]))
         return loaded
 
     def pointer(index: int) -> Any:
-        return builder.inttoptr(word(index), WORD.as_pointer())
+        return builder.inttoptr(load(index), I64.as_pointer())
 
-    if isinstance(kind, Bundle):
-        return Value(kind, builder.gep(bundle.value, [WORD(first)]))
-    if isinstance(kind, types.Array):
-        return Value(kind, array_at(lower, kind, pointer(0), [word(1 + axis) for axis in range(kind.ndim)]))
-    if kind == FRAME:
+    if isinstance(ty, StructType):
+        return TypedValue(ty, builder.gep(struct.value, [I64(offset)]))
+    if isinstance(ty, types.Array):
+        return TypedValue(ty, array_at(lower, ty, pointer(0), [load(1 + axis) for axis in range(ty.ndim)]))
+    if ty == FRAME:
         frame = lower.context.make_helper(builder, FRAME)
         frame.core, frame.plan, frame.area = map(pointer, range(3))
-        return Value(kind, frame._getvalue())
-    return Value(kind, builder.bitcast(word(0), ir.DoubleType()) if kind == types.float64 else word(0))
+        return TypedValue(ty, frame._getvalue())
+    return TypedValue(ty, builder.bitcast(load(0), ir.DoubleType()) if ty == types.float64 else load(0))

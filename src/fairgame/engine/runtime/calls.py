@@ -1,7 +1,7 @@
-"""Which function each call of `table` and `ask` runs.
+"""Maps each method of `table` and `ask` to the runtime functions that implement it.
 
-A call runs the first of its functions whose annotations accept its arguments. The compiler decides that by their
-types, and the interpreter by their values.
+A method may have several overloads, and runs the first whose annotations accept its arguments. The compiler decides
+that from the arguments' types, and the interpreter from their values.
 """
 
 from collections.abc import Callable
@@ -11,12 +11,12 @@ from fairgame.authoring.state import Floats, Ints
 from fairgame.engine.runtime import chance, choices, notes, roles, turns
 from fairgame.engine.runtime.frame import Frame, Source
 
-Deck = NewType("Deck", Ints)  # type: ignore[misc]  # whole numbers that the call changes
-Pile = NewType("Pile", Ints)  # type: ignore[misc]  # any numbers that the call moves
+Deck = NewType("Deck", Ints)  # type: ignore[misc]  # ints that the call modifies in place
+Pile = NewType("Pile", Ints)  # type: ignore[misc]  # ints or floats that the call reorders in place
 
 
 def table_pick(t: Frame, n: int) -> int:
-    return chance.evenly(t, Source.TABLE, n)
+    return chance.uniform(t, Source.TABLE, n)
 
 
 def table_pick_weighted(t: Frame, weights: Ints) -> int:
@@ -28,7 +28,7 @@ def table_times_in(t: Frame, k: int, n: int) -> bool:
 
 
 def table_likely(t: Frame, p: float) -> bool:
-    return chance.likely(t, Source.TABLE, p)
+    return chance.bernoulli(t, Source.TABLE, p)
 
 
 def table_draw(t: Frame, counts: Deck) -> int:
@@ -39,16 +39,16 @@ def table_shuffle(t: Frame, array: Pile) -> None:
     chance.shuffle(t, array)
 
 
-def table_end_whole(t: Frame, scores: Ints) -> None:
-    turns.end_with(t, scores)
+def table_end_ints(t: Frame, scores: Ints) -> None:
+    turns.end_with_scores(t, scores)
 
 
-def table_end(t: Frame, scores: Floats) -> None:
-    turns.end_with(t, scores)
+def table_end_floats(t: Frame, scores: Floats) -> None:
+    turns.end_with_scores(t, scores)
 
 
 def ask_pick(t: Frame, n: int) -> int:
-    return chance.evenly(t, Source.PLAYER, n)
+    return chance.uniform(t, Source.PLAYER, n)
 
 
 def ask_pick_weighted(t: Frame, weights: Ints) -> int:
@@ -60,7 +60,7 @@ def ask_times_in(t: Frame, k: int, n: int) -> bool:
 
 
 def ask_likely(t: Frame, p: float) -> bool:
-    return chance.likely(t, Source.PLAYER, p)
+    return chance.bernoulli(t, Source.PLAYER, p)
 
 
 CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
@@ -79,18 +79,18 @@ CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
         "eliminate": (turns.eliminate,),
         "playing": (turns.playing,),
         "win": (turns.win,),
-        "end": (turns.end, table_end_whole, table_end),
+        "end": (turns.end, table_end_ints, table_end_floats),
         "score": (turns.score,),
     },
     "ask": {
         "about": (choices.about,),
         "legal": (choices.legal,),
-        "random": (choices.any_legal,),
+        "random": (choices.random_legal,),
         "pick": (ask_pick, ask_pick_weighted),
         "chance": (ask_times_in, ask_likely),
     },
 }
-SEAT = {"table": "seat", "ask": "asked"}  # the word of the core that `.seat` reads
+SEAT = {"table": "seat", "ask": "asked"}  # the frame field behind `table.seat` and `ask.seat`
 
 
 def symbol_of(function: Callable[..., Any]) -> str:

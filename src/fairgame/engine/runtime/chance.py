@@ -1,49 +1,61 @@
-"""Dice, decks and shuffles."""
+"""Random outcomes: dice, weighted picks, coin flips and shuffles.
+
+In `Mode.PLAIN` an outcome is simply drawn from a random stream. In the other modes it is taken from the script if that
+has one, and is recorded there with its probability and with the next outcome for the solver to try.
+"""
 
 from fairgame.authoring.state import Ints
 from fairgame.engine.runtime.frame import Frame, Mode, Source
-from fairgame.engine.runtime.primitives import is_below
-from fairgame.engine.runtime.scripts import enter, is_scripted
+from fairgame.engine.runtime.primitives import unsigned_less
+from fairgame.engine.runtime.scripts import is_scripted, record_outcome
 from fairgame.engine.runtime.streams import below, fraction
 from fairgame.errors import RuleFileError
 
-HEAVIEST = 2**62
+WEIGHT_LIMIT = 2**62  # weights and their running total stay below this, so the sum cannot overflow
 
 
 def roll(t: Frame, sides: int) -> int:
     if sides < 1:
         raise RuleFileError(f"table.roll({sides}): a die needs at least one side.")
-    return evenly(t, Source.TABLE, sides) + 1
+    return uniform(t, Source.TABLE, sides) + 1
 
 
 def draw(t: Frame, counts: Ints) -> int:
+    """Pick an index with probability proportional to its count, and take one from that count."""
     drawn = weighted(t, Source.TABLE, counts)
     counts[drawn] -= 1
     return drawn
 
 
 def shuffle(t: Frame, array: Ints) -> None:
-    """Fisher and Yates's shuffle."""
+    """Shuffle in place (Fisher-Yates)."""
     for last in range(len(array) - 1, 0, -1):
-        other = evenly(t, Source.TABLE, last + 1)
+        other = uniform(t, Source.TABLE, last + 1)
         array[last], array[other] = array[other], array[last]
 
 
-def evenly(t: Frame, source: int, n: int) -> int:
+def uniform(t: Frame, source: int, n: int) -> int:
+    """Return one of `0..n-1`, each equally likely."""
     if n < 1:
         raise RuleFileError(f"pick({n}) has nothing to pick from. Check that something is left before you pick.")
     if t.mode == Mode.PLAIN:
         return below(t, source, n)
-    outcome = t.script[t.calls] if is_scripted(t) else 0 if t.mode == Mode.EXPLORED else below(t, source, n)
-    return enter(t, source, outcome, outcome + 1 if outcome + 1 < n else -1, 1.0, float(n))
+    if is_scripted(t):
+        outcome = t.script[t.calls]
+    elif t.mode == Mode.EXPLORED:
+        outcome = 0
+    else:
+        outcome = below(t, source, n)
+    return record_outcome(t, source, outcome, outcome + 1 if outcome + 1 < n else -1, 1.0, float(n))
 
 
 def weighted(t: Frame, source: int, weights: Ints) -> int:
+    """Return an index with probability proportional to its weight."""
     total = bits = 0
     for index in range(len(weights)):
         total += weights[index]
-        bits |= weights[index] | total
-    if bits < 0 or bits >= HEAVIEST:
+        bits |= weights[index] | total  # lets one test after the loop catch any negative or huge value
+    if bits < 0 or bits >= WEIGHT_LIMIT:
         raise RuleFileError(
             f"Weights and counts cannot be negative or huge, and these are {list(weights)}."
             " Check where they are changed."
@@ -51,50 +63,53 @@ def weighted(t: Frame, source: int, weights: Ints) -> int:
     if total == 0:
         raise RuleFileError("There is nothing to draw or pick: every count is 0. Is the deck empty?")
     if t.mode == Mode.PLAIN:
-        return _holder(weights, below(t, source, total))
+        return _cumulative_index(weights, below(t, source, total))
     if is_scripted(t):
         outcome = t.script[t.calls]
     else:
-        outcome = _holder(weights, 0 if t.mode == Mode.EXPLORED else below(t, source, total))
-    following = outcome + 1
-    while following < len(weights) and weights[following] == 0:
-        following += 1
-    following = following if following < len(weights) else -1
-    return enter(t, source, outcome, following, float(weights[outcome]), float(total))
+        outcome = _cumulative_index(weights, 0 if t.mode == Mode.EXPLORED else below(t, source, total))
+    next_outcome = outcome + 1
+    while next_outcome < len(weights) and weights[next_outcome] == 0:
+        next_outcome += 1
+    next_outcome = next_outcome if next_outcome < len(weights) else -1
+    return record_outcome(t, source, outcome, next_outcome, float(weights[outcome]), float(total))
 
 
 def times_in(t: Frame, source: int, k: int, n: int) -> bool:
-    if n < 1 or is_below(n, k):
+    """Return True with probability `k / n`."""
+    if n < 1 or unsigned_less(n, k):
         raise RuleFileError(f"chance({k}, {n}) means {k} times in {n}, which cannot be. Give from 0 to n times in n.")
-    hit = False if t.mode == Mode.EXPLORED or _given(t) else below(t, source, n) < k
-    return hit if t.mode == Mode.PLAIN else _enter_coin(t, source, hit, float(k), float(n))
+    hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else below(t, source, n) < k
+    return hit if t.mode == Mode.PLAIN else _record_flip(t, source, hit, float(k), float(n))
 
 
-def likely(t: Frame, source: int, p: float) -> bool:
+def bernoulli(t: Frame, source: int, p: float) -> bool:
+    """Return True with probability `p`."""
     if not (p >= 0.0 and p <= 1.0):
         raise RuleFileError(f"chance({p}) needs a probability from 0 to 1. For 3 times in 10, write chance(3, 10).")
-    hit = False if t.mode == Mode.EXPLORED or _given(t) else fraction(t, source) < p
-    # Scaled by a power of two, halves and quarters are whole numbers, and so can be shown as fractions.
-    return hit if t.mode == Mode.PLAIN else _enter_coin(t, source, hit, p * 1024.0, 1024.0)
+    hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else fraction(t, source) < p
+    # Scaled by a power of two, halves and quarters become integers, so their odds can be shown as exact fractions.
+    return hit if t.mode == Mode.PLAIN else _record_flip(t, source, hit, p * 1024.0, 1024.0)
 
 
-def _given(t: Frame) -> bool:
+def _is_replayed(t: Frame) -> bool:
     return t.mode != Mode.PLAIN and is_scripted(t)
 
 
-def _holder(weights: Ints, ticket: int) -> int:
-    """Return the index whose run of tickets holds this one. Counting has no branch to mispredict."""
+def _cumulative_index(weights: Ints, point: int) -> int:
+    """Return the index whose range of the cumulative weights contains `point`. Counting avoids a branch."""
     passed = 0
     for index in range(len(weights) - 1):
-        ticket -= weights[index]
-        passed += ticket >= 0
+        point -= weights[index]
+        passed += point >= 0
     return passed
 
 
-def _enter_coin(t: Frame, source: int, hit: bool, share: float, total: float) -> bool:
+def _record_flip(t: Frame, source: int, hit: bool, share: float, total: float) -> bool:
+    """Record a flip that hits with probability `share / total`, and return it. The solver tries a miss first."""
     if is_scripted(t):
         hit = t.script[t.calls] == 1
     elif t.mode == Mode.EXPLORED:
         hit = share == total
-    following = 1 if not hit and share > 0.0 else -1
-    return enter(t, source, int(hit), following, share if hit else total - share, total) == 1
+    next_outcome = 1 if not hit and share > 0.0 else -1
+    return record_outcome(t, source, int(hit), next_outcome, share if hit else total - share, total) == 1

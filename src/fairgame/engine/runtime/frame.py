@@ -1,8 +1,11 @@
-"""The memory of a game in progress: three blocks of 64-bit words, and the names of their parts.
+"""The memory of a game in progress: three blocks of 64-bit values, and the names of their fields.
 
-The core holds single numbers, the area holds arrays, and the plan holds what never changes during a run: rule values,
-sizes, offsets and who plays. Sizes are data, so one compilation serves every set of rules. For a long run the plan is
-made a constant, and LLVM folds it away.
+The core holds scalars, the area holds arrays, and the plan holds what never changes during a run: rule values, sizes,
+offsets and who plays. Because sizes are data, one compilation serves every set of rule values. For a long run the plan
+is compiled in as a constant, and LLVM folds it away.
+
+A position is what identifies a game between two steps: one contiguous run of memory from `begun` in the core to the
+last role in the area.
 """
 
 from enum import IntEnum
@@ -11,22 +14,23 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-UNSET = -(2**63)  # an argument that was left out
-SEATS = 64
-EVERYONE, NOBODY = -1, -2  # who sees a word of the state, if not one seat
-DECISIONS, EVENTS, ROLES = 1 << 40, 2 << 40, 3 << 40  # in machine code a part is its index plus one of these
+UNSET = -(2**63)  # stands for an argument that was left out
+SEATS = 64  # more than any seat's number, so it serves as the radix where a seat is packed with other numbers
+EVERYONE, NOBODY = -1, -2  # in `viewers`, in place of a seat
+# In machine code a decision, an event or a role is its index plus one of these tags, so a mix-up is detected.
+DECISIONS, EVENTS, ROLES = 1 << 40, 2 << 40, 3 << 40
 
 
 class Mode(IntEnum):
-    """What chance and choices do."""
+    """How chance and choices are resolved."""
 
-    PLAIN = 0  # draw from the streams
-    RECORDED = 1  # the same, and keep the step's script
-    EXPLORED = 2  # follow the script, then take each first outcome
+    PLAIN = 0  # draw from the random streams
+    RECORDED = 1  # the same, and record each outcome in the step's script
+    EXPLORED = 2  # for the solver: replay the script, then take the first outcome of every call
 
 
 class PlayerKind(IntEnum):
-    """Who answers for a seat."""
+    """Who makes a seat's decisions."""
 
     RANDOM = 0
     STRATEGY = 1
@@ -38,159 +42,163 @@ class Source(IntEnum):
 
     TABLE = 0
     PLAYER = 1  # a strategy's own chance
-    CHOICE = 2  # plus the seat
+    CHOICE = 2  # a decision; the seat's number is added to this
 
 
 class Halt(IntEnum):
     """Why a step was stopped before its end."""
 
     NONE = 0
-    CHOICE = 1
-    NEGLIGIBLE = 2
+    CHOICE = 1  # an open choice needs an answer
+    NEGLIGIBLE = 2  # the branch is too long and unlikely to explore
 
 
 class Int64s(Protocol):
-    """Whole numbers in a block."""
+    """A pointer to int64s in a block. It has no length, and no bounds check."""
 
     def __getitem__(self, index: int) -> int: ...
     def __setitem__(self, index: int, value: int) -> None: ...
 
 
 class Float64s(Protocol):
-    """Fractions in a block."""
+    """A pointer to floats in a block."""
 
     def __getitem__(self, index: int) -> float: ...
     def __setitem__(self, index: int, value: float) -> None: ...
 
 
 class Core:
-    """The single numbers. The state's own follow `out`, and the area follows them."""
+    """The scalars, in memory order. The state's own scalars follow `out`, and the area follows them."""
 
-    table_stream: int
-    player_stream: int
-    rotation: int  # how many seats the players have moved on
-    turns: int
-    turn_ended: int
-    won: int
-    ended: int
+    table_stream: int  # the state of the random stream for the rules
+    player_stream: int  # and of the one for the players
+    rotation: int  # player `p` sits in seat `(p + rotation) % players`
+    turns: int  # completed so far
+    turn_ended: int  # whether this step has ended the turn
+    won: int  # whether `table.win` was called
+    ended: int  # whether `table.end` was called
     winners: int  # a bit for each seat
-    scored: int
-    offered: int  # all the words of `offers`, joined by `|`
-    asked: int  # the seat that is deciding, its player, its decision, and how many options are legal
-    player: int
-    decision: int
-    choices: int
-    calls: int  # entries of the script that this step has passed
-    scripted: int  # entries that it must follow
-    settled: int  # open choices before this entry are part of the node that is being explored
-    halt: int
+    scored: int  # whether final scores were recorded
+    offered: int  # the bitwise or of all the blocks of `offers`
+    asked: int  # the seat that is deciding
+    player: int  # whose `SeatConfig` answers
+    decision: int  # the index of the decision
+    choices: int  # how many of its options are legal
+    calls: int  # how many entries of the script this step has passed
+    scripted: int  # how many entries it must replay
+    settled: int  # the entries before this one belong to the node that is being explored
+    halt: int  # a `Halt`
     opened: int  # 0, or 1 + seat + SEATS * (player + SEATS * decision) of the open choice that is being explored
-    knows: int  # that seat's memory there
-    reseeded: int  # if not 0, each entry of the script is drawn from this and its own seed
-    odds: float
-    searcher: int  # the player whose playouts these are
-    advice: int
-    advance_at: int
-    begun: int  # a position starts here
-    seat: int
+    knows: int  # that seat's information-state hash at that choice
+    reseeded: int  # if not 0, each entry of the script is drawn from a stream seeded by this and its `seeds` value
+    odds: float  # the probability of the branch that is being explored
+    searcher: int  # the player for whom rollouts are played
+    advice: int  # the result of `advise`
+    advance_at: int  # the address of the `advance` function that the solver's kernel calls
+    begun: int  # whether the setup has run. A position starts at this field
+    seat: int  # whose turn it is
     out: int  # a bit for each eliminated seat
 
 
 class Plan:
-    """What never changes during a run. The places of the game's own rules and arrays follow."""
+    """What never changes during a run. The places of the game's own rules and arrays follow these fields."""
 
     mode: int
     players: int
     cooperative: int
     max_turns: int
-    rotate: int
-    symmetric: int  # every seat plays the same way
-    borrowed: int  # every seat plays as the searcher does
-    bars: int  # some player is barred from an option
-    remembers: int  # open seats keep memories
+    rotate: int  # whether players move on one seat with each game
+    symmetric: int  # whether every seat plays the same way
+    is_rollout: int  # whether every seat follows the searcher's `SeatConfig`
+    any_barred: int  # whether some player is barred from an option
+    remembers: int  # whether open seats track their information state
     scalar_count: int
-    kept_cells: int  # the area starts with this many cells of a position, and then the scratch fields
+    position_cells: int  # how many cells at the start of the area are part of a position; scratch fields follow
     cell_count: int
     position_size: int
     private_count: int
     decision_count: int
-    most_options: int
+    most_options: int  # of any one decision
     event_count: int
     role_count: int
-    slot_count: int
+    slot_count: int  # an event has one slot for its total, followed by one for each label
     record_size: int
-    start: Int64s  # the scalars, then the cells
-    viewers: Int64s  # likewise
-    privates: Int64s  # offset and row length of each private field
-    options: Int64s
-    first_slot: Int64s
+    start: Int64s  # the initial values of the flat state: the scalars, then the cells
+    viewers: Int64s  # for each value of the flat state, the seat that sees it, `EVERYONE` or `NOBODY`
+    private_rows: Int64s  # the offset and the row length of each private field
+    options: Int64s  # how many, by decision
+    first_slot: Int64s  # by event, as are the next two
     first_label: Int64s
     label_count: Int64s
-    first_role_label: Int64s
+    first_role_label: Int64s  # by role, as is the next
     role_label_count: Int64s
-    seating: Int64s  # by player
-    strategies: Int64s
+    seating: Int64s  # a `PlayerKind`, by player
+    strategies: Int64s  # a strategy's index or -1, by player
     barred: Int64s  # an option or -1, by player and then decision
-    first_argument: Int64s
-    arguments: Int64s
+    first_argument: Int64s  # an index into `arguments`, by player
+    arguments: Int64s  # the parameter values of all the players' strategies
 
 
 class Area:
     """The arrays. The plan holds their offsets."""
 
-    cells: Int64s
-    info_state_hash: Int64s  # by seat, in a game with secrets. These and the roles end the cells of a position
-    roles: Int64s  # by role and then seat: a label from 1, or 0
-    views: Int64s  # the cells as each seat sees its secret fields
-    offers: Int64s  # 32 options a word
-    record: Int64s  # the next four together: the tail of a game's row
-    scores: Float64s
-    sums: Float64s
-    counts: Int64s
-    hits: Int64s  # the seats for which a value other than 0 was noted
-    script: Int64s
-    following: Int64s  # the next outcome to try at each entry, or -1
-    sources: Int64s
-    shares: Float64s  # an entry's chance is its share over its total
+    cells: Int64s  # the elements of the state's array fields
+    info_state_hash: Int64s  # by seat, in a game with secrets. This and `roles` lie within `cells`
+    roles: Int64s  # by role and then seat: a label counted from 1, or 0 for none
+    views: Int64s  # by seat, a copy of the cells from which that seat reads the secret fields
+    offers: Int64s  # a bitset of options, 32 to an element
+    record: Int64s  # the next four arrays as one, which is copied into a game's row
+    scores: Float64s  # by seat
+    sums: Float64s  # of the noted values, by slot
+    counts: Int64s  # of notes, by slot
+    hits: Int64s  # by slot, a bit for each seat for which a value other than 0 was noted
+    script: Int64s  # the outcome at each entry. The arrays below are also by entry
+    next_outcome: Int64s  # the next outcome to try, or -1
+    sources: Int64s  # a `Source`
+    shares: Float64s  # the outcome's probability is its share over its total
     totals: Float64s
-    seeds: Int64s
+    seeds: Int64s  # see `reseeded`
 
 
+# Each field's index in its block. For an array, the plan holds its offset at that index.
 CORE = {name: index for index, name in enumerate(Core.__annotations__)}
 PLAN = {name: index for index, name in enumerate([*Plan.__annotations__, *Area.__annotations__])}
 KINDS: dict[str, type] = Core.__annotations__ | Plan.__annotations__ | Area.__annotations__
+# Arrays that start inside the core, and run on into the area.
 IN_CORE = {"position": CORE["begun"], "scalars": len(CORE)}
 
 
 class Frame(Core, Plan, Area):
-    """One game's memory, for Python to read and write. Compiled functions take it as three addresses."""
+    """One game's memory, with each field as a Python attribute. Compiled functions take it as three addresses."""
 
     position: Int64s
     scalars: Int64s
-    code: Any = None  # the interpreter's functions, when it is the one that plays
+    code: Any = None  # the interpreter's functions, when it plays the game
 
     def __init__(self, plan: NDArray[np.int64], area_size: int, shared: "Frame | None" = None) -> None:
         self.plan = plan
         self.core_size = len(CORE) + int(plan[PLAN["scalar_count"]])
-        size = self.core_size + area_size + 16  # the margin keeps threads' lines apart
+        size = self.core_size + area_size + 16  # padding against false sharing between threads
         self.memory: NDArray[np.int64] = shared.memory if shared else np.zeros(size, np.int64)
         self.area = self.memory[self.core_size :]
-        self.as_int, self.as_float = _cast(self.memory, int), _cast(self.memory, float)
+        self.as_int, self.as_float = _typed_view(self.memory, int), _typed_view(self.memory, float)
         for name, index in PLAN.items():
             block = self.area if name in Area.__annotations__ else plan
             kind = KINDS[name]
-            setattr(self, name, int(plan[index]) if kind is int else _cast(block[plan[index] :], kind))
+            setattr(self, name, int(plan[index]) if kind is int else _typed_view(block[plan[index] :], kind))
         for name, index in IN_CORE.items():
             setattr(self, name, self.as_int[index:])
         self.addresses = (self.memory.ctypes.data, plan.ctypes.data, self.area.ctypes.data)
 
 
-def _cast(words: NDArray[np.int64], kind: type) -> Any:
-    # A memoryview hands out Python's own numbers, which never wrap as NumPy's do.
-    return (words.view(np.float64) if kind in (float, Float64s) else words).data
+def _typed_view(block: NDArray[np.int64], kind: type) -> Any:
+    # A memoryview yields Python ints, which never wrap round as NumPy's do.
+    return (block.view(np.float64) if kind in (float, Float64s) else block).data
 
 
-def _word(index: int, view: str) -> property:
+def _core_property(index: int, view: str) -> property:
+    """Return a property for one field of the core."""
+
     def write(frame: Frame, value: Any) -> None:
         vars(frame)[view][index] = value
 
@@ -198,4 +206,4 @@ def _word(index: int, view: str) -> property:
 
 
 for _name, _index in CORE.items():
-    setattr(Frame, _name, _word(_index, f"as_{KINDS[_name].__name__}"))
+    setattr(Frame, _name, _core_property(_index, f"as_{KINDS[_name].__name__}"))

@@ -1,32 +1,32 @@
-"""Plays steps, and whole games."""
+"""The game loop: runs the setup and the steps, and writes one row of results for each game."""
 
 from enum import IntEnum
 
 from fairgame.engine.runtime.choices import clear_offers
 from fairgame.engine.runtime.frame import Frame, Int64s, Mode
 from fairgame.engine.runtime.notes import total_labels
-from fairgame.engine.runtime.primitives import copy_words, run_setup, run_step
+from fairgame.engine.runtime.primitives import copy_int64s, run_setup, run_step
 from fairgame.engine.runtime.streams import start_streams
-from fairgame.engine.runtime.turns import everyone, pass_on
+from fairgame.engine.runtime.turns import all_seats, pass_to_next_seat
 from fairgame.engine.runtime.views import remember_step
 from fairgame.errors import RuleFileError
 
-MOST_STEPS = 100_000  # in one turn
+MOST_STEPS = 100_000  # in one turn; more means that the rules never end it
 
 
 class Row(IntEnum):
-    """The words of a game's row. The frame's record follows them, and then its roles."""
+    """The first columns of a game's row. The frame's `record` starts at `RECORD`, and its `roles` follow that."""
 
     FINISHED = 0
     TURNS = 1
     WINNERS = 2
     SCORED = 3
-    SHIFT = 4
+    SHIFT = 4  # the frame's `rotation`
     RECORD = 5
 
 
 def reset(t: Frame) -> None:
-    """Put the frame before the setup of a game."""
+    """Restore the initial state, as it is before the setup."""
     t.begun = t.seat = t.out = t.turns = 0
     for scalar in range(t.scalar_count):
         t.scalars[scalar] = t.start[scalar]
@@ -35,22 +35,22 @@ def reset(t: Frame) -> None:
 
 
 def begin(t: Frame, seed: int, game: int) -> None:
-    """Put the frame before the setup of a numbered game."""
+    """Seed and reset the frame for game number `game`. The setup has yet to run."""
     start_streams(t, seed, game)
     t.rotation = game % t.players if t.rotate else 0
     reset(t)
 
 
 def forget(t: Frame) -> None:
-    """Clear all that was noted, offered and decided about the game's end."""
+    """Clear the notes, the offers and the game's result."""
     t.won = t.ended = t.winners = t.scored = 0
     clear_offers(t)
-    for word in range(t.record_size):
-        t.record[word] = 0
+    for index in range(t.record_size):
+        t.record[index] = 0
 
 
 def clear_scratch(t: Frame) -> None:
-    _restore_cells(t, t.kept_cells)
+    _restore_cells(t, t.position_cells)
 
 
 def is_over(t: Frame) -> bool:
@@ -66,13 +66,14 @@ def advance(t: Frame) -> None:
 
 
 def play_game(t: Frame, seed: int, game: int) -> None:
-    """Play a game to its end, or until it has had all the turns that it may."""
+    """Play one game to its end, or to the turn limit."""
     begin(t, seed, game)
     _setup(t)
     play_on(t)
 
 
 def play_on(t: Frame) -> None:
+    """Play from the current position to the end of the game, or to the turn limit."""
     steps = 0
     while goes_on(t):
         _step(t)
@@ -80,11 +81,12 @@ def play_on(t: Frame) -> None:
 
 
 def goes_on(t: Frame) -> bool:
+    """Return whether the game has neither ended nor reached the turn limit."""
     return not is_over(t) and t.turns < t.max_turns
 
 
 def counted(t: Frame, steps: int) -> int:
-    """Count the step that has just run, and return how many steps the turn has had."""
+    """Count the step that has just run. Return the number of steps in the current turn, which was `steps`."""
     t.turns += t.turn_ended
     if steps == MOST_STEPS:
         raise RuleFileError(f"A turn is still going after {MOST_STEPS:,} steps. Is table.end_turn() missing?")
@@ -92,19 +94,21 @@ def counted(t: Frame, steps: int) -> int:
 
 
 def play_games(t: Frame, seed: int, first: int, count: int, rows: Int64s) -> None:
-    """Write a row for each game."""
+    """Play `count` games, numbered from `first`, and write a row for each."""
     width = Row.RECORD + t.record_size + t.role_count * t.players
     for index in range(count):
         play_game(t, seed, first + index)
         write_row(t, rows, index * width)
 
 
-def write_row(t: Frame, rows: Int64s, row: int) -> None:
+def write_row(t: Frame, rows: Int64s, offset: int) -> None:
+    """Write the result of the game into the flat array `rows`, starting at `offset`."""
     total_labels(t)
-    rows[row + Row.FINISHED], rows[row + Row.TURNS] = int(is_over(t)), t.turns
-    rows[row + Row.WINNERS], rows[row + Row.SCORED], rows[row + Row.SHIFT] = t.winners, t.scored, t.rotation
-    copy_words(rows, row + Row.RECORD, t.record, t.record_size)
-    copy_words(rows, row + Row.RECORD + t.record_size, t.roles, t.role_count * t.players)
+    # Loading several fields before storing any lets LLVM use vector moves, although `rows` might alias the frame.
+    rows[offset + Row.FINISHED], rows[offset + Row.TURNS] = int(is_over(t)), t.turns
+    rows[offset + Row.WINNERS], rows[offset + Row.SCORED], rows[offset + Row.SHIFT] = t.winners, t.scored, t.rotation
+    copy_int64s(rows, offset + Row.RECORD, t.record, t.record_size)
+    copy_int64s(rows, offset + Row.RECORD + t.record_size, t.roles, t.role_count * t.players)
 
 
 def _restore_cells(t: Frame, first: int) -> None:
@@ -113,26 +117,28 @@ def _restore_cells(t: Frame, first: int) -> None:
 
 
 def _setup(t: Frame) -> None:
-    _open(t)
+    _before_step(t)
     run_setup(t)
-    _close(t)
-    t.begun, t.turn_ended = 1, 0
+    _after_step(t)
+    t.begun = 1
+    t.turn_ended = 0
 
 
 def _step(t: Frame) -> None:
-    _open(t)
+    _before_step(t)
     run_step(t)
-    _close(t)
+    _after_step(t)
     t.turn_ended |= t.won | t.ended
 
 
-def _open(t: Frame) -> None:
+def _before_step(t: Frame) -> None:
     t.turn_ended = 0
     if t.mode != Mode.PLAIN:
         t.calls = 0
 
 
-def _close(t: Frame) -> None:
+def _after_step(t: Frame) -> None:
+    """Check that the step left the table consistent, and get ready for the next one."""
     if t.offered:
         raise RuleFileError(
             "An option was offered, but no table.choose_offered followed in that step. Offer only when you will ask."
@@ -140,10 +146,10 @@ def _close(t: Frame) -> None:
     if not is_over(t):
         if t.scored:
             raise RuleFileError("table.score records a final score, so table.win or table.end must be in that step.")
-        if t.out == everyone(t):
+        if t.out == all_seats(t):
             raise RuleFileError("Every seat is eliminated, but the game goes on. Call table.win or table.end.")
         if t.out and t.turn_ended and (t.out >> t.seat) & 1:
-            pass_on(t)
+            pass_to_next_seat(t)
     clear_scratch(t)
     if t.remembers:
         remember_step(t)

@@ -1,4 +1,8 @@
-"""What machine code does in an instruction or two, written out for the interpreter. Words are signed."""
+"""Low-level operations that the compiler emits directly, with their Python equivalents for the interpreter.
+
+Integers are signed 64-bit values, also where an operation treats their bits as unsigned. The LLVM code is in
+`compiler.intrinsics`.
+"""
 
 import ctypes
 import struct
@@ -10,14 +14,15 @@ import numpy as np
 from fairgame.engine.runtime.frame import Frame, Int64s
 
 F = TypeVar("F", bound=Callable[..., Any])
-WORD = 1 << 64
-HALF = 1 << 63
+TWO_TO_64 = 1 << 64
+TWO_TO_63 = 1 << 63
+# A compiled function of one frame. It takes Numba's two output pointers and the three blocks, and returns a status.
 FRAME_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 5)
-RETURNED = (0, -2)  # the statuses with which Numba's functions return a value, and None
+RETURNED = (0, -2)  # Numba's statuses for returning a value and for returning None
 
 
 class Failed(Exception):
-    """Compiled code returned a status that is not success."""
+    """Compiled code returned an error status."""
 
     def __init__(self, status: int) -> None:
         super().__init__(f"compiled code stopped with status {status}")
@@ -25,103 +30,109 @@ class Failed(Exception):
 
 
 def primitive(function: F) -> F:
-    """Mark a function that the compiler does not translate, since it has code of its own for it."""
+    """Mark a function that is not translated, because the compiler has an intrinsic for it."""
     vars(function)["is_primitive"] = True
     return function
 
 
 def signed(number: int) -> int:
-    """Return the word that holds a number's low 64 bits."""
-    return (number + HALF) % WORD - HALF
+    """Wrap a number to a signed 64-bit integer."""
+    return (number + TWO_TO_63) % TWO_TO_64 - TWO_TO_63
 
 
 @primitive
 def wrapping_add(a: int, b: int) -> int:
-    return (a + b + HALF) % WORD - HALF
+    return (a + b + TWO_TO_63) % TWO_TO_64 - TWO_TO_63
 
 
 @primitive
 def wide_product(a: int, b: int) -> tuple[int, int]:
-    """Return the high and the low word of the product, with no signs."""
-    high, low = divmod((a % WORD) * (b % WORD), WORD)
+    """Return the high and the low 64 bits of the unsigned 128-bit product."""
+    high, low = divmod((a % TWO_TO_64) * (b % TWO_TO_64), TWO_TO_64)
     return signed(high), signed(low)
 
 
 @primitive
-def shifted_down(word: int, places: int) -> int:
+def shifted_down(bits: int, places: int) -> int:
     """Shift right, filling with zeros."""
-    return signed((word % WORD) >> places)
+    return signed((bits % TWO_TO_64) >> places)
 
 
 @primitive
-def is_below(a: int, b: int) -> bool:
-    """Compare with no signs. For a positive `b` this is `0 <= a < b`."""
-    return a % WORD < b % WORD
+def unsigned_less(a: int, b: int) -> bool:
+    """Return `a < b`, both taken as unsigned. For a positive `b` this is `0 <= a < b`."""
+    return a % TWO_TO_64 < b % TWO_TO_64
 
 
 @primitive
-def remainder(a: int, b: int) -> int:
-    """Return the remainder, with no signs."""
-    return signed((a % WORD) % (b % WORD))
+def unsigned_mod(a: int, b: int) -> int:
+    """Return `a % b`, both taken as unsigned."""
+    return signed((a % TWO_TO_64) % (b % TWO_TO_64))
 
 
 @primitive
-def bit_count(word: int) -> int:
-    return (word % WORD).bit_count()
+def bit_count(bits: int) -> int:
+    return (bits % TWO_TO_64).bit_count()
 
 
 @primitive
-def nth_bit(word: int, n: int) -> int:
-    """Return the place of set bit number `n`, from 0 and from the low end."""
+def nth_bit(bits: int, n: int) -> int:
+    """Return the position of the `n`th set bit, counting from 0 and from the low end."""
     for _ in range(n):
-        word &= word - 1
-    return (word & -word).bit_length() - 1
+        bits &= bits - 1
+    return (bits & -bits).bit_length() - 1
 
 
 @primitive
-def rarely(holds: bool) -> bool:
-    """Tell the compiler that this is nearly always false."""
-    return holds
+def unlikely(condition: bool) -> bool:
+    """Return the condition, and tell LLVM that it is nearly always false."""
+    return condition
 
 
 @primitive
-def copy_words(target: Int64s, at: int, source: Int64s, count: int) -> None:
-    for word in range(count):
-        target[at + word] = source[word]
+def copy_int64s(target: Int64s, offset: int, source: Int64s, count: int) -> None:
+    """Copy the first `count` values of `source` into `target`, starting at `offset`."""
+    for index in range(count):
+        target[offset + index] = source[index]
 
 
 @primitive
-def as_float(word: int) -> float:
-    return struct.unpack("d", struct.pack("q", word))[0]
+def as_float(bits: int) -> float:
+    """Reinterpret the bits of an int64 as a float."""
+    return struct.unpack("d", struct.pack("q", bits))[0]
 
 
 @primitive
 def as_word(number: float) -> int:
+    """Reinterpret the bits of a float as an int64."""
     return struct.unpack("q", struct.pack("d", number))[0]
 
 
 @primitive
 def spare(like: Any, size: int) -> Any:
-    """Return `size` cells of the same kind as `like`. In machine code they are on the stack, and at most 4,096."""
+    """Return an uninitialised array with the dtype of `like`.
+
+    In machine code it is on the stack, and holds at most 4,096 elements.
+    """
     return np.empty(size, like.dtype)
 
 
 @primitive
 def prefetch(array: Any, index: int) -> None:
-    """Have the processor start to bring a cell into its cache, without waiting for it."""
+    """Start loading an element into the CPU's cache, without waiting for it."""
 
 
 @primitive
 def attempt(address: int, t: Frame) -> int:
-    """Call the function of a frame that is at an address, and return its status: 0 if it ran to its end."""
+    """Call the compiled function at an address with a frame. Return its error status, or 0 on success."""
     result = (ctypes.c_int64 * 2)()
     status = FRAME_FUNCTION(address)(result, ctypes.byref(result, 8), *t.addresses)
     return 0 if status in RETURNED else status
 
 
 @primitive
-def attempt_with(address: int, *words: int) -> int:
-    """The same for a function of words. Only kernels do this."""
+def attempt_with(address: int, *arguments: int) -> int:
+    """Like `attempt`, for a function of int64s. Only kernels call this, so it has no Python version."""
     raise NotImplementedError
 
 
@@ -136,5 +147,6 @@ def run_step(t: Frame) -> None:
 
 
 @primitive
-def run_strategy(t: Frame, which: int) -> int:
-    return t.code.answer(which)
+def run_strategy(t: Frame, index: int) -> int:
+    """Return the option that the strategy with this index chooses."""
+    return t.code.answer(index)

@@ -1,53 +1,67 @@
-"""The script of a step: each outcome of chance and each choice in it, in order."""
+"""Records and replays the script of a step: every random outcome and every choice in it, in order.
+
+A step cannot be paused. To resume one, or to take another branch, it is run again from its start with a script.
+"""
 
 from fairgame.engine.runtime.frame import Frame, Halt, Mode
 from fairgame.engine.runtime.primitives import wrapping_add
 from fairgame.engine.runtime.streams import mixed
 
-MOST_CALLS = 4096
-NEGLIGIBLE, LONG_SCRIPT = 1e-18, 32  # a branch that is both this unlikely and this long is cut
+MOST_CALLS = 4096  # the capacity of a script
+# The solver cuts off a branch that is both less likely than this and longer than this.
+NEGLIGIBLE_PROBABILITY = 1e-18
+MIN_CUTOFF_LENGTH = 32
 
 
 class Halted(BaseException):
-    """The step stops here. It is no `Exception`, so that a rule file cannot catch it."""
+    """Unwinds a step that must stop early. It is not an `Exception`, so that a rule file does not catch it."""
 
 
-def halt(t: Frame, why: int) -> None:
-    t.halt = why
+def halt(t: Frame, reason: int) -> None:
+    t.halt = reason
     raise Halted
 
 
 def is_scripted(t: Frame) -> bool:
-    """Say whether the next outcome is given."""
+    """Return whether the next outcome is to be replayed from the script."""
     return t.calls < t.scripted
 
 
-def enter(t: Frame, source: int, outcome: int, following: int, share: float, total: float) -> int:
-    """Add an outcome to the script, with the next one to try after it and its chance. Return it."""
+def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share: float, total: float) -> int:
+    """Append an outcome to the script, and return it.
+
+    Its probability is `share / total`. `next_outcome` is the alternative that the solver tries after it, or -1.
+    """
     entry = t.calls
     t.calls = entry + 1
     if entry < MOST_CALLS:
-        t.script[entry], t.following[entry], t.sources[entry] = outcome, following, source
-        t.shares[entry], t.totals[entry] = share, total
+        t.script[entry] = outcome
+        t.next_outcome[entry] = next_outcome
+        t.sources[entry] = source
+        t.shares[entry] = share
+        t.totals[entry] = total
     if t.mode == Mode.RECORDED and t.remembers and t.reseeded:
         reseed(t, entry + 1)
     if t.mode == Mode.EXPLORED and entry >= t.settled:
         t.odds *= share / total
-        if entry + 1 == MOST_CALLS or (entry >= LONG_SCRIPT and t.odds < NEGLIGIBLE):
+        if entry + 1 == MOST_CALLS or (entry >= MIN_CUTOFF_LENGTH and t.odds < NEGLIGIBLE_PROBABILITY):
             halt(t, Halt.NEGLIGIBLE)
     return outcome
 
 
 def reseed(t: Frame, entry: int) -> None:
-    """Give an entry a stream of its own, so that search can draw it again and leave the others as they were."""
+    """Give an entry its own random stream, so that search can redraw it and leave the other entries unchanged."""
     t.table_stream = mixed(wrapping_add(wrapping_add(t.reseeded, entry), t.seeds[entry % MOST_CALLS]))
 
 
 def next_script(t: Frame) -> bool:
-    """Turn the script like an odometer, from its end back to the settled entries. Say whether a branch is left."""
+    """Advance the script to the next branch, depth first, like an odometer. Return False if none is left.
+
+    The settled entries are never changed.
+    """
     for entry in range(t.calls - 1, t.settled - 1, -1):
-        if t.following[entry] >= 0:
-            t.script[entry] = t.following[entry]
+        if t.next_outcome[entry] >= 0:
+            t.script[entry] = t.next_outcome[entry]
             t.scripted = entry + 1
             return True
     return False

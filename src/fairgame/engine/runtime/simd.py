@@ -1,6 +1,6 @@
-"""Four fractions that one instruction works on. Only kernels use them, so these functions never run as Python.
+"""SIMD vectors of four floats. Only kernels use them, so these functions have no Python version.
 
-Each lane is rounded as a single number would be, so results are the same on every processor.
+Each lane is rounded as a scalar would be, so results are the same on every CPU. The LLVM code is in `compiler.vectors`.
 """
 
 from typing import Any, Protocol
@@ -11,6 +11,8 @@ LANES = 4
 
 
 class Lanes(Protocol):
+    """A vector of `LANES` floats, with elementwise arithmetic."""
+
     def __add__(self, other: "Lanes") -> "Lanes": ...
     def __sub__(self, other: "Lanes") -> "Lanes": ...
     def __mul__(self, other: "Lanes") -> "Lanes": ...
@@ -18,32 +20,35 @@ class Lanes(Protocol):
 
 @primitive
 def in_each_lane(number: float) -> Lanes:
+    """Broadcast a number to every lane."""
     raise NotImplementedError
 
 
 @primitive
-def lanes_at(grid: Any, row: int, column: int, count: int) -> Lanes:
-    """Return `count` cells of a row as fractions, or the first four of them. Lanes past those are 0."""
+def lanes_at(array: Any, row: int, column: int, count: int) -> Lanes:
+    """Load `count` floats, at most four, from `array[row, column:]`. Other lanes are 0. A 1-D array ignores `row`."""
     raise NotImplementedError
 
 
 @primitive
-def counts_at(grid: Any, row: int, column: int, count: int) -> Lanes:
-    """Read whole numbers from 0 to 2 ** 52 as `lanes_at` reads fractions."""
+def counts_at(array: Any, row: int, column: int, count: int) -> Lanes:
+    """Load ints from 0 to 2 ** 52 as `lanes_at` loads floats, and convert them."""
     raise NotImplementedError
 
 
 @primitive
-def flags_at(grid: Any, row: int, column: int, count: int, bits: int) -> Lanes:
-    """Read words as `lanes_at` does. A lane is 1 if its word has any of these bits, and else 0."""
+def flags_at(array: Any, row: int, column: int, count: int, bits: int) -> Lanes:
+    """Load int64s as `lanes_at` loads floats. A lane is 1 if its value has any of `bits` set, and otherwise 0."""
     raise NotImplementedError
 
 
 @primitive
-def put_lanes(grid: Any, row: int, column: int, count: int, lanes: Lanes) -> None:
+def put_lanes(array: Any, row: int, column: int, count: int, lanes: Lanes) -> None:
+    """Store the first `count` lanes in `array[row, column:]`."""
     raise NotImplementedError
 
 
 @primitive
 def larger_lanes(a: Lanes, b: Lanes) -> Lanes:
+    """Return the elementwise maximum."""
     raise NotImplementedError

@@ -1,53 +1,62 @@
-"""A game's two random streams: wyrand, started by the SplitMix64 mixer, with Lemire's unbiased ranges."""
+"""A game's two random number generators, one for the rules and one for the players.
+
+Each is wyrand, seeded through the SplitMix64 mixer.
+"""
 
 from fairgame.engine.runtime.frame import Frame, Source
 from fairgame.engine.runtime.primitives import (
-    is_below,
-    rarely,
-    remainder,
     shifted_down,
     signed,
+    unlikely,
+    unsigned_less,
+    unsigned_mod,
     wide_product,
     wrapping_add,
 )
 
-STRIDE, SCRAMBLE = signed(0xA0761D6478BD642F), signed(0xE7037ED1A0B428DB)
-GOLDEN, FIRST_MIX, SECOND_MIX = signed(0x9E3779B97F4A7C15), signed(0xBF58476D1CE4E5B9), signed(0x94D049BB133111EB)
-ONE_IN_2_TO_53 = 2.0**-53
+# wyrand's constants
+WYRAND_INCREMENT = signed(0xA0761D6478BD642F)
+SCRAMBLE = signed(0xE7037ED1A0B428DB)
+# SplitMix64's constants
+GOLDEN = signed(0x9E3779B97F4A7C15)  # 2 ** 64 over the golden ratio
+SPLITMIX_MULTIPLIER_1 = signed(0xBF58476D1CE4E5B9)
+SPLITMIX_MULTIPLIER_2 = signed(0x94D049BB133111EB)
+FLOAT_SPACING = 2.0**-53  # scales 53 random bits into [0, 1)
 
 
-def mixed(word: int) -> int:
-    """Scramble a word, one to one."""
-    word = wrapping_add(word, GOLDEN)
-    word = wide_product(word ^ shifted_down(word, 30), FIRST_MIX)[1]
-    word = wide_product(word ^ shifted_down(word, 27), SECOND_MIX)[1]
-    return word ^ shifted_down(word, 31)
+def mixed(bits: int) -> int:
+    """Hash an int64 with SplitMix64's mixer, which is a bijection."""
+    bits = wrapping_add(bits, GOLDEN)
+    bits = wide_product(bits ^ shifted_down(bits, 30), SPLITMIX_MULTIPLIER_1)[1]
+    bits = wide_product(bits ^ shifted_down(bits, 27), SPLITMIX_MULTIPLIER_2)[1]
+    return bits ^ shifted_down(bits, 31)
 
 
 def start_streams(t: Frame, seed: int, game: int) -> None:
-    """Give a game streams that depend on its seed and its number alone."""
+    """Seed both streams from the run's seed and the game's number alone."""
     first = wrapping_add(mixed(seed), 2 * game)
     t.table_stream = mixed(first)
     t.player_stream = mixed(wrapping_add(first, 1))
 
 
 def next_word(t: Frame, source: int) -> int:
+    """Return the next 64 random bits of a stream."""
     if source == Source.TABLE:
-        word = t.table_stream = wrapping_add(t.table_stream, STRIDE)
+        state = t.table_stream = wrapping_add(t.table_stream, WYRAND_INCREMENT)
     else:
-        word = t.player_stream = wrapping_add(t.player_stream, STRIDE)
-    high, low = wide_product(word, word ^ SCRAMBLE)
+        state = t.player_stream = wrapping_add(t.player_stream, WYRAND_INCREMENT)
+    high, low = wide_product(state, state ^ SCRAMBLE)
     return high ^ low
 
 
 def below(t: Frame, source: int, n: int) -> int:
-    """Return one of `0..n-1`, evenly."""
+    """Return a uniform random integer in `0..n-1`, by Lemire's unbiased multiply-and-reject method."""
     high, low = wide_product(next_word(t, source), n)
-    while rarely(is_below(low, n)) and is_below(low, remainder(-n, n)):
+    while unlikely(unsigned_less(low, n)) and unsigned_less(low, unsigned_mod(-n, n)):
         high, low = wide_product(next_word(t, source), n)
     return high
 
 
 def fraction(t: Frame, source: int) -> float:
-    """Return a number from 0 up to but not including 1."""
-    return shifted_down(next_word(t, source), 11) * ONE_IN_2_TO_53
+    """Return a uniform random float in [0, 1)."""
+    return shifted_down(next_word(t, source), 11) * FLOAT_SPACING

@@ -1,31 +1,34 @@
-"""Whose turn it is, who is still in, and how the game ends."""
+"""Turn order, elimination, scores and the end of the game."""
 
 import math
 
 from fairgame.authoring.state import Floats
 from fairgame.engine.runtime.frame import UNSET, Frame
-from fairgame.engine.runtime.primitives import is_below
+from fairgame.engine.runtime.primitives import unsigned_less
 from fairgame.errors import RuleFileError
 
-BOTH = "Both table.win and table.end were called in one step. Call one, and return."
+WIN_AND_END_MESSAGE = "Both table.win and table.end were called in one step. Call one, and return."
 
 
 def checked_seat(t: Frame, seat: int) -> int:
-    if not is_below(seat, t.players):
+    """Return the seat, or raise if there is no such seat."""
+    if not unsigned_less(seat, t.players):
         raise RuleFileError(f"There is no seat {seat}. In a rule file the seats are 0 to {t.players - 1}.")
     return seat
 
 
-def everyone(t: Frame) -> int:
+def all_seats(t: Frame) -> int:
+    """Return the bitmask of all seats."""
     return (1 << t.players) - 1
 
 
 def end_turn(t: Frame, seat: int = UNSET) -> None:
+    """End the turn, and pass play to `seat`, or by default to the next seat."""
     if t.turn_ended:
         raise RuleFileError("table.end_turn was called twice in one step. Return after the first.")
     t.turn_ended = 1
     if seat == UNSET:
-        pass_on(t)
+        pass_to_next_seat(t)
     elif playing(t, seat) or t.won or t.ended:
         t.seat = seat
     else:
@@ -34,10 +37,10 @@ def end_turn(t: Frame, seat: int = UNSET) -> None:
         )
 
 
-def pass_on(t: Frame) -> None:
-    """Move to the next seat that is still in."""
+def pass_to_next_seat(t: Frame) -> None:
+    """Pass play to the next seat that is not eliminated."""
     seat = t.seat + 1 if t.seat + 1 < t.players else 0
-    if t.out and t.out != everyone(t):
+    if t.out and t.out != all_seats(t):
         while (t.out >> seat) & 1:
             seat = seat + 1 if seat + 1 < t.players else 0
     t.seat = seat
@@ -52,21 +55,25 @@ def playing(t: Frame, seat: int) -> bool:
 
 
 def win(t: Frame, seat: int) -> None:
+    """Add a seat to the winners. In a cooperative game every seat wins with it."""
     if t.ended:
-        raise RuleFileError(BOTH)
+        raise RuleFileError(WIN_AND_END_MESSAGE)
     t.won = 1
     t.winners |= 1 << checked_seat(t, seat)
     if t.cooperative:
-        t.winners = everyone(t)
+        t.winners = all_seats(t)
 
 
 def end(t: Frame) -> None:
+    """End the game with no winner."""
     if t.won:
-        raise RuleFileError(BOTH)
-    t.ended, t.winners = 1, 0
+        raise RuleFileError(WIN_AND_END_MESSAGE)
+    t.ended = 1
+    t.winners = 0
 
 
-def end_with(t: Frame, scores: Floats) -> None:
+def end_with_scores(t: Frame, scores: Floats) -> None:
+    """End the game with these scores. The highest wins, but if several seats play and all tie, nobody does."""
     if len(scores) != t.players:
         raise RuleFileError(f"table.end needs a score for each of {t.players} seats, and was given {len(scores)}.")
     end(t)
@@ -77,8 +84,8 @@ def end_with(t: Frame, scores: Floats) -> None:
     winners = 0
     for seat in range(t.players):
         winners |= int(scores[seat] == best) << seat
-    if winners != everyone(t) or t.players == 1:
-        t.winners = everyone(t) if t.cooperative else winners
+    if winners != all_seats(t) or t.players == 1:
+        t.winners = all_seats(t) if t.cooperative else winners
 
 
 def score(t: Frame, seat: int, points: float) -> None:

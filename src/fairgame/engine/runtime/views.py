@@ -1,38 +1,40 @@
-"""What a seat sees of the state, and what it remembers.
+"""Hidden information: what a seat can see of the state, and its information state.
 
-A memory is a 64-bit hash of all that the seat has seen, been asked and chosen, in order.
+An information state is kept as a 64-bit hash of everything that the seat has seen, been asked and chosen, in order.
 """
 
 from fairgame.engine.runtime.frame import EVERYONE, Frame, PlayerKind
 from fairgame.engine.runtime.streams import mixed
 
 
-def show_view(t: Frame, seat: int) -> None:
-    """Copy a seat's own rows of the private fields into its view, where all else stays 0."""
+def update_view(t: Frame, seat: int) -> None:
+    """Copy a seat's own rows of the private fields into its view. The rest of the view stays 0."""
     for field in range(t.private_count):
-        length = t.privates[2 * field + 1]
-        row = t.privates[2 * field] + seat * length
+        length = t.private_rows[2 * field + 1]
+        row = t.private_rows[2 * field] + seat * length
         for cell in range(row, row + length):
             t.views[seat * t.cell_count + cell] = t.cells[cell]
 
 
-def sees(t: Frame, seat: int, word: int) -> bool:
-    """Say whether a seat sees a word of the state, counted from the first scalar through the cells."""
-    return t.viewers[word] == EVERYONE or t.viewers[word] == seat
+def sees(t: Frame, seat: int, index: int) -> bool:
+    """Return whether a seat sees a value of the flat state: all the scalars, followed by all the cells."""
+    return t.viewers[index] == EVERYONE or t.viewers[index] == seat
 
 
-def remember(t: Frame, seat: int, word: int) -> None:
-    t.info_state_hash[seat] = mixed(t.info_state_hash[seat] ^ word)
+def remember(t: Frame, seat: int, value: int) -> None:
+    """Hash a value into a seat's information state."""
+    t.info_state_hash[seat] = mixed(t.info_state_hash[seat] ^ value)
 
 
 def remember_view(t: Frame, seat: int) -> None:
-    for word in range(t.scalar_count + t.cell_count):
-        if sees(t, seat, word):
-            remember(t, seat, t.scalars[word])
+    """Hash all that a seat now sees into its information state."""
+    for index in range(t.scalar_count + t.cell_count):
+        if sees(t, seat, index):
+            remember(t, seat, t.scalars[index])
 
 
 def remember_step(t: Frame) -> None:
-    """Let every open seat look at the table."""
+    """Update the information state of every open seat at the end of a step."""
     for player in range(t.players):
         if t.seating[player] == PlayerKind.OPEN:
             remember_view(t, (player + t.rotation) % t.players)

@@ -1,0 +1,125 @@
+"""Links the runtime, a game's rules and its strategies into runnable machine code, and specialises it for long runs."""
+
+import functools
+import hashlib
+from collections.abc import Mapping
+from typing import Any
+
+from fairgame.engine.cache import cached, stored
+from fairgame.engine.kernels import compile_now
+from fairgame.engine.layout import Schema
+from fairgame.engine.linking import Code, Loaded, finished, joined
+from fairgame.engine.runtime import choices, games
+from fairgame.engine.runtime.calls import CALLS, symbol_of
+from fairgame.engine.runtime.frame import Frame, Mode
+from fairgame.engine.translation.entries import own_unit
+
+# The LLVM parameters of a function that takes a frame: Numba's two output pointers, then the frame's three blocks.
+FRAME_PARAMETERS = "ptr %result, ptr %error, ptr %core, ptr %plan, ptr %area"
+# The runtime functions that are called from outside, each with the parameters that it takes after the frame.
+ENTRY_POINTS = {
+    "advance": "",
+    "advise": "",
+    "play_on": "",
+    "play_games": ", i64 %seed, i64 %first, i64 %count, ptr %rows",
+}
+MAX_STACK_FRAME = 8192  # in int64s. A frame this small moves to the stack, where LLVM can keep its fields in registers
+INLINING_THRESHOLD = 1200  # for specialised code; far above LLVM's default, so that the step is inlined into the loop
+
+
+@functools.cache
+def runtime_code() -> Code:
+    """Return the compiled runtime: the calls of `table` and `ask`, and the game loop. All games share it."""
+    calls = [function for methods in CALLS.values() for functions in methods.values() for function in functions]
+    exports: dict[str, Any] = {symbol_of(function): function for function in calls}
+    exports |= {f"runtime.{entry}": getattr(choices if entry == "advise" else games, entry) for entry in ENTRY_POINTS}
+    return cached("runtime", lambda: compile_now(own_unit(exports), Schema(), exports, level=1))
+
+
+class Build:
+    """A game's loaded machine code, with some of its strategies. It serves all rule values with the same schema."""
+
+    def __init__(self, rules: Code, strategies: Mapping[int, Code]) -> None:
+        dispatch = _strategy_dispatch_ir([index for index in strategies if index >= 0])
+        self.codes = [
+            runtime_code(),
+            rules,
+            *strategies.values(),
+            cached(dispatch, lambda: finished(joined(dispatch), ["game.answer"], level=1)),
+        ]
+        self._general = Loaded(self.codes)
+        self._special: dict[str, Loaded] = {}
+        self.digest = hashlib.sha256(b"".join(code.machine_code for code in self.codes)).hexdigest()
+
+    @property
+    def seconds_to_specialise(self) -> float:
+        """An estimate of how long specialising takes, from the size of the game's own code."""
+        return 0.1 + sum(len(code.machine_code) for code in self.codes[1:]) / 25_000
+
+    def general(self, entry: str) -> int:
+        """Return the address of an entry point that works on any frame."""
+        return self._general.address(f"runtime.{entry}")
+
+    def redeal(self) -> int:
+        """Return the address of the game's `redeal` function."""
+        return self._general.address("game.redeal")
+
+    def special(self, entry: str, frame: Frame, only_if_ready: bool = False) -> int:
+        """Return the address of a faster entry point that works only on frames with the same plan as `frame`.
+
+        With `only_if_ready` nothing is compiled, and the result is 0 unless the code is in the cache.
+        """
+        assembly = _constant_plan_ir(entry, frame)
+        if assembly not in self._special:
+            key = f"{self.digest} {assembly}"
+
+            def optimise() -> Code:
+                return finished(joined(assembly, self.codes), ["special"], level=3, inlining=INLINING_THRESHOLD)
+
+            code = stored(key) if only_if_ready else cached(key, optimise)
+            if code is None:
+                return 0
+            self._special.setdefault(assembly, Loaded([code._replace(bitcode=b"")]))
+        return self._special[assembly].address("special")
+
+
+def _strategy_dispatch_ir(strategies: list[int]) -> str:
+    """Return the LLVM assembly of `game.answer`, which calls the strategy that has a given index."""
+    cases = " ".join(f"i64 {index}, label %case{index}" for index in strategies)
+    lines = [f"declare i32 @game.strategy{index}(ptr, ptr, ptr, ptr, ptr)" for index in strategies]
+    lines += [
+        f"define i32 @game.answer({FRAME_PARAMETERS}, i64 %which) {{",
+        f"switch i64 %which, label %none [{cases}]",
+    ]
+    for index in strategies:
+        lines += [
+            f"case{index}:",
+            f"%status{index} = call i32 @game.strategy{index}({FRAME_PARAMETERS})",
+            f"ret i32 %status{index}",
+        ]
+    return "\n".join([*lines, "none:", "ret i32 1", "}"])
+
+
+def _constant_plan_ir(entry: str, frame: Frame) -> str:
+    """Return the LLVM assembly of `special`, which calls an entry point with the frame's plan as a constant."""
+    extra_parameters = ENTRY_POINTS[entry]
+    values = ", ".join(f"i64 {value}" for value in frame.plan.tolist())
+    lines = [
+        f"@plan = private constant [{len(frame.plan)} x i64] [{values}]",
+        f"declare i32 @runtime.{entry}({FRAME_PARAMETERS}{extra_parameters})",
+    ]
+    lines.append(f"define i32 @special({FRAME_PARAMETERS}{extra_parameters}) {{")
+    blocks = {"core": "%core", "area": "%area"}
+    if entry == "play_games" and frame.mode == Mode.PLAIN and len(frame.memory) <= MAX_STACK_FRAME:
+        for block, size in (("core", frame.core_size), ("area", len(frame.area))):
+            blocks[block] = f"%own.{block}"
+            lines.append(f"%own.{block} = alloca [{size} x i64], align 64")
+            lines.append(f"call void @llvm.memset.p0.i64(ptr %own.{block}, i8 0, i64 {8 * size}, i1 false)")
+    arguments = f"ptr %result, ptr %error, ptr {blocks['core']}, ptr @plan, ptr {blocks['area']}{extra_parameters}"
+    lines.append(f"%status = call i32 @runtime.{entry}({arguments})")
+    if entry == "play_games":
+        # Returning only 0 or 1 frees a register and lets LLVM merge guards. The general code can tell which one failed.
+        lines += ["%failed = icmp ne i32 %status, 0", "%bare = zext i1 %failed to i32", "ret i32 %bare", "}"]
+    else:
+        lines += ["ret i32 %status", "}"]
+    return "\n".join([*lines, "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)"])

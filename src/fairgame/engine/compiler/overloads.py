@@ -1,0 +1,55 @@
+"""Overloads: names in rewritten code whose implementation is chosen by the types of the arguments."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from numba import types
+
+from fairgame.engine.compiler.coercions import is_array
+from fairgame.engine.compiler.numba_types import INTEGRAL, CallTarget, TypedValue
+from fairgame.engine.translation import grids, numbers, sequences
+
+
+class Overloaded(CallTarget):
+    """A call of the function that `resolve` returns for the argument types. None means that they do not fit."""
+
+    def __init__(self, resolve: Callable[..., Any], target_for: Callable[[Any], CallTarget]) -> None:
+        self.resolve, self.target_for = resolve, target_for
+
+    def result_type(self, arg_types: Sequence[Any], kwarg_types: dict[str, Any]) -> Any:
+        function = self.resolve(*arg_types)
+        return None if function is None else self.target_for(function).result_type(arg_types, kwarg_types)
+
+    def emit(self, lower: Any, args: list[TypedValue], kwargs: dict[str, TypedValue]) -> Any:
+        return self.target_for(self.resolve(*(arg.ty for arg in args))).emit(lower, args, kwargs)
+
+
+def _is_1d(ty: Any) -> bool:
+    return getattr(ty, "ndim", 1) == 1
+
+
+def _resolve_contains(item: Any, items: Any) -> Any:
+    is_sequence = isinstance(items, types.Array | types.List | types.UniTuple) and _is_1d(items)
+    return sequences.holds if is_sequence else sequences.contained
+
+
+def _resolve_shuffle(table: Any, items: Any) -> Any:
+    is_non_numeric_list = isinstance(items, types.List) and items.dtype not in (types.int64, types.float64)
+    return sequences.shuffle_items if is_non_numeric_list else sequences.shuffle_numbers
+
+
+def _resolve_dot(a: Any, b: Any) -> Any:
+    return grids.dot if _is_1d(a) and _is_1d(b) else None
+
+
+OVERLOADS: dict[str, Callable[..., Any]] = {
+    "_holds": _resolve_contains,
+    "_shuffle": _resolve_shuffle,
+    "_dot": _resolve_dot,
+    "_abs": lambda operand: grids.sizes if is_array(operand) else numbers.size,
+    "_round": lambda number, digits: numbers.rounded_whole if isinstance(number, INTEGRAL) else numbers.rounded,
+    "_clip": lambda operand, low, high: grids.clipped if is_array(operand) else numbers.clipped,
+    "_array": lambda items: grids.copied if is_array(items) else grids.from_items,
+    "_row_list": lambda items: sequences.listed if _is_1d(items) else None,
+    "_pattern_length": lambda items: None if is_array(items) else sequences.length,
+}
