@@ -1,8 +1,8 @@
 """Prints the games a second of every bundled game on one core, as a table: `python -m benchmarks.games`."""
 
 from benchmarks.measuring import fairgame_side, one_core
-from fairgame.api.options import read_match
 from fairgame.authoring.loading import bundled_names
+from fairgame.questions.option_values import read_match
 from fairgame.simulation.cost_model import WORK_A_SECOND, affordable
 
 print("| game | play | turns a game | games a second |\n| --- | --- | ---: | ---: |")

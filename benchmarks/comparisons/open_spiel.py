@@ -17,9 +17,9 @@ from benchmarks.measuring import (
     race,
     seconds_of,
 )
-from fairgame.api.options import read_match
 from fairgame.exact.best_play import best_play
 from fairgame.exact.budget import Budget
+from fairgame.questions.option_values import read_match
 
 PLAYOUTS, EXPLOITABILITY = 10_000, 0.001
 

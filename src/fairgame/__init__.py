@@ -4,22 +4,10 @@ import importlib
 import sys
 from typing import TYPE_CHECKING
 
+from fairgame.questions.registry import commands as _commands
+
 # Each name is imported when it is first used, so that a command starts, and hears Ctrl-C, before NumPy has loaded.
 _HOMES = {
-    "api.cards": "cards roles",
-    "api.checking": "check",
-    "api.comparing": "compare",
-    "api.listing": "list",
-    "api.luck": "drama skill",
-    "api.playing": "play",
-    "api.playtesting": "playtests",
-    "api.replaying": "replay",
-    "api.reports": "report",
-    "api.simulating": "simulate",
-    "api.solving": "solve",
-    "api.starting": "new",
-    "api.strategy": "choices restrict tournament",
-    "api.tuning": "sweep tune",
     "errors": "BeyondSolver FairgameError InputError RuleError RuleFileError SlowGameWarning",
     "authoring.game": "Game",
     "authoring.loading": "load",
@@ -29,36 +17,48 @@ _HOMES = {
     "authoring.table": "Ask Table",
 }
 _NAMES = {name: home for home, names in _HOMES.items() for name in names.split()}
+_NAMES |= {question.name: f"questions.{question.name}.command" for question in _commands()}
 
-if TYPE_CHECKING:
-    from fairgame.api.cards import cards, roles
-    from fairgame.api.checking import check
-    from fairgame.api.comparing import compare
-    from fairgame.api.listing import list as list
-    from fairgame.api.luck import drama, skill
-    from fairgame.api.playing import play
-    from fairgame.api.playtesting import playtests
-    from fairgame.api.replaying import replay
-    from fairgame.api.reports import report
-    from fairgame.api.simulating import simulate
-    from fairgame.api.solving import solve
-    from fairgame.api.starting import new
-    from fairgame.api.strategy import choices, restrict, tournament
-    from fairgame.api.tuning import sweep, tune
-    from fairgame.authoring.game import Game
-    from fairgame.authoring.loading import load
-    from fairgame.authoring.rules import Rules, rule
-    from fairgame.authoring.sheets import Sheet, sheet
-    from fairgame.authoring.state import Floats, Ints, State, array, hidden, per_seat
-    from fairgame.authoring.table import Ask, Table
-    from fairgame.errors import (
-        BeyondSolver,
-        FairgameError,
-        InputError,
-        RuleError,
-        RuleFileError,
-        SlowGameWarning,
-    )
+if TYPE_CHECKING:  # for editors and type checkers alone
+    from fairgame.authoring.game import Game as Game
+    from fairgame.authoring.loading import load as load
+    from fairgame.authoring.rules import Rules as Rules
+    from fairgame.authoring.rules import rule as rule
+    from fairgame.authoring.sheets import Sheet as Sheet
+    from fairgame.authoring.sheets import sheet as sheet
+    from fairgame.authoring.state import Floats as Floats
+    from fairgame.authoring.state import Ints as Ints
+    from fairgame.authoring.state import State as State
+    from fairgame.authoring.state import array as array
+    from fairgame.authoring.state import hidden as hidden
+    from fairgame.authoring.state import per_seat as per_seat
+    from fairgame.authoring.table import Ask as Ask
+    from fairgame.authoring.table import Table as Table
+    from fairgame.errors import BeyondSolver as BeyondSolver
+    from fairgame.errors import FairgameError as FairgameError
+    from fairgame.errors import InputError as InputError
+    from fairgame.errors import RuleError as RuleError
+    from fairgame.errors import RuleFileError as RuleFileError
+    from fairgame.errors import SlowGameWarning as SlowGameWarning
+    from fairgame.questions.cards.command import cards as cards
+    from fairgame.questions.check.command import check as check
+    from fairgame.questions.choices.command import choices as choices
+    from fairgame.questions.compare.command import compare as compare
+    from fairgame.questions.drama.command import drama as drama
+    from fairgame.questions.list.command import list as list
+    from fairgame.questions.new.command import new as new
+    from fairgame.questions.play.command import play as play
+    from fairgame.questions.playtests.command import playtests as playtests
+    from fairgame.questions.replay.command import replay as replay
+    from fairgame.questions.report.command import report as report
+    from fairgame.questions.restrict.command import restrict as restrict
+    from fairgame.questions.roles.command import roles as roles
+    from fairgame.questions.simulate.command import simulate as simulate
+    from fairgame.questions.skill.command import skill as skill
+    from fairgame.questions.solve.command import solve as solve
+    from fairgame.questions.sweep.command import sweep as sweep
+    from fairgame.questions.tournament.command import tournament as tournament
+    from fairgame.questions.tune.command import tune as tune
 else:
 
     def __getattr__(name):
@@ -71,43 +71,4 @@ else:
 
 
 # `list` is left out, so that `from fairgame import *` keeps Python's own.
-__all__ = [
-    "Ask",
-    "BeyondSolver",
-    "FairgameError",
-    "Floats",
-    "Game",
-    "InputError",
-    "Ints",
-    "RuleError",
-    "RuleFileError",
-    "Rules",
-    "Sheet",
-    "SlowGameWarning",
-    "State",
-    "Table",
-    "array",
-    "cards",
-    "check",
-    "choices",
-    "compare",
-    "drama",
-    "hidden",
-    "load",
-    "new",
-    "per_seat",
-    "play",
-    "playtests",
-    "replay",
-    "report",
-    "restrict",
-    "roles",
-    "rule",
-    "sheet",
-    "simulate",
-    "skill",
-    "solve",
-    "sweep",
-    "tournament",
-    "tune",
-]
+__all__ = sorted(_NAMES.keys() - {"list"})

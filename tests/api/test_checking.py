@@ -8,7 +8,8 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.questions.checking import checkups, forbidden
+from fairgame.questions.check import study_check
+from fairgame.questions.checking import forbidden
 from fairgame.testing import assert_balanced
 
 STEP = """
@@ -39,7 +40,7 @@ def study(tmp_path, monkeypatch):
 
 @pytest.fixture
 def solving(monkeypatch):
-    return lambda allowed: monkeypatch.setattr(checkups, "SOLVING_SECONDS", 3.0 * allowed)
+    return lambda allowed: monkeypatch.setattr(study_check, "SOLVING_SECONDS", 3.0 * allowed)
 
 
 def failed(found):

@@ -7,7 +7,7 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.questions.changes import comparisons
+from fairgame.questions.compare import comparison
 from fairgame.simulation.pairs import Pairs, can_pair
 from fairgame.simulation.runs import Run, sampled
 
@@ -24,7 +24,7 @@ COIN = kit.small(
 
 @pytest.fixture
 def unsolved(monkeypatch):
-    monkeypatch.setattr(comparisons, "SOLVING_SECONDS", 0)
+    monkeypatch.setattr(comparison, "SOLVING_SECONDS", 0)
 
 
 def test_pawn_wins_shortens_the_game(capsys):
@@ -80,8 +80,8 @@ def test_paired_intervals_cover(unsolved):
     game = fg.load(COIN)
     sides = [kit.match(game, edge=edge) for edge in (50, 52)]
     asked = [[side.catalogue.find("win.seat1")] for side in sides]
-    settings = [comparisons.Settings(n=300, seed=seed, threads=1) for seed in range(100)]
-    found = [comparisons.compare(*sides, one, 0.01, asked).changes[0].difference for one in settings]
+    settings = [comparison.Settings(n=300, seed=seed, threads=1) for seed in range(100)]
+    found = [comparison.compare(*sides, one, 0.01, asked).changes[0].difference for one in settings]
     assert sum(low <= 0.02 <= high for _, low, high in found) >= 0.94 * len(found)
 
 
@@ -114,7 +114,7 @@ def test_memory_does_not_grow_with_the_games(unsolved):
 
 @pytest.mark.parametrize("solving", [0, 6])
 def test_two_versions_keep_their_own_helpers(solving, monkeypatch):
-    monkeypatch.setattr(comparisons, "SOLVING_SECONDS", solving)
+    monkeypatch.setattr(comparison, "SOLVING_SECONDS", solving)
     paths = [kit.small("table.win(0 if luck.wins(table) else 1)", parts="import luck") for _ in range(2)]
     for path, edge in zip(paths, (2, 8), strict=True):
         path.with_name("luck.py").write_text(f"EDGE = {edge}\ndef wins(table):\n    return table.roll(10) <= EDGE\n")

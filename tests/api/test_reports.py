@@ -10,7 +10,7 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.reporting.renderers.markdown import markdown
+from fairgame.documents.renderers.markdown import markdown
 
 ROOT = Path(__file__).parents[2]
 NAME = '<b>$x_1$ [red] & "co"'

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import fairgame as fg
-from fairgame.api.starting import TEMPLATES
 from fairgame.cli.main import main
+from fairgame.questions.new.command import TEMPLATES
 
 
 @pytest.fixture(autouse=True)

@@ -9,10 +9,10 @@ import pytest
 
 import fairgame as fg
 from fairgame.cli.main import main
-from fairgame.questions.gathering.probes import Probe
-from fairgame.questions.tuning import searches
-from fairgame.questions.tuning.dials import Dial
-from fairgame.reporting.document import Grid, Lines
+from fairgame.documents.document import Grid, Lines
+from fairgame.questions.sweep.parameters import Dial
+from fairgame.questions.sweep.readings import Probe
+from fairgame.questions.tune import local_search
 from kit import written
 
 ROOT = Path(__file__).parents[2]
@@ -197,9 +197,9 @@ def test_a_large_search_ends_at_the_smallest_change(study, monkeypatch, capfd, m
 
 def test_spots_come_in_order_of_their_change():
     dials = [Dial("a", (1, 2, 3, 4, 9), 3), Dial("b", (False, True), True), Dial("c", (0.5, 0.1, 0.2), 0.0)]
-    spots = list(searches.nearest_first(dials))
+    spots = list(local_search.nearest_first(dials))
     assert sorted(spots) == list(itertools.product(range(5), range(2), range(3))) and spots[0] == (2, 1, 1)
-    sizes = [searches.change(dials, spot)[0] for spot in spots]
+    sizes = [local_search.change(dials, spot)[0] for spot in spots]
     assert sizes == sorted(sizes)
 
 

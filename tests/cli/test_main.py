@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 import fairgame as fg
-from fairgame.api import simulating
 from fairgame.cli.commands import COMMANDS
 from fairgame.cli.main import main
 from fairgame.cli.parsing import parse
+from fairgame.questions.simulate import command
 from kit import small
 
 ODD_NAME = '<b>$x_1$ [red] & "co"'
@@ -77,7 +77,7 @@ def test_a_game_beyond_the_solver_gets_status_3(run):
 
 
 def test_a_fault_of_ours_gets_status_4_and_no_traceback(run, monkeypatch):
-    monkeypatch.setattr(simulating, "sample", lambda *_: 1 / 0)
+    monkeypatch.setattr(command, "sample", lambda *_: 1 / 0)
     status, out, err = run("simulate pig -n 10")
     assert (status, out) == (4, "")
     assert "fault in fairgame" in err and "ZeroDivisionError" in err and "Traceback" not in err

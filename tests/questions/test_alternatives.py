@@ -1,11 +1,11 @@
 """Other numbers of players and variants speak for themselves, and none can sink a report."""
 
 import kit
-from fairgame.questions.gathering.inquiries import Settings
-from fairgame.questions.reviews import review
-from fairgame.reporting.phrases import differences
-from fairgame.reporting.renderers.markdown import markdown
-from fairgame.reporting.reports import report_document
+from fairgame.documents.phrases import differences
+from fairgame.documents.renderers.markdown import markdown
+from fairgame.evaluation.evaluator import Settings
+from fairgame.questions.report.wording import report_document
+from fairgame.questions.review import review
 
 GAME = kit.written("""
     class Rules(fg.Rules):

@@ -7,7 +7,7 @@ import pytest
 
 import fairgame as fg
 from fairgame.cli.main import main
-from fairgame.questions.fairness.cards import card_events
+from fairgame.questions.cards.lift import card_events
 from kit import match, small
 
 write = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "card_game.py"))["write"]

@@ -4,12 +4,12 @@ import pytest
 
 import fairgame as fg
 import kit
+from fairgame.evaluation.evaluator import Settings
+from fairgame.evaluation.evidence import Evidence
 from fairgame.exact.solution import solve
-from fairgame.questions.agreement import checks
-from fairgame.questions.gathering.evidence import Evidence
-from fairgame.questions.gathering.inquiries import Settings
-from fairgame.questions.reviews import review
-from fairgame.reporting.reports import remarks
+from fairgame.questions.agreement import cross_checks
+from fairgame.questions.report.wording import remarks
+from fairgame.questions.review import review
 from fairgame.simulation.runs import Run
 
 RULES = """
@@ -75,7 +75,7 @@ def test_a_biased_die_in_the_simulator_is_caught(monkeypatch):
         evidence.match = run.match
         return evidence
 
-    monkeypatch.setattr("fairgame.questions.gathering.inquiries.Evidence", biased)
+    monkeypatch.setattr("fairgame.evaluation.evaluator.Evidence", biased)
     found = review(BASE, Settings(n=100_000, effort=0.01))
     assert [finding.code for finding in found.findings] == ["exact_mismatch"]
     assert {"event.six.rate", "turns"} <= set(found.findings[0].keys)
@@ -92,13 +92,13 @@ def test_a_variant_that_breaks_a_formula_speaks_outside_the_findings():
     assert any('"odds" and the rules disagree with loaded' in remark.text for remark in remarks(found))
 
 
-@pytest.mark.parametrize(("level", "most"), [(checks.FALSE_ALARMS, 2), (0.2, 100)])
+@pytest.mark.parametrize(("level", "most"), [(cross_checks.FALSE_ALARMS, 2), (0.2, 100)])
 def test_false_alarms_keep_to_their_rate(monkeypatch, level, most):
-    monkeypatch.setattr(checks, "FALSE_ALARMS", level)
+    monkeypatch.setattr(cross_checks, "FALSE_ALARMS", level)
     solution, alarms = solve(BASE), 0
     for seed in range(500):
         evidence = Evidence(Run(BASE, (30, 300, 3000)[seed % 3], seed, threads=1), solution)
-        alarms += any(row.simulation_differs for row in checks.set_side_by_side([evidence], [], BASE))
+        alarms += any(row.simulation_differs for row in cross_checks.set_side_by_side([evidence], [], BASE))
     assert (level > 0.1) <= alarms <= most
 
 
@@ -123,7 +123,7 @@ def test_games_cut_at_max_turns_raise_no_false_alarm():
     match = with_formula("return {'turns': 10, 'win': 1}", step=step, options="max_turns=5")
     assert [finding.code for finding in review(match, Settings(n=500)).findings] == ["unfinished_games"]
     unsolved = Evidence(Run(match, 500))
-    rows = checks.set_side_by_side([unsolved], [(unsolved, checks.formula_values(match)[0][1])], match)
+    rows = cross_checks.set_side_by_side([unsolved], [(unsolved, cross_checks.formula_values(match)[0][1])], match)
     assert [(row.undecided, row.formula_differs) for row in rows] == [(True, False)] * 2
 
 

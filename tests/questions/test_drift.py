@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import kit
-from fairgame.questions.changes.baselines import Baseline, read_baseline, write_baseline
-from fairgame.questions.changes.drift import drift_of, extended
-from fairgame.questions.changes.measures import simulated
+from fairgame.evaluation.measures import simulated
+from fairgame.questions.baseline.baseline_file import Baseline, read_baseline, write_baseline
+from fairgame.questions.baseline.drift import drift_of, extended
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import LOWEST, Column, Tally, plan_for
 from fairgame.stats.changes import POINT, Contrast, Measure, doublings, judge, tolerance

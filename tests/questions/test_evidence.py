@@ -2,8 +2,8 @@
 
 import fairgame as fg
 from fairgame.engine.engine import Program
+from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
-from fairgame.questions.gathering.evidence import Evidence
 from fairgame.simulation.runs import Run
 
 

@@ -3,12 +3,12 @@
 import pytest
 
 import kit
-from fairgame.questions.fairness.lengths import measure_lengths
-from fairgame.questions.fairness.seats import judge_seats
-from fairgame.questions.gathering.evidence import Evidence
-from fairgame.questions.gathering.inquiries import Settings
-from fairgame.questions.reviews import review
-from fairgame.reporting.reports import remarks
+from fairgame.evaluation.evaluator import Settings
+from fairgame.evaluation.evidence import Evidence
+from fairgame.questions.lengths.game_length import measure_lengths
+from fairgame.questions.report.wording import remarks
+from fairgame.questions.review import review
+from fairgame.questions.seats.fairness import judge_seats
 from fairgame.simulation.conditions import find_game
 from fairgame.simulation.runs import Run
 

@@ -10,8 +10,8 @@ import pytest
 import fairgame as fg
 from fairgame.exact.solution import solve
 from fairgame.exact.walks import walked
-from fairgame.questions.luck.drama import Drama
-from fairgame.questions.luck.swings import measure
+from fairgame.questions.drama.drama_metrics import Drama
+from fairgame.questions.drama.swings import measure
 from fairgame.simulation.runs import Run
 from fairgame.simulation.win_chances import Courses, played_out
 from kit import match, small

@@ -8,8 +8,8 @@ import fairgame as fg
 import kit
 from fairgame.logs.plays import Wishes
 from fairgame.logs.reading import read_plays
-from fairgame.questions.plays.logs import Log
-from fairgame.questions.plays.playtests import compare_with, judge_log_seats
+from fairgame.questions.playtests.analysis import compare_with, judge_log_seats
+from fairgame.questions.playtests.log_metrics import Log
 
 STEP = """
 s.points[table.seat] += table.roll(6)

@@ -5,9 +5,9 @@ import pytest
 
 import fairgame as fg
 from fairgame.cli.main import main
-from fairgame.questions.fairness.roles import judge_roles
-from fairgame.questions.fairness.seats import judge_seats
-from fairgame.questions.gathering.evidence import Evidence
+from fairgame.evaluation.evidence import Evidence
+from fairgame.questions.roles.role_balance import judge_roles
+from fairgame.questions.seats.fairness import judge_seats
 from fairgame.simulation.runs import Run
 from fairgame.stats.mixes import cycles, settle
 from kit import match, small

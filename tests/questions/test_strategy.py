@@ -7,11 +7,11 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.questions.gathering.inquiries import Inquiry, OverBudget, Settings
-from fairgame.questions.reviews import review
+from fairgame.documents.renderers.pages import page
+from fairgame.evaluation.evaluator import Inquiry, OverBudget, Settings
+from fairgame.questions.report.wording import remarks, report_document
+from fairgame.questions.review import review
 from fairgame.questions.strategy.reviews import study_strategy
-from fairgame.reporting.renderers.pages import page
-from fairgame.reporting.reports import remarks, report_document
 
 # Seat 1 picks a bet, which wins so many times in ten by the weather. Else seat 2 wins, or the lone player loses.
 BETS = kit.small(

@@ -4,11 +4,11 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.api.subjects import read_subject
-from fairgame.questions.gathering.inquiries import Inquiry, Settings
-from fairgame.questions.studies.claims import asked_by, judge_claims
-from fairgame.questions.studies.files import read_study
-from fairgame.questions.studies.ranges import read_range
+from fairgame.evaluation.evaluator import Inquiry, Settings
+from fairgame.evaluation.statements import asked_by, judge_claims
+from fairgame.evaluation.study import read_study
+from fairgame.evaluation.value_ranges import read_range
+from fairgame.questions.subject import read_subject
 
 GAME = kit.small(
     "table.note(FACE, label=table.pick(3))\ntable.win(table.pick(rules.players))",

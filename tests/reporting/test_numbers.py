@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from fairgame.reporting import numbers
+from fairgame.documents import numbers
 from fairgame.stats.intervals import Estimate, never_seen
 
 

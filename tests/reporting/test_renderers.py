@@ -8,10 +8,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from fairgame.reporting.document import Bar, Bars, Cell, Chart, Document, Heading, Paragraph, Section, Table
-from fairgame.reporting.renderers import pages, svg, terminal
-from fairgame.reporting.renderers.figures import figure
-from fairgame.reporting.renderers.markdown import markdown
+from fairgame.documents.document import Bar, Bars, Cell, Chart, Document, Heading, Paragraph, Section, Table
+from fairgame.documents.renderers import pages, svg, terminal
+from fairgame.documents.renderers.figures import figure
+from fairgame.documents.renderers.markdown import markdown
 from fairgame.stats.intervals import Estimate
 
 TEXTS = ['<b>$x_1$ [red] & "co"', "1. *a* _b_ `c` | d", r"# $\frac{ &amp; ~~e~~", "- 龍 ![f](g)"]

@@ -4,7 +4,7 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.reporting.sections.setting import caveats
+from fairgame.questions.overview.section import caveats
 
 
 def guessed(assumed, stated):

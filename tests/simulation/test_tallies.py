@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from fairgame.api.options import read_match
 from fairgame.engine.runtime.games import Row
+from fairgame.questions.option_values import read_match
 from fairgame.simulation.lifts import LiftSum
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.tallies import Peak, Sum, Tally, plan_for

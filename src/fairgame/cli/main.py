@@ -16,7 +16,7 @@ from fairgame.cli.parsing import parse
 from fairgame.errors import FairgameError, InputError
 
 if TYPE_CHECKING:
-    from fairgame.api.results import Result
+    from fairgame.questions.result import Result
 
 DEBUG = "FAIRGAME_DEBUG"
 
@@ -57,7 +57,7 @@ def _run(words: Sequence[str]) -> int:
 
 
 def _shown(result: "Result") -> str:
-    from fairgame.reporting.renderers.terminal import laid_out
+    from fairgame.documents.renderers.terminal import laid_out
 
     return laid_out(result.document(), sys.stdout)
 

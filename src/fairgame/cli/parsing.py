@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from fairgame.cli.commands import COMMANDS, JSON, Command
 from fairgame.errors import InputError, suggest
+from fairgame.questions import registry
+from fairgame.questions.options import SET, Command, Option, switch
 
 ABOUT = "Is this game fair? Write the rules once, then simulate them, solve them and read the report."
+JSON = switch("--json", "print one JSON object")
 
 
 @dataclass(frozen=True)
@@ -38,14 +40,19 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
 
 
+def declared_commands() -> dict[str, Command]:
+    """Return the declaration of each command, by name."""
+    return {question.name: question.module().COMMAND for question in registry.commands()}
+
+
 def parse(words: Sequence[str]) -> Request:
     """Return what a command line asks. Help and the version are printed here, and end in `SystemExit`."""
-    commands = {command.name: command for command in COMMANDS}
+    commands = declared_commands()
     name, *rest = words or ["--help"]
     if name == "help":
         name, rest = (rest[0], ["--help"]) if rest else ("--help", [])
     if name in commands:
-        return _request(commands[name], rest)
+        return _request(name, commands[name], rest)
     if name in ("-h", "--help", "--version"):
         _overview(name == "--version")
         raise SystemExit(0)
@@ -60,29 +67,43 @@ def _overview(version: bool) -> None:
 
         print("fairgame", metadata.version("fairgame"))
         return
-    width = max(len(command.name) for command in COMMANDS)
-    lines = "\n".join(f"  {command.name:{width}}  {command.answers}" for command in COMMANDS)
+    commands = declared_commands()
+    width = max(map(len, commands))
+    lines = "\n".join(f"  {name:{width}}  {command.answers}" for name, command in commands.items())
     examples = ("list", "new my_game.py", "report my_game.py", "simulate --help")
     parser = Parser("fairgame", f"{ABOUT}\n\ncommands:\n{lines}", examples, usage="fairgame COMMAND [GAME] [options]")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.print_help()
 
 
-def _request(command: Command, words: Sequence[str]) -> Request:
-    parser = Parser(f"fairgame {command.name}", command.answers, command.examples)
-    parser.add_argument(*command.subject.flags, **command.subject.settings)
+def _request(name: str, command: Command, words: Sequence[str]) -> Request:
+    parser = Parser(f"fairgame {name}", command.answers, command.examples)
+    parser.add_argument(
+        "subject", metavar=command.operand.metavar, help=command.operand.help, nargs=command.operand.count
+    )
     options = (*command.options, JSON)
     for option in options:
-        parser.add_argument(*option.flags, **{"default": argparse.SUPPRESS, **option.settings})
+        _add_option(parser, option)
     known, unknown = parser.parse_known_intermixed_args(words)
     if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
-        hint = suggest(flags[0], [flag for option in options for flag in option.flags])
-        if flags[0].startswith("--") and any("--set" in option.flags for option in options):
+        hint = suggest(flags[0], [option.flag for option in options])
+        if flags[0].startswith("--") and SET in options:
             hint += f" If it is a rule, write --set {flags[0][2:].replace('-', '_')}=VALUE."
-        raise InputError(f'{command.name} has no option "{flags[0]}".{hint}')
+        raise InputError(f'{name} has no option "{flags[0]}".{hint}')
     if unknown:
         hint = f"To change a rule, write --set {unknown[0]}." if "=" in unknown[0] else "An option takes one value."
-        raise InputError(f'{command.name} cannot use "{unknown[0]}". {hint} See `{parser.prog} --help`.')
+        raise InputError(f'{name} cannot use "{unknown[0]}". {hint} See `{parser.prog} --help`.')
     given = vars(known)
     subject, as_json = given.pop("subject"), given.pop("json", False)
-    return Request(command.name, subject, given, as_json)
+    return Request(name, subject, given, as_json)
+
+
+def _add_option(parser: Parser, option: Option) -> None:
+    """Add an option, which is passed on to the public function only if it was typed."""
+    settings: dict[str, Any] = {"action": "store_true"}
+    if option.metavar:
+        settings = {"action": "append" if option.repeats else "store", "metavar": option.metavar}
+    default = option.if_not_typed or argparse.SUPPRESS
+    parser.add_argument(
+        option.flag, dest=option.keyword, help=option.help.replace("%", "%%"), default=default, **settings
+    )

@@ -1,1 +1,1 @@
-"""The questions that a designer asks. Each returns tables and findings."""
+"""The questions that a designer asks: a folder for each, listed in `registry`."""

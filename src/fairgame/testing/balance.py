@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from fairgame.api.checking import AnyPath, Check, check
+from fairgame.questions.check.command import Check, check
+from fairgame.questions.options import AnyPath
 
 
 def assert_balanced(study: AnyPath, *more: AnyPath, allow_undecided: bool = False, **options: Any) -> Check:

@@ -5,8 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fairgame.api import options
-from fairgame.api.options import AnyGame, Names, RuleChanges
 from fairgame.authoring.parts import snake_case
 from fairgame.engine.interpreter.tables import Caller
 from fairgame.engine.runtime import games, turns, views
@@ -15,6 +13,8 @@ from fairgame.engine.runtime.primitives import signed
 from fairgame.errors import InputError, suggest
 from fairgame.players.match import Match
 from fairgame.players.player import Play
+from fairgame.questions import option_values
+from fairgame.questions.options import AnyGame, Names, RuleChanges
 from fairgame.simulation.state_labels import Tabletop
 
 Script = Iterable[Any] | None
@@ -52,10 +52,10 @@ class Scene:
         **state: Any,
     ) -> None:
         if isinstance(game, Scene):
-            given = options.read_names(variant), options.read_changes(rules), options.read_plays(play)
+            given = option_values.read_names(variant), option_values.read_changes(rules), option_values.read_plays(play)
             match = Match(game._match.program, *given)
         else:
-            match = options.read_match(game, variant, rules, play)
+            match = option_values.read_match(game, variant, rules, play)
         self._match: Match = match
         if match.is_open:
             raise InputError(
@@ -71,7 +71,7 @@ class Scene:
         self._steps = 0
         self._scripts: dict[str, deque[Any] | None] = {}  # what is left of "dice" and "choices"; None if not given
         self._install_scripts(self._interpreter.table)
-        games.begin(self._frame, signed(options.read_seed(seed)), 0)
+        games.begin(self._frame, signed(option_values.read_seed(seed)), 0)
         self._run(setup_dice, setup_choices, lambda: False)
         for name, value in state.items():
             self._set_field(name, value)

@@ -31,6 +31,7 @@ class Kind(ABC):
     solvable: ClassVar[bool] = True  # the solver can follow it
     stand_in: ClassVar[str | None] = None  # if it is not `solvable`, the player that the solver takes in its place
     min_games: ClassVar[int] = 100  # the fewest games that are worth playing with it
+    uniform: ClassVar[bool] = False  # it takes every legal option with equal chance, so it is the baseline for skill
     from_rule_file: ClassVar[bool] = False  # it is one of the rule file's strategies
 
     def parameters(self, game: Game) -> dict[str, Parameter]:

@@ -12,6 +12,7 @@ class Random(Kind):
     """The engine makes its choices inside the step."""
 
     name = RANDOM
+    uniform = True
 
     def seat_config(self, game: Game, arguments: Arguments) -> SeatConfig:
         return SeatConfig(PlayerKind.RANDOM, arguments=(0,))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from fairgame.questions.agreement.checks import CrossCheck
+from fairgame.questions.agreement.cross_checks import CrossCheck
 from fairgame.simulation.runs import sampled
 from fairgame.stats.intervals import Estimate
 

@@ -12,7 +12,6 @@ from fairgame.authoring.metrics import Metric
 from fairgame.authoring.parts import Formula
 from fairgame.errors import InputError, RuleFileError
 from fairgame.players.match import Match
-from fairgame.questions.gathering.inquiries import same_play
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def _under_its_play(formula: Formula, match: Match) -> Match | None:
     if isinstance(formula.play, tuple) and len(formula.play) not in (1, match.seats):
         return None  # it speaks of another number of players
     played = match.replace(play=formula.play, rotate=False)
-    return match if same_play(played, match) else played
+    return match if played.identity == match.identity else played
 
 
 def _stated(name: str, metric: Metric, value: Any) -> Stated:

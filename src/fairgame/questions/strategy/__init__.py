@@ -1,1 +1,1 @@
-"""What is the best way to play, and is some option dead or dominant?"""
+"""The report's section on strategy, which joins `tournament`, `choices` and `restrict`."""

@@ -1,0 +1,59 @@
+"""The charts of seats and of length, from plain estimates and histograms."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from fairgame.documents import numbers
+from fairgame.documents.document import Bar, Bars, Chart, Columns, Tone
+from fairgame.stats.histograms import Histogram
+from fairgame.stats.intervals import Estimate
+
+MOST_COLUMNS = 70
+SHOWN = 0.995  # of the games; the rest of a long tail is left off
+NOT_SEATS = ("Draw", "Loss", "Unfinished")
+
+
+def bar(label: str, simulated: Estimate | None, exact: Estimate | None, share: bool, tone: Tone = "plain") -> Bar:
+    """Return a bar for a value that is simulated, exact or both."""
+    text = numbers.exact(exact, share, digits=3) if exact else numbers.brief(simulated or Estimate(), share)
+    return Bar(label, simulated or Estimate(), exact.value if exact else None, text, tone)
+
+
+def bar_chart(title: str, drawing: Bars) -> Chart:
+    """Return a chart of bars, described by their values."""
+    return Chart(title, "; ".join(f"{one.label}: {one.text}" for one in drawing.bars) + ".", drawing)
+
+
+def seat_chart(title: str, simulated: Mapping[str, Estimate], exact: Mapping[str, Estimate]) -> Chart:
+    """Return how games end, from metrics by key. Either mapping may be empty."""
+    best = {**simulated, **exact}
+    seats = [key for key in best if key.startswith("win.seat")]
+    names = {key: f"Seat {key.removeprefix('win.seat')}" for key in seats} if "loss" not in best else {"win": "Win"}
+    names |= {name.lower(): name for name in NOT_SEATS if best.get(name.lower(), Estimate()).value}
+    bars = [
+        bar(name, simulated.get(key), exact.get(key), True, "quiet" if name in NOT_SEATS else "plain")
+        for key, name in names.items()
+        if key in best
+    ]
+    fair = sum(best[key].value or 0 for key in seats) / len(seats) if seats and "loss" not in best else None
+    return bar_chart(title, Bars(bars, "Share of all games", line=fair or None, line_label="Fair share"))
+
+
+def length_chart(title: str, simulated: Histogram | None, exact: Histogram | None = None) -> Chart:
+    """Return the lengths of the games that finish. Weights may be counts or chances."""
+    given = [one if one is not None and one.total else None for one in (simulated, exact)]
+    best = given[1] or given[0]
+    if best is None:
+        return Chart(title, "No game finished.", Columns([0.0, 1.0], axis="Turns"))
+    first, median, p95, last = (best.at(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, SHOWN))
+    step = math.ceil((last - first + 1) / MOST_COLUMNS)
+    edges = np.arange(first - min(2, first // step) * step, last + 3 * step + 1, step) - 0.5
+    shares: list[list[float]] = [
+        (np.histogram(one.values, edges, weights=one.weights)[0] / one.total).tolist() if one else [] for one in given
+    ]
+    marks = [(f"Median {numbers.count(median)}", median), (f"95% by {numbers.count(p95)}", p95)][: 1 + (p95 > median)]
+    axis = "Turns" if step == 1 else f"Turns, {numbers.count(step)} to a column"
+    description = f"Half of the finished games are over by turn {median:,.0f}, and 95% by turn {p95:,.0f}."
+    return Chart(title, description, Columns(edges.tolist(), shares[0], shares[1], axis, marks))

@@ -1,0 +1,69 @@
+"""Words payoffs, the gaps between them, and the moves that they are about."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from fairgame.documents import numbers
+from fairgame.documents.document import Cell, Tone
+from fairgame.documents.phrases import listed, simulated_cell
+from fairgame.evaluation.moves import Move
+from fairgame.evaluation.payoffs import Gap, Payoff
+from fairgame.players.match import Match
+from fairgame.stats.intervals import Estimate
+
+PAYOFF_COLUMNS = ["value", "low", "high", "exact"]  # the keys of `payoff_record`
+
+
+def measure(match: Match) -> str:
+    """Name what a player is after."""
+    return "mean score" if match.for_score else "chance to win" if match.together else "share of the win"
+
+
+def unit(match: Match) -> str:
+    """Name what a gain or a loss is counted in."""
+    return "mean score" if match.for_score else f"percentage points of the {measure(match)}"
+
+
+def payoff_text(payoff: Payoff) -> str:
+    return numbers.short(payoff.estimate(), payoff.exact, payoff.share)
+
+
+def payoff_cell(payoff: Payoff) -> Cell:
+    return Cell(payoff_text(payoff)) if payoff.exact else simulated_cell(payoff.estimate(), payoff.share)
+
+
+def in_units(gap: Gap) -> Estimate:
+    """Return a gap as a reader counts it: between shares, in points."""
+    return gap.estimate().times(100 if gap.first.share else 1)
+
+
+def gap_cell(gap: Gap, tone: Tone = "plain") -> Cell:
+    estimate = in_units(gap)
+    return Cell(numbers.exact(estimate, digits=3), tone=tone) if gap.exact else simulated_cell(estimate, False, tone)
+
+
+def gap_text(gap: Gap) -> str:
+    cell = gap_cell(gap)
+    words = f"{cell.text} point{'s' * (cell.text != '1')}" if gap.first.share else f"{cell.text} in mean score"
+    return words + f" ({cell.note})" * bool(cell.note)
+
+
+def move_name(match: Match, move: Move) -> str:
+    """Name an option, after its decision if it would not be clear alone."""
+    name = match.layout.option_names[move.decision][move.option]
+    plain = len(match.game.decisions) == 1 and not name.isdigit()
+    return name if plain else f"{match.game.decisions[move.decision].name}: {name}"
+
+
+def moves_named(match: Match, moves: Sequence[Move]) -> str:
+    return listed([f'"{move_name(match, move)}"' for move in moves])
+
+
+def others_play(match: Match) -> str:
+    """Name the fixed plays of a match in which best has a seat."""
+    return listed(list(dict.fromkeys(f'"{player}"' for player in match.players if not player.is_open)))
+
+
+def payoff_record(one: Payoff | Gap) -> dict[str, Any]:
+    """Return a payoff or a gap as JSON holds it."""
+    return {**one.estimate()._asdict(), "exact": one.exact}

@@ -1,0 +1,165 @@
+"""All that is known about one match: games that were played and, if it was within reach, its solution."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeVar
+
+from fairgame.authoring.metrics import Metric
+from fairgame.errors import BeyondSolver
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
+from fairgame.simulation.runs import Run
+from fairgame.simulation.samples import Sample
+from fairgame.simulation.tallies import Sum
+from fairgame.stats.decisions import Standing, standing
+from fairgame.stats.intervals import USUAL, Estimate
+
+T = TypeVar("T")
+PASS_WORK = 0.1  # the work of one pass over a solved game, as a part of the work of exploring it
+SLACK = 1e-9  # an exact value this near to a limit is on it
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The best estimate of a metric: exact if it can be, and else simulated."""
+
+    metric: Metric
+    estimate: Estimate
+    exact: bool
+
+    @property
+    def value(self) -> float:
+        """The value, or 0 if there is none."""
+        return self.estimate.value or 0.0
+
+    def standing(self, least: float | None, most: float | None) -> Standing:
+        """Say whether the metric lies in a range. An exact value on an end of it is inside."""
+        return exact_standing(self.estimate, least, most) if self.exact else standing(self.estimate, least, most)
+
+
+def exact_standing(estimate: Estimate, least: float | None, most: float | None) -> Standing:
+    """Say whether a solved value lies in a range, where rounding must not decide."""
+    value, low, high = estimate
+    if value is not None and low is not None and high is not None and high - low <= 2 * SLACK * max(abs(value), 1):
+        slack = high - low + SLACK * abs(value)
+        ends = (None if least is None else least - slack), (None if most is None else most + slack)
+        return standing(Estimate(value, value, value), *ends)
+    return standing(estimate, least, most)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What the evaluator decided for a match: the games to play, any solution, and the seconds spent `solving`."""
+
+    run: Run
+    solution: Solution | None
+    solving: float
+
+
+class Evidence:
+    """The games that were played of a match, and perhaps its solution. Reading it starts no games.
+
+    `wanted` are the metrics that it was gathered for. Other exact values that each need a pass over the solution
+    are given only if all of them together fit in `reading_work`.
+    """
+
+    def __init__(
+        self,
+        run: Run,
+        sample: Sample,
+        solution: Solution | None = None,
+        wanted: Sequence[Metric] = (),
+        reading_work: float = math.inf,
+    ) -> None:
+        self.run, self.match, self.sample, self.solution = run, run.match, sample, solution
+        self.wanted, self._reading_work = tuple(wanted), reading_work
+        self.scored = sample.scored or bool(solution and solution.scored)
+        self.usual = self.match.catalogue.usual(self.scored)
+        self._exact: dict[str, Estimate | None] = {}
+        labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
+        if solution and len(labelled) * solution.work * PASS_WORK > reading_work:
+            self._exact = {metric.key: None for metric in labelled}
+
+    def with_sample(self, sample: Sample, wanted: Sequence[Metric] | None = None) -> "Evidence":
+        """Return this evidence with another sample of the same run."""
+        wanted = self.wanted if wanted is None else wanted
+        return Evidence(self.run._replace(n=sample.n), sample, self.solution, wanted, self._reading_work)
+
+    def counts(self, metric: Metric) -> bool:
+        """Say whether the games counted what a metric needs. Lifts and the spreads of events must be asked for."""
+        if metric.kind == "lift":
+            return self.sample.tally.lifts is not None
+        return metric.kind != "per_game" or not metric.spread or metric.index in self.sample.tally.plan.watched
+
+    def metric(self, key: Metric | str) -> Metric:
+        return self.match.catalogue.find(key) if isinstance(key, str) else key
+
+    def simulated(self, key: Metric | str, alpha: float = USUAL) -> Estimate:
+        """Return a metric from the games that were played."""
+        metric = self.metric(key)
+        assert self.counts(metric), f"{metric.key} was not among the metrics of the evaluation"
+        if metric.kind.startswith("score") and not self.scored:
+            return Estimate()
+        return self.sample.estimate(metric, alpha)
+
+    def exact(self, key: Metric | str) -> Estimate | None:
+        """Return a metric from the solution, or None if that is out of reach."""
+        metric = self.metric(key)
+        if metric.key not in self._exact:
+            unscored = metric.kind.startswith("score") and not self.scored
+            self._exact[metric.key] = self.solved(
+                lambda solution: Estimate() if unscored else solution.estimate(metric)
+            )
+        return self._exact[metric.key]
+
+    def solved(self, ask: Callable[[Solution], T]) -> T | None:
+        """Ask the solution something. Return None if there is none, or if this question is beyond it."""
+        try:
+            return ask(self.solution) if self.solution else None
+        except BeyondSolver:
+            return None
+
+    def reading(self, key: Metric | str, alpha: float = USUAL) -> Reading:
+        """Return the best estimate of a metric."""
+        metric = self.metric(key)
+        if (exact := self.exact(metric)) is None:
+            return Reading(metric, self.simulated(metric, alpha), exact=False)
+        return Reading(metric, exact, exact=True)
+
+    def fraction(self, key: Metric | str) -> Fraction | None:
+        """Return a metric as a fraction, if rational arithmetic gives one."""
+        return self.solved(lambda solution: solution.fraction(self.metric(key))) if self.exact(key) else None
+
+    def is_a_try(self, slot: int) -> bool:
+        """Say whether a slot's notes look like hits and misses, so that its rate is a chance."""
+        n, rate, _, least, most = self.sample.moments(self.metric(f"{self.match.catalogue.slots[slot].key}.rate"))
+        total, notes = self.sample.tally.sums.slots[[Sum.X, Sum.N], slot].tolist()
+        whole = next(index for index in range(slot, -1, -1) if self.match.catalogue.slots[index].label is None)
+        if whole != slot and (not notes or rate == 1):
+            return self.is_a_try(whole)
+        return n > 0 and (least, most) == (0, 1) and rate < 1 and total == round(total)
+
+    def seen(self, key: Metric | str) -> bool:
+        """Say whether a simulated game counted toward a share."""
+        return self.sample.moments(self.metric(key)).mean > 0
+
+    def impossible(self, key: Metric | str) -> bool:
+        """Say whether it is proved that no game counts toward a share."""
+        return not self.seen(key) and bool(self.solved(lambda solution: solution.impossible(self.metric(key))))
+
+    def happens(self, key: Metric | str) -> bool:
+        """Say whether some game is known to count toward a share."""
+        if self.seen(key) or self.impossible(key):
+            return self.seen(key)
+        metric = self.metric(key)
+        exact = self.exact(metric) or (metric.kind == "ever" and self.exact(metric.key[: -len("ever")] + "per_game"))
+        if exact and metric.kind == "unfinished":  # it is what the endings leave over, so rounding gives it a value
+            return (exact.low or 0) > 0
+        return bool(exact and exact.value)
+
+
+def lift_request(match: Match) -> list[Metric]:
+    """Return a metric that makes an evaluation count every lift, if the match has any."""
+    return [metric for metric in match.catalogue.usual(scored=False, lifts=True) if metric.kind == "lift"][:1]

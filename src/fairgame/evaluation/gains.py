@@ -1,0 +1,112 @@
+"""What one way to play gains over `random`: alone against random rivals, or at every seat where all play together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgame.arrays import Float64s, Int64s
+from fairgame.engine.runtime.games import Row
+from fairgame.exact.graph import Effect
+from fairgame.exact.objective import seat_results
+from fairgame.exact.solution import Solution
+from fairgame.players.kinds import RANDOM
+from fairgame.players.match import Match
+from fairgame.simulation.runs import Run, chunks, retrying
+from fairgame.stats import intervals
+from fairgame.stats.intervals import Estimate, Moments
+
+
+@dataclass(frozen=True)
+class Gain:
+    """A player's `result` (its share of the win, or its mean score), and how far that is above a random player's.
+
+    `skill` is on a scale from 0, no better than random, to 1, always better. For scores it is always simulated.
+    """
+
+    result: Estimate
+    gain: Estimate
+    skill: Estimate
+    games: int  # 0 if the result and the gain are exact
+
+
+def against_random(match: Match, play: str) -> Match:
+    """Return the match that tries a way to play."""
+    if match.together:
+        return match.replace(play=play, rotate=False)
+    return match.replace(play=[play, *[RANDOM] * (match.seats - 1)], rotate=True)
+
+
+class Yardstick:
+    """How `random` does. Other players meet the same dice, so a choice that changes nothing adds no noise."""
+
+    def __init__(self, run: Run, solution: Solution | None) -> None:
+        self.match, self.results = run.match, _results(run)
+        self.by_score = run.match.for_score
+        self.exact = bool(solution) or not (self.by_score or run.match.together)
+        if solution:
+            self.result = _solved(solution, every_seat=True)
+        else:
+            self.result = Estimate(*[1 / run.match.seats] * 3) if self.exact else self._mean(self.results)
+
+    @property
+    def scale(self) -> float:
+        """What a tolerance is a part of: a score's standard deviation, or the rarer of winning and not winning."""
+        share = self.result.value or 0.0
+        return float(self.results.std()) if self.by_score else min(share, 1 - share)
+
+    def own(self) -> Gain:
+        nothing = Estimate(0.0, 0.0, 0.0)
+        return Gain(self.result, nothing, nothing, 0 if self.exact else len(self.results))
+
+    def gain(self, run: Run, solution: Solution | None = None) -> Gain:
+        """Return the gain of a match's first player, from its solution if it has one, and else from a run."""
+        results = _results(run) if self.by_score or not solution else np.zeros(0)
+        result = _solved(solution) if solution else self._mean(results)
+        gain = intervals.difference(result, self.result)
+        if not solution:
+            gain = min(gain, self._mean(results - self.results[: run.n], least=-1.0), key=_width)
+        skill = self._outscoring(results) if self.by_score else _part(gain, 1 - (self.result.value or 0.0))
+        return Gain(result, gain, skill, 0 if solution and self.exact else run.n)
+
+    def _outscoring(self, results: Float64s) -> Estimate:
+        """Cliff's delta, from pairs of different games in the same seat, as a part of the most that it could be."""
+        others = np.roll(self.results, -self.match.seats)[: len(results)]
+        delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(least=-1.0, most=1.0))
+        return _part(delta, float((self.results < max(results.max(), self.results.max())).mean()))
+
+    def _mean(self, values: Float64s, least: float = 0.0) -> Estimate:
+        moments = Moments.of(values)
+        if self.by_score:
+            return intervals.mean(moments)
+        return intervals.bounded_mean(moments._replace(least=least, most=1.0))
+
+
+def _results(run: Run) -> Float64s:
+    """Return the first player's result in each game."""
+
+    def first_player(rows: Int64s) -> Float64s:
+        scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
+        return seat_results(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.SHIFT]]
+
+    return retrying(
+        lambda: np.concatenate([first_player(one.rows) for one in chunks(run, None, True) if one.rows is not None])
+    )
+
+
+def _solved(solution: Solution, every_seat: bool = False) -> Estimate:
+    match, labels = solution.match, solution.chain.labels
+    scores = np.column_stack([labels.scores(seat) for seat in range(match.seats)])
+    by_seat = seat_results(match, labels.word(Effect.WINNERS), scores)
+    own = by_seat.mean(axis=1) if every_seat else by_seat[np.arange(len(labels)), labels.word(Effect.SHIFT)]
+    endless = float(seat_results(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
+    value, error = solution.chain.at_end((own - endless) * labels.flag(Effect.OVER))
+    value, error = round(value + endless, 12), error + (solution.best.error if solution.best else 0.0)
+    return Estimate(value, value - error, value + error)
+
+
+def _width(estimate: Estimate) -> float:
+    return np.inf if estimate.low is None or estimate.high is None else estimate.high - estimate.low
+
+
+def _part(gain: Estimate, most: float) -> Estimate:
+    return Estimate(*(min((one or 0.0) / most, 1.0) for one in gain)) if most > 1e-9 else Estimate()

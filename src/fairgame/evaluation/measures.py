@@ -1,0 +1,122 @@
+"""Reads the metrics of one side of a change as `Measure`s, the form in which they can be compared."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+from fairgame.authoring.metrics import Metric
+from fairgame.evaluation.evidence import Evidence
+from fairgame.players.match import Match
+from fairgame.stats.changes import Contrast, Kind, Measure
+from fairgame.stats.intervals import Estimate, Moments
+
+RESULT = "result"  # what `best` maximises against rivals: its share of the win, with a draw shared by all
+
+
+def measures(
+    evidence: Evidence, metrics: Sequence[Metric], against_games: bool = False, results: bool = True
+) -> dict[str, Measure]:
+    """Return the best measure of each metric. `against_games` adds what an exact one needs to be held to a sample."""
+    found = {one.key: _solved(evidence, one, against_games) or simulated(evidence, one) for one in metrics}
+    return found | (_results(evidence) if results else {})
+
+
+def simulated(evidence: Evidence, metric: Metric) -> Measure:
+    """Return a metric as the games measure it."""
+    sample = _moments(evidence, metric)
+    at = partial(evidence.sample.estimate, metric)
+    return Measure(kind_of(metric, sample), at(), sample, evidence.sample.n, unique=_is_unique(evidence, metric), at=at)
+
+
+def contrasts(
+    before: Mapping[str, Measure], after: Mapping[str, Measure], correlations: Mapping[str, float] | None = None
+) -> list[Contrast]:
+    """Set each metric of either side against the same one of the other."""
+    found = {
+        key: Contrast(key, before.get(key), after.get(key), (correlations or {}).get(key))
+        for key in {**before, **after}
+    }
+    seats = [one for key, one in found.items() if key.startswith("win.seat")]
+    if "seat_gap" in found:
+        found["seat_gap"] = found["seat_gap"]._replace(parts=seats)
+    return list(found.values())
+
+
+def _solved(evidence: Evidence, metric: Metric, against_games: bool) -> Measure | None:
+    if (exact := evidence.exact(metric)) is None:
+        return None
+    sample, base = _moments(evidence, metric), _base(metric)
+    if metric.kind in ("turns", "score") or (metric.kind == "per_game" and against_games):
+        deviation = (evidence.exact(f"{base.key}.sd") or Estimate()).value
+        sample = sample if deviation is None else sample._replace(variance=deviation**2)
+    if metric.kind in ("turns", "score") and against_games:  # games may miss a rare large value
+        least, most = ((evidence.exact(f"{base.key}.{end}") or Estimate()).value for end in ("min", "max"))
+        endless = evidence.match.game.max_turns if metric.kind == "turns" else sample.most
+        sample = sample._replace(least=sample.least if least is None else least, most=endless if most is None else most)
+    stopped = evidence.solved(lambda solution: solution.as_simulated(metric)) if against_games else None
+    kind = kind_of(metric, sample) if sample.n or metric.kind != "rate" or 0 <= (exact.value or 0) <= 1 else "rate"
+    return Measure(kind, exact, sample, stopped=stopped, unique=_is_unique(evidence, metric))
+
+
+def _base(metric: Metric) -> Metric:
+    return replace(metric, key=metric.key.removesuffix(f".{metric.spread}"), spread=None)
+
+
+def _moments(evidence: Evidence, metric: Metric) -> Moments:
+    if metric.kind in ("seat_gap", "lift"):
+        return Moments(evidence.sample.n, 0.0, 0.0, 0.0, 1.0)
+    return evidence.sample.moments(_base(metric))
+
+
+def kind_of(metric: Metric, sample: Moments) -> Kind:
+    if metric.spread:
+        return "sd" if metric.spread == "sd" else "extreme" if metric.quantile in (None, 0, 1) else "percentile"
+    if metric.kind == "rate":
+        return "chance" if not sample.n or (sample.least, sample.most) == (0, 1) else "rate"
+    if metric.kind in ("win_role", "lift"):  # a role's share is a ratio, since several seats of a game may have it
+        return "chance" if metric.kind == "win_role" else "lift"
+    return "gap" if metric.kind == "seat_gap" else "share" if metric.is_share else "mean"
+
+
+def _is_unique(evidence: Evidence, metric: Metric) -> bool:
+    """Say whether a metric is the same whichever of several best strategies is played."""
+    match = evidence.match
+    if not _best_places(match):
+        return True
+    together = match.together
+    maximised = metric.index in _best_places(match) or match.seats == 2 or together
+    mine = maximised and not metric.spread and (metric.kind.endswith("player") == match.rotate or together)
+    if match.for_score:
+        alone = metric.index in _best_places(match) and not (match.game.cooperative and match.seats > 1)
+        return mine and alone and metric.kind.startswith("score")
+    if together:
+        return metric.kind in ("win", "win_seat", "win_player")
+    if metric.kind == "seat_gap":
+        return match.seats == 2 and not match.rotate
+    decisive = not evidence.solution or evidence.reading("win").value > 1 - 1e-9
+    return mine and decisive and metric.kind in ("win_seat", "win_player")
+
+
+def _best_places(match: Match) -> list[int]:
+    return [place for place, player in enumerate(match.players) if player.kind.optimal]
+
+
+def _results(evidence: Evidence) -> dict[str, Measure]:
+    """Return what `best` maximises, where no metric is that."""
+    match, who = evidence.match, "player" if evidence.match.rotate else "seat"
+    if not evidence.solution or not _best_places(match) or match.seats == 1:
+        return {}
+    if match.for_score:
+        keys = [f"score.seat{seat + 1}" for seat in range(match.seats)] * match.game.cooperative
+        return {f"{RESULT}.team": _sum(evidence, "mean", dict.fromkeys(keys, 1 / match.seats))} if keys else {}
+    shared = {"draw": 1 / match.seats, "unfinished": 1 / match.seats}
+    return {
+        f"{RESULT}.{who}{place + 1}": _sum(evidence, "share", {f"win.{who}{place + 1}": 1.0, **shared})
+        for place in _best_places(match) * (not match.game.cooperative)
+    }
+
+
+def _sum(evidence: Evidence, kind: Kind, weights: Mapping[str, float]) -> Measure:
+    terms = [[weight * (end or 0.0) for end in evidence.reading(key).estimate] for key, weight in weights.items()]
+    return Measure(kind, Estimate(*map(math.fsum, zip(*terms, strict=True))))

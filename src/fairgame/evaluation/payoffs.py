@@ -1,0 +1,120 @@
+"""What a player gets from a match: the one number that `best` would make as large as it can."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgame.evaluation.batch import Batch
+from fairgame.exact.solution import Solution
+from fairgame.players.match import Match
+from fairgame.simulation.runs import sampled
+from fairgame.simulation.samples import Sample, win_shares
+from fairgame.simulation.tallies import Column
+from fairgame.stats import intervals
+from fairgame.stats.intervals import USUAL, Estimate, Moments
+
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Payoff:
+    """A share of the win, with draws and unfinished games shared by all; a chance to win together; or a mean score."""
+
+    solved: Estimate | None = None
+    sample: Moments | None = None
+    share: bool = True
+
+    @property
+    def exact(self) -> bool:
+        return self.solved is not None
+
+    @property
+    def value(self) -> float:
+        return self.estimate().value or 0.0
+
+    def estimate(self, alpha: float = USUAL) -> Estimate:
+        if self.sample is None:
+            return self.solved or Estimate()
+        return (intervals.bounded_mean if self.share else intervals.mean)(self.sample, alpha)
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One payoff less another."""
+
+    first: Payoff
+    second: Payoff
+
+    @property
+    def exact(self) -> bool:
+        return self.first.exact and self.second.exact
+
+    @property
+    def value(self) -> float:
+        return self.estimate().value or 0.0
+
+    def estimate(self, alpha: float = USUAL) -> Estimate:
+        """Return the gap. An exact one that is within the solver's error is 0."""
+        if self.first is self.second and self.exact:
+            return Estimate(0.0, 0.0, 0.0)
+        found = intervals.difference(self.first.estimate(alpha), self.second.estimate(alpha), -1.0 * self.exact)
+        value, low, high = found
+        if self.exact and value is not None and (low or 0) - ROUNDING <= 0 <= (high or 0) + ROUNDING:
+            return Estimate(0.0, min(low or 0, 0.0), max(high or 0, 0.0))
+        return found
+
+    def sign(self, among: int = 1) -> int:
+        """Return 1 or -1 if the gap is known to be above or below 0, as one `among` so many tests, and else 0."""
+        _, low, high = self.estimate(USUAL / among)
+        return int(low is not None and low > 0) - int(high is not None and high < 0)
+
+
+def payoffs(batch: Batch, match: Match, among: int = 1) -> list[Payoff]:
+    """Return each player's payoff, or raise `BeyondSolver`: `OverBudget` if a larger allowance might do."""
+    plan = batch.plan(match, among)
+    if plan.solution:
+        return solved_payoffs(plan.solution)
+    games = plan.run.n
+    if match.rotate and games > match.seats:
+        games -= games % match.seats  # so that each player has each seat equally often
+    sample = sampled(plan.run._replace(n=games))
+    return [_played(match, sample, player) for player in range(match.seats)]
+
+
+def solved_payoffs(solution: Solution) -> list[Payoff]:
+    match = solution.match
+    who, players = "player" if match.rotate else "seat", range(1, match.seats + 1)
+
+    def read(key: str) -> np.ndarray:
+        return np.array(solution.estimate(match.catalogue.find(key)), float)
+
+    if match.for_score:
+        found = [read(f"score.{who}{player}") for player in players]
+        found = [np.mean(found, axis=0)] * match.seats if match.together else found
+    elif match.together:
+        found = [read("win")] * match.seats
+    else:
+        undecided = (1 - read("win"))[[0, 2, 1]] / match.seats
+        found = [read(f"win.{who}{player}") + undecided for player in players]
+    estimates = [Estimate(*one.tolist()) if np.isfinite(one).all() else Estimate() for one in found]
+    return [Payoff(one, share=not match.for_score) for one in estimates]
+
+
+def _played(match: Match, sample: Sample, player: int) -> Payoff:
+    seats = match.seats
+    if match.for_score:
+        weights = np.zeros(sample.tally.plan.score_count)
+        if match.together:
+            weights[:seats] = 1 / seats
+        else:
+            weights[player + seats * match.rotate] = 1
+        return Payoff(sample=sample.score_of(weights), share=False)
+    if match.together:
+        return Payoff(sample=sample.moments(match.catalogue.find("win")))
+    if match.rotate and match.symmetric:
+        return Payoff(Estimate(1 / seats, 1 / seats, 1 / seats))
+    winners = sample.tally.histogram(Column.WINNING_PLAYERS if match.rotate else Column.WINNERS)
+    shares = np.where(winners.values == 0, 1 / seats, win_shares(winners.values.astype(np.int64), seats)[:, player])
+    shares, games = np.append(shares, 1 / seats), np.append(winners.weights, sample.n - sample.finished)
+    mean = float(shares @ games) / sample.n
+    return Payoff(sample=Moments(sample.n, mean, float((shares - mean) ** 2 @ games) / sample.n, 0.0, 1.0))

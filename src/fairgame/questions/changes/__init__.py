@@ -1,1 +1,0 @@
-"""What does a change do, and has anything moved since the baseline?"""

@@ -1,1 +1,0 @@
-"""Does a study pass?"""

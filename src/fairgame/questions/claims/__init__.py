@@ -1,0 +1,1 @@
+"""Do a study's claims hold, and are its targets met?"""

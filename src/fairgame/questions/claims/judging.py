@@ -1,0 +1,30 @@
+"""Judges a study's claims and targets on one allowance."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from fairgame.evaluation.allowance import Allowance
+from fairgame.evaluation.batch import Batch
+from fairgame.evaluation.evaluator import Evaluator
+from fairgame.evaluation.evidence import Evidence
+from fairgame.evaluation.statements import Asked, Judged, Trial, verdict_on
+from fairgame.stats.intervals import USUAL
+
+
+def judge_claims(
+    evaluator: Evaluator, asked: Sequence[Asked], allowance: Allowance, known: Sequence[Evidence] = ()
+) -> tuple[Judged, ...]:
+    """Judge every statement. None is left out for the allowance, but one with few games may stay undecided."""
+    wanted = [(case.match, case.metrics) for one in asked for case in one.cases]
+    gathered = iter(Batch(evaluator, allowance, known).evaluate_all(wanted))
+    judged = []
+    for one in asked:
+        tests = sum(len(case.metrics) for case in one.cases)
+        trials = []
+        for case in one.cases:
+            evidence = next(gathered)
+            for metric in case.metrics:
+                read = partial(evidence.reading, metric)
+                trials.append(Trial(case, evidence, read(), verdict_on(one.statement, read, USUAL / tests)))
+        judged.append(Judged(one.kind, one.statement, tuple(trials)))
+    return tuple(judged)

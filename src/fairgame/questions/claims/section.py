@@ -1,0 +1,182 @@
+"""Words which of a study's claims hold, and which of its targets are met."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.metrics import Metric
+from fairgame.documents import numbers, phrases
+from fairgame.documents.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
+from fairgame.documents.phrases import TONES, Remark, differences, is_chance, listed
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.evidence import Evidence
+from fairgame.evaluation.statements import Judged, Trial
+from fairgame.players.match import Match
+from fairgame.questions.baseline.baseline_file import recorded_rules
+from fairgame.questions.baseline.section import ask as ask_baseline
+from fairgame.questions.baseline.wording import drift_blocks
+from fairgame.questions.claims.judging import judge_claims
+from fairgame.questions.review import ReportSection, Review
+
+MOST_MISSES = 2  # targets that the verdict names
+
+
+def ask(review: Review, allowances: Allowances) -> tuple[Judged, ...]:
+    return judge_claims(review.evaluator, review.subject.statements, allowances["statements"], [review.evidence])
+
+
+def wanted(review: Review) -> list[Metric]:
+    cases = [case for one in review.subject.statements for case in one.cases]
+    return [metric for case in cases if case.match.identity == review.match.identity for metric in case.metrics]
+
+
+def claims_evidence(review: Review) -> list[Evidence]:
+    """Return the evidence behind the claims and targets. Other sections reuse it, so that their figures agree."""
+    return [trial.evidence for judged in review.answer(ask) for trial in judged.trials]
+
+
+def remarks(review: Review) -> list[Remark]:
+    tallies = [tally(kind, [one for one in review.answer(ask) if one.kind == kind]) for kind in ("target", "claim")]
+    verdicts = {one.verdict for one in review.answer(ask)}
+    missed = [one for one in review.answer(ask) if one.kind == "target" and one.verdict == "fails"]
+    tone: Tone = "bad" if missed else "good" if verdicts == {"holds"} else "warning"
+    tallies[1:1] = [_miss(one) for one in missed[:MOST_MISSES]]
+    said = [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
+    drift = review.answer(ask_baseline)
+    if drift and (moved := [one.key for one in drift.failing]):
+        said += [Remark(f"Since the baseline, {listed(moved, most=4)} moved.", "warning", rank=3)]
+    return said
+
+
+def section(review: Review) -> Section:
+    match = review.evidence.match
+    blocks = statements(review.answer(ask), match)
+    if any(one.verdict == "undecided" for one in review.answer(ask)):
+        text = "Undecided means that the interval lies across a limit, or that there is no such number."
+        blocks += [Paragraph(f"{text} More games (-n) may settle it.", "quiet")]
+    found = {finding.code for finding in review.findings} if review.subject.forbidden else set()
+    if broken := [code for code in review.subject.forbidden if code in found]:
+        blocks += [Paragraph(f"The study forbids {listed(broken)}, which this report found.", "bad")]
+    elif review.subject.forbidden:
+        blocks += [
+            Paragraph(f"The study forbids {listed(review.subject.forbidden)}. This report found none of that.", "quiet")
+        ]
+    if drift := review.answer(ask_baseline):
+        play = [str(player) for player in match.players]
+        blocks += [Heading("Changes since the baseline"), *drift_blocks(drift, recorded_rules(match), play)]
+    return Section("Claims and targets", blocks)
+
+
+def statements(asked: Sequence[Judged], analysed: Match, counted: bool = True) -> list[Block]:
+    """Return a table of the targets and one of the claims, under a count of their verdicts if `counted`."""
+    blocks: list[Block] = []
+    for kind in ("target", "claim"):
+        if judged := [one for one in asked if one.kind == kind]:
+            rows = [_row(analysed, one) for one in judged]
+            blocks += [Table([kind.capitalize(), "Found", "Verdict"], rows, tally(kind, judged) * counted, "lrr")]
+            blocks += [_trials(one) for one in judged if len(one.trials) > 1]
+    return blocks
+
+
+def tally(kind: str, judged: list[Judged]) -> str:
+    counts: Counter[str] = Counter(one.verdict for one in judged)
+    verbs = {"holds": ("holds", "hold"), "fails": ("fails", "fail"), "undecided": ("is undecided", "are undecided")}
+    if len(counts) == 1:
+        verb = verbs[judged[0].verdict][len(judged) > 1]
+        return (
+            f"The {kind} {verb}."
+            if len(judged) == 1
+            else f"{'Both' if len(judged) == 2 else f'All {len(judged)}'} {kind}s {verb}."
+        )
+    parts = [f"{counts[verdict]} {verbs[verdict][counts[verdict] > 1]}" for verdict in verbs if verdict in counts]
+    return f"Of {len(judged)} {kind}s, {listed(parts)}." if judged else ""
+
+
+def _worst(judged: Judged) -> Trial:
+    return max(
+        (one for one in judged.trials if one.verdict == judged.verdict),
+        key=lambda one: round(judged.statement.excess(one.reading.value), 9),
+    )
+
+
+def _miss(judged: Judged) -> str:
+    statement, trial = judged.statement, _worst(judged)
+    wanted = numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))
+    over = ", ".join(f"{rule}={values.typed(one)}" for rule, one in trial.case.over)
+    found = f"{trial.reading.metric.key} is {_found(trial).text}{f' with {over}' * bool(over)}, and should be {wanted}"
+    return f'For "{statement.says}", {found}.' if statement.says else f"{found}."
+
+
+def _row(analysed: Match, judged: Judged) -> list[Cell]:
+    statement, trials, trial = judged.statement, judged.trials, _worst(judged)
+    where = differences(trial.case.match, analysed) if not statement.over else ""
+    over = [f"for {rule} = {values.typed(given)}" for rule, given in statement.over.items()]
+    asked = f"{statement.metric} {numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))}"
+    conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])
+    name = (
+        Cell(statement.says, ", ".join(filter(None, [asked, conditions])))
+        if statement.says
+        else Cell(asked, conditions)
+    )
+    found, note = _found(trial), ""
+    if len(trials) > 1:
+        count = sum(one.verdict == judged.verdict for one in trials)
+        note = f"in {count} of {len(trials)} cases"
+        found = Cell(found.text, "; ".join(filter(None, [found.note, f"for {_case(trial)}"])))
+    return [name, found, Cell(judged.verdict, note, TONES[judged.verdict])]
+
+
+def _set_on(judged: Judged) -> list[str]:
+    statement = judged.statement
+    if not statement.over:
+        return []
+    rules = [f"{name}={values.typed(one)}" for name, one in statement.rules.items()]
+    parts = [*statement.variant, *rules, *[f'play "{", ".join(statement.play)}"'] * bool(statement.play)]
+    return [f"with {', '.join(parts)}"] * bool(parts)
+
+
+def _found(trial: Trial) -> Cell:
+    return phrases.cell(trial.evidence, trial.reading.metric, digits=4)
+
+
+def _case(trial: Trial) -> str:
+    label = [trial.reading.metric.key] * (len(trial.case.metrics) > 1)
+    return ", ".join([*label, *(f"{rule}={values.typed(one)}" for rule, one in trial.case.over)])
+
+
+def _trials(judged: Judged) -> Details:
+    rows = [
+        [Cell(_case(trial)), _found(trial), Cell(trial.verdict, tone=TONES[trial.verdict])] for trial in judged.trials
+    ]
+    return Details(
+        f"Each case of: {judged.statement.says or judged.statement.metric}", [Table(["Case", "Found", "Verdict"], rows)]
+    )
+
+
+def judged_record(judged: Judged) -> dict[str, Any]:
+    statement = judged.statement
+    cases = [
+        {"metric": one.reading.metric.key, "over": dict(one.case.over), **one.reading.estimate._asdict()}
+        | {"exact": one.reading.exact, "verdict": one.verdict}
+        for one in judged.trials
+    ]
+    least, most = statement.limits
+    return {
+        "says": statement.says,
+        "metric": statement.metric,
+        "min": least,
+        "max": most,
+        "verdict": judged.verdict,
+        "cases": cases,
+    }
+
+
+def record(review: Review) -> dict[str, Any]:
+    return {
+        "targets": [judged_record(one) for one in review.answer(ask) if one.kind == "target"],
+        "claims": [judged_record(one) for one in review.answer(ask) if one.kind == "claim"],
+    }
+
+
+SECTION = ReportSection(ask, section, remarks, record, wanted=wanted, gathered=claims_evidence)

@@ -1,0 +1,135 @@
+"""`compare`: what does a change do?"""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+from fairgame.authoring.game import Game
+from fairgame.authoring.metrics import Metric
+from fairgame.documents.change_tables import change_record
+from fairgame.documents.document import Document
+from fairgame.errors import InputError, suggest
+from fairgame.players.match import Match
+from fairgame.questions.compare import COMMAND, comparison
+from fairgame.questions.compare.comparison import Compared
+from fairgame.questions.compare.sheet_wording import cell_records
+from fairgame.questions.compare.wording import comparison_document, comparison_sentences
+from fairgame.questions.option_values import read_changes, read_names
+from fairgame.questions.options import AnyGame, Names, RuleChanges, SharedOptions, with_shared_options
+from fairgame.questions.result import Result, described
+from fairgame.questions.subject import read_subject
+from fairgame.simulation.runs import retrying
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NUMBERS = ("before", "after", "value", "low", "high", "tolerance")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Comparison(Result):
+    """The metrics before and after a change."""
+
+    _found: Compared
+
+    @property
+    def n(self) -> int:
+        """The games played on each side, or 0 if both were solved."""
+        return self._found.games
+
+    @property
+    def sentences(self) -> list[str]:
+        return comparison_sentences(self._found)
+
+    @cached_property
+    def changes(self) -> "pd.DataFrame":
+        """Each metric by key, largest change first: `before`, `after`, the difference as `value`, and a `verdict`."""
+        import pandas as pd
+
+        frame = pd.DataFrame.from_dict(self.data()["changes"], orient="index").rename_axis("metric")
+        return frame.astype(dict.fromkeys(NUMBERS, float))
+
+    @property
+    def metrics(self) -> "pd.DataFrame":
+        return self.changes
+
+    def data(self) -> dict[str, Any]:
+        found = self._found
+        return {
+            **described(found.before),
+            "to": described(found.after),
+            "n": found.games,
+            "seed": found.seed,
+            "sentences": self.sentences,
+            "cells": cell_records(found),
+            "changes": {one.key: change_record(one) | {"pairing": found.savings.get(one.key)} for one in found.changes},
+        }
+
+    def document(self) -> Document:
+        return comparison_document(self._found)
+
+
+@with_shared_options(COMMAND)
+def compare(
+    game: AnyGame | Sequence[AnyGame],
+    game2: AnyGame | None = None,
+    *,
+    to: RuleChanges = None,
+    **options: Unpack[SharedOptions],
+) -> Comparison:
+    """Return what a change does to each metric: a change `to` the rules, a second rule file, or both.
+
+    `to` has variants and texts like `goal=50`, or maps rules to values. The other options apply to both sides.
+    """
+    given = [*(game if isinstance(game, list | tuple) else [game]), *([] if game2 is None else [game2])]
+    if not 1 <= len(given) <= 2:
+        raise InputError("compare takes one game or two. Each change to the rules needs a --to of its own.")
+    if len(given) == 1 and not to:
+        raise InputError("Say what to compare with: --to RULE=VALUE, --to VARIANT, or a second rule file.")
+    if len(given) == 2 and isinstance(given[0], Game) and given[0] is given[1] and not to:
+        raise InputError(
+            "Both sides are the same game, so an edit has changed both. To keep a version as it is, write"
+            " old = fg.load(game) before the edit."
+        )
+    subjects = [read_subject(one, options) for one in given]
+    first = subjects[0]
+    before, after, point = first.match, _changed(subjects[-1].match, to), first.tolerance
+    asked = _asked(before, after, first.metric_keys)
+    allowances = first.command_allowances("compare")
+    with first.on_cluster():
+        return Comparison(
+            retrying(lambda: comparison.compare(first.evaluator, before, after, allowances, point, asked))
+        )
+
+
+def _changed(match: Match, to: RuleChanges) -> Match:
+    """Lay a change over a match: its variants in order, and then its rules."""
+    if not isinstance(to, str | list | tuple):
+        return match.replace(changes=read_changes(to))
+    parts = [to] if isinstance(to, str) else to
+    variants = [part.strip() for part in parts if isinstance(part, str) and "=" not in part]
+    for name in variants:
+        if name in match.rule_values() and name not in match.game.variants:
+            raise InputError(f'"{name}" is a rule, so it needs a value: --to {name}=VALUE.')
+        if not match.game.variants:
+            hint = suggest(name, [f"{rule}=VALUE" for rule in match.rule_values()])
+            raise InputError(f'{match.game.name} has no variants, so --to takes RULE=VALUE and not "{name}".{hint}')
+    changes = [one for part in parts if isinstance(part, Mapping) or "=" in str(part) for one in read_changes(part)]
+    for name in variants[:-1]:
+        match = match.replace(name)
+    return match.replace(variants[-1] if variants else None, changes)
+
+
+def _asked(before: Match, after: Match, metric: Names) -> tuple[list[Metric], list[Metric]]:
+    """Return the metrics that were asked for on each side. Each must be on one side at least."""
+    asked: tuple[list[Metric], list[Metric]] = [], []
+    for key in read_names(metric):
+        with suppress(InputError):
+            asked[1].extend(after.catalogue.expand(key))
+            with suppress(InputError):
+                asked[0].extend(before.catalogue.expand(key))
+            continue
+        asked[0].extend(before.catalogue.expand(key))
+    return list(dict.fromkeys(asked[0])), list(dict.fromkeys(asked[1]))

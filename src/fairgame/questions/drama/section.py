@@ -1,0 +1,43 @@
+"""The report's section on lead changes and comebacks."""
+
+from functools import partial
+
+from fairgame.documents.document import Section
+from fairgame.documents.phrases import Remark
+from fairgame.evaluation.allowance import Allowances
+from fairgame.questions.drama.drama_metrics import Drama, measure_drama_at_best
+from fairgame.questions.drama.wording import blocks, drama_record, left_out, runaway
+from fairgame.questions.review import ReportSection, Review
+from fairgame.questions.seats.section import ask as ask_seats
+from fairgame.questions.skill.section import ask as ask_skill
+
+
+def ask(review: Review, allowances: Allowances) -> Drama:
+    skill = partial(review.answer, ask_skill)
+    return measure_drama_at_best(review.evaluator, review.match, allowances["games"], skill, known=[review.evidence])
+
+
+def remarks(review: Review) -> list[Remark]:
+    drama = review.answer(ask)
+    return [Remark(runaway(drama), "warning", drama.match.command("drama"), finding) for finding in drama.findings]
+
+
+def section(review: Review) -> Section:
+    swings = review.answer(ask).swings
+    dull = not swings or (swings.certain.all() and not _has_rivalry(review))
+    return Section("Drama", [] if dull else blocks(review.answer(ask)))
+
+
+def _has_rivalry(review: Review) -> bool:
+    return review.answer(ask_seats).judged or any(
+        one.seats and one.seats.judged for one in review.answer(ask_skill).rungs
+    )
+
+
+SECTION = ReportSection(
+    ask,
+    section,
+    remarks,
+    record=lambda review: {"drama": drama_record(review.answer(ask))},
+    left_out=lambda review: left_out(review.answer(ask)),
+)

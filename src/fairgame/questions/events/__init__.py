@@ -1,0 +1,1 @@
+"""How often does each event happen?"""

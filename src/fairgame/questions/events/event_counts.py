@@ -1,0 +1,79 @@
+"""How often does each event happen, and does one never?"""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from fairgame.authoring.metrics import Slot
+from fairgame.authoring.parts import Event
+from fairgame.evaluation.evidence import Evidence
+from fairgame.evaluation.findings import Finding
+from fairgame.stats.intervals import USUAL
+
+
+@dataclass(frozen=True)
+class Counted:
+    """An event and its labels. `kind` is the metric that tells most about it: `rate`, `ever` or `per_game`.
+
+    A `rate` is a chance a try. `ever` is for what happens once in a game at most.
+    """
+
+    event: Event
+    whole: Slot
+    labels: tuple[Slot, ...]
+    kind: str
+    never: tuple[Slot, ...]  # the whole, or else the labels, that no game is known to have
+    differ: bool  # whether some labels are known to be commoner than others
+
+
+@dataclass(frozen=True)
+class Events:
+    """Every event of a game."""
+
+    counted: tuple[Counted, ...]
+    findings: tuple[Finding, ...]
+
+
+def count_events(evidence: Evidence) -> Events:
+    """Count the events of a match."""
+    counted, findings = [], []
+    for event, slots in groupby(evidence.match.catalogue.slots, lambda slot: slot.event):
+        whole, *labels = slots
+        if event in evidence.match.catalogue.dormant and not happens(evidence, whole):
+            continue
+        never = [slot for slot in (labels if happens(evidence, whole) else [whole]) if not happens(evidence, slot)]
+        kind = _kind(evidence, whole, labels)
+        counted.append(Counted(event, whole, tuple(labels), kind, tuple(never), _differ(evidence, labels, kind)))
+        if keys := tuple(f"{slot.key}.ever" for slot in never):
+            proved = all(map(evidence.impossible, keys))
+            findings.append(Finding("event_never_happens", keys, proved, f"{never[0].key} == 0"))
+    return Events(tuple(counted), tuple(findings))
+
+
+def happens(evidence: Evidence, slot: Slot) -> bool:
+    """Say whether some game is known to have an event, or one label of it."""
+    return evidence.happens(f"{slot.key}.ever")
+
+
+def _kind(evidence: Evidence, whole: Slot, labels: list[Slot]) -> str:
+    differing = any(
+        evidence.simulated(f"{slot.key}.rate").value != evidence.simulated(f"{slot.key}.ever").value for slot in labels
+    )
+    if differing and evidence.is_a_try(
+        evidence.metric(f"{whole.key}.rate").index
+    ):  # one try a game is a share of games
+        return "rate"
+    for slot in labels or [whole]:
+        total, ever = (evidence.sample.moments(evidence.metric(f"{slot.key}.{kind}")) for kind in ("per_game", "ever"))
+        if total.least < 0 or total.most > 1 or abs(total.mean - ever.mean) > 1e-12:
+            return "per_game"
+    return "ever"
+
+
+def _differ(evidence: Evidence, labels: list[Slot], kind: str) -> bool:
+    # Of many equal labels one always comes out highest, so their intervals must hold all at once.
+    estimates = [evidence.reading(f"{slot.key}.{kind}", USUAL / len(labels)).estimate for slot in labels]
+    lows, highs = (
+        [end for end in ends if end is not None]
+        for ends in ([one.low for one in estimates], [one.high for one in estimates])
+    )
+    return bool(lows and highs) and max(lows) > min(highs)

@@ -1,0 +1,123 @@
+"""Words how often each event happens."""
+
+from collections.abc import Sequence
+
+from fairgame.authoring.metrics import Slot
+from fairgame.documents import numbers, phrases
+from fairgame.documents.charts import bar, bar_chart
+from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table
+from fairgame.documents.phrases import Remark, listed, slot_name, under_play
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.evidence import Evidence
+from fairgame.questions.cards.section import ask as ask_cards
+from fairgame.questions.events.event_counts import Counted, Events, count_events
+from fairgame.questions.review import ReportSection, Review
+from fairgame.questions.variants.section import ask as ask_variants
+
+MOST_BARS, MOST_CHARTS, MOST_ROWS = 16, 8, 20
+TITLES = {"ever": "Games with it", "per_game": "Mean in a game", "rate": "Chance on each try"}
+AXES = {"ever": "Share of all games", "per_game": "Mean in a game", "rate": "Chance on each try"}
+
+
+def ask(review: Review, _allowances: Allowances) -> Events:
+    return count_events(review.evidence)
+
+
+def remarks(review: Review) -> list[Remark]:
+    evidence, findings = review.evidence, review.answer(ask).findings
+    dead = [counted for counted in review.answer(ask).counted if counted.never]
+    said = [
+        Remark(_never(review, counted.never), "warning", phrases.replay(evidence, one.example), one, 4, len(dead) == 1)
+        for counted, one in zip(dead, findings, strict=True)
+    ]
+    if len(dead) > 1:
+        slots = [slot for counted in dead for slot in counted.never]
+        said.append(Remark(_never(review, slots), "warning", said[0].command, rank=4))
+    return said
+
+
+def section(review: Review) -> Section:
+    evidence, counted = review.evidence, review.answer(ask).counted
+    if not counted:
+        return Section("Events", [])
+    names = [Cell(one.event.name, one.event.doc) for one in counted]
+    blocks: list[Block] = [_table(evidence, "Event", names, [one.whole for one in counted])]
+    blocks += [Paragraph(_never(review, one.never), "quiet") for one in counted if one.never == (one.whole,)][
+        :MOST_ROWS
+    ]
+    weighed = [deck.event for deck in review.answer(ask_cards) if deck.cards[0].lift.value is not None]
+    weighed = [one.event for one in counted if one.event in weighed and one.kind != "rate"]
+    for place, one in enumerate(one for one in counted if one.labels and one.never != (one.whole,)):
+        if one.event in weighed:  # the section on cards has its figures
+            blocks += [Paragraph(_never(review, one.never), "quiet")] if one.never else []
+            continue
+        table = _table(evidence, "Label", [Cell(slot.label or "") for slot in one.labels], one.labels)
+        blocks += [Heading(f"{one.event.name}: {one.event.doc}" if one.event.doc else one.event.name)]
+        blocks += [_chart(evidence, one)] if place < MOST_CHARTS else []
+        blocks += [Paragraph(_never(review, one.never), "quiet")] if one.never else []
+        blocks += [Details(f"The figures for {numbers.count(len(one.labels), 'label')}", [table])]
+    return Section("Events", blocks)
+
+
+def _never(review: Review, slots: Sequence[Slot]) -> str:
+    evidence, play = review.evidence, under_play(review.evidence.match)
+    proved = [slot for slot in slots if evidence.impossible(f"{slot.key}.ever")]
+    unseen = [slot for slot in slots if slot not in proved]
+    sentences = []
+    if proved:
+        sentences += [f"{_events(proved)} can never happen{play} (proved)."]
+    if unseen:
+        verb = "was" if len(unseen) == 1 else "were"
+        sentences += [f"{_events(unseen)} {verb} never seen {phrases.rarer_than(evidence)}{',' * bool(play)}{play}."]
+    woken = {one.name: [slot for slot in one.woken if slot in slots] for one in review.answer(ask_variants).outlines}
+    if names := [name for name in woken if woken[name]]:
+        subject = "It does" if len(slots) == 1 else "Some do"
+        sentences += [f"{subject} happen in the variant{'s' * (len(names) > 1)} {listed(names)}."]
+    return " ".join(sentences)
+
+
+def _events(slots: Sequence[Slot]) -> str:
+    return f"The event{'s' * (len(slots) > 1)} {listed([slot_name(slot) for slot in slots])}"
+
+
+def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Sequence[Slot]) -> Table:
+    pooled = {slot.event for slot in evidence.match.catalogue.slots if slot.label}  # a rate over all labels misleads
+    shown = [slot.label is not None or slot.event not in pooled for slot in slots]
+    rates = [evidence.metric(f"{slot.key}.rate") for slot in slots]
+    tries = [own and phrases.is_chance(evidence, rate) for own, rate in zip(shown, rates, strict=True)]
+    kinds = ["ever", "per_game", *["rate"] * any(tries)]
+    rows = [
+        [name, *(_cell(evidence, slot, kind) if kind != "rate" or tried else Cell("") for kind in kinds)]
+        for name, slot, tried in zip(names, slots, tries, strict=True)
+    ]
+    return Table([heading, *(TITLES[kind] for kind in kinds)], rows)
+
+
+def _cell(evidence: Evidence, slot: Slot, kind: str) -> Cell:
+    if kind == "ever" and evidence.impossible(f"{slot.key}.ever"):
+        return Cell("never", "proved", "warning")
+    return phrases.cell(evidence, f"{slot.key}.{kind}")
+
+
+def _chart(evidence: Evidence, counted: Counted) -> Chart:
+    readings = {slot: evidence.reading(f"{slot.key}.{counted.kind}") for slot in counted.labels}
+    known = [slot for slot in readings if readings[slot].estimate.value is not None] or list(readings)
+    ranked = sorted(known, key=lambda slot: -round(readings[slot].value, 10))
+    shown, axis, share = list(counted.labels), AXES[counted.kind], counted.kind != "per_game"
+    if len(shown) > MOST_BARS:
+        shown = ranked if len(ranked) <= MOST_BARS else ranked[: MOST_BARS // 2] + ranked[-MOST_BARS // 2 :]
+        axis += f": the highest and lowest of {len(counted.labels):,} labels"
+    top, bottom = readings[ranked[0]], readings[ranked[-1]]
+    high, low = (numbers.short(one.estimate, one.exact, share) for one in (top, bottom))
+    if len(ranked) == 1 or (top.exact and bottom.exact and high == low):
+        title = f"{TITLES[counted.kind]}: {high} for {'every label' if len(ranked) > 1 else ranked[0].label}"
+    elif counted.differ:
+        title = f'{TITLES[counted.kind]}: from {low} for "{ranked[-1].label}" to {high} for "{ranked[0].label}"'
+    else:
+        title = f"{TITLES[counted.kind]}: these games cannot tell the labels apart"
+    metrics = [(slot.label or "", readings[slot].metric) for slot in shown]
+    bars = [bar(label, evidence.simulated(metric), evidence.exact(metric), share) for label, metric in metrics]
+    return bar_chart(title, Bars(bars, axis, share))
+
+
+SECTION = ReportSection(ask, section, remarks)

@@ -1,1 +1,0 @@
-"""Is it fair? Seats, roles, cards, events and length."""

@@ -1,0 +1,1 @@
+"""How long is a game, and does it always end?"""

@@ -1,0 +1,129 @@
+"""`new`: writes a rule file, a study and tests to start from."""
+
+import json
+import os
+import re
+import sys
+from dataclasses import dataclass
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any
+
+from fairgame.authoring.blame import PACKAGE
+from fairgame.authoring.command_text import quoted
+from fairgame.authoring.loading import bundled_names
+from fairgame.documents.document import Block, Document, Paragraph, Section, Table
+from fairgame.errors import InputError, suggest
+from fairgame.files.atomic import path_of, write_new
+from fairgame.questions.result import Result
+
+TEMPLATES = ("race", "deck", "push", "factions")
+ALIASES = {"push_your_luck": "push"}
+BLANKS = re.compile(r'"My Game"|"my_game\.py"')  # what a template has in place of the game's name and its file
+FILES = {"rule_file": "The rules. Edit this first", "study": "What you want of the game", "tests": "Tests of the rules"}
+STEPS = {
+    "play": "Play it against a bot:",
+    "report": "See whether it is fair:",
+    "check": "Check the study's targets:",
+    "pytest": "Test the rules (this needs pytest):",
+}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Start(Result):
+    """The files of a new game, and the commands to try on them."""
+
+    name: str
+    template: str
+    rule_file: Path
+    study: Path
+    tests: Path
+
+    @property
+    def commands(self) -> dict[str, str]:
+        pytest = f"pytest {_typed(self.tests)}"
+        if re.search(r"\[|::", str(self.tests.parent)):  # in a path, pytest takes these for the name of a test
+            pytest = f"cd {_typed(self.tests.parent)} && pytest {quoted(self.tests.name)}"
+        return {
+            "play": f"fairgame play {_typed(self.rule_file)}",
+            "report": f"fairgame report {_typed(self.study)}",
+            "check": f"fairgame check {_typed(self.study)}",
+            "pytest": pytest,
+        }
+
+    def data(self) -> dict[str, Any]:
+        files = {kind: str(getattr(self, kind)) for kind in FILES}
+        about = {"game": self.name, "rules": None, "play": None, "template": self.template}
+        return {**about, "files": files, "commands": self.commands}
+
+    def document(self) -> Document:
+        files = Table(("File", "Holds"), [(str(getattr(self, kind)), FILES[kind]) for kind in FILES], align="ll")
+        steps: list[Block] = [Paragraph(STEPS[step], command=line) for step, line in self.commands.items()]
+        if self.rule_file.stem in bundled_names():
+            steps.append(Paragraph(f'Keep the ".py" in commands: "{self.rule_file.stem}" alone is a bundled game.'))
+        others = ", ".join(name for name in TEMPLATES if name != self.template)
+        about = f"Written from the template {self.template}. --template also takes {others}."
+        return Document(self.name, [Section("", [files]), Section("Next", steps)], about)
+
+
+def new(file: str | os.PathLike[str], *, template: str = "race") -> Start:
+    """Write a working rule file, with a study and tests beside it. If one of them exists, nothing is written."""
+    template, rule_file = _template(template), _rule_file(file)
+    study = rule_file.with_suffix(".toml")
+    tests = rule_file.with_name("test_" + re.sub(r"[.\[\]:]", "_", rule_file.stem) + ".py")  # pytest trips on these
+    name = " ".join(word[0].upper() + word[1:] for word in re.findall(r"[^\s_-]+", rule_file.stem))
+    fillings = {'"My Game"': name, '"my_game.py"': rule_file.name}
+
+    def filled(source: str) -> str:
+        text = (PACKAGE / "templates" / source).read_text(encoding="utf-8")
+        # Printable text in JSON's quotes means the same in Python and in TOML.
+        return BLANKS.sub(lambda blank: json.dumps(fillings[blank[0]], ensure_ascii=False), text)
+
+    sources = {rule_file: f"{template}.py", study: f"{template}.toml", tests: f"test_{template}.py"}
+    write_new({path: filled(source) for path, source in sources.items()})
+    return Start(name, template, rule_file, study, tests)
+
+
+def _template(given: object) -> str:
+    name = re.sub(r"[ -]", "_", str(given).lower())
+    if (name := ALIASES.get(name, name)) not in TEMPLATES:
+        raise InputError(f'There is no template "{given}".{suggest(name, TEMPLATES)}')
+    return name
+
+
+def _rule_file(given: object) -> Path:
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f'new takes the name of a file to write, like "my_game.py", and not {given!r}.')
+    typed = os.fsdecode(given)
+    path = path_of(typed)
+    if not typed.isprintable():
+        raise InputError(f"The name {typed!a} has a character that cannot be shown. Try a name like my_game.py.")
+    if typed.endswith(("/", os.sep)) or path.name in ("", ".."):
+        raise InputError(f'"{typed}" names no file. Add one, as in: fairgame new {_typed(path / "my_game.py")}')
+    if "\\" in path.name:
+        raise InputError(f'A study cannot name the file "{path.name}", as it has a \\. Write folders with /.')
+    if not path.name[0].isalnum():
+        raise InputError(f'The name "{path.name}" must start with a letter or a digit, like my_game.py.')
+    if path.suffix.lower() != ".py":
+        if path.suffix[1:].isalpha():
+            better = _typed(path.with_suffix(".py"))
+            raise InputError(f'A rule file ends in .py, and not in "{path.suffix}". Try: fairgame new {better}')
+        path = path.with_name(f"{path.name}.py")
+    if _is_a_module(path.stem):
+        raise InputError(
+            f'Python has its own use for the name "{path.stem}", and a file called {path.name} would get in its way. '
+            f"Try: fairgame new {_typed(path.with_name(f'{path.stem}_game.py'))}"
+        )
+    return path
+
+
+def _is_a_module(name: str) -> bool:
+    """Say whether a file of this name would be imported in place of something else, as pytest looks beside it first."""
+    if name in {"fairgame", "pytest", "conftest", *sys.stdlib_module_names}:
+        return True
+    installed = [folder for folder in sys.path if folder.endswith(("site-packages", "dist-packages"))]
+    return name.isidentifier() and PathFinder.find_spec(name, installed) is not None
+
+
+def _typed(path: Path) -> str:
+    return quoted(f".{os.sep}{path}" if str(path).startswith(("-", "@")) else str(path))

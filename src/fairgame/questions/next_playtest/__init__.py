@@ -1,0 +1,1 @@
+"""What can a few plays show, and how many would settle the question?"""

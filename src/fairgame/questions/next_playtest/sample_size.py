@@ -1,0 +1,100 @@
+"""What can a few plays show, and how many would settle whether the seats are fair?"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgame.evaluation.evidence import Evidence
+from fairgame.questions.seats.fairness import Seats
+from fairgame.stats import power
+from fairgame.stats.intervals import USUAL
+
+PLAYS = 30
+PLAYTESTS = 20_000
+
+
+@dataclass(frozen=True)
+class Needs:
+    """Plays that settle a question 4 times in 5, if the seats are as estimated. None is no number of plays.
+
+    `to_differ` shows that `seat`, the one furthest from even, is not even, and `to_unfair` that it is out of the
+    tolerance. `to_fair` shows that all are within it, and `if_even` does so if the seats are in truth exactly even.
+    """
+
+    seat: int
+    ahead: bool
+    to_differ: int | None
+    to_unfair: int | None
+    to_fair: int | None
+    if_even: int | None
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """A playtest of `plays` games. Ranges hold 19 times in 20, and `lead` is the median gap in wins."""
+
+    plays: int
+    wins: tuple[tuple[int, int], ...]  # a range for each seat, or for all together
+    lead: int
+    misleads: float  # the chance that the best seat does not win the most
+    needs: Needs | None
+
+
+def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None:
+    """Return the plays that a verdict on seats needs. One on scores needs each seat's `deviations` from the table."""
+    known = [seat for seat in seats.seats if seat.reading.estimate.value is not None]
+    if not seats.judged or not known or (not seats.by_score and not seats.fair):
+        return None
+    count, fair, tolerance = len(seats.seats), seats.fair, seats.tolerance
+    far = max(known, key=lambda seat: round(abs(seat.reading.value - fair), 10) + 1e-11 * (seat.reading.value > fair))
+    edge = far.reading.value - fair
+    judged = known[:1] if count == 2 else known  # of two seats, each mirrors the other
+    if seats.by_score:
+        spreads = [deviations[seat.number - 1] for seat in judged]
+        won, even = 1.0, spreads
+    else:
+        won = fair * count  # shares are tested among the games that somebody won
+        spreads = [math.sqrt(max(seat.reading.value * (won - seat.reading.value), 0)) for seat in judged]
+        even = [math.sqrt(fair * (won - fair))] * len(judged)
+
+    def to_pass(margin: float) -> int | None:
+        if abs(edge) <= margin + 1e-12:
+            return None
+        if seats.by_score:
+            return power.trials_to_pass_mean(abs(edge) - margin, deviations[far.number - 1], USUAL / count)
+        limit = fair + math.copysign(margin, edge)
+        return _all_plays(power.trials_to_pass(min(far.reading.value / won, 1), limit / won, USUAL / count), won)
+
+    margins = [tolerance + side * (seat.reading.value - fair) for side in (1, -1) for seat in judged]
+    to_fair = _all_plays(power.trials_to_clear(margins, spreads * 2), won)
+    if_even = _all_plays(power.trials_to_clear([tolerance] * len(margins), even * 2), won)
+    return Needs(far.number, edge > 0, to_pass(0.0), to_pass(tolerance), to_fair, if_even)
+
+
+def look_ahead(evidence: Evidence, seats: Seats) -> Outlook:
+    """Return what a playtest of a match can look like. A shared win is taken to go to one of its seats by lot."""
+    together = seats.verdict in ("solo", "cooperative")
+    keys = ["win"] if together else [f"win.seat{seat.number}" for seat in seats.seats]
+    shares = np.clip([evidence.reading(key).value for key in keys], 0, 1)
+    chances = np.append(shares, max(1 - shares.sum(), 0))
+    wins = np.random.default_rng(0).multinomial(
+        PLAYS, np.round(chances / chances.sum(), 6).clip(0, 1) * 0.99999, PLAYTESTS
+    )
+    wins, best = wins[:, :-1], int(np.round(shares, 10).argmax())
+    misleads = float((np.delete(wins, best, axis=1).max(axis=1, initial=-1) >= wins[:, best]).mean())
+    ranges = tuple(power.usual_hits(float(share), PLAYS) for share in shares)
+    deviations = _deviations(evidence) if seats.by_score else ()
+    return Outlook(PLAYS, ranges, int(np.median(np.ptp(wins, axis=1))), misleads, needed_plays(seats, deviations))
+
+
+def _all_plays(won_plays: int | None, won: float) -> int | None:
+    return None if won_plays is None else math.ceil(won_plays / won - 1e-6)
+
+
+def _deviations(evidence: Evidence) -> list[float]:
+    count = evidence.match.seats
+    weights = np.zeros((count, evidence.sample.tally.plan.score_count))
+    weights[:, :count] = np.eye(count) - 1 / count
+    return [math.sqrt(evidence.sample.score_of(row).variance) for row in weights]

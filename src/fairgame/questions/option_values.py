@@ -1,0 +1,95 @@
+"""Reads the value of an option, as Python has it or as it is typed."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.game import Game
+from fairgame.authoring.loading import load
+from fairgame.authoring.metrics import Metric
+from fairgame.authoring.rules import Rules, rule_values
+from fairgame.engine.engine import Program
+from fairgame.errors import InputError
+from fairgame.exact.best_play import plan
+from fairgame.players.match import Match
+from fairgame.players.player import Play
+from fairgame.questions.options import AnyGame, Count, Names, RuleChanges
+
+MOST_GAMES, MOST_THREADS, MOST_SEED = 10**13, 1024, 2**64 - 1
+SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_COUNT = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?(?:e\+?\d{1,2})?) ?([kmbg]?)")
+
+
+def read_match(
+    game: AnyGame, variant: Names = None, rules: RuleChanges = None, play: Play = None, rotate: object = False
+) -> Match:
+    """Return the match that these options name, with a program of its own."""
+    if not isinstance(game, Game | str | os.PathLike):
+        raise InputError(f"The game must be a bundled name, the path of a rule file or an fg.Game, not {game!r}.")
+    rotating = values.read(bool, rotate or False, "rotate")
+    return Match(Program(load(game)), read_names(variant), read_changes(rules), read_plays(play), rotating, plan)
+
+
+def read_names(given: Any) -> list[str]:
+    """Return an option that may repeat as a list."""
+    return [str(one) for one in _listed(given)]
+
+
+def read_plays(play: Any) -> list[str] | None:
+    """Return the text of each play, or None for the default. A strategy's function stands for its name."""
+    return [str(getattr(one, "__name__", one)) for one in _listed(play)] or None
+
+
+def read_changes(rules: RuleChanges) -> list[tuple[str, object]]:
+    """Return rule changes in order, from a mapping, a set of rules, or texts like `goal=50`."""
+    if isinstance(rules, Rules):
+        rules = rule_values(rules)
+    if isinstance(rules, Mapping):
+        return list(rules.items())
+    changes: list[tuple[str, object]] = []
+    for text in read_names(rules):
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f'Cannot read the rule change "{text}". Write it as rule=value, with no spaces.')
+        changes.append((name.strip(), value.strip()))
+    return changes
+
+
+def read_metrics(match: Match, metric: Names) -> list[Metric]:
+    """Return the metrics that were asked for, once each and in order. `[*]` stands for every label."""
+    return list(dict.fromkeys(found for key in read_names(metric) for found in match.catalogue.expand(key)))
+
+
+def read_count(given: Count, what: str, least: int = 1, most: int = MOST_GAMES) -> int:
+    """Return a whole number, which may be typed `1000000`, `1e6`, `1_000_000`, `1,000,000` or `1M`."""
+    found = _COUNT.fullmatch(str(given).strip().lower())
+    number = Decimal(found[1].replace(",", "")) * SCALES[found[2]] if found else None
+    if number is None or number != int(number):
+        raise InputError(f'{what} takes a whole number, like 5000, 1e6 or 2M, not "{given}".')
+    if not least <= number <= most:
+        bound = f"at least {least:,}" if number < least else f"at most {most:,}"
+        raise InputError(f"{what} must be {bound}, not {given}.")
+    return int(number)
+
+
+def read_games(n: Count | None, least: int = 1, most: int = MOST_GAMES) -> int | None:
+    """Return the number of games, or None to leave it to fairgame."""
+    return None if n is None else read_count(n, "The number of games (-n)", least, most)
+
+
+def read_seed(seed: Count | None) -> int:
+    return 0 if seed is None else read_count(seed, "The seed", 0, MOST_SEED)
+
+
+def read_threads(threads: Count | None) -> int | None:
+    """Return the number of threads, or None for one a core."""
+    return None if threads is None else read_count(threads, "The number of threads", most=MOST_THREADS)
+
+
+def _listed(given: Any) -> list[Any]:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -1,0 +1,1 @@
+"""What a report analysed, what it left out, and how to repeat it."""

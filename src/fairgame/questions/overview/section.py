@@ -1,0 +1,146 @@
+"""Says what was analysed, what was left out, and how to repeat it."""
+
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.rules import rule_values
+from fairgame.authoring.sheets import Sheet, source
+from fairgame.documents import numbers
+from fairgame.documents.document import Block, Cell, Command, Details, Paragraph, Section, Table
+from fairgame.documents.phrases import Remark, listed
+from fairgame.engine.engine import NEVER_PASSES
+from fairgame.players.match import Match
+from fairgame.players.player import Player
+from fairgame.questions.review import ReportSection, Review
+from fairgame.questions.seats.wording import metrics_record
+from fairgame.simulation.runs import USUAL_GAMES
+
+MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
+MOST_ITEMS = 40  # of one rule
+NEARLY_ALL, FEWEST_GUESSES = 0.8, 3  # so large a share of assumed rules, and so many, open the verdict
+
+
+def caveats(match: Match) -> list[Block]:
+    """Return the warnings that come before all else."""
+    stuck = Paragraph(f"{NEVER_PASSES} Until then, do not trust what follows.", "bad")
+    return [stuck] * match.engine.stays_with_one_seat + _guesswork(match)
+
+
+def _guesswork(match: Match) -> list[Block]:
+    rules = [rule for name, rule in match.game.rules.__rules__.items() if name != "players" or rule.assumed]
+    assumed = sum(bool(rule.assumed) for rule in rules)
+    if assumed < FEWEST_GUESSES or assumed < NEARLY_ALL * len(rules):
+        return []
+    share = "Every number that can be set in these rules is assumed"
+    if assumed < len(rules):
+        share = f"Nearly every number that can be set in these rules is assumed ({assumed} rules of {len(rules)})"
+    advice = "What follows is true of this model, and may not be of the real game. Put in real values with --set."
+    return [Paragraph(f"{share}. {advice}", "warning")]
+
+
+def remarks(review: Review) -> list[Remark]:
+    match = review.evidence.match
+    if not match.has_choices or any(not player.kind.uniform for player in match.players):
+        return []
+    text = "Every choice was made at random, and people play better than that. "
+    advice = (
+        "Try one of the game's strategies with --play."
+        if match.game.strategies
+        else "Add a @game.strategy to see more."
+    )
+    return [Remark(text + advice, "note", rank=5)]
+
+
+def section(review: Review) -> Section:
+    evidence, match = review.evidence, review.evidence.match
+    solved = (
+        f", and solved the game exactly ({numbers.count(evidence.solution.states, 'state')})"
+        if evidence.solution
+        else ""
+    )
+    variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}." * bool(
+        match.variants
+    )
+    text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
+    blocks: list[Block] = [Paragraph(f"{text}{variants} {_who_played(match)}"), *_rules(match)]
+    blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in review.left_out]
+    key = "A number with a range is simulated, and the range is its 95% interval."
+    blocks += [
+        Paragraph(
+            key + " Any other is exact, but for rounding." * bool(evidence.solution) + " To repeat this report:",
+            "quiet",
+        )
+    ]
+    return Section("What was analysed", [*blocks, Command(review.subject.command("report"))])
+
+
+def left_out(review: Review) -> list[str]:
+    """Say what the main match's allowance did not cover, and which option brings it in."""
+    evidence, gaps = review.evidence, []
+    more = review.more_effort
+    if not evidence.solution:
+        solve = evidence.match.command("solve")
+        text = "exact values, since the game could not be solved within this report's budget."
+        gaps += [f"{text} Many games never can be. If yours is small, try {more}, or: {solve}"]
+    elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
+        gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
+    if not review.settings.n and not evidence.solution and evidence.sample.n < USUAL_GAMES:
+        gaps += ["more games, to keep within the budget. -n 1M plays a million, and narrows every range."]
+    return gaps
+
+
+def _who_played(match: Match) -> str:
+    def described(player: Player) -> str:
+        strategy = match.game.strategies.get(player.name)
+        settings = ", ".join(f"{name}={values.typed(value)}" for name, value in player.arguments)
+        doc = (strategy.doc.replace("`", "") if strategy else "") or "Any legal option, evenly" * (player.kind.uniform)
+        return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
+
+    if not match.has_choices:
+        return "There are no choices to make."
+    if match.symmetric:
+        return f"{'Every seat' if match.seats > 1 else 'The player'} plays {described(match.players[0])}."
+    noun = "Player" if match.rotate else "Seat"
+    plays = " ".join(f"{noun} {place} plays {described(player)}." for place, player in enumerate(match.players, 1))
+    return plays + " They take each seat in turn." * match.rotate
+
+
+def _rules(match: Match) -> list[Block]:
+    declared, rows, notable = match.game.rules.__rules__, [], []
+    for name, value in rule_values(match.rules).items():
+        rule = declared[name]
+        changed = f"The file has {_typed(rule.default)}" if value != rule.default else ""
+        changed = _sheet(name, value, rule.default) if isinstance(value, Sheet) else changed
+        assumed = f"Assumed: {rule.assumed}" if rule.assumed else ""
+        rows.append([Cell(name, rule.doc), Cell(_typed(value), ". ".join(filter(None, [changed, assumed])))])
+        notable += rows[-1:] * bool(changed or assumed)
+    columns = ["Rule", "Value"]
+    if len(rows) <= MOST_RULES:
+        return [Table(columns, rows, align="ll")] if rows else []
+    shown: list[Block] = [Table(columns, notable, "Rules that were changed or assumed", "ll")] if notable else []
+    return [*shown, Details(f"All {len(rows)} rules", [Table(columns, rows, align="ll")])]
+
+
+def _sheet(name: str, sheet: Sheet, default: Sheet) -> str:
+    """Say how long a sheet is, and how it differs from the one that the rule file names."""
+    file, cells = source(sheet)
+    settings = listed([f"{name}{cell}={values.typed(value)}" for cell, value in cells.items()], most=MOST_ITEMS)
+    other = f", in place of {source(default)[0]}" * (file != source(default)[0])
+    return f"{numbers.count(len(sheet), 'row')}{other}" + f". Set: {settings}" * bool(cells)
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, Sheet):
+        return source(value)[0]
+    if isinstance(value, tuple):
+        return ", ".join(map(values.typed, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (
+            len(value) > MOST_ITEMS
+        )
+    return values.typed(value)
+
+
+def record(review: Review) -> dict[str, Any]:
+    return {"seed": review.evidence.run.seed, **metrics_record(review.evidence, events=True)}
+
+
+SECTION = ReportSection(section=section, remarks=remarks, record=record, left_out=left_out)

@@ -1,0 +1,1 @@
+"""Are the seats fair with other numbers of players?"""

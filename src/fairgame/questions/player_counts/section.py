@@ -1,0 +1,97 @@
+"""The part of a report on other numbers of players. It is shown in the section on seats."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from fairgame.authoring.rules import MOST_PLAYERS
+from fairgame.documents import phrases
+from fairgame.documents.document import Block, Cell, Details, Heading, Paragraph
+from fairgame.documents.phrases import listed, under_play
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.batch import Batch
+from fairgame.evaluation.evidence import Evidence
+from fairgame.players.match import Match
+from fairgame.questions.claims.section import claims_evidence
+from fairgame.questions.review import ReportSection, Review
+from fairgame.questions.seats.alternatives import Alternatives, outline_all
+from fairgame.questions.seats.fairness import judge_seats
+from fairgame.questions.seats.wording import alternatives_record, chart, side_by_side
+
+MAX_COUNTS = 9  # the nearest to the count analysed, at the usual effort
+BEYOND_DEFAULT = 2  # further players to try, where the rules name no most
+
+
+def other_counts(match: Match) -> list[int]:
+    """Return the other numbers of players that the rules allow, nearest first. Rules without bounds allow none."""
+    rule = match.game.rules.__rules__.get("players")
+    if rule is None or (rule.min is None and rule.max is None):
+        return []
+    most = int(rule.max) if rule.max is not None else max(match.seats, rule.default) + BEYOND_DEFAULT
+    counts = [count for count in range(max(int(rule.min or 2), 2), min(most, 50) + 1) if count != match.seats]
+    return sorted(counts, key=lambda count: (abs(count - match.seats), count))
+
+
+def ask(review: Review, allowances: Allowances) -> Alternatives:
+    """Outline the game for each number of players. That needs one play for all seats."""
+    match = review.match
+    counts = other_counts(match) if match.symmetric else []
+    limit = int(MAX_COUNTS * max(review.settings.effort, 1))
+    makers = {str(count): partial(match.replace, changes={"players": count}) for count in sorted(counts[:limit])}
+    batch = Batch(review.evaluator, allowances["counts"], known=[review.evidence, *claims_evidence(review)])
+    found = outline_all(batch, makers, review.evidence)
+    return replace(found, left_out=(*found.left_out, *map(str, sorted(counts[limit:]))))
+
+
+def player_count_blocks(review: Review) -> list[Block]:
+    found, main = review.answer(ask), review.evidence
+    rows = sorted(
+        [
+            (main, judge_seats(main, review.settings.fair_within)),
+            *((one.evidence, one.seats) for one in found.outlines),
+        ],
+        key=lambda row: row[0].match.seats,
+    )
+    blocks: list[Block] = []
+    if found.outlines:
+        names = [f"{evidence.match.seats} players" + " (analysed)" * (evidence is main) for evidence, _ in rows]
+        fair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "fair"]
+        unfair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "unfair"]
+        parts = [
+            f"{word} with {phrases.listed(counts, 'or', MOST_PLAYERS)} players"
+            for word, counts in (("fair", fair), ("unfair", unfair))
+            if counts
+        ]
+        blocks += [Paragraph(f"The seats are {', and '.join(parts)}{under_play(main.match)}.")] * bool(parts)
+        blocks += [side_by_side("Players", [(Cell(name), *row) for name, row in zip(names, rows, strict=True)])]
+        charts = [
+            block
+            for evidence, seats in rows
+            if evidence is not main
+            for block in (Heading(f"{evidence.match.seats} players"), chart(evidence, seats))
+        ]
+        blocks += [Details("A chart for each number of players", charts)]
+    blocks += [
+        Paragraph(f"With {one.name} players it could not be played. {one.problem}", "quiet") for one in found.refused
+    ]
+    return [Heading("With other numbers of players"), *blocks] if blocks else []
+
+
+def record(review: Review) -> dict[str, Any]:
+    return {"player_counts": alternatives_record(review.answer(ask))}
+
+
+def left_out(review: Review) -> list[str]:
+    gaps = []
+    if counts := review.answer(ask).left_out:
+        gaps.append(f"{listed(counts)} players, to keep within the budget. {review.more_effort} brings in more.")
+    if other_counts(review.match) and not review.match.symmetric:
+        gaps.append("other numbers of players, since each seat has a play of its own. Give one --play for all.")
+    return gaps
+
+
+def gathered(review: Review) -> list[Evidence]:
+    return [outline.evidence for outline in review.answer(ask).outlines]
+
+
+SECTION = ReportSection(ask, record=record, left_out=left_out, gathered=gathered)

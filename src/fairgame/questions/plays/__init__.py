@@ -1,1 +1,0 @@
-"""What do logs of real plays show?"""

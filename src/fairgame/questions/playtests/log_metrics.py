@@ -1,0 +1,180 @@
+"""The metrics of a log of plays, under the keys that a game's have, each with an interval."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from fairgame.arrays import Float64s
+from fairgame.authoring.metrics import SPREADS, Metric, look_up, tidy, unstarred
+from fairgame.errors import InputError, suggest
+from fairgame.evaluation.evidence import Reading
+from fairgame.evaluation.study import Study
+from fairgame.logs.plays import LoggedRole, Plays, Wishes, label_key
+from fairgame.logs.reading import read_plays
+from fairgame.simulation import samples
+from fairgame.stats import intervals
+from fairgame.stats.histograms import Histogram
+from fairgame.stats.intervals import USUAL, Estimate, Moments
+
+MOST_LABELS = 1000  # of one role
+MOST_RIVALS = 40  # labels of a role whose matchups have keys
+
+
+class Log:
+    """Plays that were recorded. It answers as `Evidence` does, and nothing in it is exact."""
+
+    def __init__(self, plays: Plays) -> None:
+        self.plays, self.name = plays, plays.account.file
+        self.n, self.seats = plays.wins.shape
+        self.draw_key = "loss" if plays.cooperative or self.seats == 1 else "draw"
+        self.roles = {name: role for name, role in plays.roles.items() if len(role.labels) <= MOST_LABELS}
+        self._labels: dict[str, tuple[LoggedRole, int, int | None]] = {}  # by key: a role, a label and perhaps a rival
+        self._estimates: dict[tuple[Metric, float], Estimate] = {}
+        self._known = {metric.key: metric for metric in self._metrics()}
+
+    @cached_property
+    def usual(self) -> list[Metric]:
+        """The metrics that are given when none is asked for."""
+        metrics = []
+        for metric in self._known.values():
+            metrics += [metric] * (".vs[" not in metric.key)
+            if metric.kind in ("turns", "score"):
+                metrics += [self.metric(f"{metric.key}.{spread}") for spread in SPREADS]
+        return metrics
+
+    def has(self, key: str) -> bool:
+        return key in self._known
+
+    def metric(self, key: Metric | str) -> Metric:
+        """Return the metric of a key, in any letter case."""
+        if isinstance(key, Metric):
+            return key
+        key = tidy(key, label_key)
+        if metric := look_up(key, self._known):
+            return metric
+        hint = suggest(key, [metric.key for metric in self.usual])
+        if key.startswith("event.") and key.endswith((".rate", ".lift")):
+            hint = " A row has only the sum of an event's notes, so use .per_game or .ever."
+        raise InputError(f'{self.name} has no metric "{key}".{hint}')
+
+    def expand(self, key: str) -> list[Metric]:
+        """Return the metrics of a key in which `[*]` stands for every label."""
+        return [self.metric(one) for one in unstarred(tidy(key, label_key), self._known)]
+
+    def reading(self, key: Metric | str, alpha: float = USUAL) -> Reading:
+        """Return a metric, with an interval that misses it with chance `alpha`."""
+        return Reading(self.metric(key), self.estimate(key, alpha), exact=False)
+
+    def estimate(self, key: Metric | str, alpha: float = USUAL) -> Estimate:
+        asked = self.metric(key), alpha
+        if asked not in self._estimates:
+            self._estimates[asked] = self._estimate(*asked)
+        return self._estimates[asked]
+
+    def _estimate(self, metric: Metric, alpha: float) -> Estimate:
+        if metric.spread:
+            return samples.spread(metric, Histogram.of(self.values(metric)), self.moments(metric), alpha)
+        if metric.kind == "seat_gap":
+            if not len(wins := self.plays.wins[self.plays.seated.all(axis=1)]):
+                return Estimate()
+            covariance = np.atleast_2d(np.cov(wins.T, bias=True))
+            return intervals.largest_gap(len(wins), wins.mean(axis=0).tolist(), covariance, alpha)
+        if metric.kind == "win_role" and (self._by_label(metric)[1] > 1).any():
+            return intervals.ratio(self.moments(metric), alpha)
+        return (intervals.bounded_mean if metric.is_share else intervals.mean)(self.moments(metric), alpha)
+
+    def moments(self, key: Metric | str) -> Moments:
+        """Return the sample behind a metric that is a mean or a share. Its `n` counts the games that recorded it."""
+        metric = self.metric(key)
+        if metric.kind != "win_role":
+            return Moments.of(self.values(metric), metric.is_share)
+        wins, seats = self._by_label(metric)  # a game is the unit, though several of its seats may have the label
+        if not len(seats):
+            return Moments.of(wins, share=True)
+        mean = float(wins.sum() / seats.sum())
+        return Moments(len(seats), mean, float(((wins - mean * seats) ** 2).mean() / seats.mean() ** 2), 0.0, 1.0)
+
+    def values(self, key: Metric | str) -> Float64s:
+        """Return what each game that recorded a metric gave toward it."""
+        metric, plays = self.metric(key), self.plays
+        base = metric.key.removesuffix(f".{metric.spread}")
+        match metric.kind:
+            case "win_seat":
+                return plays.wins[plays.seated[:, metric.index], metric.index]
+            case "win_role":
+                return np.divide(*self._by_label(metric))
+            case "win" | "draw" | "unfinished":
+                won = np.asarray(plays.wins.any(axis=1))
+                ends = {"win": won, "draw": plays.finished & ~won, "unfinished": ~plays.finished}
+                return ends[metric.kind].astype(float)
+            case "turns":
+                values = plays.lengths[base][plays.finished]
+            case "score" if plays.scores is not None:
+                values = plays.scores[plays.finished & plays.seated[:, metric.index], metric.index]
+            case "score_player" | "win_player":
+                role, table = plays.roles["player"], plays.wins if metric.is_share else plays.scores
+                counted = (plays.finished | metric.is_share)[:, None]
+                values = np.asarray(table)[(role.codes == role.labels.index(str(metric.index + 1))) & counted]
+            case _:
+                values = plays.events[base.rpartition(".")[0]]
+        values = values[~np.isnan(values)]
+        return (values != 0) * 1.0 if metric.kind == "ever" else values
+
+    def _by_label(self, metric: Metric) -> tuple[Float64s, Float64s]:
+        """Return the wins and the number of the seats with a label, in each game that has one."""
+        role, label, rival = self._labels[metric.key]
+        has = role.codes == label
+        if rival is not None:
+            has &= ((role.codes == rival).sum(axis=1) > (rival == label))[:, None]
+        games = has.any(axis=1)
+        return (self.plays.wins * has).sum(axis=1)[games], has.sum(axis=1)[games] * 1.0
+
+    def _metrics(self) -> list[Metric]:
+        plays, seats = self.plays, range(self.seats if self.plays.seated.any() else 0)
+        numbered = "player" in self.roles and set(self.roles["player"].labels) == {str(seat + 1) for seat in seats}
+        rotated = range(self.seats * numbered)
+        metrics = [Metric(f"win.seat{seat + 1}", "win_seat", seat) for seat in seats]
+        metrics += [Metric(f"win.player{place + 1}", "win_player", place) for place in rotated]
+        metrics += [Metric("win", "win"), Metric(self.draw_key, "draw"), Metric("unfinished", "unfinished")]
+        metrics += [Metric("seat_gap", "seat_gap")] * bool(seats)
+        metrics += [Metric(kind, "turns") for kind in plays.lengths]
+        if plays.scores is not None:
+            metrics += [Metric(f"score.seat{seat + 1}", "score", seat) for seat in seats]
+            metrics += [Metric(f"score.player{place + 1}", "score_player", place) for place in rotated]
+        if numbered:
+            del self.roles["player"]
+        for name, role in self.roles.items():
+            keys = list(enumerate(map(label_key, role.labels)))
+            self._labels |= {f"win.{name}[{key}]": (role, label, None) for label, key in keys}
+            for label, key in keys if len(keys) <= MOST_RIVALS else ():
+                self._labels |= {f"win.{name}[{key}].vs[{other}]": (role, label, rival) for rival, other in keys}
+        metrics += [Metric(key, "win_role") for key in self._labels]
+        return metrics + [Metric(f"{key}.{kind}", kind) for key in plays.events for kind in ("per_game", "ever")]
+
+
+def read_columns(given: Mapping[str, Any] | Sequence[str] | str | None) -> list[tuple[str, str]]:
+    """Return pairs of a kind and a header, from a mapping or from texts like `seat=Position`."""
+    if isinstance(given, Mapping):
+        given = [
+            f"{kind}={','.join(map(str, header)) if isinstance(header, list | tuple) else header}"
+            for kind, header in given.items()
+        ]
+    pairs = []
+    for text in [given] if isinstance(given, str) else given or ():
+        kind, _, header = (part.strip() for part in str(text).partition("="))
+        if not kind or not header:
+            raise InputError(f'Cannot read --column "{text}". Say what a column is and its header: seat=Position.')
+        pairs.append((kind.lower(), header))
+    return pairs
+
+
+def study_wishes(study: Study) -> Wishes:
+    """Return what a study says of how to read its log."""
+    return Wishes(read_columns(study.columns), study.players, study.title, study.sheet, study.lowest_wins)
+
+
+def study_log(study: Study) -> Log:
+    """Return the log that a study names."""
+    return Log(read_plays(study.log, study_wishes(study)))

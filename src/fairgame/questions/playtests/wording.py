@@ -1,0 +1,196 @@
+"""Words what a log of plays shows, and how it was read."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from fairgame.authoring.metrics import Metric
+from fairgame.documents import numbers
+from fairgame.documents.charts import bar, bar_chart
+from fairgame.documents.document import Bars, Block, Cell, Document, Link, Paragraph, Section, Table
+from fairgame.documents.metric_tables import MOST_BARS, setting
+from fairgame.documents.phrases import STANDINGS, TONES, capital, listed, simulated_cell, under_play, value
+from fairgame.questions.next_playtest.section import about
+from fairgame.questions.playtests.analysis import Agreement, LoggedLabel, Playtest
+from fairgame.questions.playtests.log_metrics import Log
+from fairgame.questions.report.wording import FILES
+from fairgame.questions.seats.fairness import Seats
+from fairgame.questions.seats.wording import headline
+from fairgame.stats.intervals import Estimate
+
+MOST_LISTED = 12  # reasons for which rows were set aside; JSON has them all
+
+
+def playtest_document(found: Playtest, asked: Mapping[Metric, Estimate], paths: Sequence[Path]) -> Document:
+    """Return the whole answer. Metrics that were `asked` for by key take the place of the usual tables."""
+    log = found.log
+    sections = [Section("Seats", _seats(log, found.seats))] if found.seats else []
+    sections += [Section(f"By {name}", _role(log, name, labels)) for name, labels in found.roles.items()]
+    others = [one for one in log.usual if one.kind not in ("win_seat", "win_role", "score") and _is_shown(log, one)]
+    sections += [Section("Endings and length", [_table({metric: log.estimate(metric) for metric in others})])]
+    sections = [Section("", [_table(asked), *(sections[0].blocks[:1] if found.seats else ())])] if asked else sections
+    sections += [Section("Against the model", _pairs(found.agreement))] if found.agreement else []
+    links = Section("", [Link(FILES[path.suffix], str(path)) for path in paths])
+    whole = [Section("The verdict", verdict(found)), *sections, Section("How the log was read", _account(log)), links]
+    size = f"{numbers.count(log.n, 'play')} of {numbers.count(log.seats, 'player')}, with 95% intervals."
+    return Document(log.plays.title or log.name, whole, size)
+
+
+def verdict(found: Playtest) -> list[Paragraph]:
+    """Return the sentences that answer the question, and then whatever puts them in doubt."""
+    log, account = found.log, found.log.plays.account
+    said = [_on_seats(log, found.seats), *_on_more_plays(found)]
+    for role, labels in found.roles.items() if log.draw_key == "draw" else ():
+        outside = [f'"{one.name}" wins {value(one.reading)}' for one in labels if one.standing == "outside"]
+        fair = numbers.number(log.reading("win").value / log.seats, share=True)
+        text = f"By {role}, {listed(outside)}, against an even {fair}. That is more than luck."
+        said += [Paragraph(text, "note" if role == "name" else "bad")] * bool(outside)
+    said += [_on_model(log, found.agreement)] if found.agreement else []
+    if aside := [one for one in account.aside if one.games]:
+        faults = sum(one.games for one in aside if one.fault)
+        text = f"Set aside: {numbers.count(sum(one.games for one in aside), 'play')}"
+        text += f", of which {faults:,} could not be read" if faults else ""
+        said.append(Paragraph(f"{text}. The last table says which, and why.", "warning" if faults else "note"))
+    return said + [Paragraph(doubt, "warning") for doubt in account.doubts]
+
+
+def _on_seats(log: Log, seats: Seats | None) -> Paragraph:
+    plays = numbers.count(log.n, "play")
+    if log.draw_key == "loss":
+        return Paragraph(f"The player{'s' * (log.seats > 1)} won {value(log.reading('win'))} of {plays}.", "note")
+    if not seats or not seats.judged:
+        why = "Nobody won any play" if seats else "The log does not say who sat where"
+        return Paragraph(f"{why}, so there is no verdict on seats.", "note")
+    known = sorted(
+        (one for one in seats.seats if one.reading.estimate.value is not None), key=lambda s: -s.reading.value
+    )
+    named = [one for one in known if one in (known[0], known[-1]) or one.standing == "outside"]
+    figures = listed(
+        [f"seat {one.number} {'scored' if seats.by_score else 'won'} {value(one.reading)}" for one in named]
+    )
+    opening = {"fair": "The seats are fair", "unfair": f"The seats are unfair. {headline(seats)}"}.get(
+        seats.verdict, f"The seats are undecided: {plays} cannot tell whether they are fair"
+    )
+    band = " to ".join(numbers.number(seats.fair + side * seats.tolerance, not seats.by_score) for side in (-1, 1))
+    return Paragraph(f"{opening}. {capital(figures)}. Fair would be from {band}.", TONES[seats.verdict])
+
+
+def _on_more_plays(found: Playtest) -> list[Paragraph]:
+    needs, n = found.needs, found.log.n
+    if not needs or not found.seats or found.seats.verdict != "undecided":
+        return []
+    said = []
+    if needs.to_unfair and needs.to_unfair > n:
+        more = f"{about(needs.to_unfair - n)} more plays would show it to be unfair"
+        luck = "a gap in a short log is usually part luck, so expect to need more"
+        said.append(
+            f"If seat {needs.seat} is as far {'ahead' if needs.ahead else 'behind'} as it looks, {more}; {luck}."
+        )
+    if needs.if_even and needs.if_even > n:
+        said.append(f"If the seats are even, {about(needs.if_even - n)} more plays would show that they are fair.")
+    elif needs.to_fair and needs.to_fair > n:
+        said.append(f"If the seats are as they look, {about(needs.to_fair - n)} more plays would show them to be fair.")
+    near = "A seat is so near the edge of the tolerance that more plays may not settle it. See --fair-within."
+    return [Paragraph(" ".join(said) or near, "note")]
+
+
+def _on_model(log: Log, agreement: Agreement) -> Paragraph:
+    model = f"the model of {agreement.match.game.name}{under_play(agreement.match)}"
+    if not agreement.differing:
+        weak = f" But {numbers.count(log.n, 'play')} can show only a large difference." * (log.n < 500)
+        return Paragraph(f"The table agrees with {model}: no figure is further off than luck allows.{weak}", "good")
+    gaps = [
+        f"{one.metric.key} is {numbers.brief(one.table, one.metric.is_share)} at the table against "
+        + numbers.brief(one.model, one.metric.is_share)
+        for one in agreement.differing
+    ]
+    why = "People may play otherwise than the model does (see --play), or by other rules."
+    return Paragraph(f"The table disagrees with {model}: {listed(gaps, most=4)}. {why}", "bad")
+
+
+def _seats(log: Log, seats: Seats) -> list[Block]:
+    scored, share = log.has("score.seat1"), not seats.by_score
+    bars = [
+        bar(f"Seat {one.number}", one.reading.estimate, None, share, "bad" if one.standing == "outside" else "plain")
+        for one in seats.seats
+        if one.reading.estimate.value is not None
+    ]
+    axis = f"{'Share of' if share else 'Mean score in'} {numbers.count(log.n, 'play')}"
+    if log.draw_key == "loss":
+        chart = bar_chart("How often the game was won", Bars([bar("Won", log.estimate("win"), None, True)], axis))
+    else:
+        titles = {"fair": "The seats are fair", "undecided": "Too few plays to tell whether the seats are fair"}
+        band = (seats.fair - seats.tolerance, seats.fair + seats.tolerance) if seats.judged else None
+        drawing = Bars(bars, axis, share, seats.fair if band else None, band)
+        chart = bar_chart(titles.get(seats.verdict, headline(seats)), drawing)
+    rows: list[list[Cell | str]] = [
+        [
+            f"Seat {one.number}",
+            *_wins(log, log.metric(f"win.seat{one.number}")),
+            *([simulated_cell(log.estimate(f"score.seat{one.number}"), False)] if scored else []),
+            *[STANDINGS[one.standing]] * seats.judged,
+        ]
+        for one in seats.seats
+    ]
+    return [chart, Table(["", "Wins", "Share", *["Mean score"] * scored, *["Verdict"] * seats.judged], rows)]
+
+
+def _wins(log: Log, metric: Metric) -> list[Cell]:
+    games, mean, *_ = log.moments(metric)
+    wins = f"{games * mean:,.2f}".rstrip("0").removesuffix(".")
+    return [Cell(f"{wins} of {numbers.count(games)}"), simulated_cell(log.estimate(metric), share=True)]
+
+
+def _role(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Block]:
+    judged = log.draw_key == "draw" and name != "name"
+    rows: list[list[Cell | str]] = [
+        [one.name, *_wins(log, one.reading.metric), *[STANDINGS[one.standing]] * judged] for one in labels
+    ]
+    bars = [bar(one.name, one.reading.estimate, None, True) for one in labels[:MOST_BARS]]
+    fair = log.reading("win").value / log.seats
+    chart = bar_chart(f"Wins by {name}", Bars(bars, "Share of the win, in its plays", line=fair, line_label="Even"))
+    return [chart, Table([capital(name), "Wins", "Share", *["Verdict"] * judged], rows)]
+
+
+def _is_shown(log: Log, metric: Metric) -> bool:
+    if metric.kind in ("draw", "unfinished"):
+        return bool(log.reading(metric).value)
+    return metric.spread in (None, "median")
+
+
+def _table(estimates: Mapping[Metric, Estimate]) -> Table:
+    rows: list[list[Cell | str]] = [[one.key, simulated_cell(found, one.is_share)] for one, found in estimates.items()]
+    return Table(("Metric", "Value"), rows, align="ll")
+
+
+def _pairs(agreement: Agreement) -> list[Block]:
+    rows: list[list[Cell | str]] = [
+        [
+            one.metric.key,
+            *(simulated_cell(side, one.metric.is_share) for side in (one.table, one.model)),
+            Cell("differs", tone="bad") if one.differs else Cell("within luck"),
+        ]
+        for one in agreement.pairs
+    ]
+    text = f"The model: {setting(agreement.match)} {numbers.count(agreement.n, 'game')} were simulated."
+    return [Table(["Metric", "Table", "Model", "Verdict"], rows), Paragraph(text, "quiet")]
+
+
+def _account(log: Log) -> list[Block]:
+    account = log.plays.account
+    grouped: dict[str, list[str]] = {}
+    for header, read in account.columns:
+        grouped.setdefault(read, []).append(header)
+    rows = [(listed(headers, most=12), read) for read, headers in grouped.items()]
+    rows += [(listed(account.unused, most=12), "not used")] * bool(account.unused)
+    blocks: list[Block] = [
+        Paragraph(" ".join([f"{account.file} was read as {account.layout}.", *account.notes])),
+        Table(("Column", "Read as"), rows, align="ll"),
+    ]
+    if account.unused:
+        blocks.append(Paragraph("To use another column, say what it is, as in --column faction=NAME.", "quiet"))
+    ranked = sorted(account.aside, key=lambda one: (not one.fault, -one.games))
+    aside = [(account.named(one.rows), numbers.count(one.games), one.reason) for one in ranked[:MOST_LISTED]]
+    if rest := ranked[MOST_LISTED:]:
+        places = account.named(sorted(row for one in rest for row in one.rows))
+        aside.append((places, numbers.count(sum(one.games for one in rest)), "other reasons, which --json lists"))
+    return blocks + [Table(("Set aside", "Plays", "Why"), aside, align="lrl")] * bool(aside)

@@ -1,0 +1,158 @@
+"""`report`: is it fair?"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from fairgame.documents.document import Document
+from fairgame.documents.renderers import pages
+from fairgame.documents.report_files import refuse_others, write_summary
+from fairgame.errors import InputError
+from fairgame.evaluation.study import is_study
+from fairgame.files.atomic import path_of, write_text
+from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
+from fairgame.questions.playtests.command import playtests
+from fairgame.questions.report import COMMAND
+from fairgame.questions.report.wording import brief_document, index_document, report_document, report_record
+from fairgame.questions.result import Found, Result, described, metric_frame
+from fairgame.questions.review import Review
+from fairgame.questions.subject import Subject, read_study, read_subject
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+USUAL_FOLDER = Path("reports")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Report(Result):
+    """The report on one game. A terminal shows its verdict, and a notebook all of it. `paths` are the files written."""
+
+    review: Review
+    paths: tuple[Path, ...] = ()
+
+    @property
+    def findings(self) -> list[Found]:
+        """What is wrong with the rules analysed, worst first."""
+        return [Found(one["code"], one["text"], one["command"]) for one in self._record["findings"]]
+
+    @cached_property
+    def metrics(self) -> "pd.DataFrame":
+        """Each metric by key: `value`, `low` and `high`, which are `exact` where they can be and else simulated."""
+        exact = self._record["exact"] or {}
+        frame = metric_frame(self._record["simulated"] | exact)
+        return frame.assign(exact=frame.index.isin(list(exact)))
+
+    @cached_property
+    def whole(self) -> Document:
+        """Every section, as the page has them."""
+        return report_document(self.review)
+
+    def data(self) -> dict[str, Any]:
+        return described(self.review.evidence.match) | self._record
+
+    def document(self) -> Document:
+        return brief_document(self.review, self.paths)
+
+    def plot(self) -> "Figure":
+        """Return the chart of seats."""
+        from fairgame.documents.renderers.figures import figure
+
+        return figure(self.whole.charts[0])
+
+    def _repr_html_(self) -> str:
+        return pages.fragment(self.whole)
+
+    @cached_property
+    def _record(self) -> dict[str, Any]:
+        return report_record(self.review)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Reports(Result):
+    """The reports on several games, by the names of their folders. `paths` has the index first."""
+
+    reports: Mapping[str, Report]
+    paths: tuple[Path, ...] = ()
+
+    def __getitem__(self, name: str) -> Report:
+        return self.reports[name]
+
+    def data(self) -> dict[str, Any]:
+        reports = {name: one.to_dict() for name, one in self.reports.items()}
+        return {"game": None, "rules": None, "play": None, "reports": reports}
+
+    def document(self) -> Document:
+        links = {name: (one.review, str(one.paths[0]) if one.paths else "") for name, one in self.reports.items()}
+        return index_document(links, str(self.paths[0]) if self.paths else "")
+
+    def plot(self) -> "Figure":
+        """Return the first game's chart of seats."""
+        return next(iter(self.reports.values())).plot()
+
+
+@with_shared_options(COMMAND)
+def report(
+    game: AnyGame | Sequence[AnyGame],
+    *more: AnyGame,
+    out: AnyPath | bool | None = None,
+    summary: bool = False,
+    **options: Unpack[SharedOptions],
+) -> Any:
+    """Return the `Report` on a game or a study, or the `Reports` on several.
+
+    `out` is a folder for `index.html` and `report.json`, or True for the usual one; without it nothing is written.
+    `summary` adds a Markdown file and its chart. `effort` multiplies the budget of work, and `fair_within` is how far
+    from the fair share a seat may be, as a part of it.
+    """
+    given = [*(game if isinstance(game, list | tuple) else [game]), *more]
+    if not given:
+        raise InputError("Name a game or a study to report on.")
+    if len(given) == 1 and is_study(given[0]) and read_study(path := path_of(str(given[0]))).log:
+        if summary or any(options.get(key) for key in ("rotate", "effort", "variant", "rules", "play", "n")):
+            raise InputError(f"{path.name} names a log of plays, so of the options only --out and --fair-within apply.")
+        folder = USUAL_FOLDER / path.stem if out is True else out or None
+        return playtests(path, fair_within=options.get("fair_within"), out=folder)
+    subjects = _by_name([read_subject(one, options) for one in given])
+    for subject in subjects.values():
+        subject.check_statements()
+    several = len(subjects) > 1
+    if out is None or out is False:
+        if summary:
+            raise InputError('A summary is a file, so it needs a folder: add out="reports".')
+        made = {name: Report(Review(subject).complete()) for name, subject in subjects.items()}
+        return Reports(made) if several else made.popitem()[1]
+    top = path_of(out) if out is not True else USUAL_FOLDER if several else USUAL_FOLDER / next(iter(subjects))
+    files = {name: _files(top / name if several else top, top / f"{name}.md" if summary else None) for name in subjects}
+    refuse_others([top / "index.html", *(path for paths in files.values() for path in paths)])
+    made = {name: _written(Report(Review(subject).complete()), *files[name]) for name, subject in subjects.items()}
+    if not several:
+        return made.popitem()[1]
+    index = index_document({name: (one.review, f"{name}/index.html") for name, one in made.items()})
+    write_text(top / "index.html", pages.page(index))
+    return Reports(made, (top / "index.html", *(path for one in made.values() for path in one.paths)))
+
+
+def _by_name(subjects: Sequence[Subject]) -> dict[str, Subject]:
+    named: dict[str, Subject] = {}
+    for subject in subjects:
+        taken = {name.casefold() for name in named} | {"index.html"}  # some file systems ignore case
+        names = (subject.name + f"-{copy}" * (copy > 1) for copy in range(1, len(taken) + 2))
+        named[next(name for name in names if name.casefold() not in taken)] = subject
+    return named
+
+
+def _files(folder: Path, summary: Path | None) -> list[Path]:
+    return [folder / "index.html", folder / "report.json", *([summary, summary.with_suffix(".svg")] if summary else [])]
+
+
+def _written(made: Report, page: Path, data: Path, summary: Path | None = None, chart: Path | None = None) -> Report:
+    html, text = pages.page(made.whole), made.to_json() + "\n"
+    write_text(page, html)
+    write_text(data, text)
+    if summary and chart:
+        write_summary(summary, chart, made.whole)
+    return replace(made, paths=tuple(filter(None, (page, data, summary, chart))))

@@ -1,0 +1,89 @@
+"""Puts the sections of a report in order, under its verdict."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fairgame.documents.document import Block, Details, Document, Link, Section
+from fairgame.documents.phrases import Remark, capital
+from fairgame.questions import registry
+from fairgame.questions.overview.section import caveats
+from fairgame.questions.review import Review
+
+MOST_REMARKS = 6
+FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
+
+
+def remarks(review: Review) -> list[Remark]:
+    """Return what every section has to say for the verdict, worst first."""
+
+    def order(remark: Remark) -> tuple[int, int]:
+        return (
+            (0, registry.finding_codes().index(remark.finding.code))
+            if remark.finding and not remark.rank
+            else (1, remark.rank)
+        )
+
+    return sorted((remark for part in review.sections.values() for remark in part.remarks(review)), key=order)
+
+
+def verdict(review: Review) -> list[Block]:
+    """Return the few sentences that a report opens with."""
+    said = [remark for remark in remarks(review) if remark.in_verdict]
+    blocks = caveats(review.evidence.match)
+    room = MOST_REMARKS - len(blocks)
+    blocks += [remark.paragraph for remark in said[:room]]
+    rest = [remark.paragraph for remark in said[room:] if remark.tone in ("bad", "warning")]
+    return blocks + [Details(f"{len(rest)} more to look at", rest)] * bool(rest)
+
+
+def report_document(review: Review) -> Document:
+    """Return a whole report."""
+    game = review.evidence.match.game
+    sections = [
+        Section("The verdict", verdict(review)),
+        *(part.section(review) for part in review.sections.values() if part.section),
+    ]
+    return Document(game.name, sections, capital(game.doc.removeprefix(f"{game.name}: ")))
+
+
+def brief_document(review: Review, paths: Sequence[Path]) -> Document:
+    """Return a report's verdict, and where the rest of it is."""
+    links = [Link(FILES[path.suffix], str(path)) for path in paths]
+    unfolded = [
+        inner for block in verdict(review) for inner in (block.blocks if isinstance(block, Details) else [block])
+    ]
+    return Document(review.evidence.match.game.name, [Section("", unfolded), Section("", links)])
+
+
+def index_document(reports: Mapping[str, tuple[Review, str]], index: str = "") -> Document:
+    """Return the way into several reports. Each comes by name, with the path of its page if it has one."""
+    titles = [review.evidence.match.game.name for review, _ in reports.values()]
+    sections = [
+        Section(
+            title + f" ({name})" * (titles.count(title) > 1),
+            [*verdict(review)[:3], *[Link("The report", path)] * bool(path)],
+        )
+        for title, (name, (review, path)) in zip(titles, reports.items(), strict=True)
+    ]
+    return Document("Reports", [*sections, Section("", [Link("All reports", index)] * bool(index))])
+
+
+def report_record(review: Review) -> dict[str, Any]:
+    """Return the keys of report.json that are a report's own."""
+    record: dict[str, Any] = {}
+    for part in review.sections.values():
+        if part.record:
+            record |= part.record(review)
+    said = {remark.finding: remark for remark in remarks(review)}
+    findings = [
+        {
+            "code": one.code,
+            "text": said[one].text,
+            "metrics": one.keys,
+            "proved": one.proved,
+            "command": said[one].command or None,
+        }
+        for one in review.findings
+    ]
+    return record | {"findings": findings, "left_out": review.left_out}

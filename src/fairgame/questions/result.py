@@ -1,0 +1,139 @@
+"""What every result can do: be JSON, text, a table in a notebook, and a chart."""
+
+import json
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from fairgame.documents import numbers
+from fairgame.documents.document import Block, Document, Paragraph, Section
+from fairgame.documents.metric_tables import setting
+from fairgame.errors import FairgameError, InputError
+from fairgame.evaluation.evidence import Evidence
+from fairgame.players.match import Match
+from fairgame.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+FORMAT = 1
+ESTIMATE_COLUMNS = list(Estimate._fields)
+
+
+class Result(ABC):
+    """The answer to a question. A subclass says what it holds as data and as a document, and gets the rest."""
+
+    @abstractmethod
+    def data(self) -> dict[str, Any]:
+        """Return the keys of the JSON, apart from `format`."""
+
+    @abstractmethod
+    def document(self) -> Document:
+        """Return the answer as a person reads it."""
+
+    @property
+    def status(self) -> int:
+        """The exit status of the command that gives this result."""
+        return self.error.status if self.error else 0
+
+    @property
+    def error(self) -> FairgameError | None:
+        """What went wrong, if the result is worth showing all the same."""
+        return None
+
+    @property
+    def text(self) -> str | None:
+        """What the command prints in place of the document, if anything."""
+        return None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what `--json` prints, as plain Python values."""
+        return strict({"format": FORMAT, **self.data()})
+
+    def to_json(self) -> str:
+        """Return what `--json` prints."""
+        return json.dumps(self.to_dict(), indent=2, allow_nan=False)
+
+    def plot(self) -> "Figure":
+        """Return the main chart."""
+        from fairgame.documents.renderers.figures import figure
+
+        if not (charts := self.document().charts):
+            raise InputError("This result has no numbers to draw. Print it instead.")
+        return figure(charts[0])
+
+    def __repr__(self) -> str:
+        from fairgame.documents.renderers.terminal import laid_out
+
+        return laid_out(self.document()).rstrip()
+
+    def _repr_html_(self) -> str:
+        from fairgame.documents.renderers.pages import fragment
+
+        return fragment(self.document())
+
+
+def described(match: Match) -> dict[str, Any]:
+    """Return the keys of the JSON that say what was analysed."""
+    return {"game": match.game.name, "rules": match.rule_values(), "play": [str(player) for player in match.players]}
+
+
+def strict(value: Any) -> Any:
+    """Return a value as strict JSON holds it: an estimate as an object, and no NaN or infinity."""
+    if isinstance(value, Estimate):
+        value = value._asdict()
+    if isinstance(value, Mapping):
+        return {str(key): strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict(item) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def table_of(rows: list[dict[str, Any]], columns: list[str], index: Sequence[str] = ()) -> "pd.DataFrame":
+    """Return some keys of records as a table, which has its columns even with no rows."""
+    import pandas as pd
+
+    frame = pd.DataFrame(rows, columns=[*index, *columns])
+    return frame.set_index(list(index)) if index else frame
+
+
+def metric_frame(estimates: Mapping[str, Estimate]) -> "pd.DataFrame":
+    """Return metrics as a table by key. A number that does not exist is NaN."""
+    import pandas as pd
+
+    return pd.DataFrame(
+        list(estimates.values()), pd.Index(list(estimates), name="metric"), list(Estimate._fields), dtype=float
+    )
+
+
+class Found(NamedTuple):
+    """A finding in words, with the command that shows an example of it."""
+
+    code: str
+    text: str
+    command: str | None
+
+
+def described_games(evidence: Evidence) -> dict[str, Any]:
+    """Return the keys of the JSON that say what was analysed, and from which games."""
+    return described(evidence.match) | {"n": evidence.sample.n, "seed": evidence.run.seed}
+
+
+def evidence_document(evidence: Evidence, title: str, *parts: list[Block]) -> Document:
+    """Return a document whose subtitle says which games it rests on."""
+    how = f"{numbers.count(evidence.sample.n, 'game')} of seed {evidence.run.seed}."
+    how += " A number without a range is exact." * bool(evidence.solution)
+    sections = [Section("", blocks) for blocks in parts]
+    return Document(f"{evidence.match.game.name}: {title}", sections, f"{setting(evidence.match)} {how}")
+
+
+def answer_document(match: Match, title: str, blocks: Sequence[Block], left_out: Sequence[str] = ()) -> Document:
+    """Return the document of a command: its blocks, and then what was left out."""
+    gaps = [Paragraph(f"Left out: {gap}", "quiet") for gap in left_out]
+    return Document(f"{match.game.name}: {title}", [Section("", [*blocks, *gaps])])

@@ -1,0 +1,118 @@
+"""A review: the answers to a report's questions about one match. Each is worked out when it is first read."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+from fairgame.authoring.metrics import Metric
+from fairgame.documents import numbers
+from fairgame.documents.document import Section
+from fairgame.documents.phrases import Remark
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.evidence import Evidence, lift_request
+from fairgame.evaluation.findings import Finding
+from fairgame.evaluation.strong_play import BestPlayResult, solve_best
+from fairgame.questions import registry
+from fairgame.questions.subject import Subject
+from fairgame.simulation.runs import retrying
+
+T = TypeVar("T")
+Ask = Callable[["Review", Allowances], T]
+
+
+def _nothing(_review: "Review") -> list[Any]:
+    return []
+
+
+@dataclass(frozen=True)
+class ReportSection:
+    """What a question adds to a report. Only `ask` computes; the others read its result with `review.answer(ask)`.
+
+    If its result has `findings`, they join the report's, and each needs one of the `remarks`.
+    """
+
+    ask: Ask[Any] | None = None
+    section: Callable[["Review"], Section] | None = None
+    remarks: Callable[["Review"], list[Remark]] = _nothing  # for the verdict
+    record: Callable[["Review"], dict[str, Any]] | None = None  # its keys in report.json
+    left_out: Callable[["Review"], list[str]] = _nothing  # what its allowance did not cover
+    wanted: Callable[["Review"], list[Metric]] = _nothing  # metrics that it will read of the main match
+    gathered: Callable[["Review"], list[Evidence]] = _nothing  # its evidence of other matches, to be cross-checked
+
+
+class Review:
+    """Asks the questions of a report, or only those that can find some `codes`.
+
+    An answer depends on the subject, on its allowances and on the answers that it reads, and not on their order.
+    """
+
+    def __init__(
+        self, subject: Subject, codes: Collection[str] | None = None, evidence: Evidence | None = None
+    ) -> None:
+        self.subject, self.match, self.settings = subject, subject.match, subject.settings
+        self.evaluator = subject.evaluator
+        self._evidence = evidence
+        self._answers: dict[Ask[Any], Any] = {}
+        self.sections: dict[str, ReportSection] = {}
+        self._names: dict[Ask[Any] | None, str] = {}
+        for question in registry.sections():
+            section = question.module("section").SECTION
+            self._names[section.ask] = question.name
+            if codes is None or question.findings.keys() & set(codes):
+                self.sections[question.name] = section
+
+    @property
+    def evidence(self) -> Evidence:
+        """The evidence about the main match, which every question shares."""
+        if self._evidence is None:
+            wanted = [metric for section in self.sections.values() for metric in section.wanted(self)]
+            allowance = self.subject.command_allowances("report")["main"]
+            self._evidence = self.evaluator.evaluate(self.match, [*wanted, *lift_request(self.match)], allowance)
+        return self._evidence
+
+    @cached_property
+    def best_play(self) -> BestPlayResult:
+        """Best play by all seats, which is kept so that it is solved only once."""
+        return solve_best(self.evaluator, self.match)
+
+    def answer(self, ask: Ask[T]) -> T:
+        """Return the result of a section's `ask`."""
+        if ask not in self._answers:
+            allowances = self.subject.section_allowances(self._names[ask])
+            self._answers[ask] = retrying(lambda: ask(self, allowances))
+        return self._answers[ask]
+
+    def complete(self) -> Self:
+        """Answer every question now."""
+        for section in self.sections.values():
+            if section.ask:
+                self.answer(section.ask)
+        return self
+
+    @property
+    def findings(self) -> list[Finding]:
+        """All that was found about the rules analysed, worst first."""
+        answers = [self.answer(section.ask) for section in self.sections.values() if section.ask]
+        found = [finding for answer in answers for finding in getattr(answer, "findings", ())]
+        codes = registry.finding_codes()
+        return sorted(found, key=lambda finding: codes.index(finding.code))
+
+    @property
+    def gathered(self) -> list[Evidence]:
+        """One piece of evidence for each match that was evaluated, starting with the main one."""
+        by_match = {self.match.identity: self.evidence}
+        for section in self.sections.values():
+            for evidence in section.gathered(self):
+                by_match.setdefault(evidence.match.identity, evidence)
+        return list(by_match.values())
+
+    @property
+    def left_out(self) -> list[str]:
+        """Sentences on what the allowances did not cover, and the option that brings it in."""
+        return [gap for section in self.sections.values() for gap in section.left_out(self)]
+
+    @property
+    def more_effort(self) -> str:
+        """The option to suggest for what was left out."""
+        return f"--effort {numbers.number(max(self.settings.effort, 0.25) * 4)}"

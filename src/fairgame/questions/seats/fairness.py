@@ -1,0 +1,169 @@
+"""Does it matter where one sits? Fair is a tolerance round an even share, and not a test of significance."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fairgame.evaluation.evidence import Evidence, Reading, exact_standing
+from fairgame.evaluation.findings import Finding
+from fairgame.evaluation.lineups import Lineups, dealing, dealt
+from fairgame.stats import intervals
+from fairgame.stats.decisions import Standing, fairness, standing
+from fairgame.stats.intervals import USUAL, Estimate, Moments
+
+Verdict = Literal["fair", "unfair", "undecided", "solo", "cooperative", "winnerless"]
+
+
+@dataclass(frozen=True)
+class SeatResult:
+    """One seat's share of the wins, or its score. A seat that `never_wins` did not in any game, `proved` or not."""
+
+    number: int
+    reading: Reading
+    standing: Standing = "undecided"
+    never_wins: bool = False
+    proved: bool = False
+    least_bias: float = 0.0  # how far its interval is from fair, as a part of what the tolerance is a part of
+
+
+@dataclass(frozen=True)
+class Seats:
+    """The verdict on seats. A seat is fair within `tolerance` of `fair`, both in the units of its reading."""
+
+    verdict: Verdict
+    seats: tuple[SeatResult, ...]
+    by_score: bool = False
+    fair: float = 0.0
+    tolerance: float = 0.0
+    findings: tuple[Finding, ...] = ()
+    evened: str = ""  # a role that favours some seats, and that the readings allow for
+    tied: str = ""  # a role that cannot be told apart from the seat
+
+    @property
+    def best(self) -> SeatResult:
+        return max(self.seats, key=lambda seat: round(seat.reading.value, 10))
+
+    @property
+    def worst(self) -> SeatResult:
+        return min(reversed(self.seats), key=lambda seat: round(seat.reading.value, 10))
+
+    @property
+    def exact(self) -> bool:
+        return all(seat.reading.exact for seat in self.seats)
+
+    @property
+    def judged(self) -> bool:
+        return self.verdict in ("fair", "unfair", "undecided")
+
+    def outside(self, side: int) -> list[SeatResult]:
+        """Return the seats that are known to be above the tolerance (side 1) or below it (side -1)."""
+        return [one for one in self.seats if one.standing == "outside" and side * (one.reading.value - self.fair) > 0]
+
+
+def judge_seats(evidence: Evidence, within: float) -> Seats:
+    """Judge the seats of a match. `within` is the tolerance, as a part of the fair share."""
+    game, count = evidence.match.game, evidence.match.seats
+    by_score = game.plays_for == "score" and evidence.scored
+    readings = [evidence.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
+    unjudged = tuple(SeatResult(seat + 1, reading) for seat, reading in enumerate(readings))
+    if count == 1 or game.cooperative:
+        return Seats("solo" if count == 1 else "cooperative", unjudged, by_score)
+    if not (readings[0].estimate.value is not None if by_score else evidence.happens("win")):
+        return Seats("winnerless", unjudged, by_score)
+    deals = {dealing(evidence, role): role for role in reversed(game.roles)}
+    games = dealt(evidence, deals["evened"])[1] if "evened" in deals else None
+    if games:
+        readings = [_evened(games, reading, by_score) for reading in readings]
+    fair = math.fsum(reading.value for reading in readings) / count
+    scale = max(abs(fair), score_deviation(evidence)) if by_score else fair
+    tolerance = within * scale
+    seats = []
+    for seat, reading in enumerate(readings):
+        if games:
+            stands = _evened_standing(games, seat, by_score, tolerance if by_score else within / count)
+        elif all(one.exact for one in readings):
+            stands = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
+        elif by_score:
+            edge = evidence.sample.score_of(_against_the_table(evidence, seat))
+            stands = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
+        else:
+            even = (1 - within) / count, (1 + within) / count
+            stands = seat_standing(intervals.bounded_mean, _among_wins(evidence, reading), *even, count)
+        proved = not by_score and evidence.impossible(reading.metric)
+        never = proved or (not by_score and stands == "outside" and not evidence.happens(reading.metric))
+        _, low, high = reading.estimate
+        bias = max((fair if low is None else low) - fair, fair - (fair if high is None else high), 0.0) / (scale or 1)
+        seats.append(SeatResult(seat + 1, reading, stands, never, proved, bias))
+    standings = {seat.standing for seat in seats}
+    verdict: Verdict = fairness(standings)
+    answer = Seats(verdict, tuple(seats), by_score, fair, tolerance)
+    evened, tied = (deals[how].name if how in deals else "" for how in ("evened", "tied"))
+    return replace(answer, findings=_findings(evidence, answer), evened=evened, tied=tied)
+
+
+def seat_standing(
+    method: Callable[[Moments, float], Estimate], sample: Moments, least: float, most: float, seats: int
+) -> Standing:
+    # Any one seat can make a game unfair, so those tests share an error rate. To be fair, all must pass.
+    if standing(method(sample, USUAL / seats), least, most) == "outside":
+        return "outside"
+    return "inside" if standing(method(sample, USUAL), least, most) == "inside" else "undecided"
+
+
+def _evened(games: Lineups, reading: Reading, by_score: bool) -> Reading:
+    results = (games.scores if by_score else games.wins)[:, [reading.metric.index]]
+    sample = games.moments(results, np.ones(results.shape, bool), not by_score)
+    return Reading(reading.metric, (intervals.mean if by_score else intervals.ratio)(sample), exact=False)
+
+
+def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> Standing:
+    count = games.wins.shape[1]
+    if by_score:
+        edges = games.scores[:, [seat]] - games.scores.mean(axis=1, keepdims=True)
+        sample = games.moments(edges, np.ones(edges.shape, bool), share=False)
+        return seat_standing(intervals.mean, sample, -margin, margin, count)
+    sample = games.moments(games.wins[:, [seat]], games.wins.sum(axis=1, keepdims=True) > 0)
+    return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count)
+
+
+def _among_wins(evidence: Evidence, reading: Reading) -> Moments:
+    """Return a seat's share of the games that somebody won, whose fair value is known without error."""
+    n, mean, variance, _, _ = evidence.sample.moments(reading.metric)
+    won = evidence.sample.moments(evidence.metric("win")).mean
+    if not won:
+        return Moments(0, 0.0, 0.0, 0.0, 1.0)
+    return Moments(n * won, min(mean / won, 1.0), max((variance + mean**2) / won - (mean / won) ** 2, 0.0), 0.0, 1.0)
+
+
+def _against_the_table(evidence: Evidence, seat: int) -> NDArray[np.float64]:
+    weights = np.zeros(evidence.sample.tally.plan.score_count)
+    weights[: evidence.match.seats] = -1 / evidence.match.seats
+    weights[seat] += 1
+    return weights
+
+
+def score_deviation(evidence: Evidence) -> float:
+    """Return the standard deviation of a seat's score, over all seats."""
+    deviations = [evidence.reading(f"score.seat{seat + 1}.sd").value for seat in range(evidence.match.seats)]
+    return math.sqrt(math.fsum(one**2 for one in deviations) / len(deviations))
+
+
+def _findings(evidence: Evidence, seats: Seats) -> tuple[Finding, ...]:
+    best, worst = seats.best.reading.metric.key, seats.worst.reading.metric.key
+    if seats.by_score:
+        shown = evidence.simulated(best).value or 0.0, evidence.simulated(worst).value or 0.0
+        example = f"{best} > {worst}" if shown[0] > shown[1] else ""
+    else:
+        example = f"{best} > 0" if evidence.seen(best) else ""
+    found = []
+    if hopeless := [seat for seat in seats.seats if seat.never_wins]:
+        keys = tuple(seat.reading.metric.key for seat in hopeless)
+        proved = all(seat.proved for seat in hopeless)
+        found.append(Finding("seat_cannot_win", keys, proved, "draw" if evidence.seen("draw") else example))
+    if seats.verdict == "unfair":
+        found.append(Finding("seat_advantage", (best, worst), seats.exact, example))
+    return tuple(found)

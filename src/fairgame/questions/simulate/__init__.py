@@ -1,0 +1,18 @@
+"""`simulate`: metrics with intervals, from played games."""
+
+from fairgame.questions.options import CLUSTER, GAME, GAMES, MATCH, METRIC, SEED_ZERO, THREADS, Command, Option
+
+COMMAND = Command(
+    answers="What happens in many games? Gives metrics with 95% intervals.",
+    operand=GAME,
+    options=(
+        *MATCH,
+        GAMES,
+        SEED_ZERO,
+        THREADS,
+        CLUSTER,
+        METRIC,
+        Option("--out", "FILE", "write a row a game, as .parquet or .csv"),
+    ),
+    examples=("simulate my_game.py -n 10M --set players=3", "simulate my_game.py --metric turns.p99 --out games.csv"),
+)

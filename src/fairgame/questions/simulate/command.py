@@ -1,0 +1,104 @@
+"""`simulate`: metrics with intervals, and a row a game."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Unpack
+
+from fairgame.authoring.metrics import Metric
+from fairgame.documents.document import Document
+from fairgame.documents.metric_tables import simulation_document
+from fairgame.errors import InputError
+from fairgame.files.atomic import path_of
+from fairgame.questions.option_values import read_metrics
+from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
+from fairgame.questions.result import Result, described, metric_frame
+from fairgame.questions.simulate import COMMAND
+from fairgame.questions.subject import read_subject
+from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
+from fairgame.simulation.runs import Run, chunks, retrying, sample, usual_games
+from fairgame.simulation.samples import Sample
+from fairgame.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MOST_CELLS = 1_000_000_000  # of `games`, at 8 bytes each
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Simulation(Result):
+    """Games that were played, and what they came to."""
+
+    _run: Run
+    _sample: Sample
+    _asked: Sequence[Metric]
+    out: Path | None
+
+    @property
+    def n(self) -> int:
+        return self._run.n
+
+    @property
+    def seed(self) -> int:
+        return self._run.seed
+
+    @cached_property
+    def metrics(self) -> "pd.DataFrame":
+        """Each metric by key: its `value`, and the `low` and `high` ends of a 95% interval."""
+        return metric_frame({metric.key: estimate for metric, estimate in self._estimates.items()})
+
+    @cached_property
+    def games(self) -> "pd.DataFrame":
+        """A row a game. The run keeps none, so the same games are played again when this is first read."""
+        match = self._run.match
+        if self.n * (4 + 2 * match.seats + len(match.game.events)) > MOST_CELLS:
+            raise InputError(f'{self.n:,} games are too many to hold in memory. Write them with out="games.parquet".')
+        with closing(chunks(self._run, None, keep_rows=True)) as played:
+            return data_frame(match, played, self._sample.scored)
+
+    def data(self) -> dict[str, Any]:
+        metrics = {metric.key: estimate for metric, estimate in self._estimates.items()}
+        return {**described(self._run.match), "n": self.n, "seed": self.seed, "metrics": metrics}
+
+    def document(self) -> Document:
+        return simulation_document(self._run, self._estimates, bool(self._asked), self.out)
+
+    @cached_property
+    def _estimates(self) -> dict[Metric, Estimate]:
+        scored = self._sample.scored
+        return {
+            metric: self._sample.estimate(metric) if scored or not metric.kind.startswith("score") else Estimate()
+            for metric in self._asked or self._run.match.catalogue.usual(scored, lifts=True)
+        }
+
+
+@with_shared_options(COMMAND)
+def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[SharedOptions]) -> Simulation:
+    """Play a game many times, and return its metrics with 95% intervals.
+
+    `n` is a million, or fewer in a slow game. `out` names a .parquet or .csv file that gets a row a game.
+    `cluster` is the address of a Dask scheduler, or `local`.
+    """
+    subject = read_subject(game, options)
+    match = subject.match
+    asked = read_metrics(match, subject.metric_keys)
+    path = None if out is None else path_of(out)
+
+    def attempt() -> Simulation:
+        run = subject.evaluator.run(match, subject.settings.n or usual_games(match))
+        counted = asked or match.catalogue.usual(scored=False, lifts=True)
+        return Simulation(run, _written(run, counted, path) if path else sample(run, counted), asked, path)
+
+    with subject.on_cluster():
+        return retrying(attempt)
+
+
+def _written(run: Run, asked: Sequence[Metric], path: Path, scores: bool = False) -> Sample:
+    try:
+        with writing_rows(run.match, path, scores) as writer:
+            return sample(run, asked, writer)
+    except ScoresAppeared:
+        return _written(run, asked, path, scores=True)

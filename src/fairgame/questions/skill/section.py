@@ -1,0 +1,43 @@
+"""The report's section on luck and skill."""
+
+from fairgame.documents.document import Section
+from fairgame.documents.phrases import Remark
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.evidence import Evidence
+from fairgame.players.match import Match
+from fairgame.questions.review import ReportSection, Review
+from fairgame.questions.skill.ladder import Skill, measure_skill
+from fairgame.questions.skill.wording import blocks, by_level, left_out, skill_record, summary
+
+
+def ask(review: Review, allowances: Allowances) -> Skill:
+    return measure_skill(review.evaluator, review.match, allowances, known=[review.evidence])
+
+
+def remarks(review: Review) -> list[Remark]:
+    skill, match = review.answer(ask), review.match
+    command = Match(match.program, match.variants, match.changes).command("skill")  # which takes no --play
+    said = [Remark(summary(skill), "warning", command, finding) for finding in skill.findings]
+    analysed = review.evidence.match
+    told = str(analysed.players[0]) if analysed.symmetric and analysed.players[0].kind.from_rule_file else ""
+    if levels := by_level(skill, told):
+        said += [Remark(levels, "note", command, rank=1)]
+    return said + [Remark(summary(skill), "note", command, rank=5)] * (skill.verdict == "skill")
+
+
+def section(review: Review) -> Section:
+    return Section("Luck and skill", blocks(review.answer(ask)))
+
+
+def gathered(review: Review) -> list[Evidence]:
+    return [rung.table for rung in review.answer(ask).rungs if rung.table]
+
+
+SECTION = ReportSection(
+    ask,
+    section,
+    remarks,
+    record=lambda review: {"skill": skill_record(review.answer(ask))},
+    left_out=lambda review: left_out(review.answer(ask)),
+    gathered=gathered,
+)

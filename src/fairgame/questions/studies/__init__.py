@@ -1,1 +1,0 @@
-"""What does the designer want and believe, and does it hold?"""

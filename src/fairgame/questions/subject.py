@@ -1,0 +1,201 @@
+"""Reads what a question is asked about: a game or a study, and the options that are laid over it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from fairgame.authoring import values
+from fairgame.authoring.command_text import quoted
+from fairgame.authoring.game import Game
+from fairgame.authoring.parts import snake_case
+from fairgame.errors import InputError, RuleFileError
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.evaluator import Evaluator
+from fairgame.evaluation.settings import FAIR_WITHIN, Settings
+from fairgame.evaluation.statements import Asked, asked_by
+from fairgame.evaluation.study import Study, is_study, parse_study
+from fairgame.files.atomic import path_of
+from fairgame.players.match import Match
+from fairgame.questions import registry
+from fairgame.questions.option_values import (
+    read_changes,
+    read_games,
+    read_match,
+    read_names,
+    read_plays,
+    read_seed,
+    read_threads,
+)
+from fairgame.questions.options import AnyGame, SharedOptions
+from fairgame.simulation.cluster.dask_client import on_cluster
+from fairgame.simulation.self_check import verify
+from fairgame.stats.changes import POINT
+
+MOST_EFFORT = 10_000
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A match to ask about, and the settings to ask with. If it came from a `study`, `path` is that file."""
+
+    match: Match
+    settings: Settings
+    options: SharedOptions = field(default_factory=SharedOptions)  # as they were given
+    words: tuple[str, ...] = ()  # the same, as a command line
+    study: Study | None = None
+    path: Path | None = None
+
+    @property
+    def name(self) -> str:
+        """A name that is fit for a file."""
+        path = self.path or self.match.game.path
+        return path.stem if path else snake_case(self.match.game.name) or "game"
+
+    @cached_property
+    def evaluator(self) -> Evaluator:
+        return Evaluator(self.settings)
+
+    @cached_property
+    def statements(self) -> tuple[Asked, ...]:
+        """The study's targets and claims."""
+        return tuple(asked_by(self.study, self.match, self.path.name)) if self.study and self.path else ()
+
+    def check_statements(self) -> None:
+        """Refuse a misspelled name in a target or a claim, before any game is played."""
+        _ = self.statements
+
+    @property
+    def forbidden(self) -> tuple[str, ...]:
+        """The codes of the findings that the study forbids."""
+        return self.study.forbid if self.study else ()
+
+    @property
+    def tolerance(self) -> float:
+        return read_tolerance(self.options.get("tolerance"), self.study)
+
+    @property
+    def metric_keys(self) -> list[str]:
+        return read_names(self.options.get("metric"))
+
+    def require_choices(self) -> None:
+        """Refuse a game that has no choices, and meet any fault in its rules."""
+        if not self.match.has_choices:
+            raise InputError(
+                f"{self.match.game.name} has no choices to make under these rules, so it has no strategy."
+                " Try `fairgame report`."
+            )
+        verify(self.match)
+
+    def on_cluster(self) -> AbstractContextManager[None]:
+        """Return a context in which games are played on the cluster that was asked for, if any."""
+        return on_cluster(self.options.get("cluster"), self.settings.threads)
+
+    def command_allowances(self, name: str) -> Allowances:
+        """Return the allowances of a question's command, at this effort."""
+        return self._at_effort(registry.question(name).command)
+
+    def section_allowances(self, name: str) -> Allowances:
+        """Return the allowances of a question's section of a report, at this effort."""
+        return self._at_effort(registry.question(name).section)
+
+    def command(self, name: str) -> str:
+        """Return the command line that asks a question about the same subject."""
+        if self.path is None:
+            return self.match.command_of(name, self.words[1:])
+        return " ".join(map(quoted, ["fairgame", name, *self.words]))
+
+    def _at_effort(self, allowances: Allowances | None) -> Allowances:
+        return {purpose: one.at_effort(self.settings.effort) for purpose, one in (allowances or {}).items()}
+
+
+def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
+    """Return a game or a study under the shared options, which come after the study's own."""
+    variants = read_names(options.get("variant"))
+    changes = read_changes(options.get("rules"))
+    play = read_plays(options.get("play"))
+    rotate = values.read(bool, options.get("rotate") or False, "rotate")
+    chosen = _settings(options)
+    words = [
+        *(word for name in variants for word in ("--variant", name)),
+        *(word for key, one in changes for word in ("--set", f"{key}={values.typed(one)}")),
+        *(word for text in play or () for word in ("--play", text)),
+        *(["--rotate"] if rotate else []),
+        *(word for key, one in chosen.items() if key != "threads" for word in (_flag(key), str(one))),
+    ]
+    if isinstance(given, Game) or not is_study(given):
+        match = read_match(given, variants, options.get("rules"), play, rotate)
+        return Subject(match, Settings(**chosen), options, (match.game.typed_as, *words))
+    path = path_of(given)
+    study = read_study(path)
+    with _naming(path.name):
+        if study.game is None:
+            raise InputError("It names a log of plays, and this needs a game. Try `fairgame playtests` on it.")
+        settings = Settings(**_settings(study.model_dump()) | chosen)
+        match = read_match(study.game, study.variant, study.rules, study.play, study.rotate)
+    for variant in variants[:-1]:
+        match = match.replace(variant)
+    match = match.replace(variants[-1] if variants else None, changes, play, rotate or None)
+    return Subject(match, settings, options, (Path(given).as_posix(), *words), study, path)
+
+
+def read_study(path: Path) -> Study:
+    """Return the study in a file."""
+    return parse_study(path, registry.finding_codes())
+
+
+def read_tolerance(given: object, study: Study | None) -> float:
+    """Return how far a common share may move: as the option says, or else the study, or else the usual point."""
+    given = study.tolerance if given is None and study else given
+    point = POINT if given is None else values.read_number(given, "The tolerance")
+    if not 0 <= point < 1:
+        raise InputError(f'The tolerance is a share from 0 to under 1, like 0.02 or "2%" for 2 points, not {given}.')
+    return point
+
+
+def _settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    readers: dict[str, Callable[[Any], object]] = {
+        "n": read_games,
+        "seed": read_seed,
+        "threads": read_threads,
+        "effort": _effort,
+        "fair_within": read_fair_within,
+    }
+    return {key: read(given[key]) for key, read in readers.items() if given.get(key) is not None}
+
+
+def _effort(given: object) -> float:
+    effort = values.read_number(given, "The effort")
+    if not 0 < effort <= MOST_EFFORT:
+        raise InputError(
+            f"The effort multiplies the usual work. It must be above 0 and at most {MOST_EFFORT:,}, not {given}."
+        )
+    return effort
+
+
+def read_fair_within(given: object) -> float:
+    """Return how far from its fair share a seat may be, as a part of that share."""
+    if given is None:
+        return FAIR_WITHIN
+    within = values.read_number(given, "fair_within")
+    if not 0 <= within < 1:
+        raise InputError(
+            f'fair_within is a part of the fair share, from 0 to under 1, like 0.05 or "5%". It cannot be {given}.'
+        )
+    return within
+
+
+def _flag(key: str) -> str:
+    return "-n" if key == "n" else f"--{key.replace('_', '-')}"
+
+
+@contextmanager
+def _naming(file: str) -> Iterator[None]:
+    try:
+        yield
+    except RuleFileError:
+        raise
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None

@@ -1,0 +1,70 @@
+"""`tournament`: which strategy beats which?"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Unpack
+
+from fairgame.documents.document import Document
+from fairgame.documents.payoff_text import PAYOFF_COLUMNS
+from fairgame.documents.phrases import listed
+from fairgame.evaluation.strong_play import solve_reply
+from fairgame.players.player import read_player
+from fairgame.questions.option_values import read_plays
+from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
+from fairgame.questions.result import Result, answer_document, described, table_of
+from fairgame.questions.subject import read_subject
+from fairgame.questions.tournament import COMMAND
+from fairgame.questions.tournament.round_robin import Tournament, hold_tournament, usual_plays
+from fairgame.questions.tournament.wording import tournament_blocks, tournament_record
+from fairgame.simulation.runs import retrying
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TournamentResult(Result):
+    """How each play does among each other."""
+
+    _found: Tournament
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """What one player of `play` gets among `others`."""
+        return table_of(self.data()["grid"], PAYOFF_COLUMNS, ["play", "others"])
+
+    @cached_property
+    def deviations(self) -> "pd.DataFrame":
+        """What one player gains by taking up `play` among `others`, in one `seat` or over all."""
+        return table_of(self.data()["deviations"], ["others", "play", "seat", *PAYOFF_COLUMNS])
+
+    @property
+    def ranking(self) -> list[str]:
+        """The plays, best first."""
+        return [play for play, _ in self._found.ranking]
+
+    def data(self) -> dict[str, Any]:
+        return described(self._found.match) | {"play": self._found.plays} | tournament_record(self._found)
+
+    def document(self) -> Document:
+        found = self._found
+        gaps = [f"{listed(found.left_out)}. A larger --effort brings in more."] if found.left_out else []
+        return answer_document(found.match, "tournament", tournament_blocks(found, False), gaps)
+
+
+@with_shared_options(COMMAND)
+def tournament(game: AnyGame, **options: Unpack[SharedOptions]) -> TournamentResult:
+    """Play each strategy and `random`, or each of `play`, against each, with the seats rotated.
+
+    A stronger player is then tried against the first. `n` is the most games for a pairing that cannot be solved.
+    """
+    given = read_plays(options.get("play")) or []
+    subject = read_subject(game, options | {"play": given[:1]})
+    subject.require_choices()
+    evaluator, match = subject.evaluator, subject.match
+    plays = list(dict.fromkeys(str(read_player(match.game, one)) for one in given)) or usual_plays(match)
+    for one in plays:
+        match.replace(play=one)  # a bar on an unknown option is refused here
+    allowances = subject.command_allowances("tournament")
+    reply = solve_reply(evaluator, match, allowances["reply"])
+    return TournamentResult(retrying(lambda: hold_tournament(evaluator, match, plays, reply, allowances)))

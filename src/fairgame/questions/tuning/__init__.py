@@ -1,1 +1,0 @@
-"""How does balance depend on the rules, and which values meet the targets?"""

@@ -1,0 +1,1 @@
+"""Which conclusions change under each variant?"""

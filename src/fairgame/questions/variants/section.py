@@ -1,0 +1,107 @@
+"""Sets the variants side by side, and words which conclusions flip."""
+
+from functools import partial
+from typing import Any
+
+from fairgame.documents import phrases
+from fairgame.documents.document import Block, Cell, Heading, Paragraph, Section
+from fairgame.documents.phrases import Remark, listed, slot_name, under_play
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.batch import Batch
+from fairgame.evaluation.evidence import Evidence
+from fairgame.questions.claims.section import claims_evidence
+from fairgame.questions.player_counts.section import ask as ask_player_counts
+from fairgame.questions.review import ReportSection, Review
+from fairgame.questions.seats.alternatives import Alternatives, Outline, outline_all
+from fairgame.questions.seats.section import ask as ask_seats
+from fairgame.questions.seats.wording import alternatives_record, headline, side_by_side
+
+FLIPS = {
+    "turns_fair": "the seats become fair",
+    "turns_unfair": "the seats stop being fair",
+    "other_seat": "the advantage moves",
+    "all_can_win": "every seat can win",
+    "ends": "no game was left unfinished",
+    "may_not_end": "some games do not finish",
+}
+
+
+def ask(review: Review, allowances: Allowances) -> Alternatives:
+    """Outline each variant, laid over the rules analysed."""
+    match = review.match
+    makers = {name: partial(match.replace, name) for name in match.game.variants if name not in match.variants}
+    batch = Batch(review.evaluator, allowances["variants"], known=[review.evidence, *claims_evidence(review)])
+    return outline_all(batch, makers, review.evidence)
+
+
+def remarks(review: Review) -> list[Remark]:
+    play = under_play(review.evidence.match)
+    turned = [one for one in review.answer(ask).outlines if {"turns_fair", "turns_unfair"} & set(one.flips)]
+    if not turned:
+        return []
+    names, verdict = listed([one.name for one in turned]), turned[0].seats.verdict
+    subject = f"The variant {names} makes" if len(turned) == 1 else f"The variants {names} make"
+    command = review.evidence.match.replace(turned[0].name).command("report")
+    return [
+        Remark(f"{subject} the seats {verdict}{play}.", "good" if verdict == "fair" else "warning", command, rank=3)
+    ]
+
+
+def section(review: Review) -> Section:
+    found, main = review.answer(ask), review.evidence
+    blocks: list[Block] = []
+    if found.outlines:
+        docs = {name: variant.doc for name, variant in main.match.game.variants.items()}
+        rows = [(Cell(one.name, docs[one.name]), one.evidence, one.seats) for one in found.outlines]
+        blocks += [Paragraph(f"Each variant is laid over the rules analysed{under_play(main.match)}.")]
+        blocks += [side_by_side("Variant", [(Cell("As analysed"), main, review.answer(ask_seats)), *rows])]
+    blocks += [
+        Paragraph(f"The variant {one.name} could not be played. {one.problem}", "warning") for one in found.refused
+    ]
+    named = [
+        *((one.name, one) for one in found.outlines),
+        *((f"{one.name} players", one) for one in review.answer(ask_player_counts).outlines),
+    ]
+    changes: dict[str, list[str]] = {}
+    for name, outline in named:
+        if words := _changes(outline):
+            changes.setdefault(words, []).append(name)
+    if changes:
+        blocks += [Heading("Conclusions that flip")] * bool(blocks)
+        blocks += [Paragraph(f"With {listed(names, 'or', 12)}, {words}.") for words, names in changes.items()]
+    elif found.outlines:
+        blocks += [Paragraph("No conclusion about seats, endings or events is known to flip with the variant.")]
+    return Section("Variants" if found.outlines or found.refused else "Conclusions that flip", blocks)
+
+
+def _changes(outline: Outline) -> str:
+    verdict = headline(outline.seats)
+    verdict = verdict[0].lower() + verdict[1:]
+    words = [
+        FLIPS.get(flip, verdict)
+        + f" ({verdict})" * (flip in ("turns_unfair", "other_seat") and "cannot_win" not in outline.flips)
+        for flip in outline.flips
+    ]
+    if outline.woken:
+        words += [f"{listed([slot_name(slot) for slot in outline.woken])} can happen"]
+    if outline.silenced:
+        words += [f"{listed([slot_name(slot) for slot in outline.silenced])} cannot happen"]
+    return phrases.listed(words)
+
+
+def record(review: Review) -> dict[str, Any]:
+    return {"variants": alternatives_record(review.answer(ask))}
+
+
+def left_out(review: Review) -> list[str]:
+    if not (names := review.answer(ask).left_out):
+        return []
+    noun = "variants" if len(names) > 1 else "variant"
+    return [f"the {noun} {listed(names)}, to keep within the budget. {review.more_effort} brings in more."]
+
+
+def gathered(review: Review) -> list[Evidence]:
+    return [outline.evidence for outline in review.answer(ask).outlines]
+
+
+SECTION = ReportSection(ask, section, remarks, record, left_out, gathered=gathered)

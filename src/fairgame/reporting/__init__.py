@@ -1,1 +1,0 @@
-"""Charts, sentences, HTML and Markdown. Computes nothing."""

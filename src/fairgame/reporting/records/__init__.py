@@ -1,1 +1,0 @@
-"""The data of results, as JSON holds it."""
