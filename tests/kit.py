@@ -1,5 +1,6 @@
 """Small rule files for tests, written as text or kept in `rule_files/`."""
 
+import dataclasses
 import itertools
 import tempfile
 import textwrap
@@ -7,8 +8,12 @@ from pathlib import Path
 
 import fairgame as fg
 from fairgame.engine.engine import Program
+from fairgame.evaluation.settings import Settings
 from fairgame.exact.best_play import plan
 from fairgame.players.match import Match
+from fairgame.questions import registry
+from fairgame.questions.review import Review
+from fairgame.questions.subject import Subject
 
 RULE_FILES = Path(__file__).parent / "rule_files"
 HEAD = "from enum import IntEnum\n\nimport numpy as np\n\nimport fairgame as fg\n\n"
@@ -41,3 +46,20 @@ def small(step, *, state="pass", players=2, rules="", options="", parts="", name
 def match(game, *variants, play=None, rotate=False, interpret=False, **rules):
     """Return a match of a bundled game or a rule file."""
     return Match(Program(fg.load(game), interpret), variants, rules, play, rotate, plan)
+
+
+def review(match, **settings):
+    """Return the review of a match, with every question answered."""
+    return Review(Subject(match, Settings(**settings))).complete()
+
+
+def answer(review, question):
+    """Return a review's answer to the question of that name."""
+    return review.answer(registry.question(question).module("section").ask)
+
+
+def without_solver(monkeypatch, command):
+    """Take the solver's seconds out of a command's allowances."""
+    allowances = registry.question(command).command
+    for purpose, allowance in allowances.items():
+        monkeypatch.setitem(allowances, purpose, dataclasses.replace(allowance, solving=0.0))

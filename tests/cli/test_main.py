@@ -1,5 +1,6 @@
 """Command lines: what they print, where, and with which status."""
 
+import inspect
 import json
 import shlex
 from pathlib import Path
@@ -7,10 +8,8 @@ from pathlib import Path
 import pytest
 
 import fairgame as fg
-from fairgame.cli.commands import COMMANDS
 from fairgame.cli.main import main
-from fairgame.cli.parsing import parse
-from fairgame.questions.simulate import command
+from fairgame.cli.parsing import declared_commands, parse
 from kit import small
 
 ODD_NAME = '<b>$x_1$ [red] & "co"'
@@ -77,26 +76,27 @@ def test_a_game_beyond_the_solver_gets_status_3(run):
 
 
 def test_a_fault_of_ours_gets_status_4_and_no_traceback(run, monkeypatch):
-    monkeypatch.setattr(command, "sample", lambda *_: 1 / 0)
+    monkeypatch.setattr("fairgame.questions.simulate.command.sample", lambda *_: 1 / 0)
     status, out, err = run("simulate pig -n 10")
     assert (status, out) == (4, "")
     assert "fault in fairgame" in err and "ZeroDivisionError" in err and "Traceback" not in err
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
-def test_help_has_examples_that_can_be_read(run, command):
-    status, out, _ = run(command.name, "--help")
+@pytest.mark.parametrize("name", declared_commands())
+def test_help_has_examples_that_can_be_read(run, name):
+    command = declared_commands()[name]
+    status, out, _ = run(name, "--help")
     assert status == 0 and command.examples
     for example in command.examples:
         assert f"fairgame {example}" in out
-        assert parse(shlex.split(example)).name == command.name
+        assert parse(shlex.split(example)).name == name
     assert command.answers in run("")[1]
 
 
-@pytest.mark.parametrize("command", COMMANDS, ids=lambda command: command.name)
-def test_every_option_is_one_of_the_function_of_that_name(command):
-    keywords = {one.settings.get("dest", one.flags[0].lstrip("-").replace("-", "_")) for one in command.options}
-    assert keywords <= set(getattr(fg, command.name).__code__.co_varnames)
+@pytest.mark.parametrize("name", declared_commands())
+def test_every_option_is_one_of_the_function_of_that_name(name):
+    keywords = {one.keyword for one in declared_commands()[name].options}
+    assert keywords <= set(inspect.signature(getattr(fg, name)).parameters)
 
 
 @pytest.mark.parametrize("line", ["list", "simulate -n 10", "solve", "replay"])

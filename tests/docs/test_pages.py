@@ -31,9 +31,8 @@ from unittest.mock import patch
 import pytest
 import yaml
 
-from fairgame.cli.commands import COMMANDS
 from fairgame.cli.main import main
-from fairgame.cli.parsing import parse
+from fairgame.cli.parsing import declared_commands, parse
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -201,5 +200,7 @@ def test_the_readme_lists_every_page():
 
 def test_every_command_and_option_is_described():
     page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    assert [one.name for one in COMMANDS if f"`fairgame {one.name}" not in page] == []
-    assert [one.flags for each in COMMANDS for one in each.options if f"`{one.flags[0]}" not in page] == []
+    assert [name for name in declared_commands() if f"`fairgame {name}" not in page] == []
+    assert [
+        one.flag for each in declared_commands().values() for one in each.options if f"`{one.flag}" not in page
+    ] == []

@@ -5,7 +5,7 @@ import pytest
 
 import fairgame as fg
 from fairgame.cli.main import main
-from fairgame.evaluation.evidence import Evidence
+from fairgame.evaluation.evaluator import played
 from fairgame.questions.roles.role_balance import judge_roles
 from fairgame.questions.seats.fairness import judge_seats
 from fairgame.simulation.runs import Run
@@ -30,7 +30,7 @@ STRONG_ROCK = (50, 80, 50, 50, 20, 50, *[50] * 10)
 
 
 def simulated(n=40_000, seed=0, **rules):
-    return Evidence(Run(match(DUEL, **rules), n, seed, threads=1))
+    return played(Run(match(DUEL, **rules), n, seed, threads=1))
 
 
 def test_a_cycle_and_its_mix_are_found_exactly():

@@ -8,10 +8,12 @@ import fairgame as fg
 import kit
 from fairgame.cli.main import main
 from fairgame.documents.renderers.pages import page
-from fairgame.evaluation.evaluator import Inquiry, OverBudget, Settings
+from fairgame.evaluation.allowance import pooled
+from fairgame.evaluation.evaluator import OverBudget
+from fairgame.evaluation.settings import Settings
 from fairgame.questions.report.wording import remarks, report_document
-from fairgame.questions.review import review
-from fairgame.questions.strategy.reviews import study_strategy
+from fairgame.questions.review import Review
+from fairgame.questions.subject import Subject
 
 # Seat 1 picks a bet, which wins so many times in ten by the weather. Else seat 2 wins, or the lone player loses.
 BETS = kit.small(
@@ -95,9 +97,9 @@ BASES = {path: kit.match(path) for path in (BETS, THROWS, DOORS, BLUFF, "pig", "
 
 
 def studied(game, effort=1.0, **rules):
-    inquiry = Inquiry(BASES[game].replace(changes=rules), Settings(n=100_000, effort=effort))
-    inquiry.grant(0.2)
-    return study_strategy(inquiry, inquiry.evidence(inquiry.match))
+    subject = Subject(BASES[game].replace(changes=rules), Settings(n=100_000, effort=effort))
+    few_games = subject.evaluator.evaluate(subject.match, (), pooled(0.2).at_effort(effort))
+    return kit.answer(Review(subject, evidence=few_games), "strategy")
 
 
 def flaws(found):
@@ -199,7 +201,7 @@ def test_a_decision_in_which_nothing_matters_is_named():
 
 
 def test_a_report_words_both_findings():
-    found = review(BASES[BETS].replace(changes={"wet": (6, 5)}), Settings(n=1000, effort=0.1))
+    found = kit.review(BASES[BETS].replace(changes={"wet": (6, 5)}), n=1000, effort=0.1)
     said = {remark.finding.code: remark.text for remark in remarks(found) if remark.finding}
     assert '"bet: 0" is best whenever legal' in said["dominant_strategy"]
     assert '"bet: 1" is never' in said["option_never_best"]
@@ -250,10 +252,10 @@ def test_a_deviating_player_and_a_lone_one():
 
 
 def test_best_play_keeps_to_the_budget():
-    inquiry = Inquiry(BASES["pig"].replace(play="best"), Settings(effort=0.01))
-    assert inquiry.strongest.play.startswith("search") and not inquiry.strongest.solution
+    review = Review(Subject(BASES["pig"].replace(play="best"), Settings(effort=0.01)))
+    assert isinstance(review.best_play.refusal, OverBudget) and not review.best_play.solution
     with pytest.raises(OverBudget, match="--effort"):
-        inquiry.evidence(inquiry.match, main=True)
+        review.complete()
 
 
 @pytest.mark.parametrize("command", ["tournament", "choices", "restrict"])

@@ -59,7 +59,7 @@ def plan(match: Match) -> TabularPolicy:
 def best_play(match: Match, budget: Budget) -> BestPlay:
     """Return the strategy of the seats that have `best`, or raise `BeyondSolver`. The latest results are cached."""
     cache = _cache.setdefault(match.program, {})
-    key = match.identity
+    key = match.identity, budget
     best = cache.pop(key, None) or _compute_best_play(match, budget)
     for oldest in list(cache)[: len(cache) + 1 - CACHE_SIZE]:
         del cache[oldest]

@@ -56,7 +56,7 @@ def measure_drama_at_best(
     known: Sequence[Evidence] = (),
     n: int | None = None,
 ) -> Drama:
-    """Measure drama under `best`, or else under the highest rung of the `skill` ladder that the allowance can follow."""
+    """Measure drama under `best`, or else under the highest rung of the `skill` ladder that is in reach."""
     if not match.game.decisions:
         return measure_drama(evaluator, match, allowance, known, n)
     best = solve_best(evaluator, match)

@@ -222,4 +222,4 @@ def _wins_unmirrored(evidence: Evidence, cast: Cast, place: int) -> bool:
     against = np.delete(role_sums(evidence, cast.role)[place, 1 : 1 + len(cast.labels)], place, axis=0).sum(axis=0)
     ahead = cast.labels[place].reading.value > cast.fair
     share = (against[RoleSum.X] if ahead else against[RoleSum.N] - against[RoleSum.X]) / max(against[RoleSum.N], 1)
-    return evidence.match.seats == 2 and cast.dealing == "even" and against[RoleSum.N] > 100 and bool(share > 0.52)
+    return evidence.match.seats == 2 and cast.dealing == "even" and bool(against[RoleSum.N] > 100 and share > 0.52)

@@ -4,11 +4,12 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.evaluation.evaluator import Inquiry, Settings
-from fairgame.evaluation.statements import asked_by, judge_claims
-from fairgame.evaluation.study import read_study
+from fairgame.evaluation.evaluator import Evaluator
+from fairgame.evaluation.settings import Settings
+from fairgame.evaluation.statements import asked_by
 from fairgame.evaluation.value_ranges import read_range
-from fairgame.questions.subject import read_subject
+from fairgame.questions.claims.judging import judge_claims
+from fairgame.questions.subject import read_study, read_subject
 
 GAME = kit.small(
     "table.note(FACE, label=table.pick(3))\ntable.win(table.pick(rules.players))",
@@ -32,7 +33,7 @@ def test_a_study_reads_the_same_however_it_was_saved(tmp_path, encoding, newline
 
 def test_a_game_is_found_beside_its_study_and_options_come_last(tmp_path):
     study = saved(GAME.parent, 'game = "game.py"\nn = "2k"\nseed = 3\nrules = { players = 3 }\nfair_within = "10%"')
-    subject = read_subject(study, seed=4, variant="crowd")
+    subject = read_subject(study, {"seed": 4, "variant": "crowd"})
     assert (subject.match.seats, subject.settings) == (5, Settings(n=2000, seed=4, fair_within=0.1))
 
 
@@ -60,7 +61,7 @@ def test_a_game_is_found_beside_its_study_and_options_come_last(tmp_path):
 )
 def test_a_faulty_study_is_refused_with_its_name(tmp_path, text, message):
     with pytest.raises(fg.InputError, match=f"^study.toml.*{message}"):
-        read_subject(saved(tmp_path, HEAD + text))
+        read_subject(saved(tmp_path, HEAD + text), {}).check_statements()
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,8 @@ def test_a_faulty_study_is_refused_with_its_name(tmp_path, text, message):
 def test_a_claim_holds_fails_or_is_undecided(tmp_path, claim, exact, simulated):
     match = kit.match(GAME, interpret=True)
     asked = asked_by(read_study(saved(tmp_path, f"{HEAD}[[claim]]\n{claim}")), match, "study.toml")
-    verdicts = [judge_claims(Inquiry(match, Settings(n=400, effort=effort)), asked)[0].verdict for effort in (1, 1e-9)]
+    evaluator = Evaluator(Settings(n=400))
+    verdicts = [judge_claims(evaluator, asked, named(1.5).at_effort(effort))[0].verdict for effort in (1, 1e-9)]
     assert verdicts == [exact, simulated]
 
 

@@ -3,9 +3,7 @@
 import kit
 from fairgame.documents.phrases import differences
 from fairgame.documents.renderers.markdown import markdown
-from fairgame.evaluation.evaluator import Settings
 from fairgame.questions.report.wording import report_document
-from fairgame.questions.review import review
 
 GAME = kit.written("""
     class Rules(fg.Rules):
@@ -30,10 +28,15 @@ GAME = kit.written("""
 
 
 def test_each_alternative_has_its_own_verdict():
-    found = review(kit.match(GAME, interpret=True), Settings(n=100))
+    found = kit.review(kit.match(GAME, interpret=True), n=100)
     assert [finding.code for finding in found.findings] == ["event_never_happens"]
-    assert [(one.name, one.seats.verdict) for one in found.counts.outlines] == [("3", "fair"), ("5", "unfair")]
-    assert [(one.name, one.flips) for one in found.variants.outlines] == [("rigged", ("turns_unfair", "cannot_win"))]
+    assert [(one.name, one.seats.verdict) for one in kit.answer(found, "player_counts").outlines] == [
+        ("3", "fair"),
+        ("5", "unfair"),
+    ]
+    assert [(one.name, one.flips) for one in kit.answer(found, "variants").outlines] == [
+        ("rigged", ("turns_unfair", "cannot_win"))
+    ]
     text = markdown(report_document(found))
     assert "With 4 players it could not be played. Four is unlucky" in text
     assert "The variant broken could not be played. game.py, line" in text
@@ -41,8 +44,8 @@ def test_each_alternative_has_its_own_verdict():
 
 
 def test_a_small_budget_says_what_it_left_out():
-    found = review(kit.match(GAME, interpret=True), Settings(effort=1e-7))
-    assert found.variants.left_out == ("rigged",)
+    found = kit.review(kit.match(GAME, interpret=True), effort=1e-7)
+    assert kit.answer(found, "variants").left_out == ("rigged",)
     text = markdown(report_document(found))
     for gap in ("exact values", "more games", "3 and 5 players", "the variant rigged"):
         assert f"Left out: {gap}" in text

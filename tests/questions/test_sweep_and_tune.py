@@ -11,9 +11,8 @@ import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.documents.document import Grid, Lines
 from fairgame.questions.sweep.parameters import Dial
-from fairgame.questions.sweep.readings import Probe
 from fairgame.questions.tune import local_search
-from kit import written
+from kit import without_solver, written
 
 ROOT = Path(__file__).parents[2]
 # Seat 1 wins with the chance (luck + sum(bonus) + the first seat's bid) / 100, and a drawn game takes no notice of it.
@@ -70,7 +69,8 @@ def study(tmp_path):
 
 @pytest.fixture
 def unsolved(monkeypatch):
-    monkeypatch.setattr(Probe, "_solution", lambda *_: None)
+    without_solver(monkeypatch, "sweep")
+    without_solver(monkeypatch, "tune")
 
 
 def first(over, **options):

@@ -4,13 +4,12 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.evaluation.evaluator import Settings
+from fairgame.evaluation.evaluator import played
 from fairgame.evaluation.evidence import Evidence
 from fairgame.exact.solution import solve
 from fairgame.questions.agreement import cross_checks
 from fairgame.questions.report.wording import remarks
-from fairgame.questions.review import review
-from fairgame.simulation.runs import Run
+from fairgame.simulation.runs import Run, sample
 
 RULES = """
 faces: tuple[int, ...] = fg.rule((10, 10, 10, 10, 10, 10))
@@ -41,7 +40,7 @@ BIASED = (10, 10, 10, 10, 10, 11)
 
 
 def codes(**rules):
-    found = review(BASE.replace(changes=rules), Settings(n=100_000, effort=0.01))
+    found = kit.review(BASE.replace(changes=rules), n=100_000, effort=0.01)
     assert (found.evidence.solution is None) == bool(rules.get("counting"))
     return [finding.code for finding in found.findings]
 
@@ -70,13 +69,11 @@ def test_the_solver_catches_an_error_that_games_could_not():
 
 
 def test_a_biased_die_in_the_simulator_is_caught(monkeypatch):
-    def biased(run, *rest):
-        evidence = Evidence(run._replace(match=run.match.replace(changes={"faces": BIASED})), *rest)
-        evidence.match = run.match
-        return evidence
+    def biased(run, metrics):
+        return sample(run._replace(match=run.match.replace(changes={"faces": BIASED})), metrics)
 
-    monkeypatch.setattr("fairgame.evaluation.evaluator.Evidence", biased)
-    found = review(BASE, Settings(n=100_000, effort=0.01))
+    monkeypatch.setattr("fairgame.evaluation.evaluator.sample", biased)
+    found = kit.review(BASE, n=100_000, effort=0.01)
     assert [finding.code for finding in found.findings] == ["exact_mismatch"]
     assert {"event.six.rate", "turns"} <= set(found.findings[0].keys)
     assert "trust neither" in remarks(found)[0].text
@@ -87,7 +84,7 @@ def test_a_jackpot_that_no_game_saw_is_no_mismatch():
 
 
 def test_a_variant_that_breaks_a_formula_speaks_outside_the_findings():
-    found = review(BASE, Settings(n=10_000, effort=0.1))
+    found = kit.review(BASE, n=10_000, effort=0.1)
     assert found.findings == []
     assert any('"odds" and the rules disagree with loaded' in remark.text for remark in remarks(found))
 
@@ -97,7 +94,8 @@ def test_false_alarms_keep_to_their_rate(monkeypatch, level, most):
     monkeypatch.setattr(cross_checks, "FALSE_ALARMS", level)
     solution, alarms = solve(BASE), 0
     for seed in range(500):
-        evidence = Evidence(Run(BASE, (30, 300, 3000)[seed % 3], seed, threads=1), solution)
+        run = Run(BASE, (30, 300, 3000)[seed % 3], seed, threads=1)
+        evidence = Evidence(run, sample(run), solution)
         alarms += any(row.simulation_differs for row in cross_checks.set_side_by_side([evidence], [], BASE))
     assert (level > 0.1) <= alarms <= most
 
@@ -108,21 +106,21 @@ def test_a_formula_is_checked_under_the_play_that_it_names():
     for share, expected in ((1, []), (0.5, ["formula_mismatch"])):
         match = with_formula(f"return {{'win.seat1': {share}}}", "'first'", "table.win(table.choose(SIDE))", parts)
         naming_the_winner = ["dominant_strategy", "option_never_best"]
-        assert [finding.code for finding in review(match, Settings(n=200)).findings] == expected + naming_the_winner
+        assert [finding.code for finding in kit.review(match, n=200).findings] == expected + naming_the_winner
 
 
 def test_a_rate_that_is_never_tried_refutes_no_formula():
     match = with_formula("return {'event.hit.rate': 0.5}", parts="HIT = game.event('hit')")
-    found = review(match, Settings(n=100))
+    found = kit.review(match, n=100)
     assert [finding.code for finding in found.findings] == ["event_never_happens"]
-    assert [row.tested for row in found.checks.comparisons if row.stated] == [False]
+    assert [row.tested for row in kit.answer(found, "agreement").comparisons if row.stated] == [False]
 
 
 def test_games_cut_at_max_turns_raise_no_false_alarm():
     step = "table.end_turn()\nif table.chance(1, 10):\n    table.win(table.pick(2))"
     match = with_formula("return {'turns': 10, 'win': 1}", step=step, options="max_turns=5")
-    assert [finding.code for finding in review(match, Settings(n=500)).findings] == ["unfinished_games"]
-    unsolved = Evidence(Run(match, 500))
+    assert [finding.code for finding in kit.review(match, n=500).findings] == ["unfinished_games"]
+    unsolved = played(Run(match, 500))
     rows = cross_checks.set_side_by_side([unsolved], [(unsolved, cross_checks.formula_values(match)[0][1])], match)
     assert [(row.undecided, row.formula_differs) for row in rows] == [(True, False)] * 2
 
@@ -139,4 +137,4 @@ def test_games_cut_at_max_turns_raise_no_false_alarm():
 )
 def test_a_faulty_formula_is_a_mistake_in_the_rule_file(body, play, message):
     with pytest.raises(fg.RuleFileError, match=rf"game.py, line \d+: .*{message}"):
-        review(with_formula(body, play), Settings(n=10))
+        kit.review(with_formula(body, play), n=10)

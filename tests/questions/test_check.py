@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,8 +9,7 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.questions.check import study_check
-from fairgame.questions.checking import forbidden
+from fairgame.questions import registry
 from fairgame.testing import assert_balanced
 
 STEP = """
@@ -40,7 +40,14 @@ def study(tmp_path, monkeypatch):
 
 @pytest.fixture
 def solving(monkeypatch):
-    return lambda allowed: monkeypatch.setattr(study_check, "SOLVING_SECONDS", 3.0 * allowed)
+    allowances = registry.question("check").command
+    usual = dict(allowances)
+
+    def allow(allowed):
+        for purpose, allowance in usual.items():
+            monkeypatch.setitem(allowances, purpose, allowance if allowed else replace(allowance, solving=0.0))
+
+    return allow
 
 
 def failed(found):
@@ -68,8 +75,12 @@ def test_a_failing_claim_is_only_reported(study):
 
 
 def test_forbid_asks_only_what_it_needs(study, monkeypatch):
-    for costly in ("review", "study_strategy", "climb", "measure_lengths"):
-        monkeypatch.setattr(forbidden, costly, None)
+    for costly in (
+        "strategy.section.hold_tournament",
+        "skill.section.measure_skill",
+        "lengths.section.measure_lengths",
+    ):
+        monkeypatch.setattr(f"fairgame.questions.{costly}", None)
     name = study('forbid = ["seat_cannot_win"]')
     assert fg.check(name, rules={"edge": 90}).verdict == "pass"
     assert failed(fg.check(name, rules={"edge": 0})) == {"seat_cannot_win"}

@@ -24,7 +24,7 @@ COIN = kit.small(
 
 @pytest.fixture
 def unsolved(monkeypatch):
-    monkeypatch.setattr(comparison, "SOLVING_SECONDS", 0)
+    kit.without_solver(monkeypatch, "compare")
 
 
 def test_pawn_wins_shortens_the_game(capsys):
@@ -114,7 +114,8 @@ def test_memory_does_not_grow_with_the_games(unsolved):
 
 @pytest.mark.parametrize("solving", [0, 6])
 def test_two_versions_keep_their_own_helpers(solving, monkeypatch):
-    monkeypatch.setattr(comparison, "SOLVING_SECONDS", solving)
+    if not solving:
+        kit.without_solver(monkeypatch, "compare")
     paths = [kit.small("table.win(0 if luck.wins(table) else 1)", parts="import luck") for _ in range(2)]
     for path, edge in zip(paths, (2, 8), strict=True):
         path.with_name("luck.py").write_text(f"EDGE = {edge}\ndef wins(table):\n    return table.roll(10) <= EDGE\n")

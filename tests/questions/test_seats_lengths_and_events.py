@@ -3,11 +3,9 @@
 import pytest
 
 import kit
-from fairgame.evaluation.evaluator import Settings
-from fairgame.evaluation.evidence import Evidence
+from fairgame.evaluation.evaluator import played
 from fairgame.questions.lengths.game_length import measure_lengths
 from fairgame.questions.report.wording import remarks
-from fairgame.questions.review import review
 from fairgame.questions.seats.fairness import judge_seats
 from fairgame.simulation.conditions import find_game
 from fairgame.simulation.runs import Run
@@ -44,7 +42,7 @@ BASE = kit.match(LOTTERY)
 
 
 def reviewed(n=20_000, fair_within=0.05, **rules):
-    return review(BASE.replace(changes=rules), Settings(n=n, effort=0.01, fair_within=fair_within))
+    return kit.review(BASE.replace(changes=rules), n=n, effort=0.01, fair_within=fair_within)
 
 
 def codes(found):
@@ -53,7 +51,11 @@ def codes(found):
 
 def test_a_sound_game_has_no_findings():
     found = reviewed()
-    assert (codes(found), found.seats.verdict, found.lengths.ending) == ([], "fair", "always_ends")
+    assert (codes(found), kit.answer(found, "seats").verdict, kit.answer(found, "lengths").ending) == (
+        [],
+        "fair",
+        "always_ends",
+    )
 
 
 @pytest.mark.parametrize("counting", [False, True], ids=["solved", "too large"])
@@ -104,7 +106,7 @@ def test_what_is_too_rare_to_be_seen_is_not_called_impossible():
 )
 def test_locked_up_needs_a_proof(rules, ending):
     found = reviewed(**rules)
-    assert found.lengths.ending == ending
+    assert kit.answer(found, "lengths").ending == ending
     assert ("can lock up" in remarks(found)[0].text) == (ending == "locks_up")
 
 
@@ -118,22 +120,22 @@ def test_locked_up_needs_a_proof(rules, ending):
     ],
 )
 def test_an_exact_value_decides_at_once(weights, within, verdict):
-    assert reviewed(n=10, weights=weights, fair_within=within).seats.verdict == verdict
+    assert kit.answer(reviewed(n=10, weights=weights, fair_within=within), "seats").verdict == verdict
 
 
 @pytest.mark.parametrize(("n", "weights", "verdict"), [(100, (1, 1, 0), "undecided"), (10**6, (51, 49, 0), "fair")])
 def test_fair_is_a_tolerance_and_not_a_p_value(n, weights, verdict):
-    assert judge_seats(Evidence(Run(BASE.replace(changes={"weights": weights}), n)), 0.05).verdict == verdict
+    assert judge_seats(played(Run(BASE.replace(changes={"weights": weights}), n)), 0.05).verdict == verdict
 
 
 def test_a_few_games_seldom_call_a_fair_game_unfair():
-    verdicts = [judge_seats(Evidence(Run(BASE, 40, seed, threads=1)), 0.05).verdict for seed in range(300)]
+    verdicts = [judge_seats(played(Run(BASE, 40, seed, threads=1)), 0.05).verdict for seed in range(300)]
     assert verdicts.count("unfair") <= 15
 
 
 def test_games_shorter_than_a_round_are_counted():
-    assert reviewed(slow=4).lengths.short.value == pytest.approx(1 / 4)
-    _, low, high = measure_lengths(Evidence(Run(BASE.replace(changes={"slow": 4}), 20_000))).short
+    assert kit.answer(reviewed(slow=4), "lengths").short.value == pytest.approx(1 / 4)
+    _, low, high = measure_lengths(played(Run(BASE.replace(changes={"slow": 4}), 20_000))).short
     assert low < 1 / 4 < high
 
 
@@ -143,11 +145,13 @@ def test_games_shorter_than_a_round_are_counted():
 def test_a_game_played_for_score_is_judged_on_scores(start, edge, verdict):
     step = f"table.end((table.roll(6) + {start + edge}, table.roll(6) + {start}))"
     match = kit.match(kit.small(step, options="plays_for='score'"), interpret=True)
-    found = review(match, Settings(n=200))
-    assert (found.seats.by_score, found.seats.verdict) == (True, verdict)
-    assert found.seats.tolerance == pytest.approx(0.05 * max(abs(3.5 + start + edge / 2), (35 / 12) ** 0.5))
+    found = kit.review(match, n=200)
+    assert (kit.answer(found, "seats").by_score, kit.answer(found, "seats").verdict) == (True, verdict)
+    assert kit.answer(found, "seats").tolerance == pytest.approx(
+        0.05 * max(abs(3.5 + start + edge / 2), (35 / 12) ** 0.5)
+    )
     if edge:
-        assert judge_seats(Evidence(Run(match, 1000)), 0.05).verdict == verdict
+        assert judge_seats(played(Run(match, 1000)), 0.05).verdict == verdict
 
 
 @pytest.mark.parametrize(
@@ -159,8 +163,8 @@ def test_a_game_played_for_score_is_judged_on_scores(start, edge, verdict):
     ],
 )
 def test_some_games_get_no_verdict_on_seats(step, settings, verdict):
-    found = review(kit.match(kit.small(step, **settings), interpret=True), Settings(n=50))
-    assert (found.seats.verdict, codes(found)) == (verdict, [])
+    found = kit.review(kit.match(kit.small(step, **settings), interpret=True), n=50)
+    assert (kit.answer(found, "seats").verdict, codes(found)) == (verdict, [])
 
 
 @pytest.mark.parametrize(("bonus", "missed"), [(False, []), (True, ["event_never_happens"])])
@@ -170,5 +174,5 @@ def test_an_event_is_missed_only_under_the_rules_that_it_is_part_of(bonus, misse
         rules=f"bonus: bool = fg.rule({bonus}, 'A prize')",
         parts="PRIZE = game.event('prize', when=lambda rules: rules.bonus)",
     )
-    found = review(kit.match(path, interpret=True), Settings(n=100))
+    found = kit.review(kit.match(path, interpret=True), n=100)
     assert [finding.code for finding in found.findings] == missed
