@@ -188,7 +188,7 @@ class GameTree:
         return view
 
     def _initial_value(self, name):
-        value = self.fields[name].first_value(self.rules)
+        value = self.fields[name].initial_value(self.rules)
         return value.copy() if self.fields[name].is_array else value.item()
 
     def _tree(self, position, script):

@@ -9,7 +9,7 @@ from pathlib import Path
 import fairgame as fg
 from fairgame.engine.engine import Program
 from fairgame.evaluation.settings import Settings
-from fairgame.exact.best_play import plan
+from fairgame.exact.best_play import best_policy
 from fairgame.players.match import Match
 from fairgame.questions import registry
 from fairgame.questions.review import Review
@@ -45,7 +45,7 @@ def small(step, *, state="pass", players=2, rules="", options="", parts="", name
 
 def match(game, *variants, play=None, rotate=False, interpret=False, **rules):
     """Return a match of a bundled game or a rule file."""
-    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate, plan)
+    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate, best_policy)
 
 
 def review(match, **settings):

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from benchmarks.measuring import Ratio
-from fairgame.authoring.loading import BUNDLED
+from fairgame.authoring.loading import BUNDLED_FOLDER
 
 ROUNDS = 5
 
@@ -19,7 +19,7 @@ def measure(_scale: float) -> dict[str, Ratio]:
         for _ in range(ROUNDS + 1):
             # A new constant in the step, so that no earlier run has compiled this file.
             edit = f"table.win(table.seat + 0 * {time.time_ns()})"
-            file.write_text((BUNDLED / "pig.py").read_text().replace("table.win(table.seat)", edit))
+            file.write_text((BUNDLED_FOLDER / "pig.py").read_text().replace("table.win(table.seat)", edit))
             assert edit in file.read_text()
             simulate = ("-m", "fairgame", "simulate", str(file), "-n", "1000")
             times.append([_seconds(*words) for words in (simulate, simulate, ("-c", "import numba, pandas"))])

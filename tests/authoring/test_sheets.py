@@ -2,7 +2,7 @@ import openpyxl
 import pytest
 
 import fairgame as fg
-from fairgame.authoring.sheets import Difference, differences
+from fairgame.authoring.sheets import CellDifference, cell_differences
 from fairgame.engine import kernels
 from kit import match, small
 
@@ -147,7 +147,10 @@ def test_another_file_and_the_cells_that_differ():
     path = game()
     path.with_name("old.csv").write_text(text([ROWS[0], ROWS[2], ["Imp", "2", *ROWS[1][2:]]]))
     now, old = match(path).rules.cards, match(path, cards="old.csv").rules.cards
-    assert list(differences(now, old)) == [Difference("Imp", "cost", 1, 2), Difference("Grün Ogre", "", "there", None)]
+    assert list(cell_differences(now, old)) == [
+        CellDifference("Imp", "cost", 1, 2),
+        CellDifference("Grün Ogre", "", "there", None),
+    ]
 
 
 def test_machine_code_and_the_interpreter_agree_on_a_sheet():

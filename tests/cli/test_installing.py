@@ -64,16 +64,16 @@ def test_two_runs_compile_one_game_into_one_cache_at_once(tmp_path):
 
 def test_a_full_cache_drops_the_code_used_longest_ago_and_nothing_else(tmp_path, monkeypatch):
     monkeypatch.setenv("FAIRGAME_CACHE", str(tmp_path))
-    monkeypatch.setattr(cache, "MOST_BYTES", 2500)
+    monkeypatch.setattr(cache, "MAX_BYTES", 2500)
     (mine := tmp_path / "mine.code").write_bytes(bytes(9000))
     code = linking.Code(b"bits", bytes(1000), False)
     for key in ("first", "second"):
         cache.cached(key, lambda: code)
     for path in tmp_path.iterdir():
         os.utime(path, (1e9, 1e9))
-    cache.stored("first")
+    cache.load_cached("first")
     cache.cached("third", lambda: code)
-    assert [cache.stored(key) for key in ("first", "second", "third")] == [code, None, code]
+    assert [cache.load_cached(key) for key in ("first", "second", "third")] == [code, None, code]
     assert mine.exists()
 
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 
 from fairgame.documents import numbers
-from fairgame.stats.intervals import Estimate, never_seen
+from fairgame.stats.intervals import Estimate, unseen_event_bound
 
 
 @pytest.mark.parametrize(
@@ -38,4 +38,4 @@ def test_nearly_all_is_not_all():
 def test_a_small_chance_is_also_one_in_so_many():
     chances = [(1 / 14, 0.07, 0.072), (1 / 216,) * 3, (0.3, 0.3, 0.3), (1e-6, 2e-8, 6e-6)]
     assert [numbers.odds(Estimate(*one)) for one in chances] == ["about 1 in 14", "about 1 in 216", "", ""]
-    assert numbers.one_in(never_seen(10**6), at_least=True) == "1 in 330,000"
+    assert numbers.one_in(unseen_event_bound(10**6), at_least=True) == "1 in 330,000"

@@ -12,7 +12,7 @@ def test_a_damaged_cache_file_is_made_again(damage, tmp_path, monkeypatch):
     assert [cache.cached("key", lambda: old), cache.cached("key", lambda: new)] == [old, old]
     (file,) = tmp_path.iterdir()
     file.write_bytes(damage(file.read_bytes()))
-    assert cache.cached("key", lambda: new) == cache.stored("key") == new
+    assert cache.cached("key", lambda: new) == cache.load_cached("key") == new
 
 
 def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
@@ -22,4 +22,4 @@ def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, monkeypatch):
     for temporary, kept in ((tmp_path, code), (tmp_path / "file", None)):
         monkeypatch.setattr("tempfile.tempdir", str(temporary))
         assert cache.cached("key", lambda: code) == code
-        assert cache.stored("key") == kept
+        assert cache.load_cached("key") == kept

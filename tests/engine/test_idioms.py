@@ -9,7 +9,7 @@ import pytest
 import kit
 from fairgame import SlowGameWarning
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.runs import Run, sampled
+from fairgame.simulation.runs import Run, sample_with_fallback
 
 BATCH_SIZE = 12  # snippets in one rule file, which share the fixed cost of a compilation
 # Compiling every snippet takes minutes, so all batches but these cheap ones are marked slow.
@@ -41,7 +41,7 @@ def test_everyday_python_compiles_and_agrees_with_the_interpreter(bodies):
 def test_other_python_runs_with_a_warning_that_names_the_line_and_the_cure(body):
     (line,) = (line.strip() for line in body.splitlines() if "# write: " in line)
     with pytest.warns(SlowGameWarning) as warned:
-        assert sampled(Run(kit.match(idiom_files.rule_file([body])), 20)).finished == 20
+        assert sample_with_fallback(Run(kit.match(idiom_files.rule_file([body])), 20)).finished == 20
     reason, quoted_line = str(warned[0].message).split("\n")
     assert quoted_line.strip() == line
     assert line.split("# write: ")[1] in reason
@@ -57,5 +57,5 @@ def test_classes_and_generators_in_a_module_beside_the_file_compile():
         "def prizes(bonus):\n    for card in DECK:\n        yield card.worth() + bonus\n"
     )
     match = kit.match(path)
-    played = sampled(Run(match, 5))
+    played = sample_with_fallback(Run(match, 5))
     assert [played.estimate(match.catalogue.find(f"score.seat{seat}")).value for seat in (1, 2)] == [16, 6]

@@ -4,7 +4,7 @@ from fairgame.engine import linking
 
 
 def test_a_symbol_that_nothing_defines_is_found():
-    linking.Loaded([])
+    linking.LoadedCode([])
     text = """declare double @no_such_function(double)
     declare double @cos(double)
     define double @f(double %x) {
@@ -12,4 +12,4 @@ def test_a_symbol_that_nothing_defines_is_found():
       %z = call double @no_such_function(double %y)
       ret double %z
     }"""
-    assert linking.unresolved(linking.finished(linking.joined(text), ["f"], 1)) == ["no_such_function"]
+    assert linking.unresolved(linking.optimise_and_emit(linking.link_module(text), ["f"], 1)) == ["no_such_function"]

@@ -7,8 +7,8 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.simulation.runs import Run, sampled
-from fairgame.simulation.trace import story
+from fairgame.simulation.runs import Run, sample_with_fallback
+from fairgame.simulation.trace import trace_game
 
 STATE = "gold: int = 0\nhand: fg.Ints = fg.array(3)"
 PARTS = """
@@ -63,7 +63,7 @@ STEP_MISTAKES = [
 def error_message(path, n=10, **options):
     """Play `n` games, and return the message of the error that they must raise."""
     with pytest.raises(fg.RuleFileError) as raised:
-        sampled(Run(kit.match(path, **options), n))
+        sample_with_fallback(Run(kit.match(path, **options), n))
     assert raised.value.status == 2
     return str(raised.value)
 
@@ -92,8 +92,8 @@ def test_runaway_recursion_with_large_frames_does_not_crash():
 def test_the_replay_command_names_the_one_game_in_100_000_that_fails():
     path = kit.small("s.hand[table.pick(100_000) // 99_999 * 3] = 1\ntable.end()", state=STATE)
     game = int(re.search(r"fairgame replay \S+game\.py --seed 0 --game (\d+)", error_message(path, 2_000_000))[1])
-    assert "out of range" in str(story(kit.match(path), 0, game).error)
-    assert story(kit.match(path), 0, game + 1).error is None
+    assert "out of range" in str(trace_game(kit.match(path), 0, game).error)
+    assert trace_game(kit.match(path), 0, game + 1).error is None
 
 
 def test_a_turn_that_never_ends_names_the_file():

@@ -7,14 +7,14 @@ import pytest
 
 import kit
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.runs import Run, sample, sampled
+from fairgame.simulation.runs import Run, sample, sample_with_fallback
 
 SEEN = "SEEN = game.event('seen', labels=range({}))\n"
 
 
 def measured(match, *keys, n=60_000, seed=0):
     """Simulate a match, and return the estimates of these metrics."""
-    played = sampled(Run(match, n, seed))
+    played = sample_with_fallback(Run(match, n, seed))
     return [played.estimate(match.catalogue.find(key)).value for key in keys]
 
 

@@ -9,8 +9,8 @@ from fairgame.evaluation.settings import Settings
 from fairgame.evaluation.statements import asked_by
 from fairgame.evaluation.value_ranges import read_range
 from fairgame.questions.claims.judging import judge_claims
-from fairgame.questions.subject import read_study, read_subject
 from fairgame.questions.registry import named
+from fairgame.questions.subject import read_study, read_subject
 
 GAME = kit.small(
     "table.note(FACE, label=table.pick(3))\ntable.win(table.pick(rules.players))",

@@ -11,7 +11,7 @@ from scipy import optimize
 
 import fairgame as fg
 from fairgame import BeyondSolver
-from fairgame.exact.situations import Viewer, situations
+from fairgame.exact.situations import NodeViewer, reached_situations
 from fairgame.exact.solution import solve
 from family import rule_files
 from kit import RULE_FILES, match, small, written
@@ -89,9 +89,9 @@ def check_maze(rules):
     expected = max(min(replies(ways, True)) for ways in table)
     solution = solve(MAZE.replace(changes=rules))
     assert payoff(solution) == pytest.approx(expected, abs=1e-9)
-    best, viewer, ways = solution.best, Viewer(solution), [0] * len(second)
-    for node in np.flatnonzero(best.graph.asked):
-        ways[visible_fields(viewer, node)["place"]] = int(best.taken[best.graph.first_action[node] + 1])
+    best, viewer, ways = solution.best, NodeViewer(solution), [0] * len(second)
+    for node in np.flatnonzero(best.graph.open_choice):
+        ways[visible_fields(viewer, node)["place"]] = int(best.action_chances[best.graph.first_action[node] + 1])
     assert (min(replies(ways, True)), max(replies(ways, False))) == pytest.approx((expected, expected), abs=1e-9)
 
 
@@ -197,12 +197,12 @@ def check_against_linear_programme(scores, deals, open_move):
 def test_monty_hall():
     solution = solve(match(RULE_FILES / "monty_hall.py", play="best"))
     assert str(solution.fraction(solution.match.catalogue.find("win"))) == "2/3"
-    found, viewer = situations(solution), Viewer(solution)
+    found, viewer = reached_situations(solution), NodeViewer(solution)
     assert len(found.seat) == 3
     for index, node in enumerate(found.node):
         view, entries = visible_fields(viewer, node), slice(found.first[index], found.first[index + 1])
         expected = [2 / 3 if option != view["picked"] else 1 / 3 for option in found.option[entries]]
-        assert found.worth[entries] == pytest.approx(expected)
+        assert found.value[entries] == pytest.approx(expected)
         assert ("car" in view, found.visits[index]) == (False, pytest.approx(1 if view["picked"] < 0 else 0.5))
 
 

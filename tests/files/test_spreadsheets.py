@@ -18,9 +18,9 @@ def saved(tmp_path, data):
 def test_every_saving_gives_the_same_cells(tmp_path, encoding, delimiter, end):
     lines = [delimiter.join(f'"{cell}"' if delimiter in cell else cell for cell in row) for row in ROWS]
     grid = saved(tmp_path, end.join(["Cards, second draft", "", *lines[:2], delimiter * 2, lines[2]]).encode(encoding))
-    place = grid.header_place(lambda row: "cost" in row)
+    place = grid.header_index(lambda row: "cost" in row)
     assert [grid.rows[place], *grid.below(place).rows] == ROWS
-    assert grid.below(place).numbers == [4, 6]
+    assert grid.below(place).row_numbers == [4, 6]
 
 
 def test_a_sep_line_names_the_delimiter(tmp_path):

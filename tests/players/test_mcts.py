@@ -2,7 +2,7 @@ import pytest
 
 import fairgame as fg
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.trace import story
+from fairgame.simulation.trace import trace_game
 from kit import RULE_FILES, match, small
 
 GUESS = "GUESS = game.decision('guess', 2)\n"
@@ -102,7 +102,7 @@ def test_threads_the_interpreter_and_a_story_all_play_the_same_games(play):
     fast, plain = (match("pig", goal=10, play=play, interpret=interpret) for interpret in (False, True))
     assert (Runner(fast, 0).rows(0, 3) == Runner(plain, 0).rows(0, 3)).all()
     for number in range(5):
-        told = story(fast, 0, number)
+        told = trace_game(fast, 0, number)
         assert (told.turns, told.winners[0] + 1) == tuple(one.loc[number, ["turns", "winner"]])
         assert all(sum(heard.call == "choose" for heard in step.happenings) == 1 for step in told.steps[1:])
 

@@ -12,8 +12,8 @@ from fairgame.evaluation.measures import simulated
 from fairgame.questions.baseline.baseline_file import Baseline, read_baseline, write_baseline
 from fairgame.questions.baseline.drift import drift_of, extended
 from fairgame.simulation.samples import Sample
-from fairgame.simulation.tallies import LOWEST, Column, Tally, plan_for
-from fairgame.stats.changes import POINT, Contrast, Measure, doublings, judge, tolerance
+from fairgame.simulation.tallies import DENSE_MIN, Column, Tally, tally_plan
+from fairgame.stats.equivalence import DEFAULT_TOLERANCE, Contrast, Measure, judge_contrasts, look_sizes, tolerance
 from fairgame.stats.intervals import Estimate, Moments
 
 TRIALS = int(os.environ.get("FAIRGAME_TRIALS", 1))  # multiplies the trials, for the figures in the manual
@@ -32,22 +32,24 @@ def table():
 def dealer(random, chances, keys):
     """Return a function that plays on to a number of games, by drawing their counts at once."""
     match = table()
-    tally = Tally(plan_for(2, False, [], np.zeros(match.layout.row_width, np.int64)))
+    tally = Tally(tally_plan(2, False, [], np.zeros(match.layout.row_width, np.int64)))
 
     def measured(games):
         more, tally.n = games - tally.n, games
-        tally.sums.dense[Column.WINNERS, -LOWEST : 3 - LOWEST] += random.multinomial(more, chances)
-        tally.sums.dense[Column.TURNS, 1 - LOWEST : 201 - LOWEST] += random.multinomial(more, LENGTHS / LENGTHS.sum())
+        tally.sums.dense[Column.WINNERS, -DENSE_MIN : 3 - DENSE_MIN] += random.multinomial(more, chances)
+        tally.sums.dense[Column.TURNS, 1 - DENSE_MIN : 201 - DENSE_MIN] += random.multinomial(
+            more, LENGTHS / LENGTHS.sum()
+        )
         evidence = SimpleNamespace(sample=Sample(tally), match=match)
         return {key: simulated(evidence, match.catalogue.find(key)) for key in keys}
 
     return measured
 
 
-def failures(folder, trials, chances, games, point=POINT, keys=KEYS):
+def failures(folder, trials, chances, games, point=DEFAULT_TOLERANCE, keys=KEYS):
     """Count the checks that fail. Each has a baseline of its own, which goes through its file."""
     random, path, failed = np.random.default_rng(1), folder / "a.baseline.json", 0
-    sizes = extended(doublings(games // 4, games), 4 * games)
+    sizes = extended(look_sizes(games // 4, games), 4 * games)
     for _ in range(trials):
         write_baseline(path, Baseline("Drawn", {}, (), 0, dealer(random, FAIR, keys)(games)))
         found = drift_of(read_baseline(path), dealer(random, chances, keys), sizes, games, point)
@@ -60,7 +62,9 @@ def without_waiting_for_the_disk(monkeypatch):
     monkeypatch.setattr(os, "fsync", lambda _: None)
 
 
-@pytest.mark.parametrize("trials, games, point, keys", [(200, 1_000_000, POINT, KEYS), (2000, 2000, 0.0, SEATS)])
+@pytest.mark.parametrize(
+    "trials, games, point, keys", [(200, 1_000_000, DEFAULT_TOLERANCE, KEYS), (2000, 2000, 0.0, SEATS)]
+)
 def test_an_unchanged_game_passes(tmp_path, trials, games, point, keys):
     """With no tolerance, only the error rate protects it."""
     trials *= TRIALS
@@ -93,4 +97,4 @@ def test_the_tolerances(kind, value, variance, expected):
 )
 def test_exact_values_decide_at_once(before, after, verdict):
     sides = (Measure("share", Estimate(one, one, one)) for one in (before, after))
-    assert judge([Contrast("win", *sides)], 0.05)[0].verdict == verdict
+    assert judge_contrasts([Contrast("win", *sides)], 0.05)[0].verdict == verdict

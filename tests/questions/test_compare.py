@@ -7,9 +7,12 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
+from fairgame.evaluation.evaluator import Evaluator
+from fairgame.evaluation.settings import Settings
+from fairgame.questions import registry
 from fairgame.questions.compare import comparison
-from fairgame.simulation.pairs import Pairs, can_pair
-from fairgame.simulation.runs import Run, sampled
+from fairgame.simulation.pairs import PairedRuns, can_pair
+from fairgame.simulation.runs import Run, sample_with_fallback
 
 COIN = kit.small(
     """
@@ -80,8 +83,11 @@ def test_paired_intervals_cover(unsolved):
     game = fg.load(COIN)
     sides = [kit.match(game, edge=edge) for edge in (50, 52)]
     asked = [[side.catalogue.find("win.seat1")] for side in sides]
-    settings = [comparison.Settings(n=300, seed=seed, threads=1) for seed in range(100)]
-    found = [comparison.compare(*sides, one, 0.01, asked).changes[0].difference for one in settings]
+    settings = [Settings(n=300, seed=seed, threads=1) for seed in range(100)]
+    allowances = registry.question("compare").command
+    found = [
+        comparison.compare(Evaluator(one), *sides, allowances, 0.01, asked).changes[0].difference for one in settings
+    ]
     assert sum(low <= 0.02 <= high for _, low, high in found) >= 0.94 * len(found)
 
 
@@ -90,7 +96,7 @@ def test_the_paired_sums_agree_with_whole_columns():
     matches = [kit.match("pig", play=plays, rotate=True, goal=goal) for goal in (20, 25)]
     runs = [Run(match, 1) for match in matches]
     metrics = [one for one in matches[0].catalogue.usual(scored=True) if can_pair(one)]
-    pairs = Pairs(runs, [sampled(run).tally.plan for run in runs], [(one, one) for one in metrics])
+    pairs = PairedRuns(runs, [sample_with_fallback(run).tally.plan for run in runs], [(one, one) for one in metrics])
     pairs.play(1000)
     pairs.play(3000)
     games = [fg.simulate("pig", play=plays, rotate=True, rules={"goal": goal}, n=3000).games for goal in (20, 25)]

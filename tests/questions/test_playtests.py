@@ -6,7 +6,7 @@ import pytest
 
 import fairgame as fg
 import kit
-from fairgame.logs.plays import Wishes
+from fairgame.logs.plays import ReadOptions
 from fairgame.logs.reading import read_plays
 from fairgame.questions.playtests.analysis import compare_with, judge_log_seats
 from fairgame.questions.playtests.log_metrics import Log
@@ -33,8 +33,8 @@ def test_rows_give_the_metrics_of_their_simulation(tmp_path, kind):
 
 def test_plays_of_the_model_itself_are_seldom_said_to_differ():
     games, match = fg.simulate(DICE, n=20_000, seed=1).games, kit.match(DICE)
-    model = Log(read_plays(games[2000:], Wishes()))
-    tables = [Log(read_plays(games[start : start + 8], Wishes())) for start in range(0, 800, 8)]
+    model = Log(read_plays(games[2000:], ReadOptions()))
+    tables = [Log(read_plays(games[start : start + 8], ReadOptions())) for start in range(0, 800, 8)]
     assert sum(bool(compare_with(table, match, model).differing) for table in tables) <= 3
 
 
@@ -61,7 +61,7 @@ def test_the_verdict_is_by_tolerance(counts, verdict):
 def test_the_plays_that_are_advised_settle_it_4_times_in_5():
     n = fg.playtests(winners(10, 5, 5)).to_dict()["plays_needed"]["to_unfair"]
     tables = np.random.default_rng(0).multinomial(n, [0.5, 0.25, 0.25], 300)
-    verdicts = [judge_log_seats(Log(read_plays(winners(*table), Wishes())), 0.05).verdict for table in tables]
+    verdicts = [judge_log_seats(Log(read_plays(winners(*table), ReadOptions())), 0.05).verdict for table in tables]
     assert 0.74 < verdicts.count("unfair") / len(verdicts) < 0.92
 
 

@@ -9,7 +9,7 @@ from fairgame.evaluation.evaluator import played
 from fairgame.questions.roles.role_balance import judge_roles
 from fairgame.questions.seats.fairness import judge_seats
 from fairgame.simulation.runs import Run
-from fairgame.stats.mixes import cycles, settle
+from fairgame.stats.matrix_games import find_cycles, nash_equilibrium
 from kit import match, small
 
 # Each seat draws a faction by weights of its own. `odds` has seat 1's chance in each matchup, in percent.
@@ -142,14 +142,14 @@ def test_more_seats_get_no_mix_but_a_leader():
 
 
 def test_equal_choices_leave_the_mix_open():
-    mix = settle(np.array([[0, 0, 0.1], [0, 0, 0.1], [-0.1, -0.1, 0]]))
+    mix = nash_equilibrium(np.array([[0, 0, 0.1], [0, 0, 0.1], [-0.1, -0.1, 0]]))
     assert [(one.low, one.high) for one in mix.shares] == [(0, 1), (0, 1), (0, 0)]
     assert mix.unpicked == (2,) and mix.costs[2] == pytest.approx(0.1)
 
 
 def test_a_longer_cycle_is_found_and_a_ladder_has_none():
-    assert cycles(np.roll(np.eye(4), 1, axis=1), 3) == [(0, 1, 2, 3)]
-    assert cycles(np.triu(np.ones((4, 4)), 1), 3) == []
+    assert find_cycles(np.roll(np.eye(4), 1, axis=1), 3) == [(0, 1, 2, 3)]
+    assert find_cycles(np.triu(np.ones((4, 4)), 1), 3) == []
 
 
 def test_a_game_without_roles_is_told_how_to_declare_one():

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 import fairgame as fg
+from fairgame.exact.sample_paths import sample_win_chances
 from fairgame.exact.solution import solve
-from fairgame.exact.walks import walked
 from fairgame.questions.drama.drama_metrics import Drama
 from fairgame.questions.drama.swings import measure
 from fairgame.simulation.runs import Run
-from fairgame.simulation.win_chances import Courses, played_out
+from fairgame.simulation.win_chances import WinChances, estimate_win_chances
 from kit import match, small
 
 # A coin gives one of two seats a point, 13 times. The first point counts `first` times, and the choice does nothing.
@@ -79,7 +79,7 @@ def test_exact_chances_give_the_figures_of_all_races():
 
 def test_playouts_agree_with_them_on_any_number_of_threads():
     race = match(RACE)
-    one, two = (played_out(Run(race, 600, 3, threads), 1100) for threads in (1, 2))
+    one, two = (estimate_win_chances(Run(race, 600, 3, threads), 1100) for threads in (1, 2))
     assert np.array_equal(one.first, two.first) and np.array_equal(one.second, two.second)
     found = Drama(race, one, measure(one, together=False)).metrics
     for key, truth in race_by_hand().items():
@@ -87,7 +87,7 @@ def test_playouts_agree_with_them_on_any_number_of_threads():
 
 
 def test_the_interpreter_watches_the_same_games():
-    fast, slow = (played_out(Run(match(RACE, interpret=interpret), 2), 6) for interpret in (False, True))
+    fast, slow = (estimate_win_chances(Run(match(RACE, interpret=interpret), 2), 6) for interpret in (False, True))
     assert np.array_equal(fast.first, slow.first) and 0 < fast.first[:, 0, 0].mean() < 1
 
 
@@ -97,7 +97,7 @@ def test_noise_is_no_drama(playouts):
     rng = np.random.default_rng(0)
     halves = rng.multinomial(playouts // 2, [0.25] * 4 + [0], (2, 2000, 41)) / (playouts // 2)
     halves[:, :, -1] = np.eye(5)[rng.integers(4, size=2000)]
-    swings = measure(Courses(2000, np.full(2000, 40), *halves, playouts), together=False)
+    swings = measure(WinChances(2000, np.full(2000, 40), *halves, playouts), together=False)
     assert swings.lead_changes.mean() < 0.01 and swings.comeback.mean() < 0.01 and (swings.decided == 1).all()
     assert abs(swings.progress().value) < 0.005
 
@@ -126,7 +126,7 @@ def test_games_that_never_finish_are_counted():
         "if s.fate == 0:\n    s.fate = table.roll(2)\nif s.fate == 1:\n    table.win(table.pick(2))\ntable.end_turn()"
     )
     stuck = match(small(step, state="fate: int = 0", options="max_turns=20"))
-    for courses in (walked(solve(stuck), 1000, 0), played_out(Run(stuck, 1000), 100)):
+    for courses in (sample_win_chances(solve(stuck), 1000, 0), estimate_win_chances(Run(stuck, 1000), 100)):
         assert courses.played == 1000 and 440 < len(courses.turns) < 560
         assert courses.chances[:, 0].mean(axis=0) == pytest.approx([0.25, 0.25, 0.5], abs=0.01)
 

@@ -22,7 +22,7 @@ def inputs(tmp_path, monkeypatch):
 
 
 def assert_takes_the_same_calls(released, now, where):
-    """Each parameter keeps its kind and default, and its place if it has one. A new one is optional, and displaces none."""
+    """Each parameter keeps its kind and default, and any position. A new one is optional, and displaces none."""
     names = {name for name, _, _ in released}
     assert sorted(one for one in now if one[0] in names) == sorted(released), where
     positional = [one for one in released if one[1] in POSITIONAL]

@@ -1,7 +1,7 @@
 import pytest
 
 import fairgame as fg
-from fairgame.simulation.runs import Run, sampled
+from fairgame.simulation.runs import Run, sample_with_fallback
 from kit import match, small
 
 ITEMS = "ITEM = game.event('item', labels=('useless', 'helpful'))\n"
@@ -9,7 +9,7 @@ ITEMS = "ITEM = game.event('item', labels=('useless', 'helpful'))\n"
 
 def covered(path, key, truth, n, seeds):
     metric = (played := match(path)).catalogue.find(key)
-    found = [sampled(Run(played, n, seed, threads=1), [metric]).estimate(metric) for seed in range(seeds)]
+    found = [sample_with_fallback(Run(played, n, seed, threads=1), [metric]).estimate(metric) for seed in range(seeds)]
     return sum(one.low <= truth <= one.high for one in found) / seeds
 
 

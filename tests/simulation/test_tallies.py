@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.questions.option_values import read_match
 from fairgame.simulation.lifts import LiftSum
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.tallies import Peak, Sum, Tally, plan_for
+from fairgame.simulation.tallies import Peak, Sum, Tally, tally_plan
 
 
 @pytest.mark.parametrize("slots", [1, 3, 4, 5, 11])
@@ -15,7 +15,7 @@ def test_slots_that_fill_no_whole_lanes_are_summed_as_numpy_does(slots):
     hits, winners = random.integers(0, 8, (games, slots)), random.integers(0, 8, games)
     rows = np.hstack([np.zeros((games, Row.RECORD + seats), np.int64), values.view(np.int64), notes, hits])
     rows[:, Row.FINISHED], rows[:, Row.TURNS], rows[:, Row.WINNERS] = 1, 9, winners
-    tally = Tally(plan_for(seats, False, [], rows[0], lifts=True))
+    tally = Tally(tally_plan(seats, False, [], rows[0], lifts=True))
     tally.add(rows)
 
     x = values - values[0]
@@ -37,7 +37,7 @@ def test_slots_that_fill_no_whole_lanes_are_summed_as_numpy_does(slots):
 def test_games_that_a_tally_plays_itself_count_as_their_rows_do():
     runner = Runner(read_match("pyramid_dash"), seed=3)
     rows = runner.rows(10, 1000)
-    given, played = (Tally(plan_for(2, False, [0], rows[0], lifts=True)) for _ in range(2))
+    given, played = (Tally(tally_plan(2, False, [0], rows[0], lifts=True)) for _ in range(2))
     given.add(rows)
     while played.n < 1000:
         assert played.play(runner.native_call(10 + played.n), 1000 - played.n)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from fairgame.stats.resampling import chance_of_mean
+from fairgame.stats.bootstrap import bootstrap_p_value
 
 
 def test_resampling_keeps_its_level_on_a_long_tail():
     random = np.random.default_rng(3)
-    chances = [chance_of_mean(random.lognormal(0, 1.5, 5), random.lognormal(0, 1.5, 300), 2000) for _ in range(2000)]
+    chances = [bootstrap_p_value(random.lognormal(0, 1.5, 5), random.lognormal(0, 1.5, 300), 2000) for _ in range(2000)]
     assert 0.02 < np.mean(np.array(chances) <= 0.05) < 0.06

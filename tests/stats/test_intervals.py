@@ -8,7 +8,7 @@ from scipy import stats
 
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.samples import Sample
-from fairgame.simulation.tallies import Tally, plan_for
+from fairgame.simulation.tallies import Tally, tally_plan
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Moments
 from kit import match, small
@@ -73,7 +73,7 @@ def trials():
     samples = []
     for seed in range(TRIALS):
         rows = Runner(played, seed).rows(0, GAMES)
-        tally = Tally(plan_for(played.seats, False, [], rows[0]))
+        tally = Tally(tally_plan(played.seats, False, [], rows[0]))
         tally.add(rows)
         samples.append(Sample(tally))
     return played.catalogue, samples

@@ -37,4 +37,4 @@ def test_a_mean_needs_the_textbook_number():
 
 def test_usual_hits_are_binomial_quantiles():
     for chance in (0.02, 0.25, 0.5, 0.97):
-        assert power.usual_hits(chance, 30) == stats.binom.interval(0.95, 30, chance)
+        assert power.binomial_range(chance, 30) == stats.binom.interval(0.95, 30, chance)

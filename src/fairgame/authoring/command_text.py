@@ -9,7 +9,7 @@ from collections.abc import Sequence
 KEYWORD_BY_OPTION = {"set": "rules"}  # where the Python keyword is not the name of the option
 
 
-def quoted(token: str) -> str:
+def shell_quote(token: str) -> str:
     """Return one argument of a command, quoted for this system's shell."""
     if os.name != "nt":
         return shlex.quote(token)

@@ -8,14 +8,14 @@ from enum import IntEnum
 from typing import Any, TypeVar, overload
 
 from fairgame.authoring import values
-from fairgame.authoring.blame import is_designers
 from fairgame.authoring.definition import GameDefinition
+from fairgame.authoring.error_locations import is_user_code
 from fairgame.authoring.notebooks import track_game
 from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
 from fairgame.errors import InputError, RuleFileError, suggest
-from fairgame.notebook_cells import can_run_again
+from fairgame.notebook_cells import is_interactive_source
 
 F = TypeVar("F", bound=Callable[..., Any])
 E = TypeVar("E", bound=IntEnum)
@@ -122,7 +122,7 @@ class Game(GameDefinition):
             raise RuleFileError(f'"{name}" is a built-in player. Give the strategy another name.')
         self._claim_or_raise(f"strategy {name}")
         extra = list(inspect.signature(function).parameters.values())[3:]
-        parameters = [Parameter(arg.name, values.kind_of(arg.annotation, arg.default), arg.default) for arg in extra]
+        parameters = [Parameter(arg.name, values.infer_kind(arg.annotation, arg.default), arg.default) for arg in extra]
         self.strategies[name] = Strategy(name, function, tuple(parameters))
         return function
 
@@ -182,12 +182,12 @@ class Game(GameDefinition):
         A notebook cell may define a part again, as an edit, but not twice within the one cell.
         """
         frame = sys._getframe()
-        while frame.f_back and not is_designers(frame.f_code.co_filename):
+        while frame.f_back and not is_user_code(frame.f_code.co_filename):
             frame = frame.f_back
         file, line = frame.f_code.co_filename, frame.f_lineno
         if key in self.places:
             earlier_file, earlier_line = self.places[key]
-            if not can_run_again(file) or (earlier_file == file and earlier_line < line):
+            if not is_interactive_source(file) or (earlier_file == file and earlier_line < line):
                 return False
         self.places[key] = file, line
         return True

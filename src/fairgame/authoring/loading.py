@@ -15,21 +15,21 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from fairgame.authoring.blame import PACKAGE, SOURCE, blamed, loaded_files
+from fairgame.authoring.error_locations import PACKAGE_FOLDER, SOURCE_ATTRIBUTE, loaded_files, located_error
 from fairgame.authoring.game import Game
 from fairgame.authoring.notebooks import current_snapshot
 from fairgame.authoring.parts import doc_summary
 from fairgame.errors import InputError, RuleFileError, suggest
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 from fairgame.files.text import decode_python
 
-BUNDLED = PACKAGE / "games"
+BUNDLED_FOLDER = PACKAGE_FOLDER / "games"
 _load_ids = itertools.count()
 
 
 def bundled_names() -> list[str]:
     """Return the names of the games that come with fairgame."""
-    return sorted(path.stem for path in BUNDLED.glob("*.py") if not path.stem.startswith("_"))
+    return sorted(path.stem for path in BUNDLED_FOLDER.glob("*.py") if not path.stem.startswith("_"))
 
 
 def load(game: Game | str | os.PathLike[str]) -> Game:
@@ -41,7 +41,7 @@ def load(game: Game | str | os.PathLike[str]) -> Game:
     try:
         module = importer.run(path, path.stem)
     except (Exception, SystemExit) as error:
-        raise blamed(error, str(path)) from error
+        raise located_error(error, str(path)) from error
     defined = vars(module).get("game")
     if not isinstance(defined, Game):
         raise RuleFileError(f'{path.name} has no `game`. Add a line like: game = fg.Game("My game", Rules, State)')
@@ -60,8 +60,8 @@ def _require_step(game: Game, name: str) -> Game:
 
 def _find_rule_file(name: str) -> Path:
     if name in bundled_names():
-        return BUNDLED / f"{name}.py"
-    path = path_of(name)
+        return BUNDLED_FOLDER / f"{name}.py"
+    path = expand_path(name)
     if path.suffix.lower() == ".py":
         if not path.is_file():
             neighbours = [str(other) for other in path.parent.glob("*.py")]
@@ -91,7 +91,7 @@ class LocalImporter:
         # An entry with no modification time is never refreshed, so errors quote the text that ran.
         linecache.cache[str(file)] = (len(text), None, text.splitlines(keepends=True), str(file))
         package = name if file.stem == "__init__" else name.rpartition(".")[0]
-        attributes = {"__file__": str(file), "__package__": package, SOURCE: text}
+        attributes = {"__file__": str(file), "__package__": package, SOURCE_ATTRIBUTE: text}
         vars(module).update(attributes, __builtins__=vars(builtins) | {"__import__": self._import})
         sys.modules[module.__name__] = module  # dataclasses look their module up here
         exec(compile(text, str(file), "exec", dont_inherit=True), vars(module))

@@ -13,15 +13,21 @@ from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.errors import InputError, suggest
 
-SPREADS = ("median", "p95", "sd", "min", "max")  # the statistics of turns and scores that are given by default
+DEFAULT_STATISTICS = (
+    "median",
+    "p95",
+    "sd",
+    "min",
+    "max",
+)  # the statistics of turns and scores that are given by default
 # The kinds of metric whose value is a proportion, or a difference of two.
 SHARE_KINDS = ("win_seat", "win_player", "win", "draw", "unfinished", "seat_gap", "ever", "win_role", "lift")
-USUAL_MATCHUPS = 40  # a role with more labels has its matchups only on request
+MAX_MATCHUP_LABELS = 40  # a role with more labels has its matchups only on request
 _SPREAD_KEY = re.compile(r"(.+?)\.(median|sd|min|max|p(?:100|\d{1,2}(?:\.\d+)?))")
 
 
 @dataclass(frozen=True)
-class Slot:
+class EventCounter:
     """One event counter: for an event as a whole, or for one label of it."""
 
     event: Event
@@ -41,7 +47,7 @@ class RoleCell:
     against: int | None = None
     seat: int | None = None
 
-    def counted(self, roles: Int64s, seats: int) -> Bools:
+    def seat_mask(self, roles: Int64s, seats: int) -> Bools:
         """Return a mask, games by seats, of the seats in this group.
 
         `roles` has a row for each game, and a column for each role and seat. It holds the label plus 1, or 0 for none.
@@ -90,14 +96,14 @@ class Catalogue:
         self.draw_key = "loss" if game.cooperative or rules.players == 1 else "draw"
         self.labels: list[Labels] = [read_labels(event.labels, rules, event.name) for event in game.events]
         # Events whose `when` is false under these rules.
-        self.dormant = [event for event in game.events if not event.belongs(rules)]
+        self.inactive_events = [event for event in game.events if not event.belongs(rules)]
         self.role_labels: list[Labels] = [role.read_labels(rules) for role in game.roles]
-        self.slots: list[Slot] = []
+        self.slots: list[EventCounter] = []
         for event, labels in zip(game.events, self.labels, strict=True):
             key = f"event.{snake_case(event.name)}"
-            self.slots.append(Slot(event, key))
+            self.slots.append(EventCounter(event, key))
             for label_key, label in zip(labels.keys, labels.names, strict=True):
-                self.slots.append(Slot(event, f"{key}[{label_key}]", label))
+                self.slots.append(EventCounter(event, f"{key}[{label_key}]", label))
 
     @cached_property
     def role_cells(self) -> dict[str, RoleCell]:
@@ -134,20 +140,20 @@ class Catalogue:
             metrics += [Metric(f"{slot.key}.{kind}", kind, index) for kind in ("per_game", "ever", "rate", "lift")]
         return {metric.key: metric for metric in metrics}
 
-    def usual(self, scored: bool, lifts: bool = False) -> list[Metric]:
+    def default_metrics(self, scored: bool, lifts: bool = False) -> list[Metric]:
         """Return the default metrics. `scored` adds scores, and `lifts` adds lifts, which need a simulation."""
         metrics = []
         for metric in self._by_key.values():
             if self._is_usual(metric, scored, lifts):
                 metrics.append(metric)
                 if metric.kind in ("turns", "score"):
-                    metrics += [self.find(f"{metric.key}.{spread}") for spread in SPREADS]
+                    metrics += [self.find(f"{metric.key}.{spread}") for spread in DEFAULT_STATISTICS]
         return metrics
 
     def _is_usual(self, metric: Metric, scored: bool, lifts: bool) -> bool:
         if metric.kind == "win_role":
             cell = self.role_cells[metric.key]
-            lists_matchups = self.players > 1 and len(self.role_labels[cell.role].names) <= USUAL_MATCHUPS
+            lists_matchups = self.players > 1 and len(self.role_labels[cell.role].names) <= MAX_MATCHUP_LABELS
             return cell.seat is None and (cell.against is None or lists_matchups)
         if metric.kind == "lift":
             return lifts
@@ -155,10 +161,10 @@ class Catalogue:
 
     def find(self, key: str) -> Metric:
         """Return the metric of a key in any letter case, or raise with a suggestion."""
-        key = tidy(key)
-        if metric := look_up(key, self._by_key):
+        key = normalize_metric_key(key)
+        if metric := find_metric(key, self._by_key):
             return metric
-        hint = suggest(key, [metric.key for metric in self.usual(scored=True, lifts=True)])
+        hint = suggest(key, [metric.key for metric in self.default_metrics(scored=True, lifts=True)])
         if any(known.startswith(f"{key}[") for known in self._by_key):
             hint = f' Name a label, or all of them: "{key}[*]".'
         if key in ("draw", "loss"):
@@ -167,15 +173,15 @@ class Catalogue:
 
     def expand(self, key: str) -> list[Metric]:
         """Return the metrics of a key in which `[*]` stands for every label."""
-        return [self.find(expanded) for expanded in unstarred(tidy(key), self._by_key)]
+        return [self.find(expanded) for expanded in expand_wildcards(normalize_metric_key(key), self._by_key)]
 
 
-def tidy(key: str, label_key: Callable[[str], str] = snake_case) -> str:
+def normalize_metric_key(key: str, label_key: Callable[[str], str] = snake_case) -> str:
     """Return the canonical form of a key as it was typed: in lower case, with `label_key` applied to each label."""
     return re.sub(r"\[([^]*]+)\]", lambda label: f"[{label_key(label[1])}]", str(key).strip().lower())
 
 
-def look_up(key: str, known: Mapping[str, Metric]) -> Metric | None:
+def find_metric(key: str, known: Mapping[str, Metric]) -> Metric | None:
     """Return the metric of a canonical key, which may add a statistic such as `.p95` to a known key, or None."""
     if key in known:
         return known[key]
@@ -185,7 +191,7 @@ def look_up(key: str, known: Mapping[str, Metric]) -> Metric | None:
     return None
 
 
-def unstarred(key: str, known: Mapping[str, Metric]) -> list[str]:
+def expand_wildcards(key: str, known: Mapping[str, Metric]) -> list[str]:
     """Return the keys that a canonical key expands to, with each label in place of each `[*]`."""
     head, star, tail = key.partition("[*]")
     if not star:
@@ -196,4 +202,4 @@ def unstarred(key: str, known: Mapping[str, Metric]) -> list[str]:
     if not prefixes:
         labelled = {other.partition("[")[0] for other in known if "[" in other}
         raise InputError(f'"{head}" has no labels for [*] to stand for.{suggest(head, sorted(labelled))}')
-    return [expanded for prefix in prefixes for expanded in unstarred(prefix + tail, known)]
+    return [expanded for prefix in prefixes for expanded in expand_wildcards(prefix + tail, known)]

@@ -17,7 +17,7 @@ from weakref import WeakKeyDictionary
 from fairgame.authoring.definition import GameDefinition, Namespace
 from fairgame.authoring.snapshot import Snapshotter
 from fairgame.errors import RuleFileError
-from fairgame.notebook_cells import cell_name, shell, source_name
+from fairgame.notebook_cells import cell_name, ipython_shell, source_name
 
 G = TypeVar("G", bound=GameDefinition)
 _serials = itertools.count()
@@ -47,8 +47,8 @@ def track_game(game: GameDefinition, caller: FrameType) -> None:
     cell = caller.f_code.co_filename
     if cell_name(cell) is None:
         return
-    if _after_cell not in shell().events.callbacks["post_run_cell"]:
-        shell().events.register("post_run_cell", _after_cell)
+    if _after_cell not in ipython_shell().events.callbacks["post_run_cell"]:
+        ipython_shell().events.register("post_run_cell", _after_cell)
     is_top_level = caller.f_locals is caller.f_globals
     new = GameHistory(cell, namespace=caller.f_globals, cell_names=_assigned_names(cell) if is_top_level else set())
     for older_game, old in list(_histories.items()):
@@ -76,7 +76,7 @@ def current_snapshot(game: G) -> G:
                 " defined again. To hold two versions at once, save each as a rule file."
             )
     if snapshot.path is None:
-        namespace = history.namespace if history else getattr(shell(), "user_ns", {})
+        namespace = history.namespace if history else getattr(ipython_shell(), "user_ns", {})
         snapshot.typed_as = _variable_holding(game, namespace) or snapshot.typed_as
     return snapshot
 

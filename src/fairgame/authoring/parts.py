@@ -53,7 +53,7 @@ def read_labels(labels: Any, rules: Rules, owner: str) -> Labels:
         return Labels()
     if not isinstance(labels, Iterable):
         raise RuleFileError(f'The labels of "{owner}" must be names, an IntEnum, or a function that returns names.')
-    result = Labels(tuple(str(values.plain(label)) for label in labels))
+    result = Labels(tuple(str(values.to_json(label)) for label in labels))
     if isinstance(labels, type) and issubclass(labels, IntEnum):
         members = sorted(labels)
         if members and members[-1] - members[0] != len(members) - 1:

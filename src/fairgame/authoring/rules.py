@@ -9,12 +9,12 @@ from typing import Any, ClassVar, Self
 from fairgame.authoring import values
 from fairgame.errors import InputError, RuleError, RuleFileError, suggest
 
-MOST_PLAYERS = 50  # seats at one table
+MAX_PLAYERS = 50  # seats at one table
 
 
 @dataclass(frozen=True)
 class Rule:
-    """The declaration of one rule. If `many`, its value is a tuple and `kind` is the type of the items."""
+    """The declaration of one rule. If `is_tuple`, its value is a tuple and `kind` is the type of the items."""
 
     default: Any
     doc: str = ""
@@ -23,23 +23,25 @@ class Rule:
     assumed: str | None = None
     name: str = ""
     kind: type = int
-    many: bool = False
+    is_tuple: bool = False
 
     def read(self, value: object) -> Any:
         """Return a value converted to this rule's type, or raise if it is out of bounds."""
         what = f'the rule "{self.name}"'
-        subject = f"Each item of {what}" if self.many else f'The rule "{self.name}"'
-        items = values.read_items(self.kind, value, what) if self.many else (values.read(self.kind, value, subject),)
+        subject = f"Each item of {what}" if self.is_tuple else f'The rule "{self.name}"'
+        items = (
+            values.read_items(self.kind, value, what) if self.is_tuple else (values.read(self.kind, value, subject),)
+        )
         for item in items:
             if (self.min is not None and item < self.min) or (self.max is not None and item > self.max):
-                raise RuleError(f"{subject} must be {self.bounds}, not {values.typed(item)}.")
-        return items if self.many else items[0]
+                raise RuleError(f"{subject} must be {self.bounds}, not {values.to_text(item)}.")
+        return items if self.is_tuple else items[0]
 
     def bind(self, name: str, annotation: object) -> "Rule":
         """Return this rule with its name from the class body, its type inferred and its default validated."""
         many = isinstance(self.default, tuple | list | range)
         examples = (list(self.default) or [0]) if many else [self.default]
-        kinds = {values.kind_of(annotation, example) for example in examples}
+        kinds = {values.infer_kind(annotation, example) for example in examples}
         kind = float if kinds == {int, float} else kinds.pop()
         if kind is None or kinds - {int, float} or name == "check":
             raise RuleFileError(
@@ -48,7 +50,7 @@ class Rule:
             )
         if name == "players" and (kind is not int or many):
             raise RuleFileError('The rule "players" is the number of seats, so it must be an int.')
-        declaration = replace(self, name=name, kind=kind, many=many)
+        declaration = replace(self, name=name, kind=kind, is_tuple=many)
         return replace(declaration, default=declaration.read(declaration.default))
 
     def initial_value(self) -> Any:
@@ -66,7 +68,7 @@ class Rule:
         return self.read(items)
 
     def _parse_index(self, current: Any, subscript: str) -> int:
-        if not self.many:
+        if not self.is_tuple:
             raise InputError(f'The rule "{self.name}" is a single value. Set it as {self.name}=VALUE.')
         if not re.fullmatch(r"\d+\s*\]", subscript) or int(subscript[:-1]) >= len(current):
             raise InputError(
@@ -121,8 +123,8 @@ class Rules:
 
     def __init__(self, **changes: object) -> None:
         vars(self).update(_values_after(type(self), changes.items()))
-        if not 1 <= self.players <= MOST_PLAYERS:
-            raise RuleError(f"A game has from 1 to {MOST_PLAYERS} players, not {self.players}.")
+        if not 1 <= self.players <= MAX_PLAYERS:
+            raise RuleError(f"A game has from 1 to {MAX_PLAYERS} players, not {self.players}.")
         self.check()
 
     def check(self) -> None:
@@ -152,7 +154,7 @@ def rule_values(rules: Rules) -> dict[str, Any]:
     return {name: vars(rules)[name] for name in rules.__rules__}
 
 
-def changed(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> Rules:
+def rules_with_changes(cls: type[Rules], changes: Iterable[tuple[str, object]]) -> Rules:
     """Return the default rules with these changes applied in order. `Rules.check` sees only the final values."""
     return cls(**_values_after(cls, changes))
 

@@ -43,7 +43,7 @@ def _find_table(path: Path, key: str) -> tuple[Row, Grid]:
     def has_key(row: Row) -> bool:
         return snake_case(key) in map(snake_case, row)
 
-    tables = [(grid, grid.header_place(has_key)) for grid in read_grids(path)]
+    tables = [(grid, grid.header_index(has_key)) for grid in read_grids(path)]
     keyed = [(grid, index) for grid, index in tables if has_key(grid.rows[index])]
     if not keyed:
         headings = [heading for grid, index in tables for heading in grid.rows[index] if heading]
@@ -55,13 +55,13 @@ def _find_table(path: Path, key: str) -> tuple[Row, Grid]:
             raise InputError(f'{path.name} has a column "{key}" on the tabs {tabs}. Name the one to use "{path.stem}".')
         keyed = named
     grid, index = keyed[0]
-    _check_no_shifted_rows(grid.below(index), headings=grid.widths.get(grid.numbers[index], len(grid.rows[index])))
+    _check_no_shifted_rows(grid.below(index), headings=grid.widths.get(grid.row_numbers[index], len(grid.rows[index])))
     return grid.rows[index], grid.below(index)
 
 
 def _check_no_shifted_rows(grid: Grid, headings: int) -> None:
     """Raise for a number just past the last heading, which means that cells have shifted. Text there is a remark."""
-    for number, row in zip(grid.numbers, grid.rows, strict=True):
+    for number, row in zip(grid.row_numbers, grid.rows, strict=True):
         if len(row) > headings and is_number(row[headings]):
             raise InputError(
                 f"{grid.file}, row {number}: it has {grid.widths[number]} cells, and there are {headings} headings."
@@ -86,7 +86,7 @@ def _parse_table(header: Row, grid: Grid, key: str, kinds: Mapping[str, type]) -
 
     def locate(name: str) -> Callable[[int], str]:
         """Return a function that names a row's cell in this column, for an error."""
-        return lambda row: f'{grid.file}, row {grid.numbers[row]}, column "{header[column_index[name]]}"'
+        return lambda row: f'{grid.file}, row {grid.row_numbers[row]}, column "{header[column_index[name]]}"'
 
     names = _row_names(grid, grid.column(column_index[key]), locate(key))
     columns = {}
@@ -109,7 +109,9 @@ def _row_names(grid: Grid, cells: list[str], locate: Callable[[int], str]) -> tu
         if not (key := snake_case(name)):
             raise InputError(f"{locate(row)}: the cell is empty, and every row needs a name.")
         if key in rows:
-            raise InputError(f'{locate(row)}: "{name}" is the name of row {grid.numbers[rows[key]]} too. Rename one.')
+            raise InputError(
+                f'{locate(row)}: "{name}" is the name of row {grid.row_numbers[rows[key]]} too. Rename one.'
+            )
         rows[key] = row
     return tuple(cells)
 
@@ -144,7 +146,7 @@ def _parse_column(
             int(cell) if cell.isascii() and cell.isdigit() else number
             for cell, number in zip(cells, numbers, strict=True)
         ]
-        if not declared and all(number % 1 == 0 and abs(number) <= values.LARGEST for number in parsed):
+        if not declared and all(number % 1 == 0 and abs(number) <= values.MAX_INT64 for number in parsed):
             kind = int
     return tuple(values.read(kind, value, f"{locate(row)}: the cell") for row, value in enumerate(parsed))
 

@@ -15,7 +15,7 @@ from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import Rule
 from fairgame.authoring.sheet_reader import SheetContents, read_sheet
 from fairgame.errors import InputError, RuleFileError, suggest
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 
 
 class Column(tuple[Any, ...]):
@@ -37,7 +37,7 @@ class MissingColumnError(RuleFileError, AttributeError):
     """A column that the sheet lacks, or that holds text which a game cannot read."""
 
 
-class Difference(NamedTuple):
+class CellDifference(NamedTuple):
     """A cell that differs between two sheets. If `column` is empty, the whole row is in only one of them."""
 
     row: str
@@ -88,14 +88,14 @@ class Sheet:
 
     def __repr__(self) -> str:
         """The file's name, and any cells that were overridden."""
-        edits = ", ".join(f"{cell}={values.typed(value)}" for cell, value in self._edits_by_key().items())
+        edits = ", ".join(f"{cell}={values.to_text(value)}" for cell, value in self._edits_by_key().items())
         return f"{self._contents.file} with {edits}" if edits else self._contents.file
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sheet, (self._contents, self._edits)
 
     def _to_json(self) -> dict[str, Any]:
-        edited = {cell: values.plain(value) for cell, value in self._edits_by_key().items()}
+        edited = {cell: values.to_json(value) for cell, value in self._edits_by_key().items()}
         return {"file": self._contents.file, "rows": len(self), "digest": self._digest[:16], "set": edited}
 
     def _edits_by_key(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ def columns_of(sheet: Sheet) -> dict[str, Column]:
     return {name: vars(sheet)[name] for name in sheet._contents.columns}
 
 
-def stray_fractions(sheet: Sheet) -> Iterator[str]:
+def float_column_warnings(sheet: Sheet) -> Iterator[str]:
     """Yield a warning for each column that is of floats only because of a third or fewer of its cells."""
     for name, cells in columns_of(sheet).items():
         rows = [row for row, cell in enumerate(cells) if isinstance(cell, float) and cell % 1]
@@ -123,7 +123,7 @@ def stray_fractions(sheet: Sheet) -> Iterator[str]:
             )
 
 
-def usual_key(key: str) -> str:
+def normalize_rule_key(key: str) -> str:
     """Return the canonical form of a rule's key: `cards[Fire Drake].Cost` is `cards[fire_drake].cost`."""
     if match := re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL):
         return f"{match[1]}[{snake_case(match[2])}].{snake_case(match[3])}"
@@ -134,37 +134,37 @@ def rows_of(sheet: Sheet) -> dict[str, dict[str, Any]]:
     """Return each row's cells in JSON form, by the row's name in snake case."""
     columns = columns_of(sheet).items()
     return {
-        snake_case(name): {column: values.plain(cells[row]) for column, cells in columns}
+        snake_case(name): {column: values.to_json(cells[row]) for column, cells in columns}
         for row, name in enumerate(sheet.names)
     }
 
 
-def detached(sheet: Sheet) -> Sheet:
+def portable_sheet(sheet: Sheet) -> Sheet:
     """Return a copy that can be pickled without the rule file. Enum members become names, which the rule reads back."""
-    columns = {name: tuple(map(values.plain, cells)) for name, cells in columns_of(sheet).items()}
+    columns = {name: tuple(map(values.to_json, cells)) for name, cells in columns_of(sheet).items()}
     return Sheet(sheet._contents._replace(columns=columns))
 
 
-def source(sheet: Sheet) -> tuple[str, dict[str, Any]]:
+def sheet_origin(sheet: Sheet) -> tuple[str, dict[str, Any]]:
     """Return the name of a sheet's file, and its overridden cells by keys like `[imp].cost`."""
     return sheet._contents.file, sheet._edits_by_key()
 
 
-def differences(before: Sheet, after: Sheet) -> Iterator[Difference]:
+def cell_differences(before: Sheet, after: Sheet) -> Iterator[CellDifference]:
     """Yield the cells that differ. Rows are matched by name, so their order does not count."""
     old_rows, new_rows = ({snake_case(name): row for row, name in enumerate(side.names)} for side in (before, after))
     old_columns, new_columns = columns_of(before), columns_of(after)
     for key in old_rows | new_rows:
         if key not in new_rows:
-            yield Difference(before.names[old_rows[key]], column="", before="there", after=None)
+            yield CellDifference(before.names[old_rows[key]], column="", before="there", after=None)
         elif key not in old_rows:
-            yield Difference(after.names[new_rows[key]], column="", before=None, after="there")
+            yield CellDifference(after.names[new_rows[key]], column="", before=None, after="there")
         else:
             for column in old_columns | new_columns:
                 old = old_columns[column][old_rows[key]] if column in old_columns else None
                 new = new_columns[column][new_rows[key]] if column in new_columns else None
-                if values.plain(old) != values.plain(new):  # two rule files may number an enum differently
-                    yield Difference(after.names[new_rows[key]], column, before=old, after=new)
+                if values.to_json(old) != values.to_json(new):  # two rule files may number an enum differently
+                    yield CellDifference(after.names[new_rows[key]], column, before=old, after=new)
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,7 @@ class SheetRule(Rule):
         """Return the sheet given, or read the file named: from the working folder, or else beside the rule file."""
         if isinstance(value, Sheet):
             return self._with_enums(value)
-        path = path_of(str(value).strip().replace("\\", "/"))
+        path = expand_path(str(value).strip().replace("\\", "/"))
         if not path.suffix or path.suffix[1:].isdigit():
             cell = f"{self.name}[{snake_case(self.default.names[0])}].{next(iter(columns_of(self.default)), 'cost')}"
             raise InputError(f'The rule "{self.name}" is a sheet. Give it a file, or set one cell, like {cell}.')

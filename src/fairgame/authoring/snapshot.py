@@ -15,12 +15,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fairgame.authoring.blame import SOURCE, is_designers, loaded_files
 from fairgame.authoring.definition import GameDefinition, GlobalBinding, Namespace
+from fairgame.authoring.error_locations import SOURCE_ATTRIBUTE, is_user_code, loaded_files
 from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, part_key
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
-from fairgame.notebook_cells import can_run_again
+from fairgame.notebook_cells import is_interactive_source
 
 G = TypeVar("G", bound=GameDefinition)
 # Globals of these types are kept even if no function reads them, so that a misspelled name gets a suggestion.
@@ -55,7 +55,9 @@ class Snapshotter:
         clone.variants = dict(game.variants)
         clone.places = dict(game.places)
         clone.loose = game.loose or self._bindings
-        if game.path and any(file not in loaded_files and can_run_again(file) for file, _ in game.places.values()):
+        if game.path and any(
+            file not in loaded_files and is_interactive_source(file) for file, _ in game.places.values()
+        ):
             # A cell has added to the game, so its file no longer defines all of it.
             clone.path = None
             clone.sources = {}
@@ -191,15 +193,15 @@ def _is_editable_function(function: Any) -> bool:
     """Say whether a designer can rebind a function's globals. A rule file's are private to one load, so they cannot."""
     return (
         isinstance(function, FunctionType)
-        and SOURCE not in function.__globals__
-        and is_designers(function.__code__.co_filename)
+        and SOURCE_ATTRIBUTE not in function.__globals__
+        and is_user_code(function.__code__.co_filename)
     )
 
 
 def _is_editable_class(cls: type) -> bool:
     module = inspect.getmodule(cls)
     file = getattr(module, "__file__", None)
-    return cls.__module__ == "__main__" or bool(file and SOURCE not in vars(module) and is_designers(file))
+    return cls.__module__ == "__main__" or bool(file and SOURCE_ATTRIBUTE not in vars(module) and is_user_code(file))
 
 
 def _global_names(code: CodeType) -> Iterator[str]:

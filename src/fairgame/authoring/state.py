@@ -58,7 +58,7 @@ class Field:
     labels: Any = None  # names for the cells of a row
     holds: Any = None  # names for the values in the cells
 
-    def first_value(self, rules: Rules) -> NDArray[Any]:
+    def initial_value(self, rules: Rules) -> NDArray[Any]:
         """Return the field's value at the start of a game, as an array of the field's shape."""
         start = self.start(rules) if callable(self.start) else self.start
         dtype = np.float64 if self.kind is float else np.int64
@@ -78,7 +78,7 @@ class Field:
             raise RuleFileError(f'"{self.name}" holds whole numbers, so it cannot start as {start!r}. Use fg.Floats.')
         return cells
 
-    def place_names(self, rules: Rules) -> tuple[str, ...]:
+    def cell_labels(self, rules: Rules) -> tuple[str, ...]:
         """Return the label of each cell of a row, if they have labels."""
         labels, shape = read_labels(self.labels, rules, self.name), self._shape(rules)
         if self.labels is not None and self.per_seat and len(shape) == 1:
@@ -97,7 +97,7 @@ class Field:
                 f'holds= of "{self.name}" must be an IntEnum, names from 0, or a dict of names by value.'
             )
         pairs = holds.items() if isinstance(holds, Mapping) else enumerate(() if holds is None else holds)
-        return {number: str(values.plain(name)) for number, name in pairs}
+        return {number: str(values.to_json(name)) for number, name in pairs}
 
     def _shape(self, rules: Rules) -> tuple[int, ...]:
         size = self.size(rules) if callable(self.size) else self.size
@@ -175,7 +175,7 @@ def _bind_field(name: str, annotation: object, value: Any) -> Field:
     field = value if isinstance(value, Field) else Field(value)
     if field.is_array:
         return replace(field, name=name, kind=float if "float" in str(annotation).lower() else int)
-    kind = values.kind_of(annotation, 0 if callable(field.start) else field.start)
+    kind = values.infer_kind(annotation, 0 if callable(field.start) else field.start)
     if kind is None:
         raise RuleFileError(
             f'The field "{name}" must be an int, a float, a bool or an IntEnum, not {value!r}.'

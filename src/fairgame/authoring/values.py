@@ -11,11 +11,11 @@ import numpy as np
 
 from fairgame.errors import InputError, suggest
 
-LARGEST = 2**63 - 1  # the largest int64
+MAX_INT64 = 2**63 - 1  # the largest int64
 BOOL_WORDS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
 
-def kind_of(annotation: object, example: object) -> type | None:
+def infer_kind(annotation: object, example: object) -> type | None:
     """Return int, float, bool, an IntEnum or None, from an annotation (which may be a string) or an example."""
     if isinstance(annotation, type) and (annotation in (int, float, bool) or issubclass(annotation, IntEnum)):
         return annotation
@@ -46,7 +46,7 @@ def read(kind: type, value: object, what: str) -> Any:
         return float(number)
     if number != int(number):
         raise InputError(f"{what} takes a whole number, not {value}.")
-    if abs(number) > LARGEST:
+    if abs(number) > MAX_INT64:
         raise InputError(f"{what} is too large: {value}. Whole numbers have 64 bits.")
     return int(number)
 
@@ -76,22 +76,22 @@ def read_items(kind: type, value: object, what: str) -> tuple[Any, ...]:
     return tuple(read(kind, item, f"Each item of {what}") for item in items)
 
 
-def plain(value: object) -> Any:
+def to_json(value: object) -> Any:
     """Return a value in its JSON form: an enum member as its name, and a tuple as a list."""
     if isinstance(value, IntEnum):
         return value.name.lower()
     if hasattr(type(value), "_to_json"):  # a `Sheet`, whose module imports this one
         return value._to_json()  # type: ignore[attr-defined]
-    return [plain(item) for item in value] if isinstance(value, tuple) else value
+    return [to_json(item) for item in value] if isinstance(value, tuple) else value
 
 
-def typed(value: object) -> str:
+def to_text(value: object) -> str:
     """Return a value as the text that `--set` takes."""
     if isinstance(value, tuple | list):
-        return ",".join(typed(item) for item in value)
+        return ",".join(to_text(item) for item in value)
     if isinstance(value, bool):
         return str(value).lower()
-    return str(plain(value) if isinstance(value, IntEnum) else value)
+    return str(to_json(value) if isinstance(value, IntEnum) else value)
 
 
 def _parse_number(text: str) -> int | float:
@@ -106,7 +106,7 @@ def _parse_number(text: str) -> int | float:
 def _read_enum(kind: type[IntEnum], value: object, what: str) -> IntEnum:
     """Return the member that a value names, by its number or by its name in any case."""
     members = {name.lower(): member for name, member in kind.__members__.items()}
-    text = str(plain(value)).strip().lower().replace("-", "_").replace(" ", "_")
+    text = str(to_json(value)).strip().lower().replace("-", "_").replace(" ", "_")
     text = text.removeprefix(f"{kind.__name__.lower()}.")
     by_number = {str(member.value): member for member in kind}
     found = members.get(text, by_number.get(str(value).strip()))

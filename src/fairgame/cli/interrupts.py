@@ -12,7 +12,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from fairgame.files.atomic import abandon_drafts
+from fairgame.files.atomic import abandon_writes
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
 RESTORE_TERMINAL = b"\r\x1b[2K\x1b[?25h"  # wipes a progress bar, and shows the cursor that it hid
@@ -50,7 +50,7 @@ def _listen(heard: socket.socket) -> None:
 
 def _end(number: int, _frame: object = None) -> None:
     with _ending:
-        abandon_drafts()
+        abandon_writes()
         with suppress(OSError):
             os.write(STDERR, RESTORE_TERMINAL * os.isatty(STDERR) + b"Stopped.\n")
         os._exit(128 + number)

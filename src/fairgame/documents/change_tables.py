@@ -9,9 +9,8 @@ from fairgame.documents import numbers
 from fairgame.documents.charts import bar_chart
 from fairgame.documents.document import Bar, Bars, Block, Cell, Details, Paragraph, Table, Tone
 from fairgame.documents.phrases import capital, listed, simulated_cell
-from fairgame.evaluation.measures import RESULT
-from fairgame.questions.baseline.drift import fails
-from fairgame.stats.changes import MEAN_PART, RARE_PART, Change, Measure
+from fairgame.evaluation.measures import RESULT, fails_baseline
+from fairgame.stats.equivalence import MEAN_FACTOR, RARE_SHARE_FACTOR, Change, Measure
 from fairgame.stats.intervals import Estimate
 
 MOST_BARS, MOST_ROWS = 10, 30
@@ -98,7 +97,7 @@ def notes(changes: Sequence[Change]) -> list[str]:
 
 
 def tolerances(point: float) -> str:
-    share, mean = (numbers.number(point * part, True) for part in (RARE_PART, MEAN_PART))
+    share, mean = (numbers.number(point * part, True) for part in (RARE_SHARE_FACTOR, MEAN_FACTOR))
     return (
         f"Tolerance: for a share, {numbers.points(point)} or {share} of it, whichever is less;"
         f" for a mean, {mean} of it or of its standard deviation, whichever is more."
@@ -154,7 +153,7 @@ def _row(change: Change, failing: bool) -> list[Cell]:
     sides = [
         Cell(numbers.exact(one.estimate, share, digits=4) if one.exact else _brief(one, share)) for one in change.sides
     ]
-    tone: Tone = "bad" if failing and fails(change) else TONES[change.verdict]
+    tone: Tone = "bad" if failing and fails_baseline(change) else TONES[change.verdict]
     return [Cell(change.key), *sides, _difference(change), Cell(change.verdict, NOT_UNIQUE * (not change.unique), tone)]
 
 
@@ -173,5 +172,5 @@ def _difference(change: Change) -> Cell:
 
 
 def rule_value_text(given: object) -> str:
-    text = values.typed(given)
+    text = values.to_text(given)
     return text if len(text) <= 60 else text[:59] + "\N{HORIZONTAL ELLIPSIS}"

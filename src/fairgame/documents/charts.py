@@ -47,7 +47,7 @@ def length_chart(title: str, simulated: Histogram | None, exact: Histogram | Non
     best = given[1] or given[0]
     if best is None:
         return Chart(title, "No game finished.", Columns([0.0, 1.0], axis="Turns"))
-    first, median, p95, last = (best.at(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, SHOWN))
+    first, median, p95, last = (best.value_at_weight(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, SHOWN))
     step = math.ceil((last - first + 1) / MOST_COLUMNS)
     edges = np.arange(first - min(2, first // step) * step, last + 3 * step + 1, step) - 0.5
     shares: list[list[float]] = [

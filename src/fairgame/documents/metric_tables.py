@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_values
-from fairgame.authoring.sheets import Sheet, source
+from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar, bar_chart, seat_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Document, Link, Paragraph, Section, Table
@@ -74,7 +74,7 @@ def _has_a_least(solution: "Solution", metric: Metric) -> bool:
 
 def _about_best(solution: "Solution") -> str:
     match = solution.match
-    wins = "the chance of a win" if match.together else "its share of the win, counting a draw as shared"
+    wins = "the chance of a win" if match.has_no_rivals else "its share of the win, counting a draw as shared"
     text = f"best maximises {'its mean score' if match.for_score else wins}."
     text += " Only that value is unique: the other metrics describe one of the best ways to play."
     if solution.exploitability is None:
@@ -104,9 +104,9 @@ def changed_rules(match: Match) -> str:
 def _changes(name: str, value: object, default: object) -> list[str]:
     """Return a rule as `--set` takes it, if it is not the file's. A sheet is always named."""
     if not isinstance(value, Sheet):
-        return [f"{name}={values.typed(value)}"] * (value != default)
-    file, cells = source(value)
-    return [f"{name}={file}", *(f"{name}{cell}={values.typed(one)}" for cell, one in cells.items())]
+        return [f"{name}={values.to_text(value)}"] * (value != default)
+    file, cells = sheet_origin(value)
+    return [f"{name}={file}", *(f"{name}{cell}={values.to_text(one)}" for cell, one in cells.items())]
 
 
 def _sections(match: Match, estimates: Estimates, word: Wording, asked: bool, exact: bool) -> list[Section]:
@@ -128,7 +128,7 @@ def _sections(match: Match, estimates: Estimates, word: Wording, asked: bool, ex
     rows = [
         [Cell(slot.key), *(cells.get((index, kind), Cell(numbers.NOTHING)) for kind in kinds)]
         for index, slot in enumerate(match.catalogue.slots)
-        if slot.event not in match.catalogue.dormant or slot.event in noted
+        if slot.event not in match.catalogue.inactive_events or slot.event in noted
     ]
     events = Table(("Event", *(f".{kind}" for kind in kinds)), rows, align="l" * (1 + len(kinds)))
     return [*sections, Section("Events", [events] if rows else [])]

@@ -16,7 +16,7 @@ PAYOFF_COLUMNS = ["value", "low", "high", "exact"]  # the keys of `payoff_record
 
 def measure(match: Match) -> str:
     """Name what a player is after."""
-    return "mean score" if match.for_score else "chance to win" if match.together else "share of the win"
+    return "mean score" if match.for_score else "chance to win" if match.has_no_rivals else "share of the win"
 
 
 def unit(match: Match) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fairgame.authoring import values
-from fairgame.authoring.metrics import Metric, Slot
+from fairgame.authoring.metrics import EventCounter, Metric
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet
 from fairgame.documents import numbers
@@ -12,8 +12,8 @@ from fairgame.documents.document import Cell, Paragraph, Tone
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.findings import Finding
 from fairgame.players.match import Match
-from fairgame.simulation.runs import usual_games
-from fairgame.stats.intervals import Estimate, never_seen
+from fairgame.simulation.runs import default_games
+from fairgame.stats.intervals import Estimate, unseen_event_bound
 
 MOST_NAMED = 6
 TONES: dict[str, Tone] = {
@@ -79,13 +79,13 @@ def differences(match: Match, analysed: Match) -> str:
     }
     set_later = {key.partition("[")[0].strip() for key, _ in match.changes}
     changes = [
-        f"{name}={values.typed(value)}"
+        f"{name}={values.to_text(value)}"
         for name, value in rule_values(match.rules).items()
         if value != implied.get(name, ours[name]) and (name not in implied or name in set_later)
         if not isinstance(value, Sheet)
     ]
     changes += [  # a sheet is told as it was set, cell by cell
-        f"{key}={values.typed(value)}"
+        f"{key}={values.to_text(value)}"
         for key, value in match.changes[len(analysed.changes) :]
         if isinstance(ours.get(key.partition("[")[0].strip()), Sheet)
         if not any(match.game.variants[name].changes.get(key) == value for name in added)
@@ -95,7 +95,7 @@ def differences(match: Match, analysed: Match) -> str:
     return ", ".join([*added, *changes, *play])
 
 
-def slot_name(slot: Slot) -> str:
+def slot_name(slot: EventCounter) -> str:
     return f'"{slot.event.name}"' if slot.label is None else f'"{slot.event.name}: {slot.label}"'
 
 
@@ -133,7 +133,11 @@ def simulated_cell(estimate: Estimate, share: bool, tone: Tone = "plain") -> Cel
 def rarer_than(evidence: Evidence) -> str:
     """Say what it means that no simulated game had something."""
     n = evidence.sample.n
-    bound = f", so rarer than {numbers.one_in(never_seen(n), at_least=True)}" if never_seen(n) <= 0.5 else ""
+    bound = (
+        f", so rarer than {numbers.one_in(unseen_event_bound(n), at_least=True)}"
+        if unseen_event_bound(n) <= 0.5
+        else ""
+    )
     return f"in {numbers.count(n, 'game')}{bound}"
 
 
@@ -144,5 +148,5 @@ def command(evidence: Evidence, name: str, *options: object) -> str:
 
 def replay(evidence: Evidence, where: str) -> str:
     """Return the command that finds a game which meets a condition, or nothing for no condition."""
-    further = ["-n", evidence.run.n] if evidence.run.n > usual_games(evidence.match) else []
+    further = ["-n", evidence.run.n] if evidence.run.n > default_games(evidence.match) else []
     return command(evidence, "replay", "--where", where, *further) if where else ""

@@ -5,14 +5,14 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from fairgame.engine.cache import cached, stored
+from fairgame.engine.cache import cached, load_cached
 from fairgame.engine.kernels import compile_now
 from fairgame.engine.layout import Schema
-from fairgame.engine.linking import Code, Loaded, finished, joined
-from fairgame.engine.runtime import choices, games
+from fairgame.engine.linking import Code, LoadedCode, link_module, optimise_and_emit
+from fairgame.engine.runtime import choices, game_loop
 from fairgame.engine.runtime.calls import CALLS, symbol_of
 from fairgame.engine.runtime.frame import Frame, Mode
-from fairgame.engine.translation.entries import own_unit
+from fairgame.engine.translation.entry_points import internal_unit
 
 # The LLVM parameters of a function that takes a frame: Numba's two output pointers, then the frame's three blocks.
 FRAME_PARAMETERS = "ptr %result, ptr %error, ptr %core, ptr %plan, ptr %area"
@@ -32,8 +32,10 @@ def runtime_code() -> Code:
     """Return the compiled runtime: the calls of `table` and `ask`, and the game loop. All games share it."""
     calls = [function for methods in CALLS.values() for functions in methods.values() for function in functions]
     exports: dict[str, Any] = {symbol_of(function): function for function in calls}
-    exports |= {f"runtime.{entry}": getattr(choices if entry == "advise" else games, entry) for entry in ENTRY_POINTS}
-    return cached("runtime", lambda: compile_now(own_unit(exports), Schema(), exports, level=1))
+    exports |= {
+        f"runtime.{entry}": getattr(choices if entry == "advise" else game_loop, entry) for entry in ENTRY_POINTS
+    }
+    return cached("runtime", lambda: compile_now(internal_unit(exports), Schema(), exports, level=1))
 
 
 class Build:
@@ -45,10 +47,10 @@ class Build:
             runtime_code(),
             rules,
             *strategies.values(),
-            cached(dispatch, lambda: finished(joined(dispatch), ["game.answer"], level=1)),
+            cached(dispatch, lambda: optimise_and_emit(link_module(dispatch), ["game.answer"], level=1)),
         ]
-        self._general = Loaded(self.codes)
-        self._special: dict[str, Loaded] = {}
+        self._general = LoadedCode(self.codes)
+        self._special: dict[str, LoadedCode] = {}
         self.digest = hashlib.sha256(b"".join(code.machine_code for code in self.codes)).hexdigest()
 
     @property
@@ -56,7 +58,7 @@ class Build:
         """An estimate of how long specialising takes, from the size of the game's own code."""
         return 0.1 + sum(len(code.machine_code) for code in self.codes[1:]) / 25_000
 
-    def general(self, entry: str) -> int:
+    def general_address(self, entry: str) -> int:
         """Return the address of an entry point that works on any frame."""
         return self._general.address(f"runtime.{entry}")
 
@@ -64,7 +66,7 @@ class Build:
         """Return the address of the game's `redeal` function."""
         return self._general.address("game.redeal")
 
-    def special(self, entry: str, frame: Frame, only_if_ready: bool = False) -> int:
+    def specialised_address(self, entry: str, frame: Frame, only_if_ready: bool = False) -> int:
         """Return the address of a faster entry point that works only on frames with the same plan as `frame`.
 
         With `only_if_ready` nothing is compiled, and the result is 0 unless the code is in the cache.
@@ -74,12 +76,14 @@ class Build:
             key = f"{self.digest} {assembly}"
 
             def optimise() -> Code:
-                return finished(joined(assembly, self.codes), ["special"], level=3, inlining=INLINING_THRESHOLD)
+                return optimise_and_emit(
+                    link_module(assembly, self.codes), ["special"], level=3, inlining=INLINING_THRESHOLD
+                )
 
-            code = stored(key) if only_if_ready else cached(key, optimise)
+            code = load_cached(key) if only_if_ready else cached(key, optimise)
             if code is None:
                 return 0
-            self._special.setdefault(assembly, Loaded([code._replace(bitcode=b"")]))
+            self._special.setdefault(assembly, LoadedCode([code._replace(bitcode=b"")]))
         return self._special[assembly].address("special")
 
 

@@ -15,10 +15,10 @@ import numpy as np
 
 from fairgame.engine.linking import Code, host
 from fairgame.errors import InputError
-from fairgame.files.atomic import replacing
+from fairgame.files.atomic import atomic_path
 from fairgame.files.cache_folder import cache_folder
 
-MOST_BYTES = 500_000_000  # above this total, the least recently used files are evicted
+MAX_BYTES = 500_000_000  # above this total, the least recently used files are evicted
 NAME_LENGTH = 40  # hex digits in a file's name
 # A file holds a SHA-256 checksum of the rest, this header, the bitcode and the machine code.
 CHECKSUM_SIZE = 32
@@ -29,19 +29,19 @@ _compile_lock = threading.RLock()
 def cached(key: str, make: Callable[[], Code]) -> Code:
     """Return the cached code for a key. If there is no valid copy, call `make` and store its result."""
     with _compile_lock:
-        if code := stored(key):
+        if code := load_cached(key):
             return code
         code = make()
         if path := _path(key):
             body = HEADER.pack(len(code.bitcode), code.needs_numba) + code.bitcode + code.machine_code
             with suppress(InputError, OSError):  # a failed write only means compiling again next time
-                with replacing(path) as temporary:
+                with atomic_path(path) as temporary:
                     temporary.write_bytes(hashlib.sha256(body).digest() + body)
                 _evict(path.parent)
         return code
 
 
-def stored(key: str) -> Code | None:
+def load_cached(key: str) -> Code | None:
     """Return the cached code for a key, or None if it is missing or corrupt."""
     if not (path := _path(key)):
         return None
@@ -86,6 +86,6 @@ def _evict(folder: Path) -> None:
     total = 0
     for stat, entry in sorted(entries, key=lambda pair: -pair[0].st_mtime):
         total += stat.st_size
-        if total > MOST_BYTES:
+        if total > MAX_BYTES:
             with suppress(OSError):
                 entry.unlink()

@@ -9,23 +9,25 @@ from typing import Any
 from fairgame.authoring.game import Game
 from fairgame.engine import status
 from fairgame.engine.build import Build
-from fairgame.engine.interpreter.instrumenting import Instrumented
-from fairgame.engine.interpreter.interpreting import Interpreter
-from fairgame.engine.interpreter.tables import Watcher
+from fairgame.engine.interpreter.instrumentation import InstrumentedGame
+from fairgame.engine.interpreter.interpreter import Interpreter
+from fairgame.engine.interpreter.table_proxy import CallObserver
 from fairgame.engine.kernels import compiled
 from fairgame.engine.layout import Layout, Schema, SeatConfig
 from fairgame.engine.linking import Code
-from fairgame.engine.runtime import games
+from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import Frame, Mode, PlayerKind
-from fairgame.engine.translation.entries import redeal_unit, rules_unit, strategy_unit
-from fairgame.engine.translation.lint import survey
+from fairgame.engine.translation.entry_points import redeal_unit, rules_unit, strategy_unit
+from fairgame.engine.translation.lint import lint_function
 from fairgame.engine.translation.source import Uncompilable
 from fairgame.engine.translation.unit import Unit
 from fairgame.errors import SlowGameWarning, at_line
 
 RULES, REDEAL = -1, -2  # identify these two units, as a strategy's index identifies its unit
 TRIAL_GAMES = 8  # started to see whether a game can last more than one step
-NEVER_PASSES = "The step never calls table.end_turn(), so one seat makes every move. Call it where a turn is over."
+NEVER_PASSES_WARNING = (
+    "The step never calls table.end_turn(), so one seat makes every move. Call it where a turn is over."
+)
 
 
 class Program:
@@ -33,13 +35,15 @@ class Program:
 
     def __init__(self, game: Game, interpret: bool = False) -> None:
         self.game, self.interpret = game, interpret
-        self.instrumented = Instrumented(game)
+        self.instrumented = InstrumentedGame(game)
         self._warned: set[str] = set()
         self.files: list[str] = []
         self._codes: dict[tuple[Schema, int], Code | Uncompilable] = {}
         self._builds: dict[tuple[Schema, tuple[int, ...]], Build] = {}
         self._linted: set[int] = set()
-        used = {part: survey(game, function, "state", "rules", "table") for part, function in game.functions.items()}
+        used = {
+            part: lint_function(game, function, "state", "rules", "table") for part, function in game.functions.items()
+        }
         self.never_ends_turn = "seat" in used["step"] and "end_turn" not in used["step"]
 
     def warn_once(self, text: str, category: type[Warning] = UserWarning) -> None:
@@ -51,7 +55,7 @@ class Program:
     def lint_strategies(self, strategies: Sequence[int]) -> None:
         """Check the source of these strategies for mistakes, once each."""
         for index in sorted(set(strategies) - self._linted):
-            survey(self.game, list(self.game.strategies.values())[index].function, "view", "rules", "ask")
+            lint_function(self.game, list(self.game.strategies.values())[index].function, "view", "rules", "ask")
             self._linted.add(index)
 
     def build(self, schema: Schema, strategies: tuple[int, ...]) -> Build:
@@ -107,12 +111,12 @@ class Engine:
             return None
 
     def interpreter(
-        self, frame: Frame, watcher: Watcher | None = None, seat_configs: Sequence[SeatConfig] = ()
+        self, frame: Frame, watcher: CallObserver | None = None, seat_configs: Sequence[SeatConfig] = ()
     ) -> Interpreter:
         """Attach the interpreter to a frame. Pass `seat_configs` if the frame was laid out for other players."""
         return Interpreter(self.program.instrumented, self.layout, seat_configs or self.seat_configs, frame, watcher)
 
-    def give_up(self, stopped_with: int) -> None:
+    def fall_back_to_interpreter(self, stopped_with: int) -> None:
         """Switch to the interpreter for good, because machine code failed with this status in a valid game."""
         guard, file, line = status.unpack(stopped_with)
         self.build = None
@@ -129,18 +133,18 @@ class Engine:
         self.interpreter(frame, seat_configs=seat_configs)
         for game in range(TRIAL_GAMES):
             with suppress(Exception), redirect_stdout(None):  # a real game will hit the same error and report it
-                games.begin(frame, 0, game)
-                games.advance(frame)
-                if not games.is_over(frame):
-                    games.advance(frame)
-                if not games.is_over(frame):
+                game_loop.begin(frame, 0, game)
+                game_loop.advance(frame)
+                if not game_loop.is_over(frame):
+                    game_loop.advance(frame)
+                if not game_loop.is_over(frame):
                     return True
         return False
 
     def warn_if_stuck(self) -> None:
         """Warn once if play never passes to another seat."""
         if self.stays_with_one_seat:
-            self.program.warn_once(NEVER_PASSES)
+            self.program.warn_once(NEVER_PASSES_WARNING)
 
     def warn_if_slow(self) -> None:
         """Warn once if the game cannot be compiled, and name the line that prevents it."""

@@ -10,10 +10,10 @@ import numpy as np
 
 from fairgame.engine.cache import cached
 from fairgame.engine.layout import Schema
-from fairgame.engine.linking import Code, Loaded, finished, unresolved
+from fairgame.engine.linking import Code, LoadedCode, optimise_and_emit, unresolved
 from fairgame.engine.runtime.frame import Frame
-from fairgame.engine.runtime.primitives import RETURNED, Failed, as_word
-from fairgame.engine.translation.entries import own_unit
+from fairgame.engine.runtime.primitives import RETURNED, StatusError, float_to_bits
+from fairgame.engine.translation.entry_points import internal_unit
 from fairgame.engine.translation.source import Uncompilable
 from fairgame.engine.translation.unit import Unit
 
@@ -34,7 +34,7 @@ def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level
     from fairgame.engine.compiler.unit_compiler import compile_unit
 
     try:
-        code = finished(compile_unit(unit, schema, signatures), unit.exports, level)
+        code = optimise_and_emit(compile_unit(unit, schema, signatures), unit.exports, level)
     except RuntimeError as error:  # LLVM rejected the IR that Numba generated
         if not unit.files:
             raise
@@ -48,7 +48,7 @@ def call_at(address: int, result_type: object, *arguments: Any) -> Any:
     """Call the compiled function at an address, and return its result, whose Python type is `result_type`.
 
     In Numba's calling convention a function returns a status, and writes its result through its first parameter. A
-    status other than success is raised as `Failed`.
+    status other than success is raised as `StatusError`.
     """
     # `structs` keeps the packed named tuples alive until the call returns.
     structs = [np.fromiter(_struct_fields(arg), np.int64) if isinstance(arg, tuple) else None for arg in arguments]
@@ -58,7 +58,7 @@ def call_at(address: int, result_type: object, *arguments: Any) -> Any:
     output = (ctypes.c_int64 * 2)()
     status = function(output, ctypes.byref(output, 8), *scalars)
     if status not in RETURNED:
-        raise Failed(status)
+        raise StatusError(status)
     return RESULT_CTYPES[result_type].from_buffer(output).value if result_type in RESULT_CTYPES else None
 
 
@@ -78,7 +78,7 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
-        self._loaded: dict[object, Loaded] = {}
+        self._loaded: dict[object, LoadedCode] = {}
         functools.update_wrapper(self, function)
 
     def address(self, *arguments: Any) -> int:
@@ -87,8 +87,8 @@ class Kernel(Generic[P, R]):
         if signature not in self._loaded:
             with _load_lock:
                 if signature not in self._loaded:
-                    code = compiled(own_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
-                    self._loaded[signature] = Loaded([code])
+                    code = compiled(internal_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
+                    self._loaded[signature] = LoadedCode([code])
         return self._loaded[signature].address("kernel")
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
@@ -134,4 +134,4 @@ def _struct_fields(named_tuple: tuple[Any, ...]) -> Iterator[int]:
         elif isinstance(field, tuple):
             yield from _struct_fields(field)
         else:
-            yield as_word(field) if isinstance(field, float) else int(field)
+            yield float_to_bits(field) if isinstance(field, float) else int(field)

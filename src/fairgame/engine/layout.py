@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.authoring.blame import blaming
+from fairgame.authoring.error_locations import locating_errors
 from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import Rules, rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.engine.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Mode, PlayerKind
-from fairgame.engine.runtime.games import Row
-from fairgame.engine.runtime.scripts import MOST_CALLS
-from fairgame.engine.translation.constants import Name
+from fairgame.engine.runtime.game_loop import Row
+from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
+from fairgame.engine.translation.constant_values import HashedName
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Schema:
 class SeatConfig:
     """Who makes a player's decisions. For a strategy, also its index in the game and its parameter values."""
 
-    seat: PlayerKind = PlayerKind.RANDOM
+    kind: PlayerKind = PlayerKind.RANDOM
     strategy: int = -1
     arguments: tuple[Any, ...] = ()
     barred: tuple[int, ...] = ()  # by decision, an option that the player may not take, or -1; empty if there is none
@@ -63,15 +63,15 @@ class Layout:
 
     def __init__(self, game: Game, rules: Rules) -> None:
         self.game, self.rules, self.fields = game, rules, game.state.__fields__
-        with blaming(game.path):
-            self.first_values = {name: field.first_value(rules) for name, field in self.fields.items()}
+        with locating_errors(game.path):
+            self.initial_values = {name: field.initial_value(rules) for name, field in self.fields.items()}
             self.option_names = [decision.option_names(rules) for decision in game.decisions]
             self.catalogue = Catalogue(game, rules)
         self.scalars = [name for name, field in self.fields.items() if not field.is_array]
         self.secrets = [
             name
             for name, field in self.fields.items()
-            if (field.hidden or field.private) and self.first_values[name].size
+            if (field.hidden or field.private) and self.initial_values[name].size
         ]
         self.hash_cells = rules.players if self.secrets else 0
         self.role_cells = rules.players * len(game.roles)
@@ -120,13 +120,13 @@ class Layout:
 
     def cells(self, block: NDArray[np.int64], name: str) -> NDArray[Any]:
         """Return a view of an array field in `block`, which is laid out like the start of the area."""
-        initial = self.first_values[name]
+        initial = self.initial_values[name]
         return block[self.offsets[name] : self.offsets[name] + initial.size].view(initial.dtype).reshape(initial.shape)
 
-    def words_of(self, name: str) -> range:
+    def flat_indices(self, name: str) -> range:
         """Return a field's indices in the flat state: all the scalars, followed by all the cells."""
         first = len(self.scalars) + self.offsets[name] if name in self.offsets else self.scalars.index(name)
-        return range(first, first + self.first_values[name].size)
+        return range(first, first + self.initial_values[name].size)
 
     def _assign_offsets(self, start: int, scratch: bool) -> int:
         """Lay out the scratch arrays, or the other arrays, in order of name from `start`. Return where they end."""
@@ -134,7 +134,7 @@ class Layout:
         for name, field in sorted(self.fields.items()):
             if field.is_array and bool(field.scratch) == scratch:
                 self.offsets[name] = end
-                end += self.first_values[name].size
+                end += self.initial_values[name].size
         return end
 
     def _reserve(self, *values: int) -> int:
@@ -146,7 +146,7 @@ class Layout:
         field = self.fields[name]
         secret = field.hidden or field.private
         if field.is_array:
-            shape = self.first_values[name].shape
+            shape = self.initial_values[name].shape
             return Place(name, self._reserve(self.offsets[name], *shape), field.kind, ndim=len(shape), secret=secret)
         members: tuple[int, ...] = ()
         if issubclass(field.kind, IntEnum):
@@ -163,7 +163,7 @@ class Layout:
             rule = self.rules.__rules__[name]
             if isinstance(value, Sheet):
                 places.append(self._place_sheet(name, value))
-            elif rule.many:
+            elif rule.is_tuple:
                 places.append(self._place_list(name, value, rule.kind))
             elif name != "players":
                 places.append(Place(name, self._reserve(*_as_int64s([value])), _storage_type(rule.kind)))
@@ -177,7 +177,7 @@ class Layout:
     def _place_list(self, name: str, items: Sequence[Any], kind: type) -> Place:
         """Reserve a list's offset and length. `frame` appends its items to the plan, and fills in the offset."""
         index = self._reserve(0, len(items))
-        self._rule_lists.append((index, [Name(item).number for item in items] if kind is str else items))
+        self._rule_lists.append((index, [HashedName(item).number for item in items] if kind is str else items))
         return Place(name, index, str if kind is str else _storage_type(kind), ndim=1)
 
     def _plan_scalars(self) -> dict[str, int]:
@@ -191,7 +191,7 @@ class Layout:
             "position_size": self.position_size,
             "private_count": sum(field.private for field in self.fields.values()),
             "decision_count": len(self.option_names),
-            "most_options": max(map(len, self.option_names), default=0),
+            "max_options": max(map(len, self.option_names), default=0),
             "event_count": len(self.game.events),
             "role_count": len(self.game.roles),
             "slot_count": len(self.catalogue.slots),
@@ -205,8 +205,8 @@ class Layout:
         start = [0] * state_size
         viewers = [NOBODY] * state_size
         for name, field in self.fields.items():
-            indices = self.words_of(name)
-            start[indices.start : indices.stop] = self.first_values[name].flat
+            indices = self.flat_indices(name)
+            start[indices.start : indices.stop] = self.initial_values[name].flat
             for offset, index in enumerate(indices):
                 if field.private:  # each seat sees its own row
                     viewers[index] = offset * self.rules.players // len(indices)
@@ -216,7 +216,7 @@ class Layout:
             "start": start,
             "viewers": viewers,
             "private_rows": [
-                value for name in private for value in (self.offsets[name], self.first_values[name][0].size)
+                value for name in private for value in (self.offsets[name], self.initial_values[name][0].size)
             ],
             "options": [len(names) for names in self.option_names],
             "first_slot": [index for index, slot in enumerate(self.catalogue.slots) if slot.label is None],
@@ -229,7 +229,7 @@ class Layout:
     def _area_offsets(self, mode: Mode) -> tuple[dict[str, int], int]:
         """Return the offset of each array in the area, and the area's size."""
         slots = len(self.catalogue.slots)
-        script_length = 0 if mode == Mode.PLAIN else MOST_CALLS
+        script_length = 0 if mode == Mode.PLAIN else MAX_SCRIPT_LENGTH
         sizes = {
             "cells": self.cell_count,
             "views": self.cell_count * self.hash_cells,  # a copy for each seat, in a game with secrets
@@ -259,7 +259,7 @@ def _as_int64s(items: Sequence[Any]) -> list[int]:
 def _player_lists(seat_configs: Sequence[SeatConfig], decisions: int) -> dict[str, list[Any]]:
     """Return the plan's lists that describe the players."""
     return {
-        "seating": [config.seat for config in seat_configs],
+        "seating": [config.kind for config in seat_configs],
         "strategies": [config.strategy for config in seat_configs],
         "barred": [option for config in seat_configs for option in config.barred or [-1] * decisions],
         "first_argument": np.cumsum([0, *(len(config.arguments) for config in seat_configs)]).tolist(),

@@ -44,7 +44,7 @@ def target_machine(level: int) -> Any:
     )
 
 
-def joined(assembly: str, codes: Sequence[Code] = ()) -> Any:
+def link_module(assembly: str, codes: Sequence[Code] = ()) -> Any:
     """Parse LLVM assembly into a module, and link compiled modules into it."""
     module = binding.parse_assembly(assembly)
     module.triple, module.data_layout = binding.get_process_triple(), str(target_machine(0).target_data)
@@ -53,7 +53,7 @@ def joined(assembly: str, codes: Sequence[Code] = ()) -> Any:
     return module
 
 
-def finished(module: Any, exports: Collection[str], level: int, inlining: int | None = None) -> Code:
+def optimise_and_emit(module: Any, exports: Collection[str], level: int, inlining: int | None = None) -> Code:
     """Optimise a module and emit its machine code. Only the symbols in `exports` stay visible from outside."""
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name not in exports:
@@ -85,7 +85,7 @@ def _external_symbols(module: Any) -> list[str]:
     return [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
 
 
-class Loaded:
+class LoadedCode:
     """Machine code loaded into memory. Each instance has its own symbol table, so builds cannot call each other."""
 
     def __init__(self, codes: Sequence[Code]) -> None:
@@ -93,7 +93,7 @@ class Loaded:
             from numba.core.registry import cpu_target
 
             cpu_target.target_context.refresh()  # tells LLVM where Numba's C functions are
-        self._engine = binding.create_mcjit_compiler(joined(""), target_machine(0))
+        self._engine = binding.create_mcjit_compiler(link_module(""), target_machine(0))
         for code in codes:
             self._engine.add_object_file(binding.ObjectFileRef.from_data(code.machine_code))
         self._engine.finalize_object()

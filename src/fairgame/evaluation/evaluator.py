@@ -17,10 +17,10 @@ from fairgame.evaluation.evidence import Evidence, Plan
 from fairgame.evaluation.settings import Settings
 from fairgame.exact.solution import Solution, solve
 from fairgame.players.match import Match
-from fairgame.simulation.runs import Run, retrying, sample, sampled
+from fairgame.simulation.runs import Run, sample, sample_with_fallback, with_interpreter_fallback
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.self_check import verify
-from fairgame.stats.changes import doublings
+from fairgame.stats.equivalence import look_sizes
 
 FIRST_LOOK_SECONDS = 0.25
 MIN_GAMES_A_LOOK = 10
@@ -54,7 +54,7 @@ class Evaluator:
             games = sample(plan.run, metrics)
             return Evidence(plan.run, games, plan.solution, metrics, allowance.reading * SOLVER_WORK), plan
 
-        return retrying(attempt)  # with a new plan, since the interpreter affords fewer games
+        return with_interpreter_fallback(attempt)  # with a new plan, since the interpreter affords fewer games
 
     def plan(self, match: Match, metrics: Sequence[Metric], allowance: Allowance) -> Plan:
         """Solve a match if it can be, and decide how many games to play. None is played yet.
@@ -86,13 +86,13 @@ class Evaluator:
         if key in self._refusals:
             raise self._refusals[key]
         try:
-            solution = self._solutions.get(key) or retrying(lambda: _solve(match.for_solver, seconds))
+            solution = self._solutions.get(key) or with_interpreter_fallback(lambda: _solve(match.for_solver, seconds))
         except BeyondSolver as refusal:
             self._refusals[key] = type(refusal)(*refusal.args)  # a copy, whose traceback holds no graph
             raise
         self._solutions[key] = solution
         if solution.best:
-            match.choices = solution.best.choices
+            match.best_policy = solution.best.policy
         return solution
 
     def run(self, match: Match, games: int) -> Run:
@@ -121,7 +121,7 @@ class Evaluator:
     def looks(self, match: Match, allowance: Allowance) -> list[int]:
         """Return the number of games at each look of a sequential test. A number that was asked for is one look."""
         first = Allowance(playing=FIRST_LOOK_SECONDS, max_games=CROSS_CHECK_GAMES).at_effort(self.settings.effort)
-        return doublings(self.games_for(match, first), self.games_for(match, allowance))
+        return look_sizes(self.games_for(match, first), self.games_for(match, allowance))
 
     def _try_solver(self, match: Match, allowance: Allowance) -> tuple[Solution | None, float]:
         """Return a solution that describes the match, if the allowance reaches one, and the seconds that were spent."""
@@ -139,7 +139,7 @@ class Evaluator:
 
 def played(run: Run) -> Evidence:
     """Return the evidence of just these games."""
-    return Evidence(run, sampled(run))
+    return Evidence(run, sample_with_fallback(run))
 
 
 def extend(evidence: Evidence, games: int = 0, metrics: Sequence[Metric] = ()) -> Evidence:
@@ -147,11 +147,11 @@ def extend(evidence: Evidence, games: int = 0, metrics: Sequence[Metric] = ()) -
     run = evidence.run
     if not all(map(evidence.counts, metrics)):
         wanted = (*evidence.wanted, *metrics)
-        evidence = evidence.with_sample(sampled(run, wanted), wanted)
+        evidence = evidence.with_sample(sample_with_fallback(run, wanted), wanted)
     if games <= run.n:
         return evidence
     tally = copy.deepcopy(evidence.sample.tally)
-    tally.merge(sampled(run._replace(first=run.first + run.n, n=games - run.n), evidence.wanted).tally)
+    tally.merge(sample_with_fallback(run._replace(first=run.first + run.n, n=games - run.n), evidence.wanted).tally)
     return evidence.with_sample(Sample(tally))
 
 

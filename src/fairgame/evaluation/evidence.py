@@ -13,8 +13,8 @@ from fairgame.players.match import Match
 from fairgame.simulation.runs import Run
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Sum
-from fairgame.stats.decisions import Standing, standing
-from fairgame.stats.intervals import USUAL, Estimate
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
+from fairgame.stats.verdicts import IntervalStatus, classify_interval
 
 T = TypeVar("T")
 PASS_WORK = 0.1  # the work of one pass over a solved game, as a part of the work of exploring it
@@ -34,19 +34,21 @@ class Reading:
         """The value, or 0 if there is none."""
         return self.estimate.value or 0.0
 
-    def standing(self, least: float | None, most: float | None) -> Standing:
+    def standing(self, least: float | None, most: float | None) -> IntervalStatus:
         """Say whether the metric lies in a range. An exact value on an end of it is inside."""
-        return exact_standing(self.estimate, least, most) if self.exact else standing(self.estimate, least, most)
+        return (
+            exact_standing(self.estimate, least, most) if self.exact else classify_interval(self.estimate, least, most)
+        )
 
 
-def exact_standing(estimate: Estimate, least: float | None, most: float | None) -> Standing:
+def exact_standing(estimate: Estimate, least: float | None, most: float | None) -> IntervalStatus:
     """Say whether a solved value lies in a range, where rounding must not decide."""
     value, low, high = estimate
     if value is not None and low is not None and high is not None and high - low <= 2 * SLACK * max(abs(value), 1):
         slack = high - low + SLACK * abs(value)
         ends = (None if least is None else least - slack), (None if most is None else most + slack)
-        return standing(Estimate(value, value, value), *ends)
-    return standing(estimate, least, most)
+        return classify_interval(Estimate(value, value, value), *ends)
+    return classify_interval(estimate, least, most)
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class Evidence:
         self.run, self.match, self.sample, self.solution = run, run.match, sample, solution
         self.wanted, self._reading_work = tuple(wanted), reading_work
         self.scored = sample.scored or bool(solution and solution.scored)
-        self.usual = self.match.catalogue.usual(self.scored)
+        self.usual = self.match.catalogue.default_metrics(self.scored)
         self._exact: dict[str, Estimate | None] = {}
         labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
         if solution and len(labelled) * solution.work * PASS_WORK > reading_work:
@@ -96,7 +98,7 @@ class Evidence:
     def metric(self, key: Metric | str) -> Metric:
         return self.match.catalogue.find(key) if isinstance(key, str) else key
 
-    def simulated(self, key: Metric | str, alpha: float = USUAL) -> Estimate:
+    def simulated(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return a metric from the games that were played."""
         metric = self.metric(key)
         assert self.counts(metric), f"{metric.key} was not among the metrics of the evaluation"
@@ -121,7 +123,7 @@ class Evidence:
         except BeyondSolver:
             return None
 
-    def reading(self, key: Metric | str, alpha: float = USUAL) -> Reading:
+    def reading(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Reading:
         """Return the best estimate of a metric."""
         metric = self.metric(key)
         if (exact := self.exact(metric)) is None:
@@ -162,4 +164,4 @@ class Evidence:
 
 def lift_request(match: Match) -> list[Metric]:
     """Return a metric that makes an evaluation count every lift, if the match has any."""
-    return [metric for metric in match.catalogue.usual(scored=False, lifts=True) if metric.kind == "lift"][:1]
+    return [metric for metric in match.catalogue.default_metrics(scored=False, lifts=True) if metric.kind == "lift"][:1]

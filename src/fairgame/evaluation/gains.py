@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.exact.graph import Effect
-from fairgame.exact.objective import seat_results
+from fairgame.exact.objective import seat_payoffs
 from fairgame.exact.solution import Solution
 from fairgame.players.kinds import RANDOM
 from fairgame.players.match import Match
-from fairgame.simulation.runs import Run, chunks, retrying
+from fairgame.simulation.runs import Run, chunks, with_interpreter_fallback
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate, Moments
 
@@ -31,7 +31,7 @@ class Gain:
 
 def against_random(match: Match, play: str) -> Match:
     """Return the match that tries a way to play."""
-    if match.together:
+    if match.has_no_rivals:
         return match.replace(play=play, rotate=False)
     return match.replace(play=[play, *[RANDOM] * (match.seats - 1)], rotate=True)
 
@@ -42,7 +42,7 @@ class Yardstick:
     def __init__(self, run: Run, solution: Solution | None) -> None:
         self.match, self.results = run.match, _results(run)
         self.by_score = run.match.for_score
-        self.exact = bool(solution) or not (self.by_score or run.match.together)
+        self.exact = bool(solution) or not (self.by_score or run.match.has_no_rivals)
         if solution:
             self.result = _solved(solution, every_seat=True)
         else:
@@ -71,14 +71,14 @@ class Yardstick:
     def _outscoring(self, results: Float64s) -> Estimate:
         """Cliff's delta, from pairs of different games in the same seat, as a part of the most that it could be."""
         others = np.roll(self.results, -self.match.seats)[: len(results)]
-        delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(least=-1.0, most=1.0))
+        delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(minimum=-1.0, maximum=1.0))
         return _part(delta, float((self.results < max(results.max(), self.results.max())).mean()))
 
     def _mean(self, values: Float64s, least: float = 0.0) -> Estimate:
         moments = Moments.of(values)
         if self.by_score:
             return intervals.mean(moments)
-        return intervals.bounded_mean(moments._replace(least=least, most=1.0))
+        return intervals.bounded_mean(moments._replace(minimum=least, maximum=1.0))
 
 
 def _results(run: Run) -> Float64s:
@@ -86,9 +86,9 @@ def _results(run: Run) -> Float64s:
 
     def first_player(rows: Int64s) -> Float64s:
         scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
-        return seat_results(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.SHIFT]]
+        return seat_payoffs(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.ROTATION]]
 
-    return retrying(
+    return with_interpreter_fallback(
         lambda: np.concatenate([first_player(one.rows) for one in chunks(run, None, True) if one.rows is not None])
     )
 
@@ -96,10 +96,10 @@ def _results(run: Run) -> Float64s:
 def _solved(solution: Solution, every_seat: bool = False) -> Estimate:
     match, labels = solution.match, solution.chain.labels
     scores = np.column_stack([labels.scores(seat) for seat in range(match.seats)])
-    by_seat = seat_results(match, labels.word(Effect.WINNERS), scores)
-    own = by_seat.mean(axis=1) if every_seat else by_seat[np.arange(len(labels)), labels.word(Effect.SHIFT)]
-    endless = float(seat_results(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
-    value, error = solution.chain.at_end((own - endless) * labels.flag(Effect.OVER))
+    by_seat = seat_payoffs(match, labels.column(Effect.WINNERS), scores)
+    own = by_seat.mean(axis=1) if every_seat else by_seat[np.arange(len(labels)), labels.column(Effect.ROTATION)]
+    endless = float(seat_payoffs(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
+    value, error = solution.chain.terminal_mean((own - endless) * labels.flag(Effect.OVER))
     value, error = round(value + endless, 12), error + (solution.best.error if solution.best else 0.0)
     return Estimate(value, value - error, value + error)
 

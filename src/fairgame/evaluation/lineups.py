@@ -11,7 +11,7 @@ from scipy import special
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.parts import Role
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.evaluation.evidence import Evidence
 from fairgame.simulation.role_sums import RoleSum
 from fairgame.simulation.runs import chunks

@@ -8,7 +8,7 @@ from functools import partial
 from fairgame.authoring.metrics import Metric
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
-from fairgame.stats.changes import Contrast, Kind, Measure
+from fairgame.stats.equivalence import Change, Contrast, Kind, Measure
 from fairgame.stats.intervals import Estimate, Moments
 
 RESULT = "result"  # what `best` maximises against rivals: its share of the win, with a draw shared by all
@@ -26,7 +26,9 @@ def simulated(evidence: Evidence, metric: Metric) -> Measure:
     """Return a metric as the games measure it."""
     sample = _moments(evidence, metric)
     at = partial(evidence.sample.estimate, metric)
-    return Measure(kind_of(metric, sample), at(), sample, evidence.sample.n, unique=_is_unique(evidence, metric), at=at)
+    return Measure(
+        kind_of(metric, sample), at(), sample, evidence.sample.n, unique=_is_unique(evidence, metric), interval_at=at
+    )
 
 
 def contrasts(
@@ -52,8 +54,10 @@ def _solved(evidence: Evidence, metric: Metric, against_games: bool) -> Measure 
         sample = sample if deviation is None else sample._replace(variance=deviation**2)
     if metric.kind in ("turns", "score") and against_games:  # games may miss a rare large value
         least, most = ((evidence.exact(f"{base.key}.{end}") or Estimate()).value for end in ("min", "max"))
-        endless = evidence.match.game.max_turns if metric.kind == "turns" else sample.most
-        sample = sample._replace(least=sample.least if least is None else least, most=endless if most is None else most)
+        endless = evidence.match.game.max_turns if metric.kind == "turns" else sample.maximum
+        sample = sample._replace(
+            minimum=sample.minimum if least is None else least, maximum=endless if most is None else most
+        )
     stopped = evidence.solved(lambda solution: solution.as_simulated(metric)) if against_games else None
     kind = kind_of(metric, sample) if sample.n or metric.kind != "rate" or 0 <= (exact.value or 0) <= 1 else "rate"
     return Measure(kind, exact, sample, stopped=stopped, unique=_is_unique(evidence, metric))
@@ -73,7 +77,7 @@ def kind_of(metric: Metric, sample: Moments) -> Kind:
     if metric.spread:
         return "sd" if metric.spread == "sd" else "extreme" if metric.quantile in (None, 0, 1) else "percentile"
     if metric.kind == "rate":
-        return "chance" if not sample.n or (sample.least, sample.most) == (0, 1) else "rate"
+        return "chance" if not sample.n or (sample.minimum, sample.maximum) == (0, 1) else "rate"
     if metric.kind in ("win_role", "lift"):  # a role's share is a ratio, since several seats of a game may have it
         return "chance" if metric.kind == "win_role" else "lift"
     return "gap" if metric.kind == "seat_gap" else "share" if metric.is_share else "mean"
@@ -84,7 +88,7 @@ def _is_unique(evidence: Evidence, metric: Metric) -> bool:
     match = evidence.match
     if not _best_places(match):
         return True
-    together = match.together
+    together = match.has_no_rivals
     maximised = metric.index in _best_places(match) or match.seats == 2 or together
     mine = maximised and not metric.spread and (metric.kind.endswith("player") == match.rotate or together)
     if match.for_score:
@@ -120,3 +124,10 @@ def _results(evidence: Evidence) -> dict[str, Measure]:
 def _sum(evidence: Evidence, kind: Kind, weights: Mapping[str, float]) -> Measure:
     terms = [[weight * (end or 0.0) for end in evidence.reading(key).estimate] for key, weight in weights.items()]
     return Measure(kind, Estimate(*map(math.fsum, zip(*terms, strict=True))))
+
+
+def fails_baseline(change: Change) -> bool:
+    """A metric that has vanished fails. A new one does not, nor one that only describes a best strategy."""
+    if change.before is None or change.after is None:
+        return change.after is None
+    return change.verdict == "changed" and change.unique

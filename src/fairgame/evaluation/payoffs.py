@@ -7,11 +7,11 @@ import numpy as np
 from fairgame.evaluation.batch import Batch
 from fairgame.exact.solution import Solution
 from fairgame.players.match import Match
-from fairgame.simulation.runs import sampled
+from fairgame.simulation.runs import sample_with_fallback
 from fairgame.simulation.samples import Sample, win_shares
 from fairgame.simulation.tallies import Column
 from fairgame.stats import intervals
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
 ROUNDING = 1e-9
 
@@ -32,7 +32,7 @@ class Payoff:
     def value(self) -> float:
         return self.estimate().value or 0.0
 
-    def estimate(self, alpha: float = USUAL) -> Estimate:
+    def estimate(self, alpha: float = DEFAULT_ALPHA) -> Estimate:
         if self.sample is None:
             return self.solved or Estimate()
         return (intervals.bounded_mean if self.share else intervals.mean)(self.sample, alpha)
@@ -53,7 +53,7 @@ class Gap:
     def value(self) -> float:
         return self.estimate().value or 0.0
 
-    def estimate(self, alpha: float = USUAL) -> Estimate:
+    def estimate(self, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return the gap. An exact one that is within the solver's error is 0."""
         if self.first is self.second and self.exact:
             return Estimate(0.0, 0.0, 0.0)
@@ -65,7 +65,7 @@ class Gap:
 
     def sign(self, among: int = 1) -> int:
         """Return 1 or -1 if the gap is known to be above or below 0, as one `among` so many tests, and else 0."""
-        _, low, high = self.estimate(USUAL / among)
+        _, low, high = self.estimate(DEFAULT_ALPHA / among)
         return int(low is not None and low > 0) - int(high is not None and high < 0)
 
 
@@ -77,7 +77,7 @@ def payoffs(batch: Batch, match: Match, among: int = 1) -> list[Payoff]:
     games = plan.run.n
     if match.rotate and games > match.seats:
         games -= games % match.seats  # so that each player has each seat equally often
-    sample = sampled(plan.run._replace(n=games))
+    sample = sample_with_fallback(plan.run._replace(n=games))
     return [_played(match, sample, player) for player in range(match.seats)]
 
 
@@ -90,8 +90,8 @@ def solved_payoffs(solution: Solution) -> list[Payoff]:
 
     if match.for_score:
         found = [read(f"score.{who}{player}") for player in players]
-        found = [np.mean(found, axis=0)] * match.seats if match.together else found
-    elif match.together:
+        found = [np.mean(found, axis=0)] * match.seats if match.has_no_rivals else found
+    elif match.has_no_rivals:
         found = [read("win")] * match.seats
     else:
         undecided = (1 - read("win"))[[0, 2, 1]] / match.seats
@@ -104,12 +104,12 @@ def _played(match: Match, sample: Sample, player: int) -> Payoff:
     seats = match.seats
     if match.for_score:
         weights = np.zeros(sample.tally.plan.score_count)
-        if match.together:
+        if match.has_no_rivals:
             weights[:seats] = 1 / seats
         else:
             weights[player + seats * match.rotate] = 1
-        return Payoff(sample=sample.score_of(weights), share=False)
-    if match.together:
+        return Payoff(sample=sample.weighted_score_moments(weights), share=False)
+    if match.has_no_rivals:
         return Payoff(sample=sample.moments(match.catalogue.find("win")))
     if match.rotate and match.symmetric:
         return Payoff(Estimate(1 / seats, 1 / seats, 1 / seats))

@@ -12,7 +12,7 @@ from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.study import Setting, Statement, Study
 from fairgame.evaluation.value_ranges import MOST_VALUES, read_range
 from fairgame.players.match import Match
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 Verdict = Literal["holds", "fails", "undecided"]
 
@@ -63,7 +63,7 @@ def worst(verdicts: Collection[Verdict]) -> Verdict:
 
 
 def verdict_on(
-    statement: Statement, read: Callable[[float], Reading], failing: float, holding: float = USUAL
+    statement: Statement, read: Callable[[float], Reading], failing: float, holding: float = DEFAULT_ALPHA
 ) -> Verdict:
     """Judge one metric, which `read` gives at an error rate.
 

@@ -13,7 +13,7 @@ from fairgame.authoring.loading import bundled_names
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.values import read_number
 from fairgame.errors import InputError, suggest
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 from fairgame.files.text import UNICODE, decode
 
 FORMAT = 1
@@ -165,7 +165,7 @@ def _sheets_beside(study: Path, given: Any) -> Any:
 
 
 def _beside(study: Path, name: str) -> str:
-    given = path_of(name.replace("\\", "/"))
+    given = expand_path(name.replace("\\", "/"))
     if not given.suffix and len(given.parts) == 1:
         return name  # a bundled name that is misspelled
     whole = study.parent / given

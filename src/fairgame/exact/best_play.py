@@ -8,7 +8,7 @@ import numpy as np
 
 from fairgame.arrays import Float64s
 from fairgame.engine.engine import Program
-from fairgame.engine.runtime.frame import SEATS
+from fairgame.engine.runtime.frame import SEAT_RADIX
 from fairgame.errors import BeyondSolver
 from fairgame.exact.budget import Budget
 from fairgame.exact.cfr import Equilibrium
@@ -18,7 +18,7 @@ from fairgame.exact.minimax import NEITHER, Arena, Minimax
 from fairgame.exact.objective import Sides, best_play_error, check_sides_early, not_constant_sum_error, sides_of
 from fairgame.exact.scc import find_components
 from fairgame.players.match import Match
-from fairgame.players.tabular_policy import TabularPolicy, pool_of
+from fairgame.players.tabular_policy import TabularPolicy, intern_info_states
 
 MAX_RELATIVE_ERROR = 1e-6  # of minimax values, as a share of the largest reward
 CACHE_SIZE = 2  # results kept for each game; each holds a whole graph
@@ -32,28 +32,30 @@ class BestPlay:
     graph: Graph
     sides: Sides
     arena: Arena
-    taken: Float64s  # the probability of each action
+    action_chances: Float64s  # the probability of each action
     error: float  # a bound on the error of the value that best play maximises
     work: float  # what exploring and solving cost, in the units of `cost_model`
     exploitability: float | None = None  # set if the strategy is an equilibrium of two rivals with secrets
-    worth: Float64s | None = None  # each action's value in the arena's rewards; set if there are no secrets
+    action_values: Float64s | None = None  # each action's value in the arena's rewards; set if there are no secrets
 
     @cached_property
-    def choices(self) -> TabularPolicy:
+    def policy(self) -> TabularPolicy:
         """The strategy as a lookup table, keyed by node or, in a game with secrets, by information state."""
         graph = self.graph
         if not len(graph.info_state):
-            return TabularPolicy(graph.nodes, graph.first_action, graph.option, self.taken)
-        nodes = np.flatnonzero(graph.asked)
+            return TabularPolicy(graph.nodes, graph.first_action, graph.option, self.action_chances)
+        nodes = np.flatnonzero(graph.open_choice)
         info_states, representatives = np.unique(graph.info_state[nodes], return_index=True)
         actions, counts = concat_ranges(graph.first_action, nodes[representatives])
         first = np.append(0, np.cumsum(counts)).astype(np.int32)
-        return TabularPolicy(pool_of(info_states), first, graph.option[actions], self.taken[actions])
+        return TabularPolicy(
+            intern_info_states(info_states), first, graph.option[actions], self.action_chances[actions]
+        )
 
 
-def plan(match: Match) -> TabularPolicy:
+def best_policy(match: Match) -> TabularPolicy:
     """Return the lookup table from which `best` plays in a simulation."""
-    return best_play(match, Budget()).choices
+    return best_play(match, Budget()).policy
 
 
 def best_play(match: Match, budget: Budget) -> BestPlay:
@@ -71,7 +73,7 @@ def _compute_best_play(match: Match, budget: Budget) -> BestPlay:
     check_sides_early(match)
     graph = _explore_for_best(match, budget, remembers=False)
     sides, arena = _build_arena(match, graph)
-    has_secrets = bool(match.layout.secrets) and graph.asked.any()
+    has_secrets = bool(match.layout.secrets) and graph.open_choice.any()
     cyclic = has_cycles(graph, arena)
     if cyclic and not sides.endless_is_constant_sum:
         raise not_constant_sum_error(match)
@@ -108,9 +110,9 @@ def _build_arena(match: Match, graph: Graph) -> tuple[Sides, Arena]:
     sides = sides_of(match, graph.labels)
     reward = np.zeros(len(graph.labels))
     reward[graph.labels.flag(Effect.OVER)] = sides.totals - sides.endless
-    player = (graph.asked - 1) // SEATS % SEATS
-    mover = sides.signs(SEATS).astype(np.int8)[player]
-    mover[graph.asked == 0] = NEITHER
+    player = (graph.open_choice - 1) // SEAT_RADIX % SEAT_RADIX
+    mover = sides.signs(SEAT_RADIX).astype(np.int8)[player]
+    mover[graph.open_choice == 0] = NEITHER
     sccs = find_components(graph.edges_by_node())
     return sides, Arena(first_action=graph.first_action, edges=graph.edges, sccs=sccs, mover=mover, reward=reward)
 
@@ -130,7 +132,9 @@ def _by_minimax(graph: Graph, sides: Sides, arena: Arena) -> BestPlay:
     taken = np.zeros(len(graph.option))
     taken[minimax.policy[1:]] = 1.0
     work = 3 * graph.work  # minimax is charged at twice the cost of exploring
-    return BestPlay(graph, sides, arena, taken=taken, error=minimax.error, work=work, worth=minimax.action_values)
+    return BestPlay(
+        graph, sides, arena, action_chances=taken, error=minimax.error, work=work, action_values=minimax.action_values
+    )
 
 
 def _by_cfr(graph: Graph, sides: Sides, arena: Arena, budget: Budget) -> BestPlay:
@@ -139,7 +143,7 @@ def _by_cfr(graph: Graph, sides: Sides, arena: Arena, budget: Budget) -> BestPla
         graph,
         sides,
         arena,
-        taken=equilibrium.action_chances,
+        action_chances=equilibrium.action_chances,
         error=equilibrium.exploitability,
         work=graph.work + equilibrium.work,
         exploitability=equilibrium.exploitability if sides.second else None,

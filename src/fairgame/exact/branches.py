@@ -9,9 +9,9 @@ import math
 from fairgame.arrays import Int64s
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.frame import Frame, Halt
-from fairgame.engine.runtime.games import clear_scratch, forget, is_over
+from fairgame.engine.runtime.game_loop import clear_results, clear_scratch, is_over
 from fairgame.engine.runtime.notes import total_labels
-from fairgame.engine.runtime.primitives import attempt
+from fairgame.engine.runtime.primitives import try_call
 from fairgame.engine.runtime.scripts import next_script
 from fairgame.exact.graph import END, START, Effect
 from fairgame.exact.graph_builder import (
@@ -25,7 +25,7 @@ from fairgame.exact.graph_builder import (
     intern_cached,
     queue_is_full,
 )
-from fairgame.players.intern_table import number_of
+from fairgame.players.intern_table import intern_key
 from fairgame.players.state_keys import pack, unpack
 
 
@@ -33,9 +33,9 @@ from fairgame.players.state_keys import pack, unpack
 def add_start_node(t: Frame, builder: GraphBuilder, rotations: Int64s) -> None:
     """Create `END` and `START`, with an equally likely edge from `START` to the frame's position in each rotation."""
     for node in (END, START):
-        builder.key.words[0] = -1 - node  # no position packs to an int64 whose last byte has its top bit set
-        number_of(builder.nodes, builder.key.words, 1)
-    no_effect = number_of(builder.effects, builder.effect, len(builder.effect))
+        builder.key.int64s[0] = -1 - node  # no position packs to an int64 whose last byte has its top bit set
+        intern_key(builder.nodes, builder.key.int64s, 1)
+    no_effect = intern_key(builder.effects, builder.effect, len(builder.effect))
     for rotation in rotations:
         drain_queue(builder)
         t.rotation = rotation
@@ -72,7 +72,7 @@ def _fill_queue(t: Frame, builder: GraphBuilder, branch_limit: int) -> int:
         if not counts[Count.NODE_BRANCHES]:
             _begin_node(t, builder)
         _rewind(t, builder)
-        status = attempt(t.advance_at, t)
+        status = try_call(t.advance_at, t)
         if status and not t.halt:
             return status
         _add_branch(t, builder)
@@ -94,10 +94,10 @@ def _rewind(t: Frame, builder: GraphBuilder) -> None:
     for index in range(t.position_size):
         t.position[index] = builder.origin[index]
     clear_scratch(t)
-    forget(t)
+    clear_results(t)
     t.halt = Halt.NONE
     t.opened = 0
-    t.odds = 1.0
+    t.branch_probability = 1.0
 
 
 def _add_branch(t: Frame, builder: GraphBuilder) -> None:
@@ -112,7 +112,7 @@ def _add_branch(t: Frame, builder: GraphBuilder) -> None:
     numerator, denominator = _branch_chance(t)
     # The notes before an open choice are made again after it, when the step is replayed.
     enqueue(builder, key_length, 0 if t.halt == Halt.CHOICE else _effect_id(t, builder), numerator, denominator)
-    builder.covered[0] += t.odds
+    builder.covered[0] += t.branch_probability
     builder.counts[Count.BRANCHES] += 1
     builder.counts[Count.NODE_BRANCHES] += 1
     builder.counts[Count.NODE_CUTS] += t.halt == Halt.NEGLIGIBLE
@@ -122,7 +122,7 @@ def _add_branch(t: Frame, builder: GraphBuilder) -> None:
 def _effect_id(t: Frame, builder: GraphBuilder) -> int:
     """Return the number of the step's effect, trying first the effect that the same branch had at an earlier node."""
     if t.halt:
-        forget(t)
+        clear_results(t)
     total_labels(t)
     for slot in range(t.slot_count):
         t.hits[slot] = int(t.hits[slot] != 0)
@@ -136,7 +136,7 @@ def _effect_id(t: Frame, builder: GraphBuilder) -> int:
 
 def _has_effect(t: Frame, builder: GraphBuilder, effect: int) -> bool:
     """Return whether the step had this effect. Neither the step nor the effect may end the game."""
-    stored = builder.effects.words
+    stored = builder.effects.data
     start = effect * len(builder.effect)
     for index in range(t.players, t.record_size):  # the scores come first, and are 0 until the end
         if stored[start + Effect.RECORD + index] != t.record[index]:
@@ -152,7 +152,7 @@ def _intern_effect(t: Frame, builder: GraphBuilder) -> int:
     effect[Effect.OVER] = is_over(t)
     effect[Effect.WINNERS] = t.winners
     effect[Effect.SCORED] = t.scored
-    effect[Effect.SHIFT] = t.rotation if is_over(t) else 0
+    effect[Effect.ROTATION] = t.rotation if is_over(t) else 0
     for index in range(t.record_size):
         effect[Effect.RECORD + index] = t.record[index]
     for index in range(t.role_count * t.players):
@@ -169,7 +169,7 @@ def _branch_chance(t: Frame) -> tuple[float, float]:
         numerator *= t.shares[entry]
         denominator *= t.totals[entry]
         integral &= t.shares[entry] == math.floor(t.shares[entry])
-    return (numerator, denominator) if integral and denominator < MAX_EXACT_INT else (t.odds, 0.0)
+    return (numerator, denominator) if integral and denominator < MAX_EXACT_INT else (t.branch_probability, 0.0)
 
 
 def _next_branch(t: Frame, builder: GraphBuilder) -> None:
@@ -182,7 +182,7 @@ def _next_branch(t: Frame, builder: GraphBuilder) -> None:
     if not has_next:
         builder.asked[counts[Count.NODE]] = t.opened
         if t.remembers:
-            builder.info_state[counts[Count.NODE]] = t.knows
+            builder.info_state[counts[Count.NODE]] = t.open_info_state
         counts[Count.NODE] += 1
         counts[Count.NODE_BRANCHES] = 0
         builder.first_action[counts[Count.NODE]] = counts[Count.ACTIONS]

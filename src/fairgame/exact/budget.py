@@ -8,9 +8,9 @@ from fairgame.engine.runtime.frame import CORE
 from fairgame.errors import TooLarge
 from fairgame.exact.graph import START
 from fairgame.exact.node_positions import positions_at
-from fairgame.players.intern_table import Pool
+from fairgame.players.intern_table import InternTable
 from fairgame.players.match import Match
-from fairgame.simulation.cost_model import INTERPRETED, turn_cost
+from fairgame.simulation.cost_model import INTERPRETER_SLOWDOWN, turn_cost
 
 BRANCH_WORK = 400  # the cost of one branch of a small game's step, in the units of `cost_model`
 DEFAULT_STATES = 5_000_000
@@ -49,10 +49,10 @@ def branch_work(match: Match) -> float:
     """Return the estimated work of running one branch and recording its edge."""
     copying = 12 * match.layout.position_size + 6 * match.layout.record_size
     turn = turn_cost(match)
-    return 200 + copying + turn if match.engine.build else INTERPRETED * (200 + turn)
+    return 200 + copying + turn if match.engine.build else INTERPRETER_SLOWDOWN * (200 + turn)
 
 
-def too_many_states(match: Match, nodes: Pool, costly: bool) -> TooLarge:
+def too_many_states(match: Match, nodes: InternTable, costly: bool) -> TooLarge:
     """Return the error for a game with too many states. `costly` says that few states used up the budget."""
     states = int(nodes.size[0]) - 2  # without `END` and `START`
     why = ", and each is large or can go many ways" if costly else ""
@@ -76,13 +76,13 @@ def too_many_branches(match: Match, branches: int, endless: bool) -> TooLarge:
     )
 
 
-def _most_varied_fields(match: Match, nodes: Pool) -> list[tuple[str, str]]:
+def _most_varied_fields(match: Match, nodes: InternTable) -> list[tuple[str, str]]:
     """Return the fields that vary in a sample of nodes, most varied first, each with its count of values as text."""
     layout = match.layout
     sample = np.unique(np.linspace(START + 1, nodes.size[0] - 1, SAMPLED_STATES).astype(np.int64))
     positions = positions_at(match, nodes, sample)
     values = positions[:, len(CORE) - CORE["begun"] :]
     lasting = [name for name, field in layout.fields.items() if not field.scratch]
-    counts = {name: len({row.tobytes() for row in values[:, layout.words_of(name)]}) for name in lasting}
+    counts = {name: len({row.tobytes() for row in values[:, layout.flat_indices(name)]}) for name in lasting}
     ranked = sorted((name for name in counts if counts[name] > 1), key=lambda name: -counts[name])
     return [(name, "always new" if counts[name] == len(sample) else f"{counts[name]:,}") for name in ranked]

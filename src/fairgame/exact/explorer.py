@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.engine.runtime import games
+from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import Frame, Mode
 from fairgame.exact.branches import add_start_node, run_branches
 from fairgame.exact.budget import BRANCH_WORK, MAX_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
@@ -14,7 +14,7 @@ from fairgame.exact.graph import EdgeLabels, Edges, Graph
 from fairgame.exact.graph_builder import MAX_PENDING, QUEUE_SIZE, Count, empty_builder
 from fairgame.players.intern_table import with_room
 from fairgame.players.match import Match
-from fairgame.simulation.cost_model import WORK_A_SECOND
+from fairgame.simulation.cost_model import WORK_PER_SECOND
 from fairgame.simulation.progress import progress
 
 BATCH_SECONDS = 0.02  # in the kernel, between checks of the budget and of Ctrl-C
@@ -25,7 +25,7 @@ TRIAL_BRANCHES = 200_000  # after this many in one step, its size is extrapolate
 def explore(match: Match, budget: Budget, remembers: bool = False) -> Graph:
     """Return the graph of a match, or raise `BeyondSolver`. With `remembers`, a seat's memory is part of a state."""
     explorer = Explorer(match, budget, remembers)
-    games.reset(explorer.frame)
+    game_loop.reset(explorer.frame)
     explorer.run(range(match.seats if match.rotate else 1))
     return explorer.graph()
 
@@ -73,7 +73,7 @@ class Explorer:
         return Graph(
             nodes=keys,
             first_action=builder.first_action[: nodes + 1],
-            asked=builder.asked[:nodes],
+            open_choice=builder.asked[:nodes],
             info_state=builder.info_state[:nodes],
             option=builder.option[:actions],
             edges=Edges(
@@ -98,10 +98,12 @@ class Explorer:
         """
         build = self.match.engine.build
         status = 0
-        batch_size = max(int(BATCH_SECONDS * WORK_A_SECOND / self.branch_work), 1)
+        batch_size = max(int(BATCH_SECONDS * WORK_PER_SECOND / self.branch_work), 1)
         if build:
-            early = self._work < build.seconds_to_specialise * WORK_A_SECOND
-            self.frame.advance_at = build.special("advance", self.frame, early) or build.general("advance")
+            early = self._work < build.seconds_to_specialise * WORK_PER_SECOND
+            self.frame.advance_at = build.specialised_address("advance", self.frame, early) or build.general_address(
+                "advance"
+            )
             if not (status := run_branches(self.frame, self.builder, batch_size)):
                 return
         interpreter = self.frame.code or self.match.engine.interpreter(self.frame)
@@ -109,7 +111,7 @@ class Explorer:
         if run_branches(self.frame, self.builder, 1 if build else batch_size):
             raise interpreter.error or KeyboardInterrupt
         if build:
-            self.match.engine.give_up(status)
+            self.match.engine.fall_back_to_interpreter(status)
             self.match.engine.warn_if_slow()
             self.branch_work = branch_work(self.match)
 
@@ -123,7 +125,7 @@ class Explorer:
         sizes |= {"target": edges, "label": edges, "info_state": nodes if self.frame.remembers else 0}
         grown: dict[str, Any] = {name: _grown(getattr(builder, name), size) for name, size in sizes.items()}
         self.builder = builder._replace(
-            nodes=with_room(builder.nodes, headroom, 8 * len(builder.key.words)),
+            nodes=with_room(builder.nodes, headroom, 8 * len(builder.key.int64s)),
             effects=with_room(builder.effects, 3 * QUEUE_SIZE, 3 * QUEUE_SIZE * len(builder.effect)),
             labels=with_room(builder.labels, 2 * MAX_PENDING, 6 * MAX_PENDING),
             **grown,

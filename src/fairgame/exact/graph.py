@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s, Int64s
-from fairgame.players.intern_table import Pool
+from fairgame.players.intern_table import InternTable
 from fairgame.simulation.samples import win_shares
 
 # Two nodes that stand for no position: every finished game leads to the first, and play begins at the second.
@@ -27,7 +27,7 @@ class Effect(IntEnum):
     CUT = 2  # the branch was too unlikely to follow
     WINNERS = 3  # a bit for each seat
     SCORED = 4
-    SHIFT = 5  # the rotation of the players, if the game is over
+    ROTATION = 5  # the rotation of the players, if the game is over
     RECORD = 6
 
 
@@ -74,17 +74,17 @@ class EdgeLabels:
             effect=self.effect[chosen],
         )
 
-    def word(self, index: int) -> Int64s:
+    def column(self, index: int) -> Int64s:
         """Return one column of each label's effect."""
         return self.effects[self.effect, index]
 
     def flag(self, index: int) -> Bools:
         """Return whether that column is other than 0."""
-        return self.word(index) != 0
+        return self.column(index) != 0
 
     @cached_property
     def turns(self) -> Float64s:
-        return self.word(Effect.TURN).astype(float)
+        return self.column(Effect.TURN).astype(float)
 
     def wins(self, index: int, by_player: bool = False) -> Float64s:
         """Return a seat's share of the win, or a player's."""
@@ -119,22 +119,22 @@ class EdgeLabels:
 
     def _seat(self, index: int, by_player: bool) -> Int64s | int:
         """Return the seat that an index means: itself, or where that player sits under each label's rotation."""
-        return (index + self.word(Effect.SHIFT)) % self.seats if by_player else index
+        return (index + self.column(Effect.ROTATION)) % self.seats if by_player else index
 
     def _event_column(self, block: int, slot: int) -> Int64s:
         """Return a slot's column in one of the record's three blocks after the scores: sums, counts and hits."""
         first = Effect.RECORD + self.seats
         slots = (self.effects.shape[1] - self.role_cells - first) // 3
-        return self.word(first + block * slots + slot)
+        return self.column(first + block * slots + slot)
 
 
 @dataclass(frozen=True)
 class Graph:
     """Every reachable state of a match. A node has an action for each option of its open choice, or else one action."""
 
-    nodes: Pool  # each node's key; see `state_keys`
+    nodes: InternTable  # each node's key; see `state_keys`
     first_action: Int32s  # node `k` has the actions from `first_action[k]` up to `first_action[k + 1]`
-    asked: Int32s  # by node: its open choice, coded as in `Frame.opened`, or 0
+    open_choice: Int32s  # by node: its open choice, coded as in `Frame.opened`, or 0
     info_state: Int64s  # by node: a hash of what the choosing seat remembers; empty if seats keep no memories
     option: Int32s  # by action
     edges: Edges  # by action

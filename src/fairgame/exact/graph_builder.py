@@ -11,11 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s, Int64s
-from fairgame.engine.runtime.primitives import as_word, prefetch, shifted_down, wide_product, wrapping_add
-from fairgame.engine.runtime.streams import GOLDEN
+from fairgame.engine.runtime.primitives import float_to_bits, logical_shift_right, prefetch, wide_product, wrapping_add
+from fairgame.engine.runtime.rng import GOLDEN_GAMMA
 from fairgame.exact.graph import END, Effect
-from fairgame.players.intern_table import LOW_HALF, Pool, empty_pool, has_room, hash_of, number_of
-from fairgame.players.state_keys import Key, empty_key
+from fairgame.players.intern_table import (
+    SLOT_NUMBER_MASK,
+    InternTable,
+    empty_intern_table,
+    has_room,
+    hash_of,
+    intern_key,
+)
+from fairgame.players.state_keys import KeyBuffer, empty_key_buffer
 
 MAX_PENDING = 4096  # distinct edges of one action that are held for merging
 LINEAR_SEARCH = 8  # the first pending edges are searched in turn, and have no hash slots
@@ -70,9 +77,9 @@ class PendingEdges(NamedTuple):
 class GraphBuilder(NamedTuple):
     """The arrays of a `Graph`, with room to grow, and the explorer's working state."""
 
-    nodes: Pool
-    effects: Pool
-    labels: Pool
+    nodes: InternTable
+    effects: InternTable
+    labels: InternTable
     first_action: Int32s
     asked: Int32s
     first_edge: Int32s
@@ -88,7 +95,7 @@ class GraphBuilder(NamedTuple):
     recent_effects: Int32s  # this and the next are caches for `intern_cached`
     recent_labels: Int32s
     origin: Int64s  # the position at the start of the current node's step
-    key: Key  # scratch for a node's key or a label
+    key: KeyBuffer  # scratch for a node's key or a label
     effect: Int64s  # scratch for an effect
 
 
@@ -98,11 +105,11 @@ def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
     def int32s(size: int = 16) -> Int32s:
         return np.zeros(size, np.int32)
 
-    key = empty_key(position_size)
+    key = empty_key_buffer(position_size)
     return GraphBuilder(
-        nodes=empty_pool(),
-        effects=empty_pool(),
-        labels=empty_pool(),
+        nodes=empty_intern_table(),
+        effects=empty_intern_table(),
+        labels=empty_intern_table(),
         first_action=int32s(),
         asked=int32s(),
         first_edge=int32s(),
@@ -113,7 +120,7 @@ def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
         covered=np.zeros(1),
         info_state=np.zeros(0, np.int64),
         queue=BranchQueue(
-            keys=np.zeros(2 * len(key.words), np.int64),
+            keys=np.zeros(2 * len(key.int64s), np.int64),
             starts=int32s(QUEUE_SIZE + 1),
             hints=np.zeros(QUEUE_SIZE, np.int64),
             effect=int32s(QUEUE_SIZE),
@@ -155,7 +162,7 @@ def has_room_for_queue(builder: GraphBuilder, remembers: int) -> bool:
 def queue_is_full(builder: GraphBuilder) -> bool:
     queue = builder.queue
     queued = builder.counts[Count.QUEUED]
-    return bool(queued == QUEUE_SIZE or queue.starts[queued] + len(builder.key.words) > len(queue.keys))
+    return bool(queued == QUEUE_SIZE or queue.starts[queued] + len(builder.key.int64s) > len(queue.keys))
 
 
 def enqueue(builder: GraphBuilder, key_length: int, effect: int, numerator: float, denominator: float) -> None:
@@ -164,7 +171,7 @@ def enqueue(builder: GraphBuilder, key_length: int, effect: int, numerator: floa
     queued = builder.counts[Count.QUEUED]
     start = queue.starts[queued]
     for index in range(key_length):
-        queue.keys[start + index] = builder.key.words[index]
+        queue.keys[start + index] = builder.key.int64s[index]
     queue.starts[queued + 1] = start + key_length
     queue.effect[queued] = effect
     queue.ends_action[queued] = False
@@ -189,7 +196,7 @@ def drain_queue(builder: GraphBuilder) -> None:
     _prefetch_targets(nodes, queue, counts[Count.QUEUED])
     for index in range(counts[Count.QUEUED]):
         start, end = queue.starts[index], queue.starts[index + 1]
-        target = number_of(nodes, queue.keys[start:], end - start) if end > start else END
+        target = intern_key(nodes, queue.keys[start:], end - start) if end > start else END
         _merge(builder, target, queue.effect[index], queue.numerator[index], queue.denominator[index])
         if queue.ends_action[index]:
             _write_edges(builder)
@@ -198,26 +205,28 @@ def drain_queue(builder: GraphBuilder) -> None:
     counts[Count.QUEUED] = 0
 
 
-def intern_cached(pool: Pool, recent: Int32s, key: Int64s, width: int) -> int:
+def intern_cached(pool: InternTable, recent: Int32s, key: Int64s, width: int) -> int:
     """Return `number_of` a key, in a table whose entries all have one width.
 
     A few keys keep recurring, so a direct-mapped cache, `recent`, is tried before the full hash lookup.
     """
     cheap_hash = 0
     for index in range(width):
-        cheap_hash = wrapping_add(wrapping_add(cheap_hash, cheap_hash), key[index] ^ shifted_down(key[index], 40))
-    slot = shifted_down(wide_product(cheap_hash, GOLDEN)[1], 64 - CACHE_BITS)
+        cheap_hash = wrapping_add(
+            wrapping_add(cheap_hash, cheap_hash), key[index] ^ logical_shift_right(key[index], 40)
+        )
+    slot = logical_shift_right(wide_product(cheap_hash, GOLDEN_GAMMA)[1], 64 - CACHE_BITS)
     number = recent[slot]
     matched = 0
     if number < pool.size[0]:
-        while matched < width and pool.words[number * width + matched] == key[matched]:
+        while matched < width and pool.data[number * width + matched] == key[matched]:
             matched += 1
     if matched < width:
-        number = recent[slot] = number_of(pool, key, width)
+        number = recent[slot] = intern_key(pool, key, width)
     return int(number)
 
 
-def _prefetch_targets(nodes: Pool, queue: BranchQueue, count: int) -> None:
+def _prefetch_targets(nodes: InternTable, queue: BranchQueue, count: int) -> None:
     """Prefetch what `number_of` will read: each key's hash slot, then its node's offset, then the stored key."""
     hints = queue.hints
     mask = len(nodes.slots) - 1
@@ -229,10 +238,10 @@ def _prefetch_targets(nodes: Pool, queue: BranchQueue, count: int) -> None:
         slot = hints[index] & mask
         while nodes.slots[slot] and nodes.slots[slot] >> 32 != hints[index]:
             slot = (slot + 1) & mask
-        hints[index] = max((nodes.slots[slot] & LOW_HALF) - 1, 0)
+        hints[index] = max((nodes.slots[slot] & SLOT_NUMBER_MASK) - 1, 0)
         prefetch(nodes.starts, hints[index])
     for index in range(count):
-        prefetch(nodes.words, nodes.starts[hints[index]])
+        prefetch(nodes.data, nodes.starts[hints[index]])
 
 
 def _merge(builder: GraphBuilder, target: int, effect: int, numerator: float, denominator: float) -> None:
@@ -260,7 +269,7 @@ def _pending_index(pending: PendingEdges, count: int, key: int) -> int:
             return index
     if count < LINEAR_SEARCH:
         return count
-    slot = shifted_down(wide_product(key, GOLDEN)[1], 32) & (4 * MAX_PENDING - 1)
+    slot = logical_shift_right(wide_product(key, GOLDEN_GAMMA)[1], 32) & (4 * MAX_PENDING - 1)
     while LINEAR_SEARCH <= pending.slots[slot] < count and pending.slot_of[pending.slots[slot]] == slot:
         if pending.keys[pending.slots[slot]] == key:
             return int(pending.slots[slot])
@@ -285,10 +294,10 @@ def _write_edges(builder: GraphBuilder) -> None:
     """Append the pending edges to the graph, each with the label of its probability and effect."""
     pending = builder.pending
     counts = builder.counts
-    label = builder.key.words
+    label = builder.key.int64s
     for index in range(counts[Count.PENDING]):
-        label[0] = as_word(pending.numerator[index])
-        label[1] = as_word(pending.denominator[index])
+        label[0] = float_to_bits(pending.numerator[index])
+        label[1] = float_to_bits(pending.denominator[index])
         label[2] = pending.keys[index] & 0xFFFFFFFF
         edge = counts[Count.EDGES] + index
         builder.target[edge] = pending.keys[index] >> 32

@@ -1,13 +1,13 @@
 """Proves that a simulated game which was stopped unfinished could never have ended."""
 
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.errors import BeyondSolver
 from fairgame.exact.budget import Budget
 from fairgame.exact.explorer import Explorer
 from fairgame.exact.graph_builder import Count
 from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 BUDGET = Budget(states=300_000, branches=5_000_000)  # for one proof
 
@@ -19,7 +19,7 @@ def is_locked_up(match: Match, seed: int, game: int) -> bool:
         runner = Runner(match, seed)
         return runner, bool(runner.rows(game, 1)[0, Row.FINISHED])
 
-    runner, finished = retrying(replay)
+    runner, finished = with_interpreter_fallback(replay)
     if finished:
         return False
     explorer = Explorer(match, BUDGET)

@@ -115,7 +115,7 @@ class MarkovChain:
         gauss_seidel.edge_means(self.edges, by_label, by_target, means)
         return means
 
-    def at_end(self, by_label: Float64s) -> Approx:
+    def terminal_mean(self, by_label: Float64s) -> Approx:
         """Return the expectation of a number that only the last edge of a game carries."""
         return Approx(math.fsum(self.flows * by_label), float(np.abs(by_label).max()) * (self.mass_error + 4 * EPSILON))
 
@@ -123,7 +123,7 @@ class MarkovChain:
         """Return the expected sum of a number over a game's edges, or None if a lock-up adds to it for ever."""
         if by_label[self.endless_labels].any():
             return None
-        value, error = self.at_end(by_label)
+        value, error = self.terminal_mean(by_label)
         return Approx(value, error * self.steps_bound if by_label[~self.labels.flag(Effect.OVER)].any() else error)
 
     def unfinished(self) -> Approx:
@@ -143,7 +143,7 @@ class MarkovChain:
     def hit_chance(self, marked: Bools) -> Approx:
         """Return the probability that an edge with a marked label is ever taken."""
         if not marked[~self.labels.flag(Effect.OVER)].any():
-            return self.at_end(marked.astype(float))
+            return self.terminal_mean(marked.astype(float))
         rewards = self.edge_means(marked.astype(float), self.ones)
         chances = np.zeros(self.size)
         if self.locks_up:

@@ -90,7 +90,7 @@ class MetricReader:
         endings = by_label[self.ends_game]
         if len(endings) and endings.min() == endings.max() and not (self.chain.locks_up or self.chain.was_cut):
             return Approx(float(endings[0]))
-        value, error = self.chain.at_end(by_label)
+        value, error = self.chain.terminal_mean(by_label)
         return Approx(value, max(error, self.chain.mass_error) if self.chain.was_cut else error)
 
     def _total(self, by_label: Float64s) -> Approx | None:
@@ -145,7 +145,9 @@ class MetricReader:
             largest = self.chain.max_total(sign * by_label, finished_only=metric.kind == "turns")
             return Approx(sign * largest + 0.0) if math.isfinite(largest) else None  # adding 0.0 turns -0.0 into 0.0
         wanted = total_chance * (metric.quantile or 0)
-        quantile = self.distribution(metric).run(chance=wanted, tail=TAIL * total_chance).histogram().at(wanted)
+        quantile = (
+            self.distribution(metric).run(chance=wanted, tail=TAIL * total_chance).histogram().value_at_weight(wanted)
+        )
         if quantile is None:
             raise BeyondSolver("This percentile lies too far out to work it out exactly.")
         return Approx(quantile)
@@ -219,7 +221,7 @@ def _from_histogram(metric: Metric, histogram: Histogram) -> Approx | None:
     """Return the extreme or the quantile that a metric asks for."""
     if sign := _extreme_sign(metric):
         return Approx(float(histogram.values[-1 if sign > 0 else 0]))
-    quantile = histogram.at(histogram.total * (metric.quantile or 0))
+    quantile = histogram.value_at_weight(histogram.total * (metric.quantile or 0))
     return None if quantile is None else Approx(quantile)
 
 

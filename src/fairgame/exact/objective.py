@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.errors import BeyondSolver
 from fairgame.exact.graph import EdgeLabels, Effect
 from fairgame.players.kinds import BEST, SEARCH
 from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 from fairgame.simulation.samples import win_shares
 
 TRIAL_GAMES = 100  # random games that are played to refuse a match before it is explored
@@ -42,11 +42,11 @@ class Sides:
         return np.where(sign < 0, (self.constant_sum - total) / max(len(self.second), 1), total / len(self.first))
 
 
-def seat_results(match: Match, winners: Int64s, scores: Float64s) -> Float64s:
+def seat_payoffs(match: Match, winners: Int64s, scores: Float64s) -> Float64s:
     """Return each seat's payoff, in a row for each ending. Rivals share a game that nobody wins."""
     if match.for_score:
-        return np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if match.together else scores
-    if match.together:
+        return np.broadcast_to(scores.mean(axis=1, keepdims=True), scores.shape) if match.has_no_rivals else scores
+    if match.has_no_rivals:
         return np.broadcast_to((winners[:, None] != 0).astype(float), scores.shape)
     return np.where(winners[:, None] == 0, 1 / match.seats, win_shares(winners, match.seats))
 
@@ -64,17 +64,21 @@ def check_sides_early(match: Match) -> None:
         raise _secrets_error(match)
     if best_players > 1 and match.engine.build:
         max_turns = min(match.game.max_turns, 1000)
-        rows = retrying(lambda: Runner(match.with_random_players, 0, max_turns=max_turns).rows(0, TRIAL_GAMES))
+        rows = with_interpreter_fallback(
+            lambda: Runner(match.with_random_players, 0, max_turns=max_turns).rows(0, TRIAL_GAMES)
+        )
         rows = rows[rows[:, Row.FINISHED] == 1]
         scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + match.seats]
-        _group_into_sides(match, rows[:, Row.WINNERS], scores, rows[:, Row.SHIFT])  # raises if there are no valid sides
+        _group_into_sides(
+            match, rows[:, Row.WINNERS], scores, rows[:, Row.ROTATION]
+        )  # raises if there are no valid sides
 
 
 def sides_of(match: Match, labels: EdgeLabels) -> Sides:
     """Return the sides, with a total for each label that ends the game, or raise `BeyondSolver`."""
     endings = labels.effects[labels.effect[labels.flag(Effect.OVER)]]
     scores = endings.view(np.float64)[:, Effect.RECORD : Effect.RECORD + match.seats]
-    sides = _group_into_sides(match, endings[:, Effect.WINNERS], scores, endings[:, Effect.SHIFT])
+    sides = _group_into_sides(match, endings[:, Effect.WINNERS], scores, endings[:, Effect.ROTATION])
     if match.layout.secrets and max(len(sides.first), len(sides.second)) > 1:
         raise _secrets_error(match)
     return sides
@@ -102,8 +106,8 @@ def _group_into_sides(match: Match, winners: Int64s, scores: Float64s, rotations
     Raise `BeyondSolver` unless they form one side, or two with a constant sum.
     """
     seats = match.seats
-    together = match.together
-    by_seat = seat_results(match, winners, scores)
+    together = match.has_no_rivals
+    by_seat = seat_payoffs(match, winners, scores)
     players = [index for index, player in enumerate(match.players) if player.kind.needs_solution]
     results = {player: by_seat[np.arange(len(rotations)), (player + rotations) % seats] for player in players}
     groups: list[list[int]] = []

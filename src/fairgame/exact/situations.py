@@ -7,16 +7,16 @@ import numpy as np
 
 from fairgame.arrays import Float64s, Int32s, Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime import games
-from fairgame.engine.runtime.frame import SEATS, Mode
+from fairgame.engine.runtime import game_loop
+from fairgame.engine.runtime.frame import SEAT_RADIX, Mode
 from fairgame.engine.runtime.scripts import Halted
 from fairgame.exact.best_play import BestPlay
 from fairgame.exact.graph import START, concat_ranges
 from fairgame.exact.minimax import Arena, action_value
 from fairgame.exact.solution import Solution
 from fairgame.players.state_keys import unpack
-from fairgame.simulation.state_labels import Sight
-from fairgame.simulation.trace import Happening, Narrator
+from fairgame.simulation.state_labels import LineView
+from fairgame.simulation.trace import TableCall, Tracer
 
 
 @dataclass(frozen=True)
@@ -34,11 +34,11 @@ class Situations:
     node: Int32s  # a representative node of the graph
     first: Int64s
     option: Int32s  # by entry, like the next two
-    worth: Float64s  # to the seat that chooses: its share of the win, its chance to win together, or its mean score
-    taken: Float64s  # the probability that best play takes it
+    value: Float64s  # to the seat that chooses: its share of the win, its chance to win together, or its mean score
+    chance: Float64s  # the probability that best play takes it
 
 
-def situations(solution: Solution) -> Situations:
+def reached_situations(solution: Solution) -> Situations:
     """Return the situations that a solution's best play reaches. `best` must have a seat."""
     assert solution.best is not None
     return situations_at(solution.best, solution.nodes, solution.chain.visits)
@@ -47,7 +47,7 @@ def situations(solution: Solution) -> Situations:
 def situations_at(best: BestPlay, nodes: Int32s, visits: Float64s) -> Situations:
     """Return the situations at some nodes of the graph, given the expected visits to each of those nodes."""
     graph = best.graph
-    has_choice = graph.asked[nodes] > 0
+    has_choice = graph.open_choice[nodes] > 0
     nodes, visits = nodes[has_choice], visits[has_choice]
     keys = graph.info_state[nodes] if len(graph.info_state) else nodes
     _, earliest, situation = np.unique(keys, return_index=True, return_inverse=True)
@@ -63,20 +63,20 @@ def situations_at(best: BestPlay, nodes: Int32s, visits: Float64s) -> Situations
     values = weighted / np.bincount(entry, weights, len(entry_actions))
     signs = np.repeat(best.arena.mover[representatives], entry_counts)
 
-    choice = graph.asked[representatives].astype(np.int64) - 1
+    choice = graph.open_choice[representatives].astype(np.int64) - 1
     return Situations(
-        seat=choice % SEATS,
-        decision=choice // SEATS**2,
+        seat=choice % SEAT_RADIX,
+        decision=choice // SEAT_RADIX**2,
         visits=np.bincount(situation, visits, len(representatives)).astype(float),
         node=representatives,
         first=first,
         option=graph.option[entry_actions],
-        worth=best.sides.player_result(values + best.sides.endless, signs),
-        taken=best.taken[entry_actions],
+        value=best.sides.player_result(values + best.sides.endless, signs),
+        chance=best.action_chances[entry_actions],
     )
 
 
-class Viewer:
+class NodeViewer:
     """Replays a node's step in the interpreter, to show what the choosing seat knows there."""
 
     def __init__(self, solution: Solution) -> None:
@@ -84,27 +84,27 @@ class Viewer:
         match = solution.match
         self.graph = solution.best.graph
         self.frame = match.layout.frame(match.seat_configs, Mode.RECORDED, match.rotate)
-        self.narrator = Narrator(match, self.frame, 0, 0)
+        self.narrator = Tracer(match, self.frame, 0, 0)
         match.engine.interpreter(self.frame, self.narrator.watch)
 
-    def view(self, node: int) -> tuple[list[Sight], list[Happening]]:
+    def view(self, node: int) -> tuple[list[LineView], list[TableCall]]:
         """Return what the seat sees, and what has happened in the step so far. With secrets the second is empty."""
         unpack(self.frame, self.graph.nodes, node)
-        games.clear_scratch(self.frame)
-        games.forget(self.frame)
+        game_loop.clear_scratch(self.frame)
+        game_loop.clear_results(self.frame)
         self.narrator.open_step()
         with suppress(Halted):
-            games.advance(self.frame)
-        happenings = [] if self.narrator.match.layout.secrets else self.narrator.story.steps[-1].happenings
-        return self.narrator.tabletop.view(self.frame.asked, untouched=True), happenings
+            game_loop.advance(self.frame)
+        happenings = [] if self.narrator.match.layout.secrets else self.narrator.trace.steps[-1].happenings
+        return self.narrator.labelled_state.view(self.frame.asked, untouched=True), happenings
 
 
 def action_values_of(best: BestPlay) -> Float64s:
     """Return the value of each action of the graph under best play, in the arena's rewards."""
-    if best.worth is not None:
-        return best.worth
-    action_values = np.zeros(len(best.taken))
-    _evaluate_acyclic(best.arena, best.taken, np.zeros(best.graph.size), action_values)
+    if best.action_values is not None:
+        return best.action_values
+    action_values = np.zeros(len(best.action_chances))
+    _evaluate_acyclic(best.arena, best.action_chances, np.zeros(best.graph.size), action_values)
     return action_values
 
 

@@ -36,7 +36,7 @@ def solve(match: Match, budget: Budget | None = None) -> "Solution":
         raise BeyondSolver(f"search plays by sampling, so it has no exact metrics. Simulate it, or try: {instead}")
     if match.needs_solution:
         best = best_play(match, budget or Budget())
-        chain, nodes = induced_chain(best.graph, best.taken)
+        chain, nodes = induced_chain(best.graph, best.action_chances)
         return Solution(match, best.graph, chain, best=best, nodes=nodes)
     graph = explore(match, budget or Budget())
     chain = MarkovChain(graph.edges_by_node(), graph.labels)
@@ -138,7 +138,7 @@ class Solution:
 
     def _role_selector(self, metric: Metric) -> Callable[[Int64s], Bools]:
         """Return the function that marks, in rows of role labels, the seats that a role's metric counts."""
-        return functools.partial(self.match.catalogue.role_cells[metric.key].counted, seats=self.match.seats)
+        return functools.partial(self.match.catalogue.role_cells[metric.key].seat_mask, seats=self.match.seats)
 
     def _role_win_rate(self, metric: Metric) -> Approx | None:
         """Return the wins per seat in a role, or None if no seat ever has it. Seats in locked-up games count too."""
@@ -146,12 +146,12 @@ class Solution:
         locked_seats = self._role_selector(metric)(self._lockup_roles).sum(axis=1)
         if not seats.any() and not locked_seats.any():
             return None
-        ended = self.chain.at_end(seats)
+        ended = self.chain.terminal_mean(seats)
         chances = self.chain.entry_chances[self.chain.in_lockup]
         all_seats = Approx(
             ended.value + float(locked_seats @ chances), self.match.seats * self.chain.mass_error + ended.error
         )
-        return ratio(self.chain.at_end(wins), all_seats)
+        return ratio(self.chain.terminal_mean(wins), all_seats)
 
     @cached_property
     def _truncated_reader(self) -> TruncatedReader:

@@ -13,13 +13,13 @@ _unfinished: set[Path] = set()  # the files being written, to remove if the proc
 _unfinished_lock = threading.RLock()
 
 
-def path_of(given: str | os.PathLike[str]) -> Path:
+def expand_path(given: str | os.PathLike[str]) -> Path:
     """Return a path with `~` expanded. Unlike `Path.expanduser`, this accepts a file named `~draft.py`."""
     return Path(os.path.expanduser(given))  # noqa: PTH111
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to, and rename it to `path` if the block ends without an error."""
     temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
@@ -41,7 +41,7 @@ def replacing(path: Path) -> Iterator[Path]:
         _unfinished.discard(temporary)
 
 
-def abandon_drafts() -> None:
+def abandon_writes() -> None:
     """Remove the files being written, and block other threads from starting one. The process must then exit."""
     _unfinished_lock.acquire()
     for temporary in list(_unfinished):
@@ -51,7 +51,7 @@ def abandon_drafts() -> None:
 
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text atomically."""
-    with replacing(path) as temporary:
+    with atomic_path(path) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="\n")
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 
 NO_HOME_ERRORS = (KeyError, RuntimeError)  # what libraries raise for a user with no home folder
 
@@ -23,7 +23,7 @@ def cache_folder() -> Path | None:
 
 
 @contextmanager
-def lending_to_matplotlib() -> Iterator[None]:
+def matplotlib_cache_environment() -> Iterator[None]:
     """Point Matplotlib's and fontconfig's caches at our cache folder, if the home folder is not writable.
 
     Import Matplotlib inside this block. With nowhere to write, both warn, and list every font on every run.
@@ -40,7 +40,7 @@ def lending_to_matplotlib() -> Iterator[None]:
 
 
 def _user_cache_folder() -> Path:
-    path = path_of(os.environ.get("FAIRGAME_CACHE") or platformdirs.user_cache_dir("fairgame"))
+    path = expand_path(os.environ.get("FAIRGAME_CACHE") or platformdirs.user_cache_dir("fairgame"))
     path.mkdir(mode=0o700, parents=True, exist_ok=True)
     return path.absolute()
 

@@ -17,7 +17,7 @@ from fairgame.files.text import decode
 MAX_BYTES = 500_000_000
 DELIMITERS = "\t;,|"  # of two that fit as well, the first is taken: a comma may be a decimal mark
 MAX_HEADER_SEARCH_ROWS = 50  # the header is among the first so many
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # magic numbers: zip (xlsx, ods) and OLE2 (xls)
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # magic numbers: zip (xlsx, ods) and OLE2 (xls)
 # A table for `str.translate` that drops byte order marks, zero-width spaces, direction marks and DOS's end of file.
 _INVISIBLE_CHARACTERS = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\x1a"))
 _NUMBER_BY_DECIMAL_MARK = {
@@ -32,11 +32,11 @@ Row = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Grid:
-    """The non-blank rows of one sheet, padded to one width. `numbers` has their row numbers in the file, from 1."""
+    """The non-blank rows of one sheet, padded to one width. `row_numbers` has their row numbers in the file, from 1."""
 
     file: str
     rows: Sequence[Row]
-    numbers: Sequence[int]
+    row_numbers: Sequence[int]
     sheet: str = ""  # of a workbook
     delimiter: str = ""  # of a text file
     encoding: str = ""
@@ -47,7 +47,7 @@ class Grid:
         """The decimal mark to assume in a number like 1.234, or None if the kind of file does not settle it."""
         return "." if self.delimiter in ("", ",") else None
 
-    def header_place(self, merit: Callable[[Row], float] = lambda row: 0) -> int:
+    def header_index(self, merit: Callable[[Row], float] = lambda row: 0) -> int:
         """Return the index of the header: the first row of highest `merit`, among those too full to be a title."""
         top = self.rows[:MAX_HEADER_SEARCH_ROWS]
         filled = [sum(map(bool, row)) for row in top]
@@ -57,7 +57,7 @@ class Grid:
 
     def below(self, index: int) -> "Grid":
         """Return the grid of the rows after the one at `index`."""
-        return replace(self, rows=self.rows[index + 1 :], numbers=self.numbers[index + 1 :])
+        return replace(self, rows=self.rows[index + 1 :], row_numbers=self.row_numbers[index + 1 :])
 
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
@@ -66,7 +66,7 @@ class Grid:
 def read_grids(path: Path) -> list[Grid]:
     """Return each sheet that has something in it. The kind of file is told from its bytes, and not from its name."""
     data = read_bytes(path)
-    grids = _workbook_grids(path.name, data) if data.startswith(WORKBOOKS) else [text_grid(path.name, data)]
+    grids = _workbook_grids(path.name, data) if data.startswith(WORKBOOK_SIGNATURES) else [text_grid(path.name, data)]
     if not any(grid.rows for grid in grids):
         raise InputError(f"{path.name} is empty. Check that it was saved.")
     return [grid for grid in grids if grid.rows]

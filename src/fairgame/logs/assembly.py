@@ -17,7 +17,7 @@ from fairgame.logs.game_record import (
     decide_winners,
     has_best_score,
 )
-from fairgame.logs.plays import LoggedRole, Plays, ReadReport, SkippedRows, Wishes
+from fairgame.logs.plays import LoggedRole, Plays, ReadOptions, ReadReport, SkippedRows
 
 MAX_NAMES = 20  # with more people than this, each has too few games to say anything of
 IGNORED = "marked as ignored"  # the `fault` of a play that its owner left out on purpose
@@ -32,7 +32,7 @@ class DecidedGame(NamedTuple):
     decided_by: str  # "winner", "rank" or "score"
 
 
-def assemble(records: Sequence[GameRecord], options: Wishes, report: ReadReport) -> Plays:
+def assemble(records: Sequence[GameRecord], options: ReadOptions, report: ReadReport) -> Plays:
     """Return the plays of the title and number of players in `options`, or else of the most common ones."""
     records = _filter_records(records, lambda record: IGNORED if record.fault == IGNORED else "", report)
     if not records:
@@ -74,10 +74,10 @@ def _report_skipped(
             groups.setdefault(reason, []).append(record)
     for reason, group in groups.items():
         rows = sorted(row for record in group for row in record.rows)
-        report.aside.append(SkippedRows(reason, rows, games=len(group), fault=fault))
+        report.skipped.append(SkippedRows(reason, rows, games=len(group), fault=fault))
 
 
-def _pick_title(records: Sequence[GameRecord], options: Wishes, file: str) -> str:
+def _pick_title(records: Sequence[GameRecord], options: ReadOptions, file: str) -> str:
     """Return the title to analyse, as the log first spells it: the one asked for, the model's, or the most common."""
     spellings = {normalize(record.title): record.title for record in reversed(records)}
     if options.title is None:
@@ -111,11 +111,12 @@ def _decide_games(records: Sequence[GameRecord], report: ReadReport) -> dict[int
     _report_skipped(records, lambda record: record.fault, report, fault=True)
     misread = sum(not record.fault.startswith("no result") for record in records if record.fault)
     if misread > len(games) or not games:  # then the rest may be misread too
-        worst = max((one for one in report.aside if one.fault), key=lambda one: one.games)
+        worst = max((one for one in report.skipped if one.fault), key=lambda one: one.games)
         columns = "; ".join(f'"{header}" as {kind}' for header, kind in report.columns[:12])
         message = (
             f"{report.file}: {len(records) - len(games):,} of {len(records):,} games cannot be read. "
-            f"{report.named(worst.rows).capitalize()}: {worst.reason}.\nIt was read as {report.layout}: {columns}."
+            f"{report.format_rows(worst.rows).capitalize()}: {worst.reason}.\n"
+            f"It was read as {report.layout}: {columns}."
         )
         if report.unit == "row":
             message += " If that is wrong, say what a column is, as in --column seat=NAME."
@@ -127,14 +128,16 @@ def _report_assumptions(games: Sequence[DecidedGame], report: ReadReport) -> Non
     """Report winners that were inferred from scores, winners without the best score, and unrecorded seats."""
 
     def rows(chosen: Sequence[DecidedGame]) -> str:
-        return report.named([game.record.rows[0] for game in chosen])
+        return report.format_rows([game.record.rows[0] for game in chosen])
 
     by_score = [game for game in games if game.decided_by == "score"]
     best = "lowest" if games[0].record.lowest_wins else "highest"
     if by_score:
         where = "" if len(by_score) == len(games) else f" in {rows(by_score)}"
         hint = " If the lowest wins, use --lowest-wins." if best == "highest" else ""
-        report.doubts.append(f"No winner is given{where}, so the {best} score wins, and a tie shares the win.{hint}")
+        report.assumptions.append(
+            f"No winner is given{where}, so the {best} score wins, and a tie shares the win.{hint}"
+        )
     with_best_scores = [(game, has_best_score(game.record)) for game in games if any(game.winners)]
     upsets = [
         game
@@ -149,7 +152,7 @@ def _report_assumptions(games: Sequence[DecidedGame], report: ReadReport) -> Non
             report.notes.append("Only the first player is recorded, so the other seats have no figures.")
         if known and (known != {1} or not all(any(one.seat for one in game.record.entries) for game in games)):
             counted = "A seat's figures are of the games in which it is known"
-            report.doubts.append(f"Some seats are not recorded in {rows(partly_seated)}. {counted}.")
+            report.assumptions.append(f"Some seats are not recorded in {rows(partly_seated)}. {counted}.")
 
 
 def _in_seat_order(game: DecidedGame) -> list[tuple[PlayerEntry, bool]]:
@@ -178,7 +181,7 @@ def _to_plays(games: Sequence[DecidedGame], title: str, report: ReadReport) -> P
         wins=won / np.maximum(won.sum(axis=1, keepdims=True), 1),
         finished=np.array([record.finished for record in records]),
         seated=np.array([[entry.seat is not None for entry in row] for row in table]),
-        account=report,
+        read_report=report,
         scores=None if np.isnan(scores).all() else scores,
         lengths={
             kind: np.array([record.lengths.get(kind) for record in records], dtype=float) for kind in length_kinds

@@ -11,7 +11,7 @@ from fairgame.files.text import decode
 from fairgame.logs import cell_parsing
 from fairgame.logs.assembly import IGNORED, TOGETHER
 from fairgame.logs.game_record import GameRecord, PlayerEntry
-from fairgame.logs.plays import ReadReport, Wishes
+from fairgame.logs.plays import ReadOptions, ReadReport
 
 # The fields that are read, with their meanings as the read report lists them.
 FIELDS = (
@@ -39,7 +39,7 @@ def parse_json(data: bytes, file: str) -> Any:
         raise InputError(f"{file} cannot be read as JSON: {error}.") from None
 
 
-def read_export(export: Any, options: Wishes, report: ReadReport) -> list[GameRecord]:
+def read_export(export: Any, options: ReadOptions, report: ReadReport) -> list[GameRecord]:
     """Return every play of an export. Plays are numbered from 1, in the file's order."""
     if not isinstance(export, dict) or not isinstance(export.get("plays"), list):
         raise InputError(

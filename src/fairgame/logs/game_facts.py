@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from fairgame.logs.cell_parsing import normalize, parse_flag, parse_ordinal, split_list
 from fairgame.logs.game_record import GameRecord, UnusableGame
 from fairgame.logs.log_layout import LENGTHS, LogLayout
-from fairgame.logs.plays import MOST_SEATS, ReadReport, Wishes
+from fairgame.logs.plays import MAX_SEATS, ReadOptions, ReadReport
 from fairgame.logs.sources import Column
 
 
 class GameFacts:
     """Reads the game-level columns. A game is given as the indices of its rows in the source."""
 
-    def __init__(self, layout: LogLayout, options: Wishes, report: ReadReport) -> None:
+    def __init__(self, layout: LogLayout, options: ReadOptions, report: ReadReport) -> None:
         self.rows = layout.source.rows
         self.lowest_wins = options.lowest_wins
         self.players = layout.one("players")
@@ -36,7 +36,7 @@ class GameFacts:
         if not self.players or not (text := first_text(self.players, indices)):
             return None
         count = parse_ordinal(text.casefold().rstrip("players")) or len(split_list(text))
-        if count > MOST_SEATS or (count == 1 and not text.startswith("1")):
+        if count > MAX_SEATS or (count == 1 and not text.startswith("1")):
             raise UnusableGame(f'"{self.players.label}" has "{text}", which is no number of players')
         return count
 
@@ -62,5 +62,7 @@ def _parse_lengths(column: Column, report: ReadReport) -> list[float | None]:
     lengths = [length if length and length > 0 else None for length in optional_numbers(column, lenient=True)]
     parsed = zip(column.rows, column.texts, lengths, strict=True)
     if bad_rows := [row for row, text, length in parsed if length is None and normalize(text)]:
-        report.doubts.append(f'"{column.label}" is no length in {report.named(bad_rows)}, so it is left out there.')
+        report.assumptions.append(
+            f'"{column.label}" is no length in {report.format_rows(bad_rows)}, so it is left out there.'
+        )
     return lengths

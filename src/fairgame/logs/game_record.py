@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from fairgame.logs import cell_parsing
 from fairgame.logs.cell_parsing import names_in, normalize, parse_flag, parse_ordinal, seats_in
-from fairgame.logs.plays import MOST_SEATS
+from fairgame.logs.plays import MAX_SEATS
 
 
 class UnusableGame(Exception):
@@ -88,7 +88,7 @@ def parse_rank(cell: str, column: str) -> float | None:
     if (rank := parse_ordinal(cell)) is not None or not (text := normalize(cell)):
         return rank
     if text in cell_parsing.DROPPED_OUT:
-        return MOST_SEATS + 1
+        return MAX_SEATS + 1
     if text[:-2].isdecimal() and text[-2:] in (".5", ",5"):  # a tie, as the mean of two places
         return int(text[:-2]) + 0.5
     if parse_flag(cell):
@@ -98,8 +98,8 @@ def parse_rank(cell: str, column: str) -> float | None:
 
 def complete_seats(entries: Sequence[PlayerEntry]) -> None:
     """Raise UnusableGame if the seats conflict. If exactly one player has no seat, give them the free one."""
-    if not 0 < len(entries) <= MOST_SEATS:
-        raise UnusableGame(f"more than {MOST_SEATS} players" if entries else "no players")
+    if not 0 < len(entries) <= MAX_SEATS:
+        raise UnusableGame(f"more than {MAX_SEATS} players" if entries else "no players")
     taken = [entry.seat for entry in entries if entry.seat is not None]
     free = set(range(1, len(entries) + 1)) - set(taken)
     if len(free) + len(taken) != len(entries):

@@ -50,7 +50,7 @@ def group_rows(layout: LogLayout, report: ReadReport) -> RowGroups:
     if not player_column:
         if date_columns:
             assumption = f'Rows with the same "{date_columns[0].label}" are taken to be the players of one game.'
-            report.doubts.append(f"{assumption} If they are not, number the games, and use --column game=NAME.")
+            report.assumptions.append(f"{assumption} If they are not, number the games, and use --column game=NAME.")
             return _group_by([*keys, *date_columns], row_count)
         raise InputError(f"{report.file}: no column says which rows are one game. Name it with --column game=NAME.")
     games = _group_by([*keys, *date_columns], row_count)
@@ -64,7 +64,7 @@ def group_rows(layout: LogLayout, report: ReadReport) -> RowGroups:
             f'{report.file}: it is not clear which rows are one game, since "{player_column.label}" repeats unevenly. '
             "Give each game a number of its own, and name that column with --column game=NAME."
         )
-    report.doubts.append(
+    report.assumptions.append(
         f'No column numbers each game, so a game is taken to end where "{player_column.label}" would repeat. '
         "If one does, name it with --column game=NAME."
     )

@@ -9,7 +9,7 @@ from fairgame.files import spreadsheets
 from fairgame.logs import cell_parsing, headers
 from fairgame.logs.cell_parsing import evaluate_sum, normalize, parse_flag, parse_ordinal, split_list
 from fairgame.logs.headers import PER_SEAT_KINDS, ColumnMeaning, normalize_header
-from fairgame.logs.plays import ReadReport, Wishes, label_key
+from fairgame.logs.plays import ReadOptions, ReadReport, label_key
 from fairgame.logs.sources import Column, Source
 
 # Each kind of column, as the read report describes it.
@@ -128,10 +128,10 @@ class LogLayout:
         for column in self.all("version"):
             if len(versions := set(map(normalize, column.filled))) > 1:
                 hint = f"To see one, use {self.option('title', column)} with --title."
-                report.doubts.append(f'The {len(versions)} values of "{column.label}" are pooled. {hint}')
+                report.assumptions.append(f'The {len(versions)} values of "{column.label}" are pooled. {hint}')
 
 
-def infer_layout(source: Source, options: Wishes) -> LogLayout:
+def infer_layout(source: Source, options: ReadOptions) -> LogLayout:
     """Return a first layout: the user's choices, and for other columns the header's meaning if the cells fit it."""
     from_headers = zip(source.columns, headers.meanings([column.header for column in source.columns]), strict=True)
     guessed = {column: meaning for column, meaning in from_headers if meaning and _cells_fit(column, meaning)}

@@ -9,14 +9,14 @@ from fairgame.logs.game_facts import GameFacts, first_text, optional_numbers
 from fairgame.logs.game_record import GameRecord, PlayerEntry, UnusableGame, mark_winners, mark_won, parse_rank
 from fairgame.logs.grouping import RowGroups, group_rows, numbers_the_players
 from fairgame.logs.log_layout import LENGTHS, ROW_ORDER, SAMPLE_SIZE, LogLayout, is_flag, is_ordinal, mostly
-from fairgame.logs.plays import ReadReport, Wishes
+from fairgame.logs.plays import ReadOptions, ReadReport
 from fairgame.logs.sources import Column
 
 # If position 1 wins at least this share of games, a "position" column may be the finishing place and not the seat.
 SUSPICIOUS_WIN_SHARE = 0.7
 
 
-def read_long_format(layout: LogLayout, options: Wishes, report: ReadReport) -> list[GameRecord]:
+def read_long_format(layout: LogLayout, options: ReadOptions, report: ReadReport) -> list[GameRecord]:
     """Group the rows into games, resolve the layout's ambiguous columns, and return a record for each game."""
     report.layout = "a row a player"
     layout.meanings = {column: meaning for column, meaning in layout.meanings.items() if meaning.seat is None}
@@ -29,7 +29,7 @@ def read_long_format(layout: LogLayout, options: Wishes, report: ReadReport) -> 
     layout.require_result()
     layout.describe(report)
     if not _has_seats(layout):
-        report.doubts.append(
+        report.assumptions.append(
             "No column gives the seat. Name one with --column seat=NAME; or if each game's rows are in the order of "
             f"play, use --column seat={ROW_ORDER}."
         )
@@ -98,7 +98,7 @@ def _use_player_numbers_as_seats(layout: LogLayout, games: RowGroups, report: Re
         if meaning and meaning.kind == "name" and not meaning.chosen and numbers_the_players(column, games):
             layout.read_as(column, "seat")
             other = f"If it tells people apart, use {layout.option('name', column)}."
-            report.doubts.append(
+            report.assumptions.append(
                 f'"{column.label}" numbers the players of each game, so it is taken for the seat. {other}'
             )
             break
@@ -146,7 +146,7 @@ def _resolve_lengths(layout: LogLayout, games: RowGroups, report: ReadReport) ->
 class _GameParser:
     """Parses the rows of one game at a time, once the layout is resolved."""
 
-    def __init__(self, layout: LogLayout, games: RowGroups, options: Wishes, report: ReadReport) -> None:
+    def __init__(self, layout: LogLayout, games: RowGroups, options: ReadOptions, report: ReadReport) -> None:
         self.by_row = layout.rows_in_seat_order
         self.facts = GameFacts(layout, options, report)
         self.seat = layout.one("seat")

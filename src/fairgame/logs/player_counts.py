@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 
 from fairgame.errors import InputError
-from fairgame.logs.plays import ReadReport, Wishes
+from fairgame.logs.plays import ReadOptions, ReadReport
 
 
-def pick_players(counts: Counter[int], options: Wishes, file: str) -> int:
+def pick_players(counts: Counter[int], options: ReadOptions, file: str) -> int:
     """Return the number of players that was asked for, or else the most common; of two as common, the larger."""
     if options.players is not None and options.players not in counts:
         has = ", ".join(f"{games:,} of {players}" for players, games in sorted(counts.items()))
@@ -22,7 +22,7 @@ def other_players(players: int) -> str:
 
 
 def seats_from_winners(
-    winning_seats: Iterable[int], stated: int | None, column: str, options: Wishes, report: ReadReport
+    winning_seats: Iterable[int], stated: int | None, column: str, options: ReadOptions, report: ReadReport
 ) -> int:
     """Return the number of seats in a log that names only the seat that won. If it has to be guessed, report that."""
     seen = set(winning_seats)
@@ -34,7 +34,7 @@ def seats_from_winners(
             f"Say how many played with --players {max(seen) + 1} or --players {max(max(seen), 1)}."
         )
     seats = max([2, *seen])
-    report.doubts.append(
+    report.assumptions.append(
         f'The log does not say how many played, so {seats} is assumed from "{column}". '
         "A last seat that never won would be missed: if there were more, use --players."
     )
@@ -46,5 +46,5 @@ def counts_from_zero(winning_seats: Iterable[int], seats: int, column: str, repo
     seen = set(winning_seats)
     if 0 in seen:
         assumption = "seats count from 0, so 0 is seat 1" if seats not in seen else "0 is a game with no winner"
-        report.doubts.append(f'In "{column}", it is assumed that {assumption}.')
+        report.assumptions.append(f'In "{column}", it is assumed that {assumption}.')
     return 0 in seen and seats not in seen

@@ -11,11 +11,11 @@ from fairgame.arrays import Float64s
 from fairgame.authoring.parts import snake_case
 from fairgame.logs.cell_parsing import normalize
 
-MOST_SEATS = 64
+MAX_SEATS = 64
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ReadOptions:
     """The user's options for reading a log. `columns` has the (kind, header) pairs of --column."""
 
     columns: Sequence[tuple[str, str]] = ()
@@ -45,18 +45,18 @@ class ReadReport:
     unit: str = "row"  # what the numbers in `SkippedRows.rows` count: "row", or "play" in JSON
     columns: list[tuple[str, str]] = field(default_factory=list)  # each used header, and what it was read as
     unused: list[str] = field(default_factory=list)
-    aside: list[SkippedRows] = field(default_factory=list)
+    skipped: list[SkippedRows] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)  # assumptions that would change the result if they were wrong
+    assumptions: list[str] = field(default_factory=list)  # assumptions that would change the result if they were wrong
 
-    def named(self, rows: Sequence[int], max_runs: int = 5) -> str:
+    def format_rows(self, rows: Sequence[int], max_runs: int = 5) -> str:
         """Format sorted row numbers for a message, as in `rows 2, 5-8 and 12 more`."""
         runs: list[list[int]] = []
         for taken, row in enumerate(rows):
             if runs and row == runs[-1][1] + 1:
                 runs[-1][1] = row
             elif len(runs) == max_runs:
-                return f"{self.named(rows[:taken], max_runs)} and {len(rows) - taken:,} more"
+                return f"{self.format_rows(rows[:taken], max_runs)} and {len(rows) - taken:,} more"
             else:
                 runs.append([row, row])
         spans = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in runs)
@@ -93,7 +93,7 @@ class Plays:
     wins: Float64s  # each player's share of the win
     finished: NDArray[np.bool_]
     seated: NDArray[np.bool_]
-    account: ReadReport
+    read_report: ReadReport
     scores: Float64s | None = None
     lengths: Mapping[str, Float64s] = field(default_factory=dict)  # turns, rounds or minutes
     roles: Mapping[str, LoggedRole] = field(default_factory=dict)

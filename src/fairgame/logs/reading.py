@@ -6,24 +6,24 @@ from typing import Any
 
 from fairgame.errors import InputError
 from fairgame.files import spreadsheets
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
 from fairgame.logs.log_layout import LogLayout, holds_titles, infer_layout
 from fairgame.logs.long_format import read_long_format
-from fairgame.logs.plays import Plays, ReadReport, SkippedRows, Wishes
+from fairgame.logs.plays import Plays, ReadOptions, ReadReport, SkippedRows
 from fairgame.logs.simulated import is_simulated, read_simulated
 from fairgame.logs.sources import Source, file_source, frame_source
 from fairgame.logs.wide_format import read_wide_format
 
 
-def read_plays(log: Any, options: Wishes) -> Plays:
+def read_plays(log: Any, options: ReadOptions) -> Plays:
     """Return the plays of a file or of a DataFrame."""
     if hasattr(log, "iloc") and hasattr(log, "columns"):
         return _from_columns(frame_source(log, "The DataFrame"), options)
     if not isinstance(log, str | os.PathLike):
         raise InputError(f"A log is the path of a file or a pandas DataFrame, and not a {type(log).__name__}.")
-    path = path_of(log)
+    path = expand_path(log)
     # The start of a file may end inside a character, so it is matched as bytes, less byte order marks and padding.
     start = spreadsheets.read_bytes(path, 400).translate(None, b"\xef\xbb\xbf\xfe\xff\x00")
     if not re.match(rb'\s*(?:\[\s*)?\{\s*["}]', start):
@@ -37,12 +37,12 @@ def read_plays(log: Any, options: Wishes) -> Plays:
     return assemble(bgstats.read_export(content, options, report), options, report)
 
 
-def _from_columns(source: Source, options: Wishes) -> Plays:
+def _from_columns(source: Source, options: ReadOptions) -> Plays:
     """Read a tabular log, as a simulator's rows, in long format or in wide format."""
     if not source.rows:
         raise InputError(f"{source.name} has no plays under its header. Give it a row for each play.")
     report = ReadReport(source.name, notes=list(source.notes))
-    report.aside += [SkippedRows(reason, rows) for reason, rows in source.skipped.items() if rows]
+    report.skipped += [SkippedRows(reason, rows) for reason, rows in source.skipped.items() if rows]
     if not options.columns and options.title is None and is_simulated(source):
         return read_simulated(source, options, report)
     layout = infer_layout(source, options)

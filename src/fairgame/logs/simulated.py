@@ -11,7 +11,7 @@ from fairgame.arrays import Float64s
 from fairgame.errors import InputError
 from fairgame.logs import cell_parsing, player_counts
 from fairgame.logs.headers import has_simulated_columns
-from fairgame.logs.plays import MOST_SEATS, LoggedRole, Plays, ReadReport, SkippedRows, Wishes, label_key
+from fairgame.logs.plays import MAX_SEATS, LoggedRole, Plays, ReadOptions, ReadReport, SkippedRows, label_key
 from fairgame.logs.sources import Column, Source
 
 SHARE_TOLERANCE = 0.021  # the tolerance for rounded shares of a win, so that three of 0.33 count as a whole
@@ -37,7 +37,7 @@ def is_simulated(source: Source) -> bool:
     )
 
 
-def read_simulated(source: Source, options: Wishes, report: ReadReport) -> Plays:
+def read_simulated(source: Source, options: ReadOptions, report: ReadReport) -> Plays:
     """Return the games of the number of players that was asked for, or else of the most common."""
     by_header = {column.header.lower(): column for column in source.columns if column.header}
     if len(by_header) < sum(bool(column.header) for column in source.columns):
@@ -59,7 +59,7 @@ def read_simulated(source: Source, options: Wishes, report: ReadReport) -> Plays
         rows = [source.rows[index] for index in np.flatnonzero(table_sizes == size).tolist()]
         reason = player_counts.other_players(size) if size else "no result"
         if rows:
-            report.aside.append(SkippedRows(reason, rows, games=len(rows), fault=size == 0))
+            report.skipped.append(SkippedRows(reason, rows, games=len(rows), fault=size == 0))
     kept = slice(None) if (table_sizes == seats).all() else table_sizes == seats
     events = {
         _event_key(name): column.numbers()[kept] for name, column in by_header.items() if name.startswith("event.")
@@ -78,7 +78,7 @@ def read_simulated(source: Source, options: Wishes, report: ReadReport) -> Plays
         wins=wins,
         finished=finished[kept],
         seated=np.ones(wins.shape, bool),
-        account=report,
+        read_report=report,
         scores=scores,
         lengths=lengths,
         roles=roles,
@@ -98,8 +98,8 @@ def _per_seat_columns(by_header: Mapping[str, Column], file: str) -> dict[str, l
         if (parts := re.fullmatch(r"([^.]+)\.seat(\d+)", name)) and parts[1] != "event":
             found.setdefault(parts[1], {})[int(parts[2])] = column
     for name, columns in found.items():
-        if sorted(columns) != list(range(1, len(columns) + 1)) or len(columns) > MOST_SEATS:
-            raise InputError(f'{file}: the columns "{name}.seatN" must count from 1 with no gap, up to {MOST_SEATS}.')
+        if sorted(columns) != list(range(1, len(columns) + 1)) or len(columns) > MAX_SEATS:
+            raise InputError(f'{file}: the columns "{name}.seatN" must count from 1 with no gap, up to {MAX_SEATS}.')
     return {name: [columns[seat] for seat in sorted(columns)] for name, columns in found.items()}
 
 
@@ -142,7 +142,7 @@ def _wins_from_winner(
     by_header: Mapping[str, Column],
     groups: Mapping[str, list[Column]],
     scores: Float64s | None,
-    options: Wishes,
+    options: ReadOptions,
     report: ReadReport,
 ) -> tuple[Float64s, NDArray[np.int64]]:
     """Return each seat's share of each win, and each game's number of players, from the `winner` column."""
@@ -156,7 +156,7 @@ def _wins_from_winner(
     if player_counts.counts_from_zero(seen, seats, column.label, report):
         winner[winner >= 0] += 1
     counts = np.full(len(winner), seats) if stated is None else stated
-    if (wrong := (winner > np.minimum(np.where(counts, counts, seats), MOST_SEATS)) | (counts > MOST_SEATS)).any():
+    if (wrong := (winner > np.minimum(np.where(counts, counts, seats), MAX_SEATS)) | (counts > MAX_SEATS)).any():
         index = int(wrong.argmax())
         raise InputError(f"{column.where(index)}: seat {winner[index]} cannot win a game of {counts[index]} players.")
     wins = (winner[:, None] == np.arange(1, seats + 1)).astype(float)
@@ -168,7 +168,7 @@ def _wins_from_winner(
         if shared.any():
             report.notes.append("With no winner, seats that tie for the best score share the win.")
     elif empty.any():
-        report.doubts.append(
+        report.assumptions.append(
             f'"{column.label}" is empty in {empty.sum():,} of the rows, which count as games that nobody won. '
             "To record a shared win, add the columns win.seat1, win.seat2 and so on."
         )

@@ -115,7 +115,7 @@ def file_source(path: Path, sheet: str | None = None) -> Source:
         return _read_parquet(path)
     if (
         len(start) == SNIFF_BYTES
-        and not start.startswith(spreadsheets.WORKBOOKS)
+        and not start.startswith(spreadsheets.WORKBOOK_SIGNATURES)
         and (source := _read_with_arrow(path, start))
     ):
         return source
@@ -140,7 +140,7 @@ def _pick_sheet(grids: Sequence[Grid], wanted: str | None) -> Grid:
 
 def _grid_source(grid: Grid, notes: Sequence[str]) -> Source:
     """Find a grid's header, and return the columns below it, without summary rows and repeats of the header."""
-    header_index = grid.header_place(headers.header_score)
+    header_index = grid.header_index(headers.header_score)
     # A row of data can look like a header too ("Player 1", "won"), but only the header above it is one.
     header_index = next(
         (index for index in range(header_index) if _is_header(grid.rows[index], grid.rows[header_index])), header_index
@@ -153,11 +153,11 @@ def _grid_source(grid: Grid, notes: Sequence[str]) -> Source:
         else None
     )
     header_start = header_index - 1 if header else header_index
-    skipped = {"above the header": list(grid.numbers[:header_start])}
+    skipped = {"above the header": list(grid.row_numbers[:header_start])}
     body = grid.below(header_index)
     header_cells = tuple(map(cell_parsing.normalize, grid.rows[header_index]))
     kept = []
-    for number, row in zip(body.numbers, body.rows, strict=True):
+    for number, row in zip(body.row_numbers, body.rows, strict=True):
         first = next(filter(None, row)).casefold().rstrip(":")
         if first in cell_parsing.SUMMARIES:
             skipped.setdefault("a total or an average", []).append(number)

@@ -16,11 +16,11 @@ from fairgame.logs.game_record import (
 )
 from fairgame.logs.headers import PER_SEAT_KINDS, ColumnMeaning
 from fairgame.logs.log_layout import LogLayout, holds_titles, is_amount, is_flag, mostly
-from fairgame.logs.plays import ReadReport, Wishes
+from fairgame.logs.plays import ReadOptions, ReadReport
 from fairgame.logs.sources import Column
 
 
-def read_wide_format(layout: LogLayout, options: Wishes, report: ReadReport) -> list[GameRecord]:
+def read_wide_format(layout: LogLayout, options: ReadOptions, report: ReadReport) -> list[GameRecord]:
     """Resolve the layout's ambiguous columns, and return a record for each row."""
     report.layout = "a row a game"
     in_order = not _find_scores_under_names(layout)
@@ -136,7 +136,7 @@ def _resolve_per_seat_columns(layout: LogLayout) -> None:
 class _RowParser:
     """Parses one row at a time, once the layout is resolved."""
 
-    def __init__(self, layout: LogLayout, options: Wishes, report: ReadReport, in_order: bool) -> None:
+    def __init__(self, layout: LogLayout, options: ReadOptions, report: ReadReport, in_order: bool) -> None:
         self.layout = layout
         self.in_order = in_order  # whether the order of the players' columns can be the order of play
         self.facts = GameFacts(layout, options, report)
@@ -173,11 +173,11 @@ class _RowParser:
         column = self.names.get(min(self.player_columns))
         return bool(column and list(map(normalize, column.texts)) == list(map(normalize, first.texts)))
 
-    def _infer_player_count(self, winning_seats: list[int], options: Wishes, report: ReadReport) -> int:
+    def _infer_player_count(self, winning_seats: list[int], options: ReadOptions, report: ReadReport) -> int:
         """Infer the number of players in a log that has no per-player columns. Returns 0 if each row tells its own."""
         column = self.winner or self.first_won
         if (together := self.layout.one("all_won")) and not column:
-            report.doubts.append(f'"{together.label}" is taken for the result of a solo or co-operative game.')
+            report.assumptions.append(f'"{together.label}" is taken for the result of a solo or co-operative game.')
             return options.players or options.likely_players or 1
         if self.listed or not column:
             return 0

@@ -29,7 +29,7 @@ class Adviser:
         self.driver.run_kernel(work, reproduce=work)
         return option
 
-    def playouts(self, options: int) -> dict[int, tuple[int, float]]:
+    def root_statistics(self, options: int) -> dict[int, tuple[int, float]]:
         """Return each option's visits and mean reward in the latest search, which had that many legal options."""
         tree = self.driver.bots.tree
         return {

@@ -7,21 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.arrays import Int64s
-from fairgame.engine.interpreter.interpreting import ONE_AT_A_TIME, Explained
+from fairgame.engine.interpreter.interpreter import INTERPRETER_LOCK, ExplainedError
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.layout import SeatConfig
-from fairgame.engine.runtime import games
+from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.choices import advise
 from fairgame.engine.runtime.frame import Frame, Mode, PlayerKind
-from fairgame.engine.runtime.games import MOST_STEPS, begin, counted, goes_on, write_row
-from fairgame.engine.runtime.primitives import Failed, signed
+from fairgame.engine.runtime.game_loop import MAX_STEPS_PER_TURN, begin, count_step, is_running, write_row
+from fairgame.engine.runtime.primitives import StatusError, wrap_int64
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.errors import RuleFileError, at_line
 from fairgame.players.match import Match
 from fairgame.players.mcts.determinize import HEADER_SIZE, Determinizer, empty_determinizer
 from fairgame.players.mcts.tree import Tree, empty_tree
 from fairgame.players.mcts.uct import search
-from fairgame.players.state_keys import Key, empty_key
+from fairgame.players.state_keys import KeyBuffer, empty_key_buffer
 from fairgame.players.stepping import (
     Dispatch,
     Entry,
@@ -42,7 +42,7 @@ class Bots(NamedTuple):
     dispatch: Dispatch
     origin: Snapshot  # the start of the current step
     policy: TabularPolicy
-    key: Key  # a buffer for look-ups in the policy
+    key: KeyBuffer  # a buffer for look-ups in the policy
     sampler: Determinizer
     tree: Tree
 
@@ -64,8 +64,8 @@ class Driver:
         self.bots = Bots(
             dispatch=dispatch,
             origin=empty_snapshot(frame),
-            policy=match.choices if match.needs_solution else empty_policy(),
-            key=empty_key(layout.position_size),
+            policy=match.best_policy if match.needs_solution else empty_policy(),
+            key=empty_key_buffer(layout.position_size),
             sampler=empty_determinizer(world, rollout),
             tree=empty_tree(world, max_playouts, match.for_score),
         )
@@ -81,7 +81,7 @@ class Driver:
         callback = self._rollout_interpreter.callback
         dispatch.interpreted[Entry.STEP] = self._real_interpreter.advance_at
         dispatch.interpreted[Entry.SIMULATED_STEP] = self._world_interpreter.advance_at
-        dispatch.interpreted[Entry.ROLLOUT] = callback(lambda: games.play_on(rollout))
+        dispatch.interpreted[Entry.ROLLOUT] = callback(lambda: game_loop.play_on(rollout))
         dispatch.interpreted[Entry.ADVICE] = callback(lambda: advise(rollout))
         if engine.redeals:
             dispatch.interpreted[Entry.REDEAL] = callback(self._rollout_interpreter.redeal)
@@ -91,19 +91,21 @@ class Driver:
         self.entries = {Entry.STEP: ("advance", frame)}
         if max_playouts:
             self.entries |= {Entry.SIMULATED_STEP: ("advance", world), Entry.ROLLOUT: ("play_on", rollout)}
-        if any(one.seat == PlayerKind.STRATEGY for one in rollout_seats):
+        if any(one.kind == PlayerKind.STRATEGY for one in rollout_seats):
             self.entries[Entry.ADVICE] = ("advise", rollout)
         if engine.build:
             if engine.redeals:
                 dispatch.compiled[Entry.REDEAL] = engine.build.redeal()
             for entry, (name, _) in self.entries.items():
-                dispatch.compiled[entry] = engine.build.general(name)
+                dispatch.compiled[entry] = engine.build.general_address(name)
 
     def specialise(self, only_if_ready: bool) -> None:
         """Switch to machine code that is specialised to these frames. With `only_if_ready`, compile nothing new."""
         if build := self.match.engine.build:
             for entry, (name, frame) in self.entries.items():
-                self.bots.dispatch.compiled[entry] = build.special(name, frame, only_if_ready) or build.general(name)
+                self.bots.dispatch.compiled[entry] = build.specialised_address(
+                    name, frame, only_if_ready
+                ) or build.general_address(name)
 
     def stop(self) -> None:
         """Cancel the running kernel. This is called from another thread."""
@@ -117,8 +119,8 @@ class Driver:
     def play(self, seed: int, first: int, rows: Int64s) -> None:
         """Fill the rows with the games from number `first`."""
         self.run_kernel(
-            lambda: _play_games(self.frame, self.bots, signed(seed), first, rows),
-            reproduce=lambda: _play_games(self.frame, self.bots, signed(seed), self.game, rows[:1]),
+            lambda: _play_games(self.frame, self.bots, wrap_int64(seed), first, rows),
+            reproduce=lambda: _play_games(self.frame, self.bots, wrap_int64(seed), self.game, rows[:1]),
         )
 
     def script_next_step(self) -> None:
@@ -140,18 +142,18 @@ class Driver:
         """
         try:
             work()
-        except Failed as failure:
+        except StatusError as failure:
             status = int(self.signals[Signal.STATUS])
             if self.signals[Signal.STOP]:
                 raise KeyboardInterrupt from None
             self._raise_if_explained()
             self.signals[Signal.INTERPRETED_CALL] = self.signals[Signal.CALL_COUNT]
-            with ONE_AT_A_TIME:
+            with INTERPRETER_LOCK:
                 try:
                     reproduce()
-                except Failed:
+                except StatusError:
                     self._raise_if_explained()
-            self.match.engine.give_up(status)
+            self.match.engine.fall_back_to_interpreter(status)
             raise NeedsInterpreter from failure
         if self.signals[Signal.SAMPLING_FAILURES]:
             warnings.warn(
@@ -166,21 +168,23 @@ class Driver:
             raise self._real_interpreter.error
         if error := self._world_interpreter.error or self._rollout_interpreter.error:
             note = "search met this while imagining how the game might go on."
-            raise Explained(f"{error}\n{note}") if isinstance(error, RuleFileError) else error
+            raise ExplainedError(f"{error}\n{note}") if isinstance(error, RuleFileError) else error
         if self.signals[Signal.REDEAL_CHANGED]:
             layout = self.match.layout
             cell = self.signals[Signal.REDEAL_CHANGED] - 1 - HEADER_SIZE
-            name = next((f'"{name}"' for name in layout.fields if cell in layout.words_of(name)), "the course of play")
+            name = next(
+                (f'"{name}"' for name in layout.fields if cell in layout.flat_indices(name)), "the course of play"
+            )
             message = f"redeal changed {name}, which the seat can see. It may fill in only the secrets."
             raise self._error_in("redeal", message)
         if not self.signals[Signal.STATUS]:  # no call failed, so it was the kernel's own count of steps
-            message = f"A turn is still going after {MOST_STEPS:,} steps. Is table.end_turn() missing?"
+            message = f"A turn is still going after {MAX_STEPS_PER_TURN:,} steps. Is table.end_turn() missing?"
             raise self._error_in("step", message)
 
-    def _error_in(self, function: str, message: str) -> Explained:
+    def _error_in(self, function: str, message: str) -> ExplainedError:
         """Return an error that points at the `def` line of one of the rule file's functions."""
         code = self.match.game.functions[function].__code__
-        return Explained(at_line(code.co_filename, code.co_firstlineno + 1, message))
+        return ExplainedError(at_line(code.co_filename, code.co_firstlineno + 1, message))
 
 
 @Kernel
@@ -188,9 +192,9 @@ def _play_games(frame: Frame, bots: Bots, seed: int, first: int, rows: Int64s) -
     for index in range(len(rows)):
         begin_game(frame, bots, seed, first + index)
         steps = 0
-        while not frame.begun or goes_on(frame):
+        while not frame.begun or is_running(frame):
             drive_step(frame, bots)
-            steps = counted(frame, steps)
+            steps = count_step(frame, steps)
         write_row(frame, rows[index], 0)
 
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.blame import blaming
-from fairgame.authoring.command_text import python_call, quoted
+from fairgame.authoring.command_text import python_call, shell_quote
+from fairgame.authoring.error_locations import locating_errors
 from fairgame.authoring.metrics import Catalogue
-from fairgame.authoring.rules import changed, rule_values
+from fairgame.authoring.rules import rule_values, rules_with_changes
 from fairgame.engine.engine import Engine, Program
 from fairgame.engine.layout import Layout
 from fairgame.errors import InputError, RuleFileError
@@ -44,8 +44,8 @@ class Match:
         self.changes = tuple(changes.items() if isinstance(changes, Mapping) else changes)
         from_variants = [pair for name in variants for pair in self.game.find_variant(name).changes.items()]
         try:
-            with blaming(self.game.path, passing=InputError):
-                self.rules = changed(self.game.rules, [*from_variants, *self.changes])
+            with locating_errors(self.game.path, passing=InputError):
+                self.rules = rules_with_changes(self.game.rules, [*from_variants, *self.changes])
         except InputError as error:
             name = self.game.path.name if self.game.path else self.game.name
             raise type(error)(str(error).replace("The game has no rule", f"{name} has no rule")) from error.__cause__
@@ -69,7 +69,7 @@ class Match:
         return Engine(self.program, self.layout, self.seat_configs, redeals)
 
     @cached_property
-    def choices(self) -> TabularPolicy:
+    def best_policy(self) -> TabularPolicy:
         """The solver's table, for the players that need a solution. It is solved for `for_solver`."""
         assert self.planner is not None
         return self.planner(self.for_solver)
@@ -117,7 +117,7 @@ class Match:
         return self if tuple(players) == self.players else self.replace(play=[str(one) for one in players])
 
     @property
-    def together(self) -> bool:
+    def has_no_rivals(self) -> bool:
         """Whether there are no rivals: the game has one seat, or is cooperative."""
         return self.seats == 1 or self.game.cooperative
 
@@ -161,7 +161,7 @@ class Match:
 
     def rule_values(self) -> dict[str, Any]:
         """Return each rule's value, in a form that can be written as JSON."""
-        return {name: values.plain(value) for name, value in rule_values(self.rules).items()}
+        return {name: values.to_json(value) for name, value in rule_values(self.rules).items()}
 
     def command(self, name: str, *options: object) -> str:
         """Return the command line that asks a question about this match."""
@@ -169,7 +169,7 @@ class Match:
         for variant in self.variants:
             words += ["--variant", variant]
         for key, value in self.changes:
-            words += ["--set", f"{key}={values.typed(value)}"]
+            words += ["--set", f"{key}={values.to_text(value)}"]
         if self.play:
             for player in self.players[:1] if self.symmetric else self.players:
                 words += ["--play", str(player)]
@@ -181,7 +181,7 @@ class Match:
         """Return a command about this game with just these options: a Python call, if the game has no file."""
         if self.game.path is None:
             return python_call(name, self.game.typed_as, words)
-        return " ".join(map(quoted, ["fairgame", name, self.game.typed_as, *words]))
+        return " ".join(map(shell_quote, ["fairgame", name, self.game.typed_as, *words]))
 
 
 def _rule_names(changes: Mapping[str, object]) -> set[str]:

@@ -30,7 +30,7 @@ class Player:
     without: str = ""  # an option that it takes only when there is no other: `label`, or `decision.label`
 
     def __str__(self) -> str:
-        named = [f"{name}={values.typed(value)}" for name, value in self.arguments if name in self.given]
+        named = [f"{name}={values.to_text(value)}" for name, value in self.arguments if name in self.given]
         if self.without:
             plain = all(word.isidentifier() and not keyword.iskeyword(word) for word in self.without.split("."))
             named.append(f"{WITHOUT}={self.without if plain else repr(self.without)}")

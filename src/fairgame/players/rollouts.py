@@ -6,16 +6,17 @@ import numpy as np
 
 from fairgame.arrays import Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime import games
+from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import Frame, Mode
-from fairgame.engine.runtime.games import begin, counted, goes_on, is_over
-from fairgame.engine.runtime.primitives import signed
-from fairgame.engine.runtime.streams import mixed, start_streams
+from fairgame.engine.runtime.game_loop import begin, count_step, is_over, is_running
+from fairgame.engine.runtime.primitives import wrap_int64
+from fairgame.engine.runtime.rng import mix64, start_streams
 from fairgame.players.driver import Bots, Driver, begin_game, drive_step
 from fairgame.players.match import Match
 from fairgame.players.stepping import Entry, Snapshot, empty_snapshot, restore, run_entry, save
 
-PARTS = 40  # a game is cut into so many intervals: moment `k` of a game of `n` turns comes after `k * n // PARTS` turns
+# A game is cut into so many intervals: moment `k` of a game of `n` turns comes after `k * n // GAME_INTERVALS` turns.
+GAME_INTERVALS = 40
 
 
 class RolloutCounts(NamedTuple):
@@ -38,21 +39,23 @@ class RolloutDriver(Driver):
         if not match.is_open:  # nothing halts, so a whole rollout is one call
             dispatch, build = self.bots.dispatch, match.engine.build
             self.entries[Entry.ROLLOUT] = ("play_on", plain)
-            dispatch.interpreted[Entry.ROLLOUT] = self._plain_interpreter.callback(lambda: games.play_on(plain))
+            dispatch.interpreted[Entry.ROLLOUT] = self._plain_interpreter.callback(lambda: game_loop.play_on(plain))
             dispatch.compiled[Entry.ROLLOUT] = (
-                build.general("play_on") if build else dispatch.interpreted[Entry.ROLLOUT]
+                build.general_address("play_on") if build else dispatch.interpreted[Entry.ROLLOUT]
             )
 
     def count_wins(self, seed: int, first: int, count: int, half: int) -> RolloutCounts:
         """Return the counts of `count` games from number `first`, with twice `half` rollouts at each moment."""
         counts = RolloutCounts(
             turns=np.zeros(count, np.int64),
-            wins=np.zeros((count, PARTS + 1, 2, self.match.seats + 1), np.int64),
+            wins=np.zeros((count, GAME_INTERVALS + 1, 2, self.match.seats + 1), np.int64),
         )
         is_open = int(self.match.is_open)
 
         def count_from(game: int) -> None:
-            _count_wins(self.frame, self._plain, self.bots, self._checkpoint, is_open, signed(seed), game, half, counts)
+            _count_wins(
+                self.frame, self._plain, self.bots, self._checkpoint, is_open, wrap_int64(seed), game, half, counts
+            )
 
         self.run_kernel(lambda: count_from(first), reproduce=lambda: count_from(self.game))
         return counts
@@ -85,9 +88,11 @@ def _count_wins(
             continue
         length = counts.turns[index] = max(frame.turns, 1)
         begin(frame, seed, game)
-        for moment in range(PARTS + 1):
-            turn = moment * length // PARTS
-            if moment and turn == (moment - 1) * length // PARTS:  # in a short game, several moments share a turn
+        for moment in range(GAME_INTERVALS + 1):
+            turn = moment * length // GAME_INTERVALS
+            if (
+                moment and turn == (moment - 1) * length // GAME_INTERVALS
+            ):  # in a short game, several moments share a turn
                 for part in range(2):
                     for seat in range(frame.players + 1):
                         wins[index, moment, part, seat] = wins[index, moment - 1, part, seat]
@@ -99,7 +104,7 @@ def _count_wins(
             save(frame, checkpoint)
             for rollout in range(2 * half):
                 if not over:
-                    start_streams(frame, mixed(mixed(seed) ^ (game * (PARTS + 1) + moment)), rollout)
+                    start_streams(frame, mix64(mix64(seed) ^ (game * (GAME_INTERVALS + 1) + moment)), rollout)
                     if is_open:
                         _play_until(frame, bots, frame.max_turns)
                     else:
@@ -116,6 +121,6 @@ def _count_wins(
 def _play_until(frame: Frame, bots: Bots, turns: int) -> None:
     """Play through the setup, and on until the game has had that many turns or has ended."""
     steps = 0
-    while not frame.begun or (goes_on(frame) and frame.turns < turns):
+    while not frame.begun or (is_running(frame) and frame.turns < turns):
         drive_step(frame, bots)
-        steps = counted(frame, steps)
+        steps = count_step(frame, steps)

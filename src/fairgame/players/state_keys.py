@@ -12,25 +12,25 @@ from numpy.typing import NDArray
 from fairgame.arrays import Int64s
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.frame import Frame
-from fairgame.engine.runtime.primitives import shifted_down, wrapping_add
-from fairgame.engine.runtime.scripts import MOST_CALLS
-from fairgame.players.intern_table import Pool
+from fairgame.engine.runtime.primitives import logical_shift_right, wrapping_add
+from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
+from fairgame.players.intern_table import InternTable
 
 
-class Key(NamedTuple):
+class KeyBuffer(NamedTuple):
     """One buffer, viewed as int64s and as bytes."""
 
-    words: Int64s
+    int64s: Int64s
     bytes: NDArray[np.uint8]
 
 
-def empty_key(position_size: int) -> Key:
+def empty_key_buffer(position_size: int) -> KeyBuffer:
     """Return a buffer with room for any key. A varint takes at most 10 bytes, which is under two int64s."""
-    buffer = np.zeros(2 * (position_size + MOST_CALLS) + 8, np.int64)
-    return Key(buffer, buffer.view(np.uint8))
+    buffer = np.zeros(2 * (position_size + MAX_SCRIPT_LENGTH) + 8, np.int64)
+    return KeyBuffer(buffer, buffer.view(np.uint8))
 
 
-def pack(frame: Frame, calls: int, key: Key) -> int:
+def pack(frame: Frame, calls: int, key: KeyBuffer) -> int:
     """Write the frame's position and the first `calls` entries of its script. Return the key's length in int64s."""
     offset = _write_varint(key, 0, frame.rotation + frame.players * calls)
     for index in range(frame.position_size):
@@ -43,20 +43,20 @@ def pack(frame: Frame, calls: int, key: Key) -> int:
     return offset >> 3
 
 
-def unpack(frame: Frame, nodes: Pool, node: int) -> None:
+def unpack(frame: Frame, nodes: InternTable, node: int) -> None:
     """Put a frame at the start of a node's step, with the script that leads to the node."""
     offset = 8 * int(nodes.starts[node])
-    header, offset = _read_varint(nodes.words, offset)
+    header, offset = _read_varint(nodes.data, offset)
     frame.rotation = header % frame.players
     frame.settled = frame.scripted = header // frame.players
     for index in range(frame.position_size):
-        frame.position[index], offset = _read_varint(nodes.words, offset)
+        frame.position[index], offset = _read_varint(nodes.data, offset)
     for entry in range(frame.settled):
-        frame.script[entry], offset = _read_varint(nodes.words, offset)
+        frame.script[entry], offset = _read_varint(nodes.data, offset)
 
 
 @Kernel
-def read_positions(frame: Frame, nodes: Pool, chosen: Int64s, positions: Int64s) -> None:
+def read_positions(frame: Frame, nodes: InternTable, chosen: Int64s, positions: Int64s) -> None:
     """Fill a row of `positions` with the position of each chosen node."""
     for row in range(len(chosen)):
         unpack(frame, nodes, chosen[row])
@@ -64,12 +64,12 @@ def read_positions(frame: Frame, nodes: Pool, chosen: Int64s, positions: Int64s)
             positions[row, index] = frame.position[index]
 
 
-def _write_varint(key: Key, offset: int, number: int) -> int:
+def _write_varint(key: KeyBuffer, offset: int, number: int) -> int:
     """Write a number at a byte offset, and return the offset after it."""
     zigzag = wrapping_add(number, number) ^ (number >> 63)
     while zigzag & -128:
         key.bytes[offset] = zigzag & 127 | 128
-        zigzag = shifted_down(zigzag, 7)
+        zigzag = logical_shift_right(zigzag, 7)
         offset += 1
     key.bytes[offset] = zigzag
     return offset + 1
@@ -84,4 +84,4 @@ def _read_varint(data: Int64s, offset: int) -> tuple[int, int]:
         shift += 7
         offset += 1
         if not byte & 128:
-            return shifted_down(zigzag, 1) ^ -(zigzag & 1), offset
+            return logical_shift_right(zigzag, 1) ^ -(zigzag & 1), offset

@@ -11,8 +11,8 @@ import numpy as np
 
 from fairgame.arrays import Int64s
 from fairgame.engine.runtime.frame import Frame
-from fairgame.engine.runtime.games import clear_scratch, forget
-from fairgame.engine.runtime.primitives import Failed, attempt
+from fairgame.engine.runtime.game_loop import clear_results, clear_scratch
+from fairgame.engine.runtime.primitives import StatusError, try_call
 
 
 class Entry(IntEnum):
@@ -57,15 +57,15 @@ def empty_snapshot(frame: Frame) -> Snapshot:
 
 
 def run_entry(frame: Frame, dispatch: Dispatch, entry: int) -> bool:
-    """Call an entry point, and return whether it halted at an open choice. Raise `Failed` on a fault or a stop."""
+    """Call an entry point, and return whether it halted at an open choice. Raise `StatusError` on a fault or a stop."""
     signals = dispatch.signals
     signals[Signal.CALL_COUNT] += 1
     frame.halt = 0
     interpret = signals[Signal.CALL_COUNT] == signals[Signal.INTERPRETED_CALL]
-    status = attempt(dispatch.interpreted[entry] if interpret else dispatch.compiled[entry], frame)
+    status = try_call(dispatch.interpreted[entry] if interpret else dispatch.compiled[entry], frame)
     if (status and not frame.halt) or signals[Signal.STOP]:
         signals[Signal.STATUS] = status
-        raise Failed(status)
+        raise StatusError(status)
     return frame.halt != 0
 
 
@@ -80,7 +80,7 @@ def save(frame: Frame, snapshot: Snapshot) -> None:
 
 def restore(frame: Frame, snapshot: Snapshot) -> None:
     """Put the frame back at the start of a step, and keep its script."""
-    forget(frame)
+    clear_results(frame)
     for index in range(frame.position_size):
         frame.position[index] = snapshot.position[index]
     for index in range(frame.record_size):

@@ -9,9 +9,9 @@ from fairgame.arrays import Int32s, Int64s
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
-from fairgame.engine.runtime.streams import fraction
-from fairgame.players.intern_table import Pool, empty_pool, look_up, number_of, with_room
-from fairgame.players.state_keys import Key, pack
+from fairgame.engine.runtime.rng import random_float
+from fairgame.players.intern_table import InternTable, empty_intern_table, intern_key, look_up, with_room
+from fairgame.players.state_keys import KeyBuffer, pack
 from fairgame.players.stepping import Snapshot, restore
 
 
@@ -22,31 +22,31 @@ class TabularPolicy(NamedTuple):
     or, in a game with secrets, the hash of the seat's information state.
     """
 
-    keys: Pool
+    keys: InternTable
     first: Int32s
     option: Int32s
     chance: NDArray[np.float64]
 
 
 def empty_policy() -> TabularPolicy:
-    return TabularPolicy(empty_pool(), np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0))
+    return TabularPolicy(empty_intern_table(), np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0))
 
 
-def pool_of(info_states: Int64s) -> Pool:
+def intern_info_states(info_states: Int64s) -> InternTable:
     """Return an intern table of distinct information-state hashes, in which each has its index as its number."""
-    table = with_room(empty_pool(), len(info_states), len(info_states))
+    table = with_room(empty_intern_table(), len(info_states), len(info_states))
     _intern_all(table, info_states)
     return table
 
 
-def best_option(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: Key) -> int:
+def best_option(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: KeyBuffer) -> int:
     """Return the policy's option for a halted frame, and put the frame back at the start of its step."""
     option = nth_legal(frame, 0)
     situation = find_situation(frame, origin, policy, key)
     if situation < 0:  # a branch that was too unlikely for the solver to follow
         return option
     # Only a game with secrets needs a mixed policy. Any other takes the first option that has a chance.
-    remaining = fraction(frame, Source.PLAYER) if frame.remembers else 0.0
+    remaining = random_float(frame, Source.PLAYER) if frame.remembers else 0.0
     for entry in range(policy.first[situation], policy.first[situation + 1]):
         if policy.chance[entry] > 0.0 and remaining >= 0.0:
             option = policy.option[entry]
@@ -54,15 +54,15 @@ def best_option(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: Key)
     return option
 
 
-def find_situation(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: Key) -> int:
+def find_situation(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: KeyBuffer) -> int:
     """Return the number of a halted frame's situation, or -1, and put the frame back at the start of its step."""
-    key.words[0] = frame.info_state_hash[frame.asked] if frame.remembers else 0
+    key.int64s[0] = frame.info_state_hash[frame.asked] if frame.remembers else 0
     restore(frame, origin)
     length = 1 if frame.remembers else pack(frame, frame.calls, key)
-    return look_up(policy.keys, key.words, length)
+    return look_up(policy.keys, key.int64s, length)
 
 
 @Kernel
-def _intern_all(table: Pool, values: Int64s) -> None:
+def _intern_all(table: InternTable, values: Int64s) -> None:
     for index in range(len(values)):
-        number_of(table, values[index:], 1)
+        intern_key(table, values[index:], 1)

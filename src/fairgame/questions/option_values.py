@@ -13,7 +13,7 @@ from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import Rules, rule_values
 from fairgame.engine.engine import Program
 from fairgame.errors import InputError
-from fairgame.exact.best_play import plan
+from fairgame.exact.best_play import best_policy
 from fairgame.players.match import Match
 from fairgame.players.player import Play
 from fairgame.questions.options import AnyGame, Count, Names, RuleChanges
@@ -30,7 +30,7 @@ def read_match(
     if not isinstance(game, Game | str | os.PathLike):
         raise InputError(f"The game must be a bundled name, the path of a rule file or an fg.Game, not {game!r}.")
     rotating = values.read(bool, rotate or False, "rotate")
-    return Match(Program(load(game)), read_names(variant), read_changes(rules), read_plays(play), rotating, plan)
+    return Match(Program(load(game)), read_names(variant), read_changes(rules), read_plays(play), rotating, best_policy)
 
 
 def read_names(given: Any) -> list[str]:

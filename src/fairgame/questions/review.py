@@ -15,7 +15,7 @@ from fairgame.evaluation.findings import Finding
 from fairgame.evaluation.strong_play import BestPlayResult, solve_best
 from fairgame.questions import registry
 from fairgame.questions.subject import Subject
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 T = TypeVar("T")
 Ask = Callable[["Review", Allowances], T]
@@ -80,7 +80,7 @@ class Review:
         """Return the result of a section's `ask`."""
         if ask not in self._answers:
             allowances = self.subject.section_allowances(self._names[ask])
-            self._answers[ask] = retrying(lambda: ask(self, allowances))
+            self._answers[ask] = with_interpreter_fallback(lambda: ask(self, allowances))
         return self._answers[ask]
 
     def complete(self) -> Self:

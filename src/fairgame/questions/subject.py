@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.command_text import quoted
+from fairgame.authoring.command_text import shell_quote
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import snake_case
 from fairgame.errors import InputError, RuleFileError
@@ -17,7 +17,7 @@ from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.settings import FAIR_WITHIN, Settings
 from fairgame.evaluation.statements import Asked, asked_by
 from fairgame.evaluation.study import Study, is_study, parse_study
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 from fairgame.players.match import Match
 from fairgame.questions import registry
 from fairgame.questions.option_values import (
@@ -32,7 +32,7 @@ from fairgame.questions.option_values import (
 from fairgame.questions.options import AnyGame, SharedOptions
 from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.self_check import verify
-from fairgame.stats.changes import POINT
+from fairgame.stats.equivalence import DEFAULT_TOLERANCE
 
 MOST_EFFORT = 10_000
 
@@ -105,7 +105,7 @@ class Subject:
         """Return the command line that asks a question about the same subject."""
         if self.path is None:
             return self.match.command_of(name, self.words[1:])
-        return " ".join(map(quoted, ["fairgame", name, *self.words]))
+        return " ".join(map(shell_quote, ["fairgame", name, *self.words]))
 
     def _at_effort(self, allowances: Allowances | None) -> Allowances:
         return {purpose: one.at_effort(self.settings.effort) for purpose, one in (allowances or {}).items()}
@@ -120,7 +120,7 @@ def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
     chosen = _settings(options)
     words = [
         *(word for name in variants for word in ("--variant", name)),
-        *(word for key, one in changes for word in ("--set", f"{key}={values.typed(one)}")),
+        *(word for key, one in changes for word in ("--set", f"{key}={values.to_text(one)}")),
         *(word for text in play or () for word in ("--play", text)),
         *(["--rotate"] if rotate else []),
         *(word for key, one in chosen.items() if key != "threads" for word in (_flag(key), str(one))),
@@ -128,7 +128,7 @@ def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
     if isinstance(given, Game) or not is_study(given):
         match = read_match(given, variants, options.get("rules"), play, rotate)
         return Subject(match, Settings(**chosen), options, (match.game.typed_as, *words))
-    path = path_of(given)
+    path = expand_path(given)
     study = read_study(path)
     with _naming(path.name):
         if study.game is None:
@@ -149,7 +149,7 @@ def read_study(path: Path) -> Study:
 def read_tolerance(given: object, study: Study | None) -> float:
     """Return how far a common share may move: as the option says, or else the study, or else the usual point."""
     given = study.tolerance if given is None and study else given
-    point = POINT if given is None else values.read_number(given, "The tolerance")
+    point = DEFAULT_TOLERANCE if given is None else values.read_number(given, "The tolerance")
     if not 0 <= point < 1:
         raise InputError(f'The tolerance is a share from 0 to under 1, like 0.02 or "2%" for 2 points, not {given}.')
     return point

@@ -13,7 +13,7 @@ from fairgame.authoring.parts import snake_case
 from fairgame.errors import InputError, suggest
 from fairgame.players.match import Match
 from fairgame.simulation.rows import columns
-from fairgame.simulation.runs import Run, chunks, retrying
+from fairgame.simulation.runs import Run, chunks, with_interpreter_fallback
 
 OPERATORS: dict[type, Any] = {
     ast.Eq: np.equal,
@@ -39,7 +39,7 @@ MAX_LENGTH = 1000  # characters
 
 def find_game(run: Run, where: str, shortest: bool = False) -> int | None:
     """Return the number of a run's first game that meets the condition, or of the shortest such game, or None."""
-    return retrying(lambda: _scan(run, Condition(where, _role_columns(run.match)), shortest))
+    return with_interpreter_fallback(lambda: _scan(run, Condition(where, _role_columns(run.match)), shortest))
 
 
 def _role_columns(match: Match) -> dict[str, tuple[str, ...]]:

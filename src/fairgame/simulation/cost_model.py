@@ -10,8 +10,8 @@ from fairgame.players.kinds.base import StepCosts
 from fairgame.players.match import Match
 from fairgame.simulation.self_check import trial_of
 
-WORK_A_SECOND = 4e9  # roughly, on one present-day core
-INTERPRETED = 600  # how many times slower the interpreter is than machine code
+WORK_PER_SECOND = 4e9  # roughly, on one present-day core
+INTERPRETER_SLOWDOWN = 600  # how many times slower the interpreter is than machine code
 CELL_WORK = 2  # of tallying one cell of a game's row
 CACHED_ROW_WIDTH = 200  # the cells of a row beyond these do not stay in a core's cache
 UNCACHED_CELL_WORK = 24  # the extra work for each of those
@@ -28,7 +28,7 @@ def game_cost(match: Match) -> float:
     step_work = 2 * game_work / max(choices, trial.turns_per_game) + SNAPSHOT_CELL_WORK * layout.position_size
     costs = StepCosts(step_work=step_work, turn_work=trial.turn_work, turns_per_game=trial.turns_per_game)
     choice_work = sum(player.choice_cost(layout, costs) for player in match.players) * choices / match.seats
-    return (game_work + choice_work) * (1 if match.engine.build else INTERPRETED)
+    return (game_work + choice_work) * (1 if match.engine.build else INTERPRETER_SLOWDOWN)
 
 
 def turn_cost(match: Match) -> float:
@@ -36,7 +36,7 @@ def turn_cost(match: Match) -> float:
     return trial_of(match).turn_work
 
 
-def affordable(match: Match, work: float, most: int, least: int = 100) -> int:
+def affordable_games(match: Match, work: float, most: int, least: int = 100) -> int:
     """Return how many games that much work buys, rounded down to 1, 2 or 5 times a power of ten, within the bounds."""
     games = work / game_cost(match)
     power = 10 ** math.floor(math.log10(max(games, 1)))

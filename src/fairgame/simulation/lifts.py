@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s, Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime.frame import SEATS
-from fairgame.engine.runtime.games import Row
-from fairgame.engine.runtime.primitives import as_word, bit_count, spare
-from fairgame.engine.runtime.simd import LANES, Lanes, flags_at, in_each_lane, lanes_at, put_lanes
+from fairgame.engine.runtime.frame import SEAT_RADIX
+from fairgame.engine.runtime.game_loop import Row
+from fairgame.engine.runtime.primitives import bit_count, float_to_bits, stack_buffer
+from fairgame.engine.runtime.simd import LANES, Lanes, broadcast_lanes, load_flags, load_lanes, store_lanes
 from fairgame.simulation.runner import Rows
 from fairgame.stats.intervals import Estimate
-from fairgame.stats.strata import stratified_difference
+from fairgame.stats.mantel_haenszel import stratified_difference
 
 EXACT_BITS = 7  # each length under 2**7 turns is a group of its own
 MANTISSA_BITS = 4  # longer games go in 2**4 groups for each doubling
@@ -110,8 +110,8 @@ def add_lifts(rows: Rows, seats: int, slots: int, strata: Strata) -> None:
     """Add some games to the strata. There must be a free table for each seat of each game."""
     tables, table_of = strata.tables, strata.table_of
     all_seats = tables.shape[2] - 1
-    seat_tables = spare(rows[0], SEATS)
-    shares = spare(tables[0, 0], SEATS)
+    seat_tables = stack_buffer(rows[0], SEAT_RADIX)
+    shares = stack_buffer(tables[0, 0], SEAT_RADIX)
     first_mask = Row.RECORD + seats + 2 * slots  # a slot's mask has the seats to which its event happened
     for game in range(len(rows)):
         winners = rows[game, Row.WINNERS]
@@ -130,26 +130,26 @@ def add_lifts(rows: Rows, seats: int, slots: int, strata: Strata) -> None:
             tables[seat_tables[seat], LiftSum.SEATS, all_seats] += 1.0
             tables[seat_tables[seat], LiftSum.WINS, all_seats] += shares[seat]
         for slot in range(0, slots, LANES):
-            others = in_each_lane(-1.0)
+            others = broadcast_lanes(-1.0)
             for seat in range(seats):
-                others = others + flags_at(rows, game, first_mask + slot, slots - slot, 1 << seat)
+                others = others + load_flags(rows, game, first_mask + slot, slots - slot, 1 << seat)
             for seat in range(seats):
-                hit = flags_at(rows, game, first_mask + slot, slots - slot, 1 << seat)
+                hit = load_flags(rows, game, first_mask + slot, slots - slot, 1 << seat)
                 table = tables[seat_tables[seat]]
                 _add_lanes(table, LiftSum.SEATS, slot, hit)
-                _add_lanes(table, LiftSum.WINS, slot, hit * in_each_lane(shares[seat]))
+                _add_lanes(table, LiftSum.WINS, slot, hit * broadcast_lanes(shares[seat]))
                 _add_lanes(table, LiftSum.OTHERS, slot, hit * others)
 
 
 def _add_lanes(table: Float64s, row: int, slot: int, more: Lanes) -> None:
-    put_lanes(table, row, slot, LANES, lanes_at(table, row, slot, LANES) + more)
+    store_lanes(table, row, slot, LANES, load_lanes(table, row, slot, LANES) + more)
 
 
 def _length_group(turns: int) -> int:
     """Return a length's group. For a long game it is the exponent and leading mantissa bits of its IEEE double."""
     if turns < 1 << EXACT_BITS:
         return turns
-    log_scale = (as_word(float(turns)) >> (52 - MANTISSA_BITS)) - ((1023 + EXACT_BITS) << MANTISSA_BITS)
+    log_scale = (float_to_bits(float(turns)) >> (52 - MANTISSA_BITS)) - ((1023 + EXACT_BITS) << MANTISSA_BITS)
     return min((1 << EXACT_BITS) + log_scale, LENGTH_GROUPS - 1)
 
 

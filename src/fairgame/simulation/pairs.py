@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Catalogue, Metric
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.simulation.runner import Rows
 from fairgame.simulation.runs import Chunk, Run, chunks
 from fairgame.simulation.samples import Sample
@@ -19,7 +19,7 @@ OUTCOME_KINDS = ("win_seat", "win_player", "win_role", "win", "draw", "unfinishe
 EVENT_KINDS = ("per_game", "ever", "rate")
 
 
-class Pairs:
+class PairedRuns:
     """The paired sums of two runs. No row is kept.
 
     On each side a metric is the ratio of two sums over games. The cross products of those four terms give the
@@ -70,7 +70,7 @@ class Pairs:
         (var_x, cov), (_, var_y) = self.covariance(place)
         return float(np.clip(cov / np.sqrt(var_x * var_y), -1, 1)) if var_x > 0 and var_y > 0 else 0.0
 
-    def saving(self, place: int) -> float | None:
+    def variance_reduction(self, place: int) -> float | None:
         """Return the variance of an unpaired difference over that of the paired one: infinite at best, None for 0/0."""
         (var_x, cov), (_, var_y) = self.covariance(place)
         unpaired = var_x + var_y
@@ -95,7 +95,7 @@ class Pairs:
 
 
 def can_pair(metric: Metric) -> bool:
-    """Return whether a metric is a ratio of sums over games, which `Pairs` needs."""
+    """Return whether a metric is a ratio of sums over games, which `PairedRuns` needs."""
     return not metric.spread and metric.kind in (*OUTCOME_KINDS, *EVENT_KINDS)
 
 
@@ -121,14 +121,14 @@ def _ratio_terms(
         return floats[:, column], (rows[:, column + slots] if metric.kind == "rate" else 1)
     finished = rows[:, Row.FINISHED] != 0
     winners = np.where(finished, rows[:, Row.WINNERS], 0)
-    rotation = rows[:, Row.SHIFT] if metric.kind.endswith("player") else 0
+    rotation = rows[:, Row.ROTATION] if metric.kind.endswith("player") else 0
     seat = (metric.index + rotation) % seats
     match metric.kind:
         case "win_seat" | "win_player":
             return ((winners >> seat) & 1) / np.maximum(np.bitwise_count(winners), 1), 1
         case "win_role":
             first_role = rows.shape[1] - seats * len(catalogue.role_labels)
-            mask = catalogue.role_cells[metric.key].counted(rows[:, first_role:], seats) @ (1 << np.arange(seats))
+            mask = catalogue.role_cells[metric.key].seat_mask(rows[:, first_role:], seats) @ (1 << np.arange(seats))
             return np.bitwise_count(winners & mask) / np.maximum(np.bitwise_count(winners), 1), np.bitwise_count(mask)
         case "win":
             return winners != 0, 1

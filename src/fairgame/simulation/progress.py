@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from fairgame.notebook_cells import shell
+from fairgame.notebook_cells import ipython_shell
 
 Update = Callable[[float], None]
 DELAY_SECONDS = 0.4  # before a bar appears
@@ -25,7 +25,7 @@ def progress(what: str, total: float | None, unit: str = "games") -> Iterator[Up
 
     def update(done: float) -> None:
         if not bars and time.monotonic() - started > DELAY_SECONDS:
-            in_notebook = hasattr(shell(), "kernel")
+            in_notebook = hasattr(ipython_shell(), "kernel")
             bar = _notebook_bar if in_notebook else _terminal_bar
             if (in_notebook or sys.stderr.isatty()) and _bar_lock.acquire(blocking=False):
                 stack.callback(_bar_lock.release)
@@ -51,7 +51,7 @@ def _terminal_bar(what: str, total: float | None, unit: str) -> Iterator[Update]
 
 @contextmanager
 def _notebook_bar(what: str, total: float | None, unit: str) -> Iterator[Update]:
-    request = str(getattr(shell(), "parent_header", {}).get("msg_id"))
+    request = str(getattr(ipython_shell(), "parent_header", {}).get("msg_id"))
     if request not in _displays:
         _displays.clear()
         _displays[request] = sys.modules["IPython"].display.display({"text/plain": ""}, raw=True, display_id=True)

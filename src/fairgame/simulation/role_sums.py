@@ -6,7 +6,7 @@ Each of those is a "role cell" (see `Catalogue.role_cell`). A label has `1 + lab
 from enum import IntEnum
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.engine.runtime.primitives import bit_count
 from fairgame.simulation.runner import Rows
 from fairgame.stats.intervals import Moments

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.authoring.parts import snake_case
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.errors import InputError
-from fairgame.files.atomic import replacing
+from fairgame.files.atomic import atomic_path
 from fairgame.players.match import Match
 from fairgame.simulation.runner import Rows
 from fairgame.simulation.runs import Chunk
@@ -45,7 +45,7 @@ def columns(match: Match, first: int, rows: Rows, scores: bool, labels: bool = F
     if scores:
         table |= {f"score.seat{seat + 1}": np.where(finished, floats[:, Row.RECORD + seat], np.nan) for seat in seats}
     if match.rotate:
-        table |= {f"player.seat{seat + 1}": (seat - rows[:, Row.SHIFT]) % match.seats + 1 for seat in seats}
+        table |= {f"player.seat{seat + 1}": (seat - rows[:, Row.ROTATION]) % match.seats + 1 for seat in seats}
     first_role = Row.RECORD + match.layout.record_size
     for role, named in zip(match.game.roles, match.catalogue.role_labels, strict=True):
         names = np.array([None, *named.keys], object)
@@ -110,7 +110,7 @@ def writing_rows(match: Match, path: Path, scores: bool) -> Iterator[RowWriter]:
     parquet = path.suffix.lower() == ".parquet"
     if path.is_file() and path.stat().st_size and not _is_rows_file(path, parquet):
         raise InputError(f'"{path}" exists, and fairgame did not write it. Choose another name, or move that file.')
-    with replacing(path) as temporary, ExitStack() as stack:
+    with atomic_path(path) as temporary, ExitStack() as stack:
         yield RowWriter(match, temporary, parquet, scores, stack)
 
 

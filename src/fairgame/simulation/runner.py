@@ -10,12 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.engine.interpreter.interpreting import ONE_AT_A_TIME, Interpreter
-from fairgame.engine.interpreter.tables import Watcher
+from fairgame.engine.interpreter.interpreter import INTERPRETER_LOCK, Interpreter
+from fairgame.engine.interpreter.table_proxy import CallObserver
 from fairgame.engine.kernels import call_at
-from fairgame.engine.runtime import games
+from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import Mode
-from fairgame.engine.runtime.primitives import Failed, signed
+from fairgame.engine.runtime.primitives import StatusError, wrap_int64
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.errors import RuleFileError
 from fairgame.players.driver import Driver
@@ -49,14 +49,14 @@ class Runner:
         self.frame = match.layout.frame(match.seat_configs, mode, match.rotate, max_turns, match.needs_solution)
         self.driver = Driver(match, self.frame) if match.is_open else None
         build = None if interpret else match.engine.build
-        self.address = self._general_address = build.general("play_games") if build else 0
+        self.address = self._general_address = build.general_address("play_games") if build else 0
 
     def specialise(self, only_if_ready: bool) -> None:
         """Switch to machine code that is specialised to this match. With `only_if_ready`, compile nothing new."""
         if self.driver:
             self.driver.specialise(only_if_ready)
         elif build := self.match.engine.build:
-            self.address = build.special("play_games", self.frame, only_if_ready) or self.address
+            self.address = build.specialised_address("play_games", self.frame, only_if_ready) or self.address
 
     def play(self, first: int, rows: Rows) -> None:
         """Fill the rows with the games from number `first`."""
@@ -70,7 +70,7 @@ class Runner:
         else:
             for index, row in enumerate(rows):
                 with self.interpreting(first + index):
-                    games.play_games(self.frame, signed(self.seed), first + index, 1, memoryview(row))
+                    game_loop.play_games(self.frame, wrap_int64(self.seed), first + index, 1, memoryview(row))
 
     def rows(self, first: int, count: int) -> Rows:
         """Return the rows of `count` games from number `first`."""
@@ -82,10 +82,10 @@ class Runner:
         """Return the call that plays the games from number `first`, or None if they need a driver or interpreting."""
         if self.driver or not self.address:
             return None
-        return NativeCall(self.address, *self.frame.addresses, seed=signed(self.seed), first=first)
+        return NativeCall(self.address, *self.frame.addresses, seed=wrap_int64(self.seed), first=first)
 
     @contextmanager
-    def interpreting(self, game: int, watcher: Watcher | None = None) -> Iterator[Interpreter]:
+    def interpreting(self, game: int, watcher: CallObserver | None = None) -> Iterator[Interpreter]:
         """Yield an interpreter on this frame, for one game. An error in the rules says how to replay that game."""
         interpreter = self.frame.code
         if watcher or not interpreter:
@@ -99,8 +99,8 @@ class Runner:
     def _play_compiled(self, first: int, rows: Rows) -> None:
         """Play in machine code. If that fails, find the game by bisection, and have the interpreter explain it."""
         try:
-            call_at(self.address, None, self.frame, signed(self.seed), first, len(rows), rows.ctypes.data)
-        except Failed as failure:
+            call_at(self.address, None, self.frame, wrap_int64(self.seed), first, len(rows), rows.ctypes.data)
+        except StatusError as failure:
             if self.address != self._general_address:  # only the general code reports what stopped it
                 self.address = self._general_address
                 self._play_compiled(first, rows)
@@ -109,10 +109,10 @@ class Runner:
                 half = len(rows) // 2
                 self._play_compiled(first, rows[:half])
                 self._play_compiled(first + half, rows[half:])
-            with ONE_AT_A_TIME:
+            with INTERPRETER_LOCK:
                 Runner(self.match, self.seed, interpret=True, max_turns=self.max_turns).play(first, rows[:1])
             # The interpreter found no fault in the rules, so this game is beyond machine code.
-            self.match.engine.give_up(failure.status)
+            self.match.engine.fall_back_to_interpreter(failure.status)
             raise NeedsInterpreter from failure
 
     def _with_replay_command(self, error: RuleFileError, game: int) -> RuleFileError:

@@ -16,15 +16,15 @@ from fairgame.authoring.metrics import Metric
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.players.match import Match
 from fairgame.simulation import self_check
-from fairgame.simulation.cost_model import WORK_A_SECOND, affordable, game_cost
+from fairgame.simulation.cost_model import WORK_PER_SECOND, affordable_games, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runner import Rows, Runner
 from fairgame.simulation.samples import Sample
-from fairgame.simulation.tallies import Tally, TallyPlan, plan_for
+from fairgame.simulation.tallies import Tally, TallyPlan, tally_plan
 from fairgame.simulation.threads import cores, in_order
 
 T = TypeVar("T")
-USUAL_GAMES = 1_000_000
+DEFAULT_GAMES = 1_000_000
 TARGET_CHUNKS = 32  # in a run, so that threads share it evenly
 MAX_CHUNK_CELLS = 4_000_000  # games times the width of a row
 MAX_ROW_CHUNK_CELLS = 500_000  # the same, where the rows are held in memory
@@ -54,9 +54,9 @@ Backend = Callable[[Run, TallyPlan | None, bool], Generator[Chunk, None, None]] 
 remote_backend: ContextVar[Backend | None] = ContextVar("remote_backend", default=None)  # set while a cluster is open
 
 
-def usual_games(match: Match) -> int:
+def default_games(match: Match) -> int:
     """Return the default size of a run: a million games, or fewer if those would take over about half a minute."""
-    return affordable(match, 40 * WORK_A_SECOND, USUAL_GAMES, least=20)
+    return affordable_games(match, 40 * WORK_PER_SECOND, DEFAULT_GAMES, least=20)
 
 
 def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows], None] | None = None) -> Sample:
@@ -67,7 +67,7 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
     """
     match = run.match
     self_check.verify(match)
-    plan = plan_for(
+    plan = tally_plan(
         seats=match.seats,
         rotate=match.rotate,
         watched=sorted({metric.index for metric in metrics if metric.kind == "per_game" and metric.spread}),
@@ -85,12 +85,12 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
     return Sample(tally)
 
 
-def sampled(run: Run, metrics: Sequence[Metric] = ()) -> Sample:
+def sample_with_fallback(run: Run, metrics: Sequence[Metric] = ()) -> Sample:
     """Return the sample of a run, starting again in the interpreter if machine code cannot play it."""
-    return retrying(lambda: sample(run, metrics))
+    return with_interpreter_fallback(lambda: sample(run, metrics))
 
 
-def retrying(work: Callable[[], T]) -> T:
+def with_interpreter_fallback(work: Callable[[], T]) -> T:
     """Return `work()`, starting it again whenever a match falls back from machine code to the interpreter."""
     while True:
         try:
@@ -131,7 +131,7 @@ def chunk_size(run: Run, keep_rows: bool) -> int:
 
 def worth_specialising(run: Run, threads: int) -> bool:
     """Return whether code that is specialised to this match would save more time than it takes to compile."""
-    seconds = game_cost(run.match) * run.n * GENERAL_SLOWDOWN / WORK_A_SECOND / threads
+    seconds = game_cost(run.match) * run.n * GENERAL_SLOWDOWN / WORK_PER_SECOND / threads
     build = run.match.engine.build
     return build is not None and seconds >= build.seconds_to_specialise
 

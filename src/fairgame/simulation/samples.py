@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Metric
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.simulation.role_sums import role_moments
 from fairgame.simulation.tallies import Column, Peak, Sum, Tally
 from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
 
 def win_shares(winners: NDArray[np.int64], seats: int) -> Float64s:
@@ -33,10 +33,10 @@ class Sample:
         self.finished = self.winners.total
         self.scored = bool(tally.sums.scored[0])
 
-    def estimate(self, metric: Metric, alpha: float = USUAL) -> Estimate:
+    def estimate(self, metric: Metric, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return a metric's estimate, with a confidence interval at level `1 - alpha`."""
         if metric.spread:
-            return spread(metric, self.histogram(metric), self.moments(metric), alpha)
+            return spread_estimate(metric, self.histogram(metric), self.moments(metric), alpha)
         if metric.kind == "lift":
             assert self.tally.lifts is not None
             return self.tally.lifts.estimate(metric.index, self._win_correlation, alpha)
@@ -70,10 +70,10 @@ class Sample:
             case "turns":
                 return self.lengths.moments()
             case "score" | "score_player":
-                return self.score_of(np.eye(self.tally.plan.score_count)[self._score_index(metric)])
+                return self.weighted_score_moments(np.eye(self.tally.plan.score_count)[self._score_index(metric)])
         return self._slot_moments(metric.index, per_note=metric.kind == "rate")
 
-    def score_of(self, weights: Float64s) -> Moments:
+    def weighted_score_moments(self, weights: Float64s) -> Moments:
         """Return the sample moments of a weighted sum of the scores, over finished games."""
         if not self.finished:
             return Moments(0, 0.0, 0.0, 0.0, 0.0)
@@ -91,7 +91,9 @@ class Sample:
             return self.tally.histogram(Column.SCORES + plan.score_count + plan.watched.tolist().index(metric.index))
         recorded = self.tally.histogram(Column.SCORES + self._score_index(metric))
         unscored = self.finished - recorded.total
-        return recorded.plus(Histogram.of(np.zeros(1), np.array([unscored])), may_round=False) if unscored else recorded
+        return (
+            recorded.merged(Histogram.of(np.zeros(1), np.array([unscored])), may_round=False) if unscored else recorded
+        )
 
     def _score_index(self, metric: Metric) -> int:
         """Return a score's index in the tally, where those of the players follow those of the seats."""
@@ -147,7 +149,7 @@ class Sample:
         return Moments(tried, rate, max(squares, 0.0) / notes**2 * tried, *bounds)
 
 
-def spread(metric: Metric, values: Histogram, sample: Moments, alpha: float) -> Estimate:
+def spread_estimate(metric: Metric, values: Histogram, sample: Moments, alpha: float) -> Estimate:
     """Return the standard deviation, a percentile, the minimum or the maximum of some values.
 
     The extremes come from `sample`, since the histogram may have rounded them.
@@ -155,8 +157,8 @@ def spread(metric: Metric, values: Histogram, sample: Moments, alpha: float) -> 
     if not values.total:
         return Estimate()
     if metric.spread == "sd":
-        return values.deviation(alpha)
+        return values.standard_deviation(alpha)
     if metric.quantile not in (None, 0, 1):
         return values.quantile(metric.quantile or 0, alpha)
-    least, most = sample.least, sample.most
+    least, most = sample.minimum, sample.maximum
     return Estimate(least, None, least) if metric.spread in ("min", "p0") else Estimate(most, most, None)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fairgame.engine.runtime.frame import Mode
-from fairgame.engine.runtime.games import Row
+from fairgame.engine.runtime.game_loop import Row
 from fairgame.engine.status import Guard, NeedsInterpreter
 from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
@@ -95,7 +95,7 @@ def _play_trial(match: Match) -> Trial:
             rows = interpreted.rows(game, 1)
         turns += max(int(rows[0, Row.TURNS]), 1)
         if compiled.address and not np.array_equal(rows, compiled.rows(game, 1)):
-            match.engine.give_up(Guard.DIFFERS)
+            match.engine.fall_back_to_interpreter(Guard.DIFFERS)
             raise NeedsInterpreter
         if code.work - work_before > MAX_COMPARED_WORK:
             break

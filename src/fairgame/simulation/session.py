@@ -11,9 +11,9 @@ from fairgame.engine.runtime.views import sees
 from fairgame.players.adviser import Adviser
 from fairgame.players.match import Match
 from fairgame.players.stepping import answer, empty_snapshot, save
-from fairgame.simulation.runs import retrying
-from fairgame.simulation.state_labels import Sight
-from fairgame.simulation.trace import Happening, Narrator, Step
+from fairgame.simulation.runs import with_interpreter_fallback
+from fairgame.simulation.state_labels import LineView
+from fairgame.simulation.trace import Step, TableCall, Tracer
 
 PUBLIC_CALLS = ("eliminate", "win", "end", "score")  # every seat sees these, even in a game with secrets
 
@@ -26,11 +26,11 @@ class Prompt:
     seat: int
     decision: str
     options: dict[int, str]  # the legal ones, with their names
-    view: list[Sight]
+    view: list[LineView]
     numbered: bool  # whether a number picks an option too: not if the name of an option could be read as a number
 
 
-class Sitting:
+class Session:
     """One game between people and bots. With `reveal`, people see the secrets too.
 
     The players that `match` has in the people's seats never choose. They only tell the bots what to expect.
@@ -45,22 +45,22 @@ class Sitting:
         ]
         self.frame = match.layout.frame(seat_configs, Mode.RECORDED, remembers=True)
         self.origin = empty_snapshot(self.frame)
-        self.narrator = Narrator(match, self.frame, seed, game)
-        self._interpreter = match.engine.interpreter(self.frame, self.narrator.watch, seat_configs)
-        self._adviser = retrying(lambda: Adviser(match)) if match.is_open else None
+        self.tracer = Tracer(match, self.frame, seed, game)
+        self._interpreter = match.engine.interpreter(self.frame, self.tracer.watch, seat_configs)
+        self._adviser = with_interpreter_fallback(lambda: Adviser(match)) if match.is_open else None
         # How far `news` has got: whole steps, and calls of the next one. By seat, or under None if all see the same.
         self._reported: dict[int | None, tuple[int, int]] = {}
 
     def prompts(self) -> Iterator[Prompt]:
         """Play the game, and yield a prompt at each person's choice. Call `answer` before taking the next."""
-        while self.narrator.goes_on:
-            self.narrator.open_step()
+        while self.tracer.goes_on:
+            self.tracer.open_step()
             save(self.frame, self.origin)
             while self._run_until_choice():
                 if self.frame.asked in self.people:
                     yield self._prompt()
                 else:
-                    self.answer(retrying(self._bot_choice))
+                    self.answer(with_interpreter_fallback(self._bot_choice))
 
     def answer(self, option: int) -> None:
         """Take an option at the choice where the game has paused."""
@@ -69,7 +69,7 @@ class Sitting:
     def news(self, seat: int, is_over: bool = False) -> list[Step]:
         """Return what a seat has seen since the last call. Unless the game `is_over`, the last step is partial."""
         listener = seat if self.keeps_secrets else None
-        steps = self.narrator.story.steps
+        steps = self.tracer.trace.steps
         first, calls_reported = self._reported.get(listener, (0, 0))
         self._reported[listener] = (len(steps), 0) if is_over else (len(steps) - 1, len(steps[-1].happenings))
         news = [
@@ -84,7 +84,7 @@ class Sitting:
         """Run the current step from its start, and return whether it halted at a choice."""
         try:
             with self._interpreter.explaining():
-                self.narrator.run_step()
+                self.tracer.run_step()
         except Halted:
             return True
         return False
@@ -105,7 +105,7 @@ class Sitting:
             seat=frame.asked,
             decision=self.match.game.decisions[frame.decision].name,
             options={option: name for option, name in enumerate(names) if choices.legal(frame, option)},
-            view=self.narrator.tabletop.view(frame.asked if self.keeps_secrets else None),
+            view=self.tracer.labelled_state.view(frame.asked if self.keeps_secrets else None),
             numbered=not any(word.isdecimal() for name in names for word in name.split()),
         )
 
@@ -115,7 +115,7 @@ class Sitting:
         Rolls, draws and events are left out, since they could give a secret away.
         """
 
-        def is_visible(one: Happening) -> bool:
+        def is_visible(one: TableCall) -> bool:
             return one.call in PUBLIC_CALLS or (one.call == "choose" and one.seat == seat)
 
         changes = [change for change in step.changes if sees(self.frame, seat, change.word)]

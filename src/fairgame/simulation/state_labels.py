@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairgame.arrays import Int64s
-from fairgame.authoring.blame import blaming
+from fairgame.authoring.error_locations import locating_errors
 from fairgame.authoring.state import Field
 from fairgame.engine.layout import Layout
 from fairgame.engine.runtime.frame import CORE, Frame
@@ -65,20 +65,20 @@ class CellChange:
 
 
 @dataclass(frozen=True)
-class Sight:
+class LineView:
     """The values of a line that a seat can see, by the names of their cells."""
 
     line: Line
     values: dict[str, Any]
 
 
-class Tabletop:
+class LabelledState:
     """Reads the live state of one frame as labelled lines."""
 
     def __init__(self, layout: Layout, frame: Frame) -> None:
         self.frame = frame
         self.layout = layout
-        with blaming(layout.game.path):
+        with locating_errors(layout.game.path):
             self.lines = [line for field in layout.fields.values() for line in _lines_of_field(layout, field)]
         self._cells = frame.memory[len(CORE) :][: frame.scalar_count + frame.cell_count]
         self._line_of = {cell: line for line in self.lines for cell in line.words}
@@ -99,7 +99,7 @@ class Tabletop:
             if cell in changed
         ]
 
-    def view(self, seat: int | None, untouched: bool = False) -> list[Sight]:
+    def view(self, seat: int | None, untouched: bool = False) -> list[LineView]:
         """Return what a seat sees, or the whole state for None.
 
         A scratch field that still has its starting value is left out, unless `untouched` is set.
@@ -112,7 +112,7 @@ class Tabletop:
             cells = zip(line.places or [""], line.words, strict=True)
             visible = [(place, cell) for place, cell in cells if seat is None or sees(self.frame, seat, cell)]
             if visible:
-                sights.append(Sight(line, {place: line.value(self._cells, cell) for place, cell in visible}))
+                sights.append(LineView(line, {place: line.value(self._cells, cell) for place, cell in visible}))
         return sights
 
     def label(self, cells: Any, index: int) -> str | int:
@@ -126,15 +126,15 @@ class Tabletop:
 
 def _lines_of_field(layout: Layout, field: Field) -> Iterator[Line]:
     """Yield one line for a scalar field, or one for each row along the last axis of an array."""
-    indices = layout.words_of(field.name)
-    shape = layout.first_values[field.name].shape
+    indices = layout.flat_indices(field.name)
+    shape = layout.initial_values[field.name].shape
     if not field.is_array:
         yield Line(field.name, field, indices, names=field.value_names(layout.rules))
     elif indices:
         axes = [tuple(map(str, range(length))) for length in shape]
         if field.per_seat:
             axes[0] = tuple(f"seat {seat + 1}" for seat in range(shape[0]))
-        axes[-1] = field.place_names(layout.rules) or axes[-1]
+        axes[-1] = field.cell_labels(layout.rules) or axes[-1]
         names = field.value_names(layout.rules)
         for number, row in enumerate(np.ndindex(shape[:-1])):
             name = field.name + "".join(f"[{axis[place]}]" for axis, place in zip(axes, row, strict=False))

@@ -14,10 +14,18 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s, Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime.frame import SEATS
-from fairgame.engine.runtime.games import Row
-from fairgame.engine.runtime.primitives import attempt_with, spare
-from fairgame.engine.runtime.simd import LANES, counts_at, flags_at, in_each_lane, lanes_at, larger_lanes, put_lanes
+from fairgame.engine.runtime.frame import SEAT_RADIX
+from fairgame.engine.runtime.game_loop import Row
+from fairgame.engine.runtime.primitives import stack_buffer, try_call_with
+from fairgame.engine.runtime.simd import (
+    LANES,
+    broadcast_lanes,
+    load_counts,
+    load_flags,
+    load_lanes,
+    max_lanes,
+    store_lanes,
+)
 from fairgame.simulation.lifts import NO_STRATA, Lifts, Strata, add_lifts
 from fairgame.simulation.role_sums import RoleSum, add_roles
 from fairgame.simulation.runner import NativeCall, Rows
@@ -27,7 +35,7 @@ TILE_CELLS = 3000  # a tile of rows of this size stays in the L1 cache while it 
 MIN_TILE_GAMES = 16
 MAX_OVERFLOW_CELLS = 250_000
 # A histogram counts so many integers from LOWEST in a dense array. Other values go to the overflow.
-LOWEST = -256
+DENSE_MIN = -256
 DENSE_BINS = 2048
 
 
@@ -96,7 +104,7 @@ class TallyPlan(NamedTuple):
         return 2 * self.seats if self.rotate else self.seats
 
 
-def plan_for(
+def tally_plan(
     seats: int, rotate: bool, watched: Sequence[int], pivot: Rows, label_counts: Sequence[int] = (), lifts: bool = False
 ) -> TallyPlan:
     """Return the plan of a tally. `pivot` is the row of any one game."""
@@ -160,8 +168,8 @@ class Tally:
         """Return the whole histogram of a `Column`."""
         counts = self.sums.dense[column]
         seen = np.flatnonzero(counts)
-        dense = Histogram((seen + LOWEST).astype(float), counts[seen].astype(float))
-        return dense.plus(self.sparse[column], may_round=False)
+        dense = Histogram((seen + DENSE_MIN).astype(float), counts[seen].astype(float))
+        return dense.merged(self.sparse[column], may_round=False)
 
     def _add_some(self, rows: Rows, games: int, call: NativeCall) -> int:
         """Add as many of the games as one call of the kernel has room for, and return how many."""
@@ -178,7 +186,7 @@ class Tally:
         return done
 
     def _add_sparse(self, column: int, more: Histogram) -> None:
-        self.sparse[column] = self.sparse[column].plus(more, may_round=column >= Column.SCORES)
+        self.sparse[column] = self.sparse[column].merged(more, may_round=column >= Column.SCORES)
 
 
 @Kernel
@@ -203,7 +211,7 @@ def _add_tiles(
         start = 0 if call.address else done
         if tables and strata.used[0] + count * plan.seats > tables:
             return done
-        if call.address and attempt_with(
+        if call.address and try_call_with(
             call.address, call.core, call.plan, call.area, call.seed, call.first + done, count, rows.ctypes.data
         ):
             return done
@@ -222,14 +230,14 @@ def _add_outcomes(
 ) -> None:
     """Add the watched slots of every game, and the winners, length and scores of those that finished."""
     seats, dense = plan.seats, sums.dense
-    scores = spare(plan.pivot, 2 * SEATS)[: sums.scores.shape[1]]
+    scores = stack_buffer(plan.pivot, 2 * SEAT_RADIX)[: sums.scores.shape[1]]
     first_slot = Row.RECORD + seats
     for game in range(len(rows)):
         for index in range(len(plan.watched)):
             column = Column.SCORES + len(scores) + index
             _count_float(dense, overflow, counts, column, floats[game, first_slot + plan.watched[index]])
         if rows[game, Row.FINISHED]:
-            winners, shift = rows[game, Row.WINNERS], rows[game, Row.SHIFT]
+            winners, shift = rows[game, Row.WINNERS], rows[game, Row.ROTATION]
             _count_natural(dense, overflow, counts, Column.WINNERS, winners)
             _count_natural(dense, overflow, counts, Column.TURNS, rows[game, Row.TURNS])
             if plan.rotate:  # rotate the mask of seats back, into one of players
@@ -246,8 +254,8 @@ def _add_outcomes(
 
 def _count_float(dense: Int64s, overflow: Float64s, counts: Int64s, column: int, value: float) -> None:
     """Count a value in a histogram: in its dense bin if it has one, and else in the overflow."""
-    if LOWEST <= value < LOWEST + DENSE_BINS and value == int(value):
-        dense[column, int(value) - LOWEST] += 1
+    if DENSE_MIN <= value < DENSE_MIN + DENSE_BINS and value == int(value):
+        dense[column, int(value) - DENSE_MIN] += 1
     else:
         overflow[column, counts[column]] = value
         counts[column] += 1
@@ -255,8 +263,8 @@ def _count_float(dense: Int64s, overflow: Float64s, counts: Int64s, column: int,
 
 def _count_natural(dense: Int64s, overflow: Float64s, counts: Int64s, column: int, value: int) -> None:
     """Count an integer that is not negative, which takes fewer tests."""
-    if value < LOWEST + DENSE_BINS:
-        dense[column, value - LOWEST] += 1
+    if value < DENSE_MIN + DENSE_BINS:
+        dense[column, value - DENSE_MIN] += 1
     else:
         _count_float(dense, overflow, counts, column, float(value))
 
@@ -275,35 +283,35 @@ def _add_slots(rows: Rows, slot: int, plan: TallyPlan, sums: Float64s, peaks: Fl
     slots = sums.shape[1]
     column = Row.RECORD + plan.seats + slot
     left = slots - slot
-    x = lanes_at(sums, Sum.X, slot, left)
-    xx = lanes_at(sums, Sum.XX, slot, left)
-    n = lanes_at(sums, Sum.N, slot, left)
-    nn = lanes_at(sums, Sum.NN, slot, left)
-    xn = lanes_at(sums, Sum.XN, slot, left)
-    ever = lanes_at(sums, Sum.EVER, slot, left)
-    tried = lanes_at(sums, Sum.TRIED, slot, left)
-    maximum = lanes_at(peaks, Peak.MAX, slot, left)
-    negated_min = lanes_at(peaks, Peak.NEGATED_MIN, slot, left)
-    excess = lanes_at(peaks, Peak.EXCESS, slot, left)
-    pivot = lanes_at(plan.pivot, 0, column, left)
+    x = load_lanes(sums, Sum.X, slot, left)
+    xx = load_lanes(sums, Sum.XX, slot, left)
+    n = load_lanes(sums, Sum.N, slot, left)
+    nn = load_lanes(sums, Sum.NN, slot, left)
+    xn = load_lanes(sums, Sum.XN, slot, left)
+    ever = load_lanes(sums, Sum.EVER, slot, left)
+    tried = load_lanes(sums, Sum.TRIED, slot, left)
+    maximum = load_lanes(peaks, Peak.MAX, slot, left)
+    negated_min = load_lanes(peaks, Peak.NEGATED_MIN, slot, left)
+    excess = load_lanes(peaks, Peak.EXCESS, slot, left)
+    pivot = load_lanes(plan.pivot, 0, column, left)
     for game in range(len(rows)):
-        value = lanes_at(rows, game, column, left)
-        notes = counts_at(rows, game, column + slots, left)
+        value = load_lanes(rows, game, column, left)
+        notes = load_counts(rows, game, column + slots, left)
         shifted = value - pivot
         x = x + shifted
         xx = xx + shifted * shifted
         n = n + notes
         nn = nn + notes * notes
         xn = xn + shifted * notes
-        ever = ever + flags_at(rows, game, column + 2 * slots, left, -1)
-        tried = tried + flags_at(rows, game, column + slots, left, -1)
-        maximum = larger_lanes(maximum, value)
-        negated_min = larger_lanes(negated_min, in_each_lane(0.0) - value)
-        excess = larger_lanes(excess, value - notes)
+        ever = ever + load_flags(rows, game, column + 2 * slots, left, -1)
+        tried = tried + load_flags(rows, game, column + slots, left, -1)
+        maximum = max_lanes(maximum, value)
+        negated_min = max_lanes(negated_min, broadcast_lanes(0.0) - value)
+        excess = max_lanes(excess, value - notes)
     for row, lanes in enumerate((x, xx, n, nn, xn, ever, tried)):  # in the order of Sum
-        put_lanes(sums, row, slot, left, lanes)
+        store_lanes(sums, row, slot, left, lanes)
     for row, lanes in enumerate((maximum, negated_min, excess)):  # in the order of Peak
-        put_lanes(peaks, row, slot, left, lanes)
+        store_lanes(peaks, row, slot, left, lanes)
 
 
 def _larger(a: float, b: float) -> float:

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fairgame.authoring.parts import Event
-from fairgame.engine.runtime import games
+from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import Frame
-from fairgame.engine.runtime.primitives import signed
+from fairgame.engine.runtime.primitives import wrap_int64
 from fairgame.errors import RuleFileError
 from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.state_labels import CellChange, Tabletop
+from fairgame.simulation.state_labels import CellChange, LabelledState
 
 UNRECORDED_CALLS = ("offer", "playing", "end_turn")
 
 
 @dataclass(frozen=True)
-class Happening:
+class TableCall:
     """One call that the rule file made of the table, with its result."""
 
     call: str
@@ -32,12 +32,12 @@ class Step:
 
     turn: int
     seat: int
-    happenings: list[Happening] = field(default_factory=list)
+    happenings: list[TableCall] = field(default_factory=list)
     changes: list[CellChange] = field(default_factory=list)
 
 
 @dataclass
-class Story:
+class Trace:
     """The trace of one game. If a fault in the rules stopped it, `error` is set and the last step is unfinished."""
 
     game: int
@@ -51,89 +51,89 @@ class Story:
     error: RuleFileError | None = None
 
 
-class Narrator:
+class Tracer:
     """Starts a numbered game in a frame, and records its trace. The frame's interpreter must be given `watch`."""
 
     def __init__(self, match: Match, frame: Frame, seed: int, game: int) -> None:
         match.engine.warn_if_stuck()
         self.match = match
         self.frame = frame
-        self.story = Story(game, seed)
-        self.tabletop = Tabletop(match.layout, frame)
-        self._before = self.tabletop.state()
+        self.trace = Trace(game, seed)
+        self.labelled_state = LabelledState(match.layout, frame)
+        self._before = self.labelled_state.state()
         self._steps_in_turn = 0
-        games.begin(frame, signed(seed), game)
+        game_loop.begin(frame, wrap_int64(seed), game)
 
     @property
     def goes_on(self) -> bool:
         """Whether the setup or another step is still to run."""
-        return not self.frame.begun or games.goes_on(self.frame)
+        return not self.frame.begun or game_loop.is_running(self.frame)
 
     def open_step(self) -> None:
         """Begin the record of the next step."""
-        self.story.steps.append(Step(self.frame.turns + self.frame.begun, self.frame.seat))
-        self._before = self.tabletop.state()
+        self.trace.steps.append(Step(self.frame.turns + self.frame.begun, self.frame.seat))
+        self._before = self.labelled_state.state()
 
     def run_step(self) -> None:
         """Run the current step from its start. If an earlier run of it halted, that run's record is replaced."""
-        self.story.steps[-1].happenings.clear()
-        games.advance(self.frame)
-        self._steps_in_turn = games.counted(self.frame, self._steps_in_turn)
-        self.story.steps[-1].changes = self.tabletop.changes(self._before)
+        self.trace.steps[-1].happenings.clear()
+        game_loop.advance(self.frame)
+        self._steps_in_turn = game_loop.count_step(self.frame, self._steps_in_turn)
+        self.trace.steps[-1].changes = self.labelled_state.changes(self._before)
 
     def watch(self, call: str, arguments: dict[str, Any], result: Any) -> None:
         """Record a call of the table, after it has returned."""
         if call not in UNRECORDED_CALLS:
-            self.story.steps[-1].happenings.append(self._happening(call, arguments, result))
+            self.trace.steps[-1].happenings.append(self._happening(call, arguments, result))
 
-    def ending(self, error: RuleFileError | None = None) -> Story:
+    def finish(self, error: RuleFileError | None = None) -> Trace:
         """Return the trace, with the result of the game as it stands."""
-        trace, frame = self.story, self.frame
+        trace, frame = self.trace, self.frame
         seats = range(self.match.seats)
         trace.error = error
-        trace.finished = games.is_over(frame) and not error
+        trace.finished = game_loop.is_over(frame) and not error
         trace.turns = frame.turns
         trace.seating = [(seat - frame.rotation) % len(seats) for seat in seats]
         trace.winners = [seat for seat in seats if frame.winners >> seat & 1]
         trace.scores = [frame.scores[seat] for seat in seats] if frame.scored else None
         return trace
 
-    def _happening(self, call: str, arguments: dict[str, Any], result: Any) -> Happening:
+    def _happening(self, call: str, arguments: dict[str, Any], result: Any) -> TableCall:
         """Return the record of a call, with its numbers turned into the rule file's names."""
         match, frame = self.match, self.frame
         seat = frame.seat if arguments.get("seat") is None else int(arguments["seat"])
         if call.startswith("choose"):
             names = match.layout.option_names[frame.decision]
             option = names[result] if 0 <= result < len(names) else None
-            return Happening("choose", frame.asked, match.game.decisions[frame.decision].name, option)
+            return TableCall("choose", frame.asked, match.game.decisions[frame.decision].name, option)
         if call == "note":
             event: Event = arguments["event"]
             labels = match.catalogue.labels[event.index]
             label = f"[{labels.names[arguments.get('label', 0) - labels.first]}]" if labels.names else ""
-            return Happening(call, seat, event.name + label, arguments.get("value", True))
+            return TableCall(call, seat, event.name + label, arguments.get("value", True))
         if call == "assign":
             labels = match.catalogue.role_labels[arguments["role"].index]
-            return Happening(call, seat, arguments["role"].name, labels.names[int(arguments["label"]) - labels.first])
+            return TableCall(call, seat, arguments["role"].name, labels.names[int(arguments["label"]) - labels.first])
         if call == "chance":
-            return Happening(call, seat, " in ".join(f"{number:g}" for number in arguments.values()), bool(result))
+            return TableCall(call, seat, " in ".join(f"{number:g}" for number in arguments.values()), bool(result))
         if call == "win" and match.game.cooperative:
-            return Happening("win_together", frame.seat)
+            return TableCall("win_together", frame.seat)
         if call in ("draw", "pick"):
-            return Happening(call, seat, None, self.tabletop.label(next(iter(arguments.values())), result))
-        return Happening(call, seat, arguments.get("sides"), arguments.get("points", result))
+            return TableCall(call, seat, None, self.labelled_state.label(next(iter(arguments.values())), result))
+        return TableCall(call, seat, arguments.get("sides"), arguments.get("points", result))
 
 
-def story(match: Match, seed: int, game: int, most_steps: float = math.inf) -> Story:
+def trace_game(match: Match, seed: int, game: int, most_steps: float = math.inf) -> Trace:
     """Play a numbered game and return its trace, or that of its first steps. A fault is recorded, and not raised."""
     runner = Runner(match, seed, interpret=True)
-    narrator = Narrator(match, runner.frame, seed, game)
+    narrator = Tracer(match, runner.frame, seed, game)
     try:
         with runner.interpreting(game, narrator.watch):
-            while narrator.goes_on and len(narrator.story.steps) < most_steps:
+            while narrator.goes_on and len(narrator.trace.steps) < most_steps:
                 narrator.open_step()
                 if runner.driver:
                     runner.driver.script_next_step()
                 narrator.run_step()
     except RuleFileError as error:
-        return narrator.ending(error)
-    return narrator.ending()
+        return narrator.finish(error)
+    return narrator.finish()

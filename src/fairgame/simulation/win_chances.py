@@ -8,8 +8,8 @@ from functools import partial
 import numpy as np
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.players.rollouts import PARTS, RolloutCounts, RolloutDriver
-from fairgame.simulation.cost_model import WORK_A_SECOND, game_cost
+from fairgame.players.rollouts import GAME_INTERVALS, RolloutCounts, RolloutDriver
+from fairgame.simulation.cost_model import WORK_PER_SECOND, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import GENERAL_SLOWDOWN, Run
 from fairgame.simulation.threads import cores, in_order
@@ -18,7 +18,7 @@ TARGET_JOBS = 64  # in a run, so that threads share it evenly
 
 
 @dataclass(frozen=True)
-class Courses:
+class WinChances:
     """The win chances along the games that finished, out of the number `played`.
 
     The arrays are by game, moment and outcome: that a seat is among the winners and, last, that nobody is. `first` and
@@ -38,13 +38,13 @@ class Courses:
         return (self.first + self.second) / 2 if self.playouts else self.first
 
 
-def played_out(run: Run, playouts: int) -> Courses:
+def estimate_win_chances(run: Run, playouts: int) -> WinChances:
     """Play a run's games, and estimate the win chances at each of their moments from that many rollouts."""
     match = run.match
     half = max(playouts // 2, 1)
     job_size = max(run.n // TARGET_JOBS, 1)
     starts = range(0, run.n, job_size)
-    seconds = game_cost(match) * run.n * playouts * PARTS / 4 * GENERAL_SLOWDOWN / WORK_A_SECOND
+    seconds = game_cost(match) * run.n * playouts * GAME_INTERVALS / 4 * GENERAL_SLOWDOWN / WORK_PER_SECOND
     match.engine.warn_if_slow()
     build = match.engine.build
     threads = min(run.threads or cores(), len(starts)) if build else 1
@@ -68,4 +68,4 @@ def played_out(run: Run, playouts: int) -> Courses:
     turns = np.concatenate([part.turns for part in counts])
     finished = turns > 0
     chances = np.concatenate([part.wins for part in counts])[finished] / half
-    return Courses(run.n, turns[finished], first=chances[:, :, 0], second=chances[:, :, 1], playouts=2 * half)
+    return WinChances(run.n, turns[finished], first=chances[:, :, 0], second=chances[:, :, 1], playouts=2 * half)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
 MAX_DISTINCT_VALUES = 100_000  # with more than this, a histogram becomes coarse
 COARSE_BITS = 14  # the bits of mantissa that a coarse histogram keeps
@@ -35,7 +35,7 @@ class Histogram:
         distinct, bins = np.unique(values, return_inverse=True)
         return Histogram(distinct.astype(float), np.bincount(bins, weights, len(distinct)).astype(float), coarse)
 
-    def plus(self, other: "Histogram", may_round: bool = True) -> "Histogram":
+    def merged(self, other: "Histogram", may_round: bool = True) -> "Histogram":
         """Merge two histograms. If `may_round`, a result with too many distinct values becomes coarse."""
         if not len(other.values):
             return self
@@ -56,24 +56,24 @@ class Histogram:
         variance = math.fsum((self.values - mean) ** 2 * self.weights) / self.total
         return Moments(self.total, mean, variance, float(self.values[0]), float(self.values[-1]))
 
-    def at(self, weight: float) -> float | None:
+    def value_at_weight(self, weight: float) -> float | None:
         """Return the smallest value whose cumulative weight reaches `weight`, or None if none does."""
         index = int(np.searchsorted(np.cumsum(self.weights), weight * (1 - 1e-12)))
         return float(self.values[index]) if index < len(self.values) else None
 
-    def quantile(self, q: float, alpha: float = USUAL) -> Estimate:
+    def quantile(self, q: float, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return a sample quantile, with the distribution-free interval between two order statistics."""
         n = round(self.total)
         if not n:
             return Estimate()
         low_rank = _binomial_quantile(alpha / 2, n, q)
         high_rank = _binomial_quantile(1 - alpha / 2, n, q) + 1
-        low = self.at(low_rank) if low_rank >= 1 else None
-        high = self.at(high_rank) if high_rank <= n else None
+        low = self.value_at_weight(low_rank) if low_rank >= 1 else None
+        high = self.value_at_weight(high_rank) if high_rank <= n else None
         slack = 2.0**-COARSE_BITS if self.coarse else 0.0
-        return Estimate(self.at(q * n), low and low - abs(low) * slack, high and high + abs(high) * slack)
+        return Estimate(self.value_at_weight(q * n), low and low - abs(low) * slack, high and high + abs(high) * slack)
 
-    def deviation(self, alpha: float = USUAL) -> Estimate:
+    def standard_deviation(self, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return the sample standard deviation, with Bonett's interval, which allows for heavy tails."""
         n, _, variance, _, _ = self.moments()
         if n < 2:

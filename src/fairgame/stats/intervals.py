@@ -11,7 +11,7 @@ from scipy import special
 
 from fairgame.arrays import Float64s
 
-USUAL = 0.05  # the default significance level, which gives 95% intervals
+DEFAULT_ALPHA = 0.05  # the default significance level, which gives 95% intervals
 
 
 class Estimate(NamedTuple):
@@ -32,8 +32,8 @@ class Moments(NamedTuple):
     n: float
     mean: float
     variance: float
-    least: float
-    most: float
+    minimum: float
+    maximum: float
 
     @staticmethod
     def of(values: Float64s, share: bool = False) -> "Moments":
@@ -44,7 +44,7 @@ class Moments(NamedTuple):
         return Moments(len(values), float(values.mean()), float(values.var()), *bounds)
 
 
-def share(hits: float, n: float, alpha: float = USUAL) -> Estimate:
+def share(hits: float, n: float, alpha: float = DEFAULT_ALPHA) -> Estimate:
     """Return a binomial proportion, with the exact Clopper-Pearson interval. The counts need not be integers."""
     if n <= 0:
         return Estimate()
@@ -56,7 +56,7 @@ def share(hits: float, n: float, alpha: float = USUAL) -> Estimate:
     return Estimate(hits / n, float(low), float(high))
 
 
-def bounded_mean(sample: Moments, alpha: float = USUAL) -> Estimate:
+def bounded_mean(sample: Moments, alpha: float = DEFAULT_ALPHA) -> Estimate:
     """Return the mean of values that are bounded by the sample's range, with the Korn-Graubard interval.
 
     That is the Clopper-Pearson interval at the effective sample size: the number of trials that would give the same
@@ -76,7 +76,7 @@ def bounded_mean(sample: Moments, alpha: float = USUAL) -> Estimate:
     return Estimate(mean, low, high)
 
 
-def mean(sample: Moments, alpha: float = USUAL) -> Estimate:
+def mean(sample: Moments, alpha: float = DEFAULT_ALPHA) -> Estimate:
     """Return the mean of values with no known bounds, with Student's t interval widened on the side of a long tail."""
     n, value, variance, minimum, maximum = sample
     if n < 2:
@@ -92,7 +92,7 @@ def mean(sample: Moments, alpha: float = USUAL) -> Estimate:
     )
 
 
-def ratio(sample: Moments, alpha: float = USUAL) -> Estimate:
+def ratio(sample: Moments, alpha: float = DEFAULT_ALPHA) -> Estimate:
     """Return a ratio of two sums over `n` independent units. `variance` is that of one unit, by the delta method."""
     if sample.n < 2:
         return bounded_mean(sample, alpha)
@@ -115,7 +115,9 @@ def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> E
     return Estimate(a - b, a - b - margin(a - a_low, b_high - b), a - b + margin(a_high - a, b - b_low))
 
 
-def largest_gap(n: float, means: Sequence[float], covariance: NDArray[np.float64], alpha: float = USUAL) -> Estimate:
+def largest_gap(
+    n: float, means: Sequence[float], covariance: NDArray[np.float64], alpha: float = DEFAULT_ALPHA
+) -> Estimate:
     """Return the largest share minus the smallest, from simultaneous (Bonferroni) intervals for all pairs."""
     if len(means) < 2:
         return Estimate(0.0, 0.0, 0.0)
@@ -131,6 +133,6 @@ def largest_gap(n: float, means: Sequence[float], covariance: NDArray[np.float64
     return Estimate(max(means) - min(means), max(lows), min(max(highs), 1.0))
 
 
-def never_seen(n: float, alpha: float = USUAL) -> float:
+def unseen_event_bound(n: float, alpha: float = DEFAULT_ALPHA) -> float:
     """Return the upper bound on the probability of an event that `n` trials never showed: about 3 / `n` at 95%."""
     return -math.expm1(math.log(alpha) / n)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from scipy import special
 
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 POWER = 0.8  # the chance that the advised number of trials gives a verdict
 MAX_TRIALS = 10**9  # where more would be needed, the functions return None
 
 
-def trials_to_pass(chance: float, limit: float, alpha: float = USUAL) -> int | None:
+def trials_to_pass(chance: float, limit: float, alpha: float = DEFAULT_ALPHA) -> int | None:
     """Return how many trials put a share's exact interval wholly beyond `limit`, if its true value is `chance`."""
     if chance < limit:
         chance, limit = 1 - chance, 1 - limit
@@ -27,7 +27,7 @@ def trials_to_pass(chance: float, limit: float, alpha: float = USUAL) -> int | N
     return _first_true(lambda n: all(power(n + more) >= POWER for more in range(4)), MAX_TRIALS)
 
 
-def trials_to_pass_mean(distance: float, deviation: float, alpha: float = USUAL) -> int | None:
+def trials_to_pass_mean(distance: float, deviation: float, alpha: float = DEFAULT_ALPHA) -> int | None:
     """Return how many trials put Student's t interval wholly beyond a limit that is `distance` from the true mean."""
 
     def enough(n: int) -> bool:
@@ -38,7 +38,7 @@ def trials_to_pass_mean(distance: float, deviation: float, alpha: float = USUAL)
     return None if degrees_of_freedom is None else degrees_of_freedom + 1
 
 
-def trials_to_clear(margins: Sequence[float], deviations: Sequence[float], alpha: float = USUAL) -> int | None:
+def trials_to_clear(margins: Sequence[float], deviations: Sequence[float], alpha: float = DEFAULT_ALPHA) -> int | None:
     """Return how many trials put several intervals all inside their limits, each a margin from its true mean.
 
     This uses the normal approximation, and a union bound on the chance that any interval fails.
@@ -50,7 +50,7 @@ def trials_to_clear(margins: Sequence[float], deviations: Sequence[float], alpha
     return _first_true(lambda n: bool(special.ndtr(z - effect_sizes * math.sqrt(n)).sum() <= 1 - POWER), MAX_TRIALS)
 
 
-def usual_hits(chance: float, n: int, alpha: float = USUAL) -> tuple[int, int]:
+def binomial_range(chance: float, n: int, alpha: float = DEFAULT_ALPHA) -> tuple[int, int]:
     """Return the central `1 - alpha` range of the number of hits in `n` trials."""
     tails = [_binomial_tail(hits, n, chance) for hits in range(1, n + 1)]
     return sum(tail > 1 - alpha / 2 for tail in tails), sum(tail > alpha / 2 for tail in tails)

@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from fairgame.authoring.parts import snake_case
-from fairgame.engine.interpreter.tables import Caller
-from fairgame.engine.runtime import games, turns, views
+from fairgame.engine.interpreter.table_proxy import TableProxy
+from fairgame.engine.runtime import game_loop, turns, views
 from fairgame.engine.runtime.frame import Mode
-from fairgame.engine.runtime.primitives import signed
+from fairgame.engine.runtime.primitives import wrap_int64
 from fairgame.errors import InputError, suggest
 from fairgame.players.match import Match
 from fairgame.players.player import Play
 from fairgame.questions import option_values
 from fairgame.questions.options import AnyGame, Names, RuleChanges
-from fairgame.simulation.state_labels import Tabletop
+from fairgame.simulation.state_labels import LabelledState
 
 Script = Iterable[Any] | None
 # The methods of a table that a script of dice answers.
@@ -66,12 +66,12 @@ class Scene:
         self._frame = match.layout.frame(match.seat_configs, Mode.PLAIN)
         self._interpreter = match.engine.interpreter(self._frame)
         self.state = self._interpreter.state
-        self._labels = Tabletop(match.layout, self._frame)
+        self._labels = LabelledState(match.layout, self._frame)
         self.offered: list[list[int]] = []  # the legal options of each decision in the latest call
         self._steps = 0
         self._scripts: dict[str, deque[Any] | None] = {}  # what is left of "dice" and "choices"; None if not given
         self._install_scripts(self._interpreter.table)
-        games.begin(self._frame, signed(option_values.read_seed(seed)), 0)
+        game_loop.begin(self._frame, wrap_int64(option_values.read_seed(seed)), 0)
         self._run(setup_dice, setup_choices, lambda: False)
         for name, value in state.items():
             self._set_field(name, value)
@@ -92,7 +92,7 @@ class Scene:
 
     @property
     def over(self) -> bool:
-        return games.is_over(self._frame)
+        return game_loop.is_over(self._frame)
 
     @property
     def winners(self) -> list[int]:
@@ -130,13 +130,13 @@ class Scene:
         """Play until the dice and choices are used up or, with none given, to the end of the game."""
         scripted = dice is not None or choices is not None
         return self._run(
-            dice, choices, lambda: games.goes_on(self._frame) and (not scripted or any(self._scripts.values()))
+            dice, choices, lambda: game_loop.is_running(self._frame) and (not scripted or any(self._scripts.values()))
         )
 
     def steps(self) -> Iterator[Any]:
         """Play to the end of the game, and yield the state now and after each step: to test what must always hold."""
         yield self.state
-        while games.goes_on(self._frame):
+        while game_loop.is_running(self._frame):
             yield self.step().state
 
     def redeal(self, seat: int, dice: Script = None) -> "Scene":
@@ -153,7 +153,7 @@ class Scene:
         self._scripts = _scripts(dice, None)
         with self._interpreter.explaining(passing=ScriptError):
             self._interpreter.redeal()
-        games.clear_scratch(frame)
+        game_loop.clear_scratch(frame)
         if wrong := [change.name for change in self._labels.changes(before) if views.sees(frame, seat, change.word)]:
             raise ScriptError(f"The redeal changed {wrong[0]}, which that seat sees. Leave it as it is.")
         return self._check_scripts_used()
@@ -182,8 +182,8 @@ class Scene:
         self._scripts = _scripts(dice, choices)
         while True:
             with self._interpreter.explaining(passing=ScriptError):
-                games.advance(self._frame)
-                self._steps = games.counted(self._frame, self._steps)
+                game_loop.advance(self._frame)
+                self._steps = game_loop.count_step(self._frame, self._steps)
             if not keep_going():
                 break
         return self._check_scripts_used()
@@ -210,7 +210,7 @@ class Scene:
             raise ScriptError(f"The {name} ran out at table.{call}.")
         return script.popleft()
 
-    def _install_scripts(self, table: Caller) -> None:
+    def _install_scripts(self, table: TableProxy) -> None:
         """Wrap the table's methods of chance and choice, so that the scripts overrule their results."""
         for name in CHANCE_METHODS:
             vars(table)[name] = self._scripted_chance(name, vars(table)[name])
@@ -252,7 +252,7 @@ class Scene:
 
         def call(*args: Any, **kwargs: Any) -> Any:
             frame = self._frame
-            offers = [index for index in range(frame.most_options) if frame.offers[index >> 5] >> (index & 31) & 1]
+            offers = [index for index in range(frame.max_options) if frame.offers[index >> 5] >> (index & 31) & 1]
             result = original(*args, **kwargs)
             names = self._match.layout.option_names[frame.decision]
             labels = [snake_case(label) for label in names]

@@ -10,10 +10,10 @@ import numpy as np
 
 from fairgame.documents import numbers
 from fairgame.documents.document import Bars, Chart, Columns, Grid, Lines
-from fairgame.files.cache_folder import lending_to_matplotlib
+from fairgame.files.cache_folder import matplotlib_cache_environment
 from fairgame.stats.intervals import Estimate
 
-with lending_to_matplotlib():
+with matplotlib_cache_environment():
     import matplotlib.style
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure

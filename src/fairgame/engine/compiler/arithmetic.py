@@ -11,7 +11,7 @@ from fairgame.engine.compiler.array_values import I64, as_1d_array
 from fairgame.engine.compiler.coercions import as_array_type, is_array, truth_value
 from fairgame.engine.compiler.numba_types import INTEGRAL, TupleArray, TypedValue
 from fairgame.engine.status import Guard
-from fairgame.engine.translation import grids, numbers, sequences
+from fairgame.engine.translation import array_ops, number_ops, sequence_ops
 
 OVERFLOW_CHECKED = {
     operator.add: "sadd_with_overflow",
@@ -19,9 +19,9 @@ OVERFLOW_CHECKED = {
     operator.mul: "smul_with_overflow",
 }
 IN_PLACE_WITH_SCALAR = {
-    operator.add: grids.add_to_each,
-    operator.sub: grids.take_from_each,
-    operator.mul: grids.multiply_each,
+    operator.add: array_ops.add_to_each,
+    operator.sub: array_ops.subtract_from_each,
+    operator.mul: array_ops.multiply_each,
 }
 NUMERIC = (*INTEGRAL, types.Float)
 
@@ -101,7 +101,7 @@ def _tuple_operator(lower: Any, expr: Any, left: TypedValue, right: TypedValue) 
         return None
     if expr.fn not in (operator.eq, operator.ne) or lower.fndesc.calltypes[expr].return_type != types.boolean:
         lower.refuse("a whole tuple is compared, added or repeated; put list() round it")
-    same = lower.call_support(sequences.same_items, left, right)
+    same = lower.call_support(sequence_ops.same_items, left, right)
     return TypedValue(types.boolean, same if expr.fn is operator.eq else lower.builder.not_(same))
 
 
@@ -113,7 +113,7 @@ def _checked_int_operator(lower: Any, operation: Any, a: Any, b: Any) -> Any:
         lower.fail_if(overflowed, Guard.OVERFLOW)
         return result
     if operation is operator.pow:
-        return lower.call_support(numbers.power, TypedValue(types.int64, a), TypedValue(types.int64, b))
+        return lower.call_support(number_ops.power, TypedValue(types.int64, a), TypedValue(types.int64, b))
     if operation not in (operator.lshift, operator.rshift):
         return None
     lower.fail_if(builder.icmp_unsigned(">", b, I64(63)), Guard.OVERFLOW)
@@ -143,6 +143,6 @@ def _in_place(lower: Any, operation: Any, target: TypedValue, operand: TypedValu
         function = TypedValue(
             lower.context.typing_context.resolve_value_type(operation), lower.context.get_dummy_value()
         )
-        lower.call_support(grids.update_each, target, function, _as_array(lower, operand))
+        lower.call_support(array_ops.update_each, target, function, _as_array(lower, operand))
     lower.incref(*target)
     return target

@@ -8,18 +8,18 @@ from numba import from_dtype, types
 from numba.core import cgutils
 
 from fairgame.engine.compiler.numba_types import NAME, SCALAR_TYPES, TupleArray
-from fairgame.engine.translation.constants import Frozen, Name, Rows
+from fairgame.engine.translation.constant_values import ConstantArray, ConstantSequence, HashedName
 
 
 def constant_type(value: Any) -> Any:
     """Return the Numba type of a translated constant."""
-    if isinstance(value, Frozen):
+    if isinstance(value, ConstantArray):
         return types.Array(from_dtype(value.array.dtype), value.array.ndim, "C", readonly=True)
-    if isinstance(value, Rows):
+    if isinstance(value, ConstantSequence):
         return TupleArray(constant_type(value.sample))
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([constant_type(item) for item in value], type(value))
-    if isinstance(value, Name):
+    if isinstance(value, HashedName):
         return NAME
     return types.none if value is None else SCALAR_TYPES[type(value)]
 
@@ -33,18 +33,18 @@ def constant_value(lower: Any, ty: Any, value: Any) -> Any:
 def _llvm_constant(lower: Any, ty: Any, value: Any) -> Any:
     """Return the LLVM constant that holds a value in memory."""
     data_type = lower.context.get_data_type(ty)
-    if isinstance(value, Frozen):
+    if isinstance(value, ConstantArray):
         array: np.ndarray[Any, Any] = value.array
         elements = ir.Constant(ir.ArrayType(ir.IntType(8), array.nbytes), bytearray(array.tobytes()))
         return _array_constant(lower, data_type, elements, array.itemsize, array.shape, array.strides)
-    if isinstance(value, Rows):
+    if isinstance(value, ConstantSequence):
         item = lower.context.get_data_type(ty.dtype)
         elements = ir.ArrayType(item, len(value.items))([_llvm_constant(lower, ty.dtype, row) for row in value.items])
         itemsize = lower.context.get_abi_sizeof(item)
         return _array_constant(lower, data_type, elements, itemsize, [len(value.items)], [itemsize])
     if isinstance(value, tuple):
         return data_type([_llvm_constant(lower, *item) for item in zip(ty, value, strict=True)])
-    if isinstance(value, Name):
+    if isinstance(value, HashedName):
         return data_type(value.number)
     return data_type(int(value) if isinstance(value, bool) else value)
 

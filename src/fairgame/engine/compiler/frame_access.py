@@ -21,8 +21,8 @@ from fairgame.engine.compiler.numba_types import (
 )
 from fairgame.engine.compiler.table_calls import METHODS
 from fairgame.engine.layout import Place
-from fairgame.engine.runtime.calls import SEAT
-from fairgame.engine.runtime.frame import CORE, IN_CORE, KINDS, PLAN, Area, Int64s
+from fairgame.engine.runtime.calls import SEAT_FIELD
+from fairgame.engine.runtime.frame import CORE, FIELD_TYPES, IN_CORE, PLAN, Area, Int64s
 from fairgame.engine.status import Guard
 
 SHEET_LENGTH = "rows of the sheet"  # the attribute behind `len(sheet)`; no column can have this name
@@ -31,9 +31,9 @@ SHEET_LENGTH = "rows of the sheet"  # the attribute behind `len(sheet)`; no colu
 def attribute_type(frame_type: FrameType, name: str) -> Any:
     """Return the Numba type of an attribute, or None if there is no such attribute."""
     if frame_type.facade == "frame":
-        python_type = Int64s if name in IN_CORE else KINDS.get(name, type(None))
+        python_type = Int64s if name in IN_CORE else FIELD_TYPES.get(name, type(None))
         return SCALAR_TYPES.get(python_type, POINTER_TYPES.get(python_type))
-    if frame_type.facade in SEAT:
+    if frame_type.facade in SEAT_FIELD:
         return types.int64 if name == "seat" else METHODS[frame_type.facade].get(name)
     if (place := frame_type.place(name)) is None:
         return None
@@ -80,8 +80,8 @@ class FrameAccess:
         """Load an attribute. In a strategy's view, a secret scalar reads as 0."""
         if self.frame_type.facade == "frame":
             return self._frame_field(name)
-        if self.frame_type.facade in SEAT:
-            return self._frame_field(SEAT[self.frame_type.facade]) if name == "seat" else self.frame
+        if self.frame_type.facade in SEAT_FIELD:
+            return self._frame_field(SEAT_FIELD[self.frame_type.facade]) if name == "seat" else self.frame
         place = self.frame_type.place(name)
         if place.ndim or place.parts:
             return self.frame if place.parts else self._array(place)
@@ -94,7 +94,7 @@ class FrameAccess:
     def write(self, name: str, value: TypedValue) -> None:
         """Store a scalar attribute, with guards on its type and on the members of an enum."""
         if self.frame_type.facade == "frame":
-            place = Place(name, CORE[name], KINDS[name])
+            place = Place(name, CORE[name], FIELD_TYPES[name])
         elif self.frame_type.facade == "state":
             place = self.frame_type.place(name)
         else:
@@ -132,14 +132,14 @@ class FrameAccess:
             return self._pointer(self.core, IN_CORE[name])
         if name in CORE:
             loaded = self.builder.load(self._pointer(self.core, CORE[name]))
-            if name in SEAT.values():  # a seat was checked when it was stored, so it needs no guard as an index
+            if name in SEAT_FIELD.values():  # a seat was checked when it was stored, so it needs no guard as an index
                 self.builder.assume(self.builder.icmp_unsigned("<", loaded, self._load_plan(PLAN["players"])))
-            return self._decode(loaded, KINDS[name])
+            return self._decode(loaded, FIELD_TYPES[name])
         loaded = self._load_plan(PLAN[name])
-        if KINDS[name] is int:
+        if FIELD_TYPES[name] is int:
             return loaded
         start = self._pointer(self.area if name in Area.__annotations__ else self.plan, loaded)
-        return self.builder.bitcast(start, self.lower.context.get_value_type(POINTER_TYPES[KINDS[name]]))
+        return self.builder.bitcast(start, self.lower.context.get_value_type(POINTER_TYPES[FIELD_TYPES[name]]))
 
     def _array(self, place: Place) -> Any:
         """Return an array of the state or of the rules. A strategy reads a secret one from its seat's view."""

@@ -11,7 +11,7 @@ from fairgame.engine.compiler.array_values import as_1d_array, element_pointer, 
 from fairgame.engine.compiler.coercions import coerced_index_type, is_array
 from fairgame.engine.compiler.numba_types import INTEGRAL, TypedValue
 from fairgame.engine.status import Guard
-from fairgame.engine.translation import grids
+from fairgame.engine.translation import array_ops
 
 SEQUENCES = (types.Array, types.List, types.BaseTuple)
 
@@ -29,7 +29,7 @@ def get_item(lower: Any, expr: Any) -> TypedValue | None:
         return None
     key = _coerced_index(lower, index)
     if _is_2d_mask(key.ty):
-        return TypedValue(types.Array(items.ty.dtype, 1, "C"), lower.call_support(grids.cells_where, items, key))
+        return TypedValue(types.Array(items.ty.dtype, 1, "C"), lower.call_support(array_ops.cells_where, items, key))
     return lower.call_numba(operator.getitem, items, key)
 
 
@@ -50,7 +50,7 @@ def set_item(lower: Any, inst: Any, index: Any) -> bool:
         element = lower.cast(value, items.ty.dtype)
         store_item(lower.context, lower.builder, items.ty, element, element_pointer(lower, items, indices))
     elif _is_2d_mask(key.ty):
-        lower.call_support(grids.fill_where, items, key, value)
+        lower.call_support(array_ops.fill_where, items, key, value)
     elif isinstance(items.ty, types.List) or any(isinstance(axis, SEQUENCES) for axis in axes):
         lower.call_numba(operator.setitem, items, key, value)
     else:
@@ -69,9 +69,9 @@ def store_all(lower: Any, target: TypedValue, variable: Any) -> None:
     elif len(definitions) == 1 and _changed_in_place(definitions[0], variable) and value.ty == target.ty:
         pass  # `a[1:] += 1` has already changed the elements
     elif target.ty.ndim > _depth(value.ty):
-        lower.call_support(grids.fill, target, value)
+        lower.call_support(array_ops.fill, target, value)
     else:
-        lower.call_support(grids.copy_into if target.ty.ndim == 1 else grids.copy_rows, target, value)
+        lower.call_support(array_ops.copy_into if target.ty.ndim == 1 else array_ops.copy_rows, target, value)
 
 
 def _is_2d_mask(ty: Any) -> bool:
@@ -145,7 +145,7 @@ def _guard_fancy_index(lower: Any, index: TypedValue, length: Any) -> None:
     if index.ty.dtype == types.boolean:
         lower.fail_if(lower.builder.icmp_signed("!=", shape_of(lower, index)[0], length), Guard.INDEX)
     else:
-        lower.call_support(grids.check_places, index, TypedValue(types.int64, length))
+        lower.call_support(array_ops.check_indices, index, TypedValue(types.int64, length))
 
 
 def _guard_stored_value(lower: Any, dtype: Any, value: TypedValue) -> None:

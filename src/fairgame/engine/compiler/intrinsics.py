@@ -169,24 +169,24 @@ def _stack_address(lower: Any) -> Any:
 INTRINSICS: dict[Callable[..., Any], Intrinsic] = VECTOR_INTRINSICS | {
     primitives.wrapping_add: _on_int64s(INT, lambda builder, a, b: builder.add(a, b)),
     primitives.wide_product: _on_int64s(types.UniTuple(INT, 2), _wide_product),
-    primitives.shifted_down: _on_int64s(INT, lambda builder, bits, places: builder.lshr(bits, places)),
+    primitives.logical_shift_right: _on_int64s(INT, lambda builder, bits, places: builder.lshr(bits, places)),
     primitives.unsigned_less: _on_int64s(types.boolean, lambda builder, a, b: builder.icmp_unsigned("<", a, b)),
     primitives.unsigned_mod: _on_int64s(INT, lambda builder, a, b: builder.urem(a, b)),
     primitives.bit_count: _on_int64s(INT, lambda builder, bits: builder.ctpop(bits)),
     primitives.nth_bit: _on_int64s(INT, _nth_bit),
     primitives.unlikely: Intrinsic(types.boolean, _unlikely),
     primitives.copy_int64s: Intrinsic(types.none, _copy_int64s),
-    primitives.as_float: _on_int64s(types.float64, lambda builder, bits: builder.bitcast(bits, ir.DoubleType())),
-    primitives.as_word: Intrinsic(
+    primitives.bits_to_float: _on_int64s(types.float64, lambda builder, bits: builder.bitcast(bits, ir.DoubleType())),
+    primitives.float_to_bits: Intrinsic(
         INT, lambda lower, number: lower.builder.bitcast(lower.cast(number, types.float64), I64)
     ),
-    primitives.spare: Intrinsic(
+    primitives.stack_buffer: Intrinsic(
         lambda like, size: types.Array(like.dtype, 1, "C"),
         lambda lower, like, size: stack_array(lower, like.ty.dtype, size.value).value,
     ),
     primitives.prefetch: Intrinsic(types.none, _prefetch),
-    primitives.attempt: Intrinsic(INT, _try_call),
-    primitives.attempt_with: Intrinsic(INT, _try_call),
+    primitives.try_call: Intrinsic(INT, _try_call),
+    primitives.try_call_with: Intrinsic(INT, _try_call),
     primitives.run_setup: _game_call("game.setup", types.none),
     primitives.run_step: _game_call("game.step", types.none),
     primitives.run_strategy: _game_call("game.answer", INT, INT),

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils, imputils, ir, lowering
 from numba.core.typing import signature
 
-from fairgame.authoring.blame import is_designers
+from fairgame.authoring.error_locations import is_user_code
 from fairgame.engine.compiler import indexing
 from fairgame.engine.compiler.arithmetic import lower_operator
 from fairgame.engine.compiler.coercions import narrows, truth_value
@@ -112,7 +112,7 @@ class GuardedLower(lowering.Lower):
             result = indexing.get_item(self, expr)
         elif expr.op in ("binop", "inplace_binop", "unary"):
             result = lower_operator(self, expr)
-        elif expr.op in ("getiter", "exhaust_iter") and is_designers(self.loc.filename):
+        elif expr.op in ("getiter", "exhaust_iter") and is_user_code(self.loc.filename):
             self._refuse_set(self.typeof(expr.value.name))
         return super().lower_expr(resty, expr) if result is None else self.cast(result, resty)
 

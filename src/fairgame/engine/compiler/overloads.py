@@ -7,7 +7,7 @@ from numba import types
 
 from fairgame.engine.compiler.coercions import is_array
 from fairgame.engine.compiler.numba_types import INTEGRAL, CallTarget, TypedValue
-from fairgame.engine.translation import grids, numbers, sequences
+from fairgame.engine.translation import array_ops, number_ops, sequence_ops
 
 
 class Overloaded(CallTarget):
@@ -30,26 +30,26 @@ def _is_1d(ty: Any) -> bool:
 
 def _resolve_contains(item: Any, items: Any) -> Any:
     is_sequence = isinstance(items, types.Array | types.List | types.UniTuple) and _is_1d(items)
-    return sequences.holds if is_sequence else sequences.contained
+    return sequence_ops.contains_by_search if is_sequence else sequence_ops.contains_by_operator
 
 
 def _resolve_shuffle(table: Any, items: Any) -> Any:
     is_non_numeric_list = isinstance(items, types.List) and items.dtype not in (types.int64, types.float64)
-    return sequences.shuffle_items if is_non_numeric_list else sequences.shuffle_numbers
+    return sequence_ops.shuffle_items if is_non_numeric_list else sequence_ops.shuffle_numbers
 
 
 def _resolve_dot(a: Any, b: Any) -> Any:
-    return grids.dot if _is_1d(a) and _is_1d(b) else None
+    return array_ops.dot if _is_1d(a) and _is_1d(b) else None
 
 
 OVERLOADS: dict[str, Callable[..., Any]] = {
     "_holds": _resolve_contains,
     "_shuffle": _resolve_shuffle,
     "_dot": _resolve_dot,
-    "_abs": lambda operand: grids.sizes if is_array(operand) else numbers.size,
-    "_round": lambda number, digits: numbers.rounded_whole if isinstance(number, INTEGRAL) else numbers.rounded,
-    "_clip": lambda operand, low, high: grids.clipped if is_array(operand) else numbers.clipped,
-    "_array": lambda items: grids.copied if is_array(items) else grids.from_items,
-    "_row_list": lambda items: sequences.listed if _is_1d(items) else None,
-    "_pattern_length": lambda items: None if is_array(items) else sequences.length,
+    "_abs": lambda operand: array_ops.absolute if is_array(operand) else number_ops.absolute,
+    "_round": lambda number, digits: number_ops.round_int if isinstance(number, INTEGRAL) else number_ops.round_float,
+    "_clip": lambda operand, low, high: array_ops.clipped if is_array(operand) else number_ops.clipped,
+    "_array": lambda items: array_ops.copied if is_array(items) else array_ops.from_items,
+    "_row_list": lambda items: sequence_ops.to_list if _is_1d(items) else None,
+    "_pattern_length": lambda items: None if is_array(items) else sequence_ops.length,
 }

@@ -18,11 +18,16 @@ from fairgame.engine.compiler.numba_types import (
     MethodType,
     TypedValue,
 )
-from fairgame.engine.runtime.calls import CALLS, Deck, Pile, symbol_of
+from fairgame.engine.runtime.calls import CALLS, MutableInts, MutableNumbers, symbol_of
 from fairgame.engine.runtime.frame import UNSET, Frame
 
 # The Numba types that the annotations of runtime functions stand for.
-SEQUENCE_DTYPES: dict[Any, Any] = {Ints: types.int64, Deck: types.int64, Pile: types.int64, Floats: types.float64}
+SEQUENCE_DTYPES: dict[Any, Any] = {
+    Ints: types.int64,
+    MutableInts: types.int64,
+    MutableNumbers: types.int64,
+    Floats: types.float64,
+}
 ANNOTATION_TYPES: dict[Any, Any] = {None: types.none, Frame: FRAME, **SCALAR_TYPES, **POINTER_TYPES}
 ANNOTATION_TYPES |= {annotation: types.Array(dtype, 1, "A") for annotation, dtype in SEQUENCE_DTYPES.items()}
 
@@ -43,8 +48,8 @@ def _accepts(parameter: inspect.Parameter, ty: Any) -> bool:
         return isinstance(ty.type if isinstance(ty, types.Optional) else ty, allowed)
     if not isinstance(ty, types.Array | types.List | types.BaseTuple) or getattr(ty, "ndim", 1) != 1:
         return False
-    if parameter.annotation in (Deck, Pile):
-        dtypes = (types.int64,) if parameter.annotation is Deck else (types.int64, types.float64)
+    if parameter.annotation in (MutableInts, MutableNumbers):
+        dtypes = (types.int64,) if parameter.annotation is MutableInts else (types.int64, types.float64)
         return not isinstance(ty, types.BaseTuple) and ty.mutable and ty.dtype in dtypes
     allowed = INTEGRAL if parameter.annotation is Ints else (*INTEGRAL, types.Float)
     return all(isinstance(item, allowed) for item in (ty if isinstance(ty, types.BaseTuple) else [ty.dtype]))
@@ -91,7 +96,7 @@ def _convert_argument(lower: Any, parameter: inspect.Parameter, arg: TypedValue 
     if arg is None or arg.ty == types.none:
         return lower.context.get_constant(ty, parameter.default)
     if parameter.annotation in SEQUENCE_DTYPES:
-        return as_1d_array(lower, arg, ty.dtype, in_place=parameter.annotation in (Deck, Pile))
+        return as_1d_array(lower, arg, ty.dtype, in_place=parameter.annotation in (MutableInts, MutableNumbers))
     if ty == types.float64 and isinstance(arg.ty, types.Boolean):
         return _bool_to_float(lower.builder, arg.value)
     return lower.cast(arg, ty)

@@ -14,7 +14,7 @@ from numba import from_dtype, types
 from numba.core import cgutils, errors
 from numba.core.compiler_lock import global_compiler_lock
 
-from fairgame.authoring.blame import is_designers
+from fairgame.authoring.error_locations import is_user_code
 from fairgame.engine import status
 from fairgame.engine.compiler.allocator import link_with_allocator
 from fairgame.engine.compiler.constant_data import constant_type
@@ -25,10 +25,10 @@ from fairgame.engine.compiler.struct_args import StructType
 from fairgame.engine.compiler.table_calls import declared_types
 from fairgame.engine.layout import Schema
 from fairgame.engine.runtime.frame import Frame
-from fairgame.engine.translation.constants import Frozen, Name, Rows, is_flat
-from fairgame.engine.translation.rewriting import translate
-from fairgame.engine.translation.source import Uncompilable, built
-from fairgame.engine.translation.unit import Translated, Unit
+from fairgame.engine.translation.constant_values import ConstantArray, ConstantSequence, HashedName, is_number_sequence
+from fairgame.engine.translation.rewriter import translate
+from fairgame.engine.translation.source import Uncompilable, function_from_tree
+from fairgame.engine.translation.unit import TranslatedFunction, Unit
 
 MAX_RESULT_GUESSES = 8  # at the result type of a recursive function
 
@@ -86,18 +86,18 @@ class UnitCompiler:
 class UnitFunction(CallTarget):
     """A translated function, compiled once for each tuple of argument types."""
 
-    def __init__(self, compiler: UnitCompiler, source: Translated) -> None:
+    def __init__(self, compiler: UnitCompiler, source: TranslatedFunction) -> None:
         self.compiler = compiler
         self.source = source
         self.trusted = source.trusted  # fairgame's own code, which needs no guards
-        self.function = built(source.tree, source.file, compiler.namespace)
+        self.function = function_from_tree(source.tree, source.file, compiler.namespace)
         self.signature = inspect.signature(self.function)
         self.recursive_for: set[Any] = set()  # the argument types with which it turned out to be recursive
 
     def status(self, guard: status.Guard, line: int) -> int:
         """Return the status for a guard on a line of this function. Only the designer's files get a location."""
         file = self.source.file
-        return status.pack(guard, self.compiler.unit.files.index(file), line) if is_designers(file) else guard
+        return status.pack(guard, self.compiler.unit.files.index(file), line) if is_user_code(file) else guard
 
     def result_type(self, arg_types: Sequence[Any], kwarg_types: dict[str, Any]) -> Any:
         try:
@@ -147,7 +147,7 @@ class UnitFunction(CallTarget):
         try:
             lower_function(self.function, arg_types, result_type, lowered, self.trusted)
         except Uncompilable as error:
-            if is_designers(error.file) or not is_designers(self.source.file):
+            if is_user_code(error.file) or not is_user_code(self.source.file):
                 raise
             raise Uncompilable(self.source.file, self._line_of(error), error.reason) from error
         except Exception as error:  # Numba refuses code with many kinds of exception
@@ -194,7 +194,9 @@ def _explain(error: Exception) -> str:
 
 def _as_global(value: Any) -> Any:
     """Return the global that stands for a constant of the unit, wrapped if Numba cannot type it unaided."""
-    if isinstance(value, Frozen | Rows | Name) or (isinstance(value, tuple) and not is_flat(value)):
+    if isinstance(value, ConstantArray | ConstantSequence | HashedName) or (
+        isinstance(value, tuple) and not is_number_sequence(value)
+    ):
         return TypedGlobal(constant_type(value), value)
     return TypedGlobal(CalleeType(INTRINSICS[value], value.__name__)) if hasattr(value, "is_primitive") else value
 

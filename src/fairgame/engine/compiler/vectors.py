@@ -95,10 +95,10 @@ def _maximum(lower: Any, a: TypedValue, b: TypedValue) -> Any:
 
 
 VECTOR_INTRINSICS: dict[Callable[..., Any], Intrinsic] = {
-    simd.in_each_lane: Intrinsic(VECTOR, lambda lower, number: _broadcast(lower, number, types.float64)),
-    simd.lanes_at: Intrinsic(VECTOR, _masked_access),
-    simd.counts_at: Intrinsic(VECTOR, _load_counts),
-    simd.flags_at: Intrinsic(VECTOR, _load_flags),
-    simd.put_lanes: Intrinsic(types.none, _store),
-    simd.larger_lanes: Intrinsic(VECTOR, _maximum),
+    simd.broadcast_lanes: Intrinsic(VECTOR, lambda lower, number: _broadcast(lower, number, types.float64)),
+    simd.load_lanes: Intrinsic(VECTOR, _masked_access),
+    simd.load_counts: Intrinsic(VECTOR, _load_counts),
+    simd.load_flags: Intrinsic(VECTOR, _load_flags),
+    simd.store_lanes: Intrinsic(types.none, _store),
+    simd.max_lanes: Intrinsic(VECTOR, _maximum),
 }

@@ -11,8 +11,8 @@ from fairgame.authoring.state import Floats, Ints
 from fairgame.engine.runtime import chance, choices, notes, roles, turns
 from fairgame.engine.runtime.frame import Frame, Source
 
-Deck = NewType("Deck", Ints)  # type: ignore[misc]  # ints that the call modifies in place
-Pile = NewType("Pile", Ints)  # type: ignore[misc]  # ints or floats that the call reorders in place
+MutableInts = NewType("Deck", Ints)  # type: ignore[misc]  # ints that the call modifies in place
+MutableNumbers = NewType("Pile", Ints)  # type: ignore[misc]  # ints or floats that the call reorders in place
 
 
 def table_pick(t: Frame, n: int) -> int:
@@ -31,11 +31,11 @@ def table_likely(t: Frame, p: float) -> bool:
     return chance.bernoulli(t, Source.TABLE, p)
 
 
-def table_draw(t: Frame, counts: Deck) -> int:
+def table_draw(t: Frame, counts: MutableInts) -> int:
     return chance.draw(t, counts)
 
 
-def table_shuffle(t: Frame, array: Pile) -> None:
+def table_shuffle(t: Frame, array: MutableNumbers) -> None:
     chance.shuffle(t, array)
 
 
@@ -90,7 +90,7 @@ CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
         "chance": (ask_times_in, ask_likely),
     },
 }
-SEAT = {"table": "seat", "ask": "asked"}  # the frame field behind `table.seat` and `ask.seat`
+SEAT_FIELD = {"table": "seat", "ask": "asked"}  # the frame field behind `table.seat` and `ask.seat`
 
 
 def symbol_of(function: Callable[..., Any]) -> str:

@@ -7,8 +7,8 @@ has one, and is recorded there with its probability and with the next outcome fo
 from fairgame.authoring.state import Ints
 from fairgame.engine.runtime.frame import Frame, Mode, Source
 from fairgame.engine.runtime.primitives import unsigned_less
+from fairgame.engine.runtime.rng import random_below, random_float
 from fairgame.engine.runtime.scripts import is_scripted, record_outcome
-from fairgame.engine.runtime.streams import below, fraction
 from fairgame.errors import RuleFileError
 
 WEIGHT_LIMIT = 2**62  # weights and their running total stay below this, so the sum cannot overflow
@@ -39,13 +39,13 @@ def uniform(t: Frame, source: int, n: int) -> int:
     if n < 1:
         raise RuleFileError(f"pick({n}) has nothing to pick from. Check that something is left before you pick.")
     if t.mode == Mode.PLAIN:
-        return below(t, source, n)
+        return random_below(t, source, n)
     if is_scripted(t):
         outcome = t.script[t.calls]
     elif t.mode == Mode.EXPLORED:
         outcome = 0
     else:
-        outcome = below(t, source, n)
+        outcome = random_below(t, source, n)
     return record_outcome(t, source, outcome, outcome + 1 if outcome + 1 < n else -1, 1.0, float(n))
 
 
@@ -63,11 +63,11 @@ def weighted(t: Frame, source: int, weights: Ints) -> int:
     if total == 0:
         raise RuleFileError("There is nothing to draw or pick: every count is 0. Is the deck empty?")
     if t.mode == Mode.PLAIN:
-        return _cumulative_index(weights, below(t, source, total))
+        return _cumulative_index(weights, random_below(t, source, total))
     if is_scripted(t):
         outcome = t.script[t.calls]
     else:
-        outcome = _cumulative_index(weights, 0 if t.mode == Mode.EXPLORED else below(t, source, total))
+        outcome = _cumulative_index(weights, 0 if t.mode == Mode.EXPLORED else random_below(t, source, total))
     next_outcome = outcome + 1
     while next_outcome < len(weights) and weights[next_outcome] == 0:
         next_outcome += 1
@@ -79,7 +79,7 @@ def times_in(t: Frame, source: int, k: int, n: int) -> bool:
     """Return True with probability `k / n`."""
     if n < 1 or unsigned_less(n, k):
         raise RuleFileError(f"chance({k}, {n}) means {k} times in {n}, which cannot be. Give from 0 to n times in n.")
-    hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else below(t, source, n) < k
+    hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else random_below(t, source, n) < k
     return hit if t.mode == Mode.PLAIN else _record_flip(t, source, hit, float(k), float(n))
 
 
@@ -87,7 +87,7 @@ def bernoulli(t: Frame, source: int, p: float) -> bool:
     """Return True with probability `p`."""
     if not (p >= 0.0 and p <= 1.0):
         raise RuleFileError(f"chance({p}) needs a probability from 0 to 1. For 3 times in 10, write chance(3, 10).")
-    hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else fraction(t, source) < p
+    hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else random_float(t, source) < p
     # Scaled by a power of two, halves and quarters become integers, so their odds can be shown as exact fractions.
     return hit if t.mode == Mode.PLAIN else _record_flip(t, source, hit, p * 1024.0, 1024.0)
 

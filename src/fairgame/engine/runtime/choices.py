@@ -4,9 +4,9 @@ The offered options are a bitset, `t.offers`, in blocks of 32 bits. If nothing w
 """
 
 from fairgame.engine.runtime.chance import uniform
-from fairgame.engine.runtime.frame import DECISIONS, SEATS, UNSET, Frame, Halt, Mode, PlayerKind, Source
+from fairgame.engine.runtime.frame import DECISIONS, SEAT_RADIX, UNSET, Frame, Halt, Mode, PlayerKind, Source
 from fairgame.engine.runtime.primitives import bit_count, nth_bit, run_strategy, unsigned_less
-from fairgame.engine.runtime.scripts import MOST_CALLS, halt, is_scripted, record_outcome
+from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, halt, is_scripted, record_outcome
 from fairgame.engine.runtime.turns import checked_seat
 from fairgame.engine.runtime.views import remember, remember_view, update_view
 from fairgame.errors import RuleFileError
@@ -14,7 +14,7 @@ from fairgame.errors import RuleFileError
 
 def offer(t: Frame, option: int, when: bool = True) -> None:
     """Make an option legal for the next `choose_offered`, if `when` is true. Only the error branches on `when`."""
-    in_range = unsigned_less(option, t.most_options)
+    in_range = unsigned_less(option, t.max_options)
     if when & (not in_range):
         raise RuleFileError(f"table.offer({option}): no decision has such an option. Options count from 0.")
     index = option if in_range else 0
@@ -116,7 +116,7 @@ def _offer_block(t: Frame, block: int) -> int:
 
 
 def _offer_block_count(t: Frame) -> int:
-    return (t.most_options + 31) >> 5
+    return (t.max_options + 31) >> 5
 
 
 def _decision_index(t: Frame, decision: int) -> int:
@@ -159,9 +159,9 @@ def _decide(t: Frame) -> int:
 
 def _decide_open(t: Frame) -> int:
     """Handle a choice that is made outside the step, by the solver, a bot or a person. Halt if it has no answer yet."""
-    if t.calls >= MOST_CALLS:
+    if t.calls >= MAX_SCRIPT_LENGTH:
         raise RuleFileError(
-            f"best, search and play can follow {MOST_CALLS:,} rolls and choices in a step. Split this one."
+            f"best, search and play can follow {MAX_SCRIPT_LENGTH:,} rolls and choices in a step. Split this one."
         )
     if t.remembers:
         _remember_decision(t)
@@ -178,7 +178,7 @@ def _decide_open(t: Frame) -> int:
 
 def _remember_decision(t: Frame) -> None:
     """Add the decision, the visible state and the legal options to the asked seat's information state."""
-    remember(t, t.asked, t.asked + SEATS * (t.rotation + SEATS * t.decision))
+    remember(t, t.asked, t.asked + SEAT_RADIX * (t.rotation + SEAT_RADIX * t.decision))
     remember_view(t, t.asked)
     for block in range(_offer_block_count(t)):
         remember(t, t.asked, t.offers[block] if t.choices < t.options[t.decision] else -1)
@@ -193,8 +193,8 @@ def _explore_choice(t: Frame) -> int:
     if t.calls > t.settled:
         halt(t, Halt.CHOICE)
     if t.calls == t.settled:
-        t.opened = 1 + t.asked + SEATS * (_player_asked(t) + SEATS * t.decision)
-        t.knows = t.info_state_hash[t.asked] if t.remembers else 0
+        t.opened = 1 + t.asked + SEAT_RADIX * (_player_asked(t) + SEAT_RADIX * t.decision)
+        t.open_info_state = t.info_state_hash[t.asked] if t.remembers else 0
     option = t.script[t.calls] if is_scripted(t) else nth_legal(t, 0)
     next_outcome = option + 1
     while next_outcome < t.options[t.decision] and not legal(t, next_outcome):

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 UNSET = -(2**63)  # stands for an argument that was left out
-SEATS = 64  # more than any seat's number, so it serves as the radix where a seat is packed with other numbers
+SEAT_RADIX = 64  # more than any seat's number, so it serves as the radix where a seat is packed with other numbers
 EVERYONE, NOBODY = -1, -2  # in `viewers`, in place of a seat
 # In machine code a decision, an event or a role is its index plus one of these tags, so a mix-up is detected.
 DECISIONS, EVENTS, ROLES = 1 << 40, 2 << 40, 3 << 40
@@ -89,9 +89,9 @@ class Core:
     settled: int  # the entries before this one belong to the node that is being explored
     halt: int  # a `Halt`
     opened: int  # 0, or 1 + seat + SEATS * (player + SEATS * decision) of the open choice that is being explored
-    knows: int  # that seat's information-state hash at that choice
+    open_info_state: int  # that seat's information-state hash at that choice
     reseeded: int  # if not 0, each entry of the script is drawn from a stream seeded by this and its `seeds` value
-    odds: float  # the probability of the branch that is being explored
+    branch_probability: float  # the probability of the branch that is being explored
     searcher: int  # the player for whom rollouts are played
     advice: int  # the result of `advise`
     advance_at: int  # the address of the `advance` function that the solver's kernel calls
@@ -118,7 +118,7 @@ class Plan:
     position_size: int
     private_count: int
     decision_count: int
-    most_options: int  # of any one decision
+    max_options: int  # of any one decision
     event_count: int
     role_count: int
     slot_count: int  # an event has one slot for its total, followed by one for each label
@@ -163,7 +163,7 @@ class Area:
 # Each field's index in its block. For an array, the plan holds its offset at that index.
 CORE = {name: index for index, name in enumerate(Core.__annotations__)}
 PLAN = {name: index for index, name in enumerate([*Plan.__annotations__, *Area.__annotations__])}
-KINDS: dict[str, type] = Core.__annotations__ | Plan.__annotations__ | Area.__annotations__
+FIELD_TYPES: dict[str, type] = Core.__annotations__ | Plan.__annotations__ | Area.__annotations__
 # Arrays that start inside the core, and run on into the area.
 IN_CORE = {"position": CORE["begun"], "scalars": len(CORE)}
 
@@ -184,7 +184,7 @@ class Frame(Core, Plan, Area):
         self.as_int, self.as_float = _typed_view(self.memory, int), _typed_view(self.memory, float)
         for name, index in PLAN.items():
             block = self.area if name in Area.__annotations__ else plan
-            kind = KINDS[name]
+            kind = FIELD_TYPES[name]
             setattr(self, name, int(plan[index]) if kind is int else _typed_view(block[plan[index] :], kind))
         for name, index in IN_CORE.items():
             setattr(self, name, self.as_int[index:])
@@ -206,4 +206,4 @@ def _core_property(index: int, view: str) -> property:
 
 
 for _name, _index in CORE.items():
-    setattr(Frame, _name, _core_property(_index, f"as_{KINDS[_name].__name__}"))
+    setattr(Frame, _name, _core_property(_index, f"as_{FIELD_TYPES[_name].__name__}"))

@@ -21,7 +21,7 @@ FRAME_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 5)
 RETURNED = (0, -2)  # Numba's statuses for returning a value and for returning None
 
 
-class Failed(Exception):
+class StatusError(Exception):
     """Compiled code returned an error status."""
 
     def __init__(self, status: int) -> None:
@@ -35,7 +35,7 @@ def primitive(function: F) -> F:
     return function
 
 
-def signed(number: int) -> int:
+def wrap_int64(number: int) -> int:
     """Wrap a number to a signed 64-bit integer."""
     return (number + TWO_TO_63) % TWO_TO_64 - TWO_TO_63
 
@@ -49,13 +49,13 @@ def wrapping_add(a: int, b: int) -> int:
 def wide_product(a: int, b: int) -> tuple[int, int]:
     """Return the high and the low 64 bits of the unsigned 128-bit product."""
     high, low = divmod((a % TWO_TO_64) * (b % TWO_TO_64), TWO_TO_64)
-    return signed(high), signed(low)
+    return wrap_int64(high), wrap_int64(low)
 
 
 @primitive
-def shifted_down(bits: int, places: int) -> int:
+def logical_shift_right(bits: int, places: int) -> int:
     """Shift right, filling with zeros."""
-    return signed((bits % TWO_TO_64) >> places)
+    return wrap_int64((bits % TWO_TO_64) >> places)
 
 
 @primitive
@@ -67,7 +67,7 @@ def unsigned_less(a: int, b: int) -> bool:
 @primitive
 def unsigned_mod(a: int, b: int) -> int:
     """Return `a % b`, both taken as unsigned."""
-    return signed((a % TWO_TO_64) % (b % TWO_TO_64))
+    return wrap_int64((a % TWO_TO_64) % (b % TWO_TO_64))
 
 
 @primitive
@@ -97,19 +97,19 @@ def copy_int64s(target: Int64s, offset: int, source: Int64s, count: int) -> None
 
 
 @primitive
-def as_float(bits: int) -> float:
+def bits_to_float(bits: int) -> float:
     """Reinterpret the bits of an int64 as a float."""
     return struct.unpack("d", struct.pack("q", bits))[0]
 
 
 @primitive
-def as_word(number: float) -> int:
+def float_to_bits(number: float) -> int:
     """Reinterpret the bits of a float as an int64."""
     return struct.unpack("q", struct.pack("d", number))[0]
 
 
 @primitive
-def spare(like: Any, size: int) -> Any:
+def stack_buffer(like: Any, size: int) -> Any:
     """Return an uninitialised array with the dtype of `like`.
 
     In machine code it is on the stack, and holds at most 4,096 elements.
@@ -123,7 +123,7 @@ def prefetch(array: Any, index: int) -> None:
 
 
 @primitive
-def attempt(address: int, t: Frame) -> int:
+def try_call(address: int, t: Frame) -> int:
     """Call the compiled function at an address with a frame. Return its error status, or 0 on success."""
     result = (ctypes.c_int64 * 2)()
     status = FRAME_FUNCTION(address)(result, ctypes.byref(result, 8), *t.addresses)
@@ -131,7 +131,7 @@ def attempt(address: int, t: Frame) -> int:
 
 
 @primitive
-def attempt_with(address: int, *arguments: int) -> int:
+def try_call_with(address: int, *arguments: int) -> int:
     """Like `attempt`, for a function of int64s. Only kernels call this, so it has no Python version."""
     raise NotImplementedError
 

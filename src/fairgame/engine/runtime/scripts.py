@@ -5,9 +5,9 @@ A step cannot be paused. To resume one, or to take another branch, it is run aga
 
 from fairgame.engine.runtime.frame import Frame, Halt, Mode
 from fairgame.engine.runtime.primitives import wrapping_add
-from fairgame.engine.runtime.streams import mixed
+from fairgame.engine.runtime.rng import mix64
 
-MOST_CALLS = 4096  # the capacity of a script
+MAX_SCRIPT_LENGTH = 4096  # the capacity of a script
 # The solver cuts off a branch that is both less likely than this and longer than this.
 NEGLIGIBLE_PROBABILITY = 1e-18
 MIN_CUTOFF_LENGTH = 32
@@ -34,7 +34,7 @@ def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share
     """
     entry = t.calls
     t.calls = entry + 1
-    if entry < MOST_CALLS:
+    if entry < MAX_SCRIPT_LENGTH:
         t.script[entry] = outcome
         t.next_outcome[entry] = next_outcome
         t.sources[entry] = source
@@ -43,15 +43,17 @@ def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share
     if t.mode == Mode.RECORDED and t.remembers and t.reseeded:
         reseed(t, entry + 1)
     if t.mode == Mode.EXPLORED and entry >= t.settled:
-        t.odds *= share / total
-        if entry + 1 == MOST_CALLS or (entry >= MIN_CUTOFF_LENGTH and t.odds < NEGLIGIBLE_PROBABILITY):
+        t.branch_probability *= share / total
+        if entry + 1 == MAX_SCRIPT_LENGTH or (
+            entry >= MIN_CUTOFF_LENGTH and t.branch_probability < NEGLIGIBLE_PROBABILITY
+        ):
             halt(t, Halt.NEGLIGIBLE)
     return outcome
 
 
 def reseed(t: Frame, entry: int) -> None:
     """Give an entry its own random stream, so that search can redraw it and leave the other entries unchanged."""
-    t.table_stream = mixed(wrapping_add(wrapping_add(t.reseeded, entry), t.seeds[entry % MOST_CALLS]))
+    t.table_stream = mix64(wrapping_add(wrapping_add(t.reseeded, entry), t.seeds[entry % MAX_SCRIPT_LENGTH]))
 
 
 def next_script(t: Frame) -> bool:

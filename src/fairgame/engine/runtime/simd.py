@@ -19,36 +19,36 @@ class Lanes(Protocol):
 
 
 @primitive
-def in_each_lane(number: float) -> Lanes:
+def broadcast_lanes(number: float) -> Lanes:
     """Broadcast a number to every lane."""
     raise NotImplementedError
 
 
 @primitive
-def lanes_at(array: Any, row: int, column: int, count: int) -> Lanes:
+def load_lanes(array: Any, row: int, column: int, count: int) -> Lanes:
     """Load `count` floats, at most four, from `array[row, column:]`. Other lanes are 0. A 1-D array ignores `row`."""
     raise NotImplementedError
 
 
 @primitive
-def counts_at(array: Any, row: int, column: int, count: int) -> Lanes:
+def load_counts(array: Any, row: int, column: int, count: int) -> Lanes:
     """Load ints from 0 to 2 ** 52 as `lanes_at` loads floats, and convert them."""
     raise NotImplementedError
 
 
 @primitive
-def flags_at(array: Any, row: int, column: int, count: int, bits: int) -> Lanes:
+def load_flags(array: Any, row: int, column: int, count: int, bits: int) -> Lanes:
     """Load int64s as `lanes_at` loads floats. A lane is 1 if its value has any of `bits` set, and otherwise 0."""
     raise NotImplementedError
 
 
 @primitive
-def put_lanes(array: Any, row: int, column: int, count: int, lanes: Lanes) -> None:
+def store_lanes(array: Any, row: int, column: int, count: int, lanes: Lanes) -> None:
     """Store the first `count` lanes in `array[row, column:]`."""
     raise NotImplementedError
 
 
 @primitive
-def larger_lanes(a: Lanes, b: Lanes) -> Lanes:
+def max_lanes(a: Lanes, b: Lanes) -> Lanes:
     """Return the elementwise maximum."""
     raise NotImplementedError

@@ -4,7 +4,7 @@ An information state is kept as a 64-bit hash of everything that the seat has se
 """
 
 from fairgame.engine.runtime.frame import EVERYONE, Frame, PlayerKind
-from fairgame.engine.runtime.streams import mixed
+from fairgame.engine.runtime.rng import mix64
 
 
 def update_view(t: Frame, seat: int) -> None:
@@ -23,7 +23,7 @@ def sees(t: Frame, seat: int, index: int) -> bool:
 
 def remember(t: Frame, seat: int, value: int) -> None:
     """Hash a value into a seat's information state."""
-    t.info_state_hash[seat] = mixed(t.info_state_hash[seat] ^ value)
+    t.info_state_hash[seat] = mix64(t.info_state_hash[seat] ^ value)
 
 
 def remember_view(t: Frame, seat: int) -> None:

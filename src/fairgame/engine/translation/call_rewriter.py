@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.engine.translation import grids, numbers, reductions, sequences
+from fairgame.engine.translation import array_ops, number_ops, reductions, sequence_ops
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 from fairgame.engine.translation.expression_rewriter import ExpressionRewriter
 from fairgame.engine.translation.resolver import UNKNOWN
@@ -16,38 +16,40 @@ from fairgame.engine.translation.source import plain_function
 
 # Stand-ins for reductions: by built-in function, and by the name of NumPy's function or method.
 BUILTIN_REDUCTIONS: dict[Any, Any] = {
-    sum: sequences.sum_of,
-    max: sequences.max_of,
-    min: sequences.min_of,
-    any: sequences.any_true,
-    all: sequences.all_true,
+    sum: sequence_ops.sum_of,
+    max: sequence_ops.max_of,
+    min: sequence_ops.min_of,
+    any: sequence_ops.any_true,
+    all: sequence_ops.all_true,
 }
-ARRAY_REDUCTIONS = {builtin.__name__: loop for builtin, loop in BUILTIN_REDUCTIONS.items()} | {"mean": sequences.mean}
+ARRAY_REDUCTIONS = {builtin.__name__: loop for builtin, loop in BUILTIN_REDUCTIONS.items()} | {
+    "mean": sequence_ops.mean
+}
 # Keyed by (function or method name, number of arguments). A string value names an overloaded stand-in, which the
 # compiler resolves once it knows the types of the arguments.
 STAND_INS: dict[tuple[Any, int], Any] = {
-    (math.comb, 2): numbers.comb,
-    (math.perm, 2): numbers.perm,
-    (math.factorial, 1): numbers.factorial,
-    (math.isqrt, 1): numbers.isqrt,
-    (math.log, 2): numbers.log_base,
-    (math.isclose, 2): numbers.is_close,
-    (float, 1): numbers.to_float,
+    (math.comb, 2): number_ops.comb,
+    (math.perm, 2): number_ops.perm,
+    (math.factorial, 1): number_ops.factorial,
+    (math.isqrt, 1): number_ops.isqrt,
+    (math.log, 2): number_ops.log_base,
+    (math.isclose, 2): number_ops.is_close,
+    (float, 1): number_ops.to_float,
     (abs, 1): "_abs",
     (round, 2): "_round",
     (np.clip, 3): "_clip",
     (np.array, 1): "_array",
     (np.dot, 2): "_dot",
-    (np.trace, 1): grids.trace,
-    (np.diagonal, 1): grids.diagonal,
-    ("count", 1): sequences.count,
-    ("index", 1): sequences.index,
-    ("fill", 1): grids.fill,
+    (np.trace, 1): array_ops.trace,
+    (np.diagonal, 1): array_ops.diagonal,
+    ("count", 1): sequence_ops.count,
+    ("index", 1): sequence_ops.index,
+    ("fill", 1): array_ops.fill,
     ("dot", 1): "_dot",
-    ("trace", 0): grids.trace,
-    ("diagonal", 0): grids.diagonal,
-    ("bit_count", 0): numbers.bit_count,
-    ("bit_length", 0): numbers.bit_length,
+    ("trace", 0): array_ops.trace,
+    ("diagonal", 0): array_ops.diagonal,
+    ("bit_count", 0): number_ops.bit_count,
+    ("bit_length", 0): number_ops.bit_length,
     ("shuffle", 1): "_shuffle",
 }
 ITERABLE_CONSUMERS = (
@@ -101,10 +103,10 @@ class CallRewriter(ExpressionRewriter):
         """Rewrite `SomeEnum(value)` as the integer itself, with a check that it is valid for the enum."""
         members = sorted(map(int, enum)) or [0]
         if issubclass(enum, IntFlag):
-            return self.call_to(sequences.checked_in_range, node, node.args[0], 0, 2 * members[-1] - 1)
+            return self.call_to(sequence_ops.checked_in_range, node, node.args[0], 0, 2 * members[-1] - 1)
         if members == list(range(members[0], members[-1] + 1)):
-            return self.call_to(sequences.checked_in_range, node, node.args[0], members[0], members[-1])
-        return self.call_to(sequences.checked_member, node, node.args[0], members)
+            return self.call_to(sequence_ops.checked_in_range, node, node.args[0], members[0], members[-1])
+        return self.call_to(sequence_ops.checked_member, node, node.args[0], members)
 
     def _known_call(self, callee: Any, node: ast.Call) -> Any:
         """Rewrite a call of a function that is known at translation time."""
@@ -179,17 +181,17 @@ class CallRewriter(ExpressionRewriter):
         """Rewrite `sorted(items)`. With a key, sort (key, item) pairs so that each key is computed once."""
         keywords = [keyword for keyword in node.keywords if keyword.arg != "key"]
         if "key" not in options:
-            return self.call_to(sequences.sorted_list, node, items, keywords=keywords)
+            return self.call_to(sequence_ops.sorted_list, node, items, keywords=keywords)
         item, key = self.apply_key(options["key"], node)
         pairs = parse_expression(f"[(KEY, {item}) for {item} in ITEMS]", node, KEY=key, ITEMS=items)
-        return self.call_to(sequences.sorted_by, node, pairs, keywords=keywords)
+        return self.call_to(sequence_ops.sorted_by, node, pairs, keywords=keywords)
 
     def _array_reduction(self, name: str, array: ast.expr, axis: list[ast.expr], node: ast.Call) -> Any:
         """Rewrite a NumPy reduction, over all the cells of an array or along one axis."""
         if not axis:
             return self.call_to(ARRAY_REDUCTIONS[name], node, parse_expression("_cells(ITEMS)", node, ITEMS=array))
         by_axis = len(axis) == 1 and {keyword.arg for keyword in node.keywords} <= {"axis"}
-        return self.call_to(grids.reduce_axis, node, array, axis[0], ARRAY_REDUCTIONS[name]) if by_axis else None
+        return self.call_to(array_ops.reduce_axis, node, array, axis[0], ARRAY_REDUCTIONS[name]) if by_axis else None
 
     def _unary_call(self, callee: Any, argument: ast.expr, node: ast.Call) -> Any:
         """Rewrite a call that has one positional argument, folding it if the argument is a constant."""
@@ -213,16 +215,16 @@ class CallRewriter(ExpressionRewriter):
                 else argument
             )
             return parse_expression(
-                "_tuple(ARRAY, LIKE)", node, ARRAY=self.call_to(grids.from_items, node, argument), LIKE=like
+                "_tuple(ARRAY, LIKE)", node, ARRAY=self.call_to(array_ops.from_items, node, argument), LIKE=like
             )
         if callee is len and isinstance(argument, ast.Call) and inner_callee is set and len(argument.args) == 1:
             items = argument.args[0]
             return self.call_to(
-                sequences.count_distinct, node, self.wrap_in_list(items) if self.is_lazy(items) else items
+                sequence_ops.count_distinct, node, self.wrap_in_list(items) if self.is_lazy(items) else items
             )
         if callee is reversed and isinstance(argument, ast.Call) and inner_callee is range:
             bounds = [0, *argument.args, 1] if len(argument.args) == 1 else [*argument.args, 1][:3]
-            return self.call_to(sequences.reversed_range, node, *bounds)
+            return self.call_to(sequence_ops.reversed_range, node, *bounds)
         return self.visit(parse_expression("ITEMS[::-1]", node, ITEMS=argument)) if callee is reversed else None
 
     def _length_witness(self, items: ast.expr) -> ast.expr:
@@ -250,10 +252,10 @@ class CallRewriter(ExpressionRewriter):
         if name in ARRAY_REDUCTIONS:
             return self._array_reduction(name, owner, [*node.args, *options.values()], node)
         if name == "sort" and not node.args and "key" not in options:
-            return self.call_to(sequences.sort, node, owner, keywords=node.keywords)
+            return self.call_to(sequence_ops.sort, node, owner, keywords=node.keywords)
         if name == "sort" and isinstance(owner, ast.Name):
             ordered = ast.copy_location(ast.Call(self.bind_external(sorted, node), [owner], node.keywords), node)
-            return self.call_to(sequences.replace_contents, node, owner, ordered)
+            return self.call_to(sequence_ops.replace_contents, node, owner, ordered)
         return None if options else self._method_call(owner, name, node)
 
     def _method_call(self, owner: ast.expr, name: str, node: ast.Call) -> Any:
@@ -266,7 +268,7 @@ class CallRewriter(ExpressionRewriter):
             case "astype", [dtype]:
                 node.args[0] = self._numpy_dtype(dtype)
             case "get", [key, *default] if table := self.as_lookup_table(self.static_value(owner)):
-                return self.call_to(sequences.dict_get, node, *table, key, default[0] if default else None)
+                return self.call_to(sequence_ops.dict_get, node, *table, key, default[0] if default else None)
             case "argsort", []:
                 return self._stable_argsort(owner, node)
             case "tolist", []:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from fairgame.engine.translation import constants, sequences
+from fairgame.engine.translation import constant_values, sequence_ops
 from fairgame.engine.translation.ast_templates import parse_expression
 from fairgame.engine.translation.generator_inlining import GeneratorInliner
 from fairgame.engine.translation.resolver import UNKNOWN
@@ -92,7 +92,7 @@ class ExpressionRewriter(GeneratorInliner):
         if not (isinstance(value, dict) and value) or hasattr(value, "__missing__"):
             return None
         try:
-            return constants.as_rows(value, self.game), constants.as_rows(value.values(), self.game)
+            return constant_values.as_rows(value, self.game), constant_values.as_rows(value.values(), self.game)
         except TypeError:
             return None
 
@@ -148,14 +148,14 @@ class ExpressionRewriter(GeneratorInliner):
             return self.generic_visit(node)
         if table := self.as_lookup_table(items):
             keys, values = table
-            position = self.call_to(sequences.index, node, keys, index)
+            position = self.call_to(sequence_ops.index, node, keys, index)
             return parse_expression("VALUES[INDEX]", node, VALUES=self.constant_node(values, node), INDEX=position)
         if type(key := self.static_value(index)) is str:
-            return parse_expression(f"RECORD.{constants.key_field(key)}", node, RECORD=self.visit(node.value))
+            return parse_expression(f"RECORD.{constant_values.key_field(key)}", node, RECORD=self.visit(node.value))
         if type(items) is list and items and isinstance(index, ast.Slice):
             node.value = self.wrap_in_list(node.value)
-        elif constants.is_flat(items):
-            node.value = self.bind_external(constants.as_rows(items, self.game), node)
+        elif constant_values.is_number_sequence(items):
+            node.value = self.bind_external(constant_values.as_rows(items, self.game), node)
         elif isinstance(node.value, ast.Tuple) and key is UNKNOWN and not isinstance(index, ast.Slice):
             node.value = parse_expression("_alike(ITEMS)", node, ITEMS=node.value)
         return self.generic_visit(node)

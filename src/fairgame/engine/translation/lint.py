@@ -37,7 +37,7 @@ class Visited(NamedTuple):
     table_attributes: set[str]
 
 
-def survey(game: Game, function: Any, *parts: str) -> set[str]:
+def lint_function(game: Game, function: Any, *parts: str) -> set[str]:
     """Lint a function and all that it calls, and return the attributes of `table` that they use.
 
     `parts` names what each parameter receives: "state", "view", "rules", "table" or "ask". The first mistake raises

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.blame import SOURCE, is_designers
+from fairgame.authoring.error_locations import SOURCE_ATTRIBUTE, is_user_code
 from fairgame.authoring.game import Game
 from fairgame.engine.translation.ast_templates import parse_expression
 from fairgame.engine.translation.scopes import SCOPES, bound_names, external_values
@@ -108,7 +108,7 @@ class Resolver(ast.NodeTransformer):
 
     def designers_members(self, attribute: ast.Attribute) -> list[Any]:
         """Return the designer's methods and properties that an attribute may refer to, or none if it may be data."""
-        if self.game is None or not is_designers(self.file):
+        if self.game is None or not is_user_code(self.file):
             return []
         classes: list[type] = [self.game.state, self.game.rules]
         name = attribute.value.id if isinstance(attribute.value, ast.Name) else ""
@@ -130,12 +130,12 @@ class Resolver(ast.NodeTransformer):
         """The classes in the designer's files that this function's file and the step's file can see."""
         step = self.game.functions.get("step") if self.game else None
         values = [*self.function.__globals__.values(), *getattr(step, "__globals__", {}).values()]
-        modules = [vars(value) for value in values if isinstance(value, ModuleType) and SOURCE in vars(value)]
+        modules = [vars(value) for value in values if isinstance(value, ModuleType) and SOURCE_ATTRIBUTE in vars(value)]
         values += [value for module in modules for value in module.values()]
         values += [item for value in values if type(value) in (list, tuple) for item in value[:1]]
         classes = dict.fromkeys(value if isinstance(value, type) else type(value) for value in values)
         files = {cls: getattr(sys.modules.get(cls.__module__), "__file__", "<frozen") for cls in classes}
-        return [cls for cls, file in files.items() if cls.__module__ == "__main__" or is_designers(file)]
+        return [cls for cls, file in files.items() if cls.__module__ == "__main__" or is_user_code(file)]
 
 
 def is_designers_member(value: object) -> bool:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType
 
-from fairgame.authoring.blame import SOURCE, is_designers
+from fairgame.authoring.error_locations import SOURCE_ATTRIBUTE, is_user_code
 from fairgame.engine.translation.ast_templates import parse_statements
 
 
@@ -35,7 +35,7 @@ def plain_function(value: object) -> FunctionType | None:
 def designers_function(value: object) -> FunctionType | None:
     """Return the function behind a value, if the designer wrote it."""
     function = plain_function(value)
-    return function if function and is_designers(function.__code__.co_filename) else None
+    return function if function and is_user_code(function.__code__.co_filename) else None
 
 
 def function_tree(function: FunctionType) -> ast.FunctionDef:
@@ -44,11 +44,11 @@ def function_tree(function: FunctionType) -> ast.FunctionDef:
     A lambda becomes a `def`. Raise `Uncompilable` if the source is missing or has changed since it was imported.
     """
     code = function.__code__
-    text = function.__globals__.get(SOURCE)
+    text = function.__globals__.get(SOURCE_ATTRIBUTE)
     if text is None or function.__globals__.get("__file__") != code.co_filename:
         linecache.checkcache(code.co_filename)
         text = "".join(linecache.getlines(code.co_filename, function.__globals__))
-        if is_designers(code.co_filename) and Path(code.co_filename).is_file() and not _is_compiled_from(code, text):
+        if is_user_code(code.co_filename) and Path(code.co_filename).is_file() and not _is_compiled_from(code, text):
             raise Uncompilable(code.co_filename, code.co_firstlineno, "the file has changed since it was imported")
     candidates = _index_definitions(text).get((code.co_name, code.co_firstlineno), [])
     if len(candidates) > 1:
@@ -75,7 +75,7 @@ def function_tree(function: FunctionType) -> ast.FunctionDef:
     return bare
 
 
-def built(node: ast.FunctionDef, file: str, namespace: dict[str, object]) -> FunctionType:
+def function_from_tree(node: ast.FunctionDef, file: str, namespace: dict[str, object]) -> FunctionType:
     """Compile a syntax tree to a Python function, with `namespace` as its globals."""
     module = compile(ast.fix_missing_locations(ast.Module([node], [])), file, "exec", dont_inherit=True)
     return FunctionType(next(code for code in module.co_consts if isinstance(code, CodeType)), namespace)

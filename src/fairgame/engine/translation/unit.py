@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
 
-from fairgame.authoring.blame import is_designers
+from fairgame.authoring.error_locations import is_user_code
 from fairgame.authoring.game import Game
 
 PLACEHOLDER: Any = ast.parse("def unwritten(): pass").body[0]  # reserves a name during translation
 
 
 @dataclass
-class Translated:
+class TranslatedFunction:
     """One function, ready for Numba. fairgame's own functions are `trusted`, and get no guards."""
 
     tree: ast.FunctionDef
@@ -26,7 +26,7 @@ class Unit:
 
     def __init__(self, game: Game | None = None, files: list[str] | None = None) -> None:
         self.game = game
-        self.functions: dict[str, Translated] = {}
+        self.functions: dict[str, TranslatedFunction] = {}
         self.names: dict[FunctionType, str] = {}
         self.constants: dict[str, Any] = {}
         self.exports: dict[str, str] = {}  # function names, by exported symbol
@@ -35,14 +35,14 @@ class Unit:
     def fresh_name(self, stem: str) -> str:
         """Reserve and return a unique name for a function that `add` will supply."""
         name = f"{stem.strip('<>')}__{len(self.functions)}"
-        self.functions[name] = Translated(PLACEHOLDER, "", True)
+        self.functions[name] = TranslatedFunction(PLACEHOLDER, "", True)
         return name
 
     def add(self, name: str, tree: ast.FunctionDef, file: str, trusted: bool) -> None:
         """Store a translated function under a name from `fresh_name`."""
         tree.name = name
-        self.functions[name] = Translated(tree, file, trusted)
-        if is_designers(file) and file not in self.files:
+        self.functions[name] = TranslatedFunction(tree, file, trusted)
+        if is_user_code(file) and file not in self.files:
             self.files.append(file)
 
     def constant_name(self, value: Any) -> str:

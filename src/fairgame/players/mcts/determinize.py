@@ -16,10 +16,10 @@ import numpy as np
 from fairgame.arrays import Int64s
 from fairgame.engine.runtime.choices import legal, nth_legal
 from fairgame.engine.runtime.frame import CORE, Frame, Source
-from fairgame.engine.runtime.games import clear_scratch, is_over
-from fairgame.engine.runtime.primitives import Failed
-from fairgame.engine.runtime.scripts import MOST_CALLS, reseed
-from fairgame.engine.runtime.streams import below, next_word
+from fairgame.engine.runtime.game_loop import clear_scratch, is_over
+from fairgame.engine.runtime.primitives import StatusError
+from fairgame.engine.runtime.rng import random_below, random_bits
+from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, reseed
 from fairgame.engine.runtime.views import sees
 from fairgame.players.stepping import (
     Dispatch,
@@ -34,7 +34,7 @@ from fairgame.players.stepping import (
 )
 
 HEADER_SIZE = len(CORE) - CORE["begun"]  # the cells of a position that come before the rule file's state
-REDEAL_SEED = MOST_CALLS - 1  # the index in `Frame.seeds` that `redeal` draws from
+REDEAL_SEED = MAX_SCRIPT_LENGTH - 1  # the index in `Frame.seeds` that `redeal` draws from
 UNREACHED = 1 << 40  # the distance of a world that never gets to the seat's choice
 REJECTION_TRIES = 40  # for each playout
 MAX_REJECTION_FAILURES = 8  # after so many playouts in a row, rejection sampling is given up for this choice
@@ -71,7 +71,7 @@ def empty_determinizer(world: Frame, rollout: Frame) -> Determinizer:
         rollout=rollout,
         origin=empty_snapshot(world),
         masked=empty_snapshot(world),
-        own_choices=np.zeros(MOST_CALLS, np.int64),
+        own_choices=np.zeros(MAX_SCRIPT_LENGTH, np.int64),
         status=np.zeros(len(Status), np.int64),
     )
 
@@ -116,7 +116,7 @@ def sample_world(real: Frame, sampler: Determinizer, dispatch: Dispatch) -> bool
     found = False
     if status[Status.REJECTION_FAILURES] < MAX_REJECTION_FAILURES:
         for _ in range(REJECTION_TRIES):
-            world.reseeded = next_word(world, Source.PLAYER) | 1
+            world.reseeded = random_bits(world, Source.PLAYER) | 1
             found = _distance(real, sampler, dispatch) == 0
             if found:
                 break
@@ -127,17 +127,17 @@ def sample_world(real: Frame, sampler: Determinizer, dispatch: Dispatch) -> bool
     for _ in range(CLIMB_RESTARTS):
         if found:
             break
-        world.reseeded = next_word(world, Source.PLAYER) | 1
+        world.reseeded = random_bits(world, Source.PLAYER) | 1
         found = _walk(real, sampler, dispatch, UNREACHED, CLIMB_MOVES)
     status[Status.LAST_SEED] = world.reseeded
     world.reseeded = 0
-    world.table_stream = next_word(world, Source.PLAYER)
+    world.table_stream = random_bits(world, Source.PLAYER)
     return found
 
 
 def clear_seeds(sampler: Determinizer) -> None:
     """Clear the seeds that walks have set, so that no choice depends on the ones that this thread made before."""
-    for entry in range(min(sampler.status[Status.LONGEST_SCRIPT] + 1, MOST_CALLS)):
+    for entry in range(min(sampler.status[Status.LONGEST_SCRIPT] + 1, MAX_SCRIPT_LENGTH)):
         sampler.world.seeds[entry] = 0
     sampler.world.seeds[REDEAL_SEED] = 0
 
@@ -152,10 +152,12 @@ def _walk(real: Frame, sampler: Determinizer, dispatch: Dispatch, distance: int,
     entries = sampler.status[Status.LONGEST_SCRIPT]
     for _ in range(moves):
         first, second = _random_seed_index(world, entries), _random_seed_index(world, entries)
-        if below(world, Source.PLAYER, 3) != 0:  # one move in three redraws two outcomes, which can keep their sum
+        if (
+            random_below(world, Source.PLAYER, 3) != 0
+        ):  # one move in three redraws two outcomes, which can keep their sum
             second = first
         old_first, old_second = world.seeds[first], world.seeds[second]
-        world.seeds[first], world.seeds[second] = next_word(world, Source.PLAYER), next_word(world, Source.PLAYER)
+        world.seeds[first], world.seeds[second] = random_bits(world, Source.PLAYER), random_bits(world, Source.PLAYER)
         proposed = _distance(real, sampler, dispatch)
         if proposed > distance:
             world.seeds[first], world.seeds[second] = old_first, old_second
@@ -167,7 +169,7 @@ def _walk(real: Frame, sampler: Determinizer, dispatch: Dispatch, distance: int,
 
 def _random_seed_index(world: Frame, entries: int) -> int:
     """Return the index of one seed at random: that of an entry of the script, or that of the redeal."""
-    entry = below(world, Source.PLAYER, entries + 1)
+    entry = random_below(world, Source.PLAYER, entries + 1)
     return REDEAL_SEED if entry == entries else entry
 
 
@@ -184,7 +186,7 @@ def _distance(real: Frame, sampler: Determinizer, dispatch: Dispatch) -> int:
     while run_entry(world, dispatch, Entry.SIMULATED_STEP):
         status[Status.LONGEST_SCRIPT] = max(status[Status.LONGEST_SCRIPT], world.calls)
         if world.asked != seat:
-            answer(world, sampler.origin, nth_legal(world, below(world, Source.TABLE, world.choices)))
+            answer(world, sampler.origin, nth_legal(world, random_below(world, Source.TABLE, world.choices)))
         elif repeated == status[Status.OWN_CHOICE_COUNT]:
             return _visible_differences(real, world, seat) + (world.info_state_hash[seat] != status[Status.INFO_STATE])
         elif legal(world, sampler.own_choices[repeated]):
@@ -192,7 +194,7 @@ def _distance(real: Frame, sampler: Determinizer, dispatch: Dispatch) -> int:
             repeated += 1
         else:
             break
-    status[Status.LONGEST_SCRIPT] = max(status[Status.LONGEST_SCRIPT], min(world.calls, MOST_CALLS - 1))
+    status[Status.LONGEST_SCRIPT] = max(status[Status.LONGEST_SCRIPT], min(world.calls, MAX_SCRIPT_LENGTH - 1))
     return UNREACHED
 
 
@@ -221,6 +223,6 @@ def _redeal(sampler: Determinizer, dispatch: Dispatch) -> None:
             changed = world.position[index] != sampler.masked.position[index]
             if is_over(world) or (changed and _is_visible(world, seat, index)):
                 dispatch.signals[Signal.REDEAL_CHANGED] = index + 1
-                raise Failed(0)
+                raise StatusError(0)
         clear_scratch(world)
     save(world, sampler.origin)

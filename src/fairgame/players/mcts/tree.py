@@ -13,7 +13,7 @@ import numpy as np
 from fairgame.arrays import Float64s, Int64s
 from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
-from fairgame.engine.runtime.streams import below
+from fairgame.engine.runtime.rng import random_below
 
 EXPLORATION = 0.7  # UCB1's constant, in units of the range of a seat's rewards
 MAX_DEPTH = 256
@@ -87,7 +87,7 @@ class Tree(NamedTuple):
 
 def empty_tree(frame: Frame, playouts: int, for_score: bool) -> Tree:
     """Return a tree with room for a search of that many playouts."""
-    arm_count = min((playouts + 1) * frame.most_options, MAX_ARMS)
+    arm_count = min((playouts + 1) * frame.max_options, MAX_ARMS)
     step_width = frame.position_size + 1 + MAX_SAVED_SCRIPT
     # With secrets each playout starts from another world, so no step is worth saving.
     step_count = 0 if frame.remembers else min(playouts + 1, MAX_CACHE_CELLS // step_width)
@@ -154,7 +154,7 @@ def select(world: Frame, tree: Tree, node: int, forced_arm: int) -> int:
     visits, seat = nodes[node, Node.VISITS], nodes[node, Node.SEAT]
     chosen = first
     if visits < arm_count:
-        to_skip = below(world, Source.PLAYER, arm_count - visits)  # untried arms
+        to_skip = random_below(world, Source.PLAYER, arm_count - visits)  # untried arms
         while to_skip or arms[chosen, Arm.VISITS]:
             to_skip -= arms[chosen, Arm.VISITS] == 0.0
             chosen += 1
@@ -205,7 +205,7 @@ def most_visited(world: Frame, tree: Tree, root: int) -> int:
             ties = 1
         elif lead == 0.0:
             ties += 1
-            if below(world, Source.PLAYER, ties) == 0:  # reservoir sampling
+            if random_below(world, Source.PLAYER, ties) == 0:  # reservoir sampling
                 chosen = arm
     return int(chosen)
 

@@ -12,9 +12,9 @@ import math
 
 from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
-from fairgame.engine.runtime.games import counted, goes_on, is_over
+from fairgame.engine.runtime.game_loop import count_step, is_over, is_running
 from fairgame.engine.runtime.primitives import bit_count, wide_product
-from fairgame.engine.runtime.streams import GOLDEN, below, mixed, next_word
+from fairgame.engine.runtime.rng import GOLDEN_GAMMA, mix64, random_below, random_bits
 from fairgame.players.mcts.determinize import Determinizer, clear_seeds, copy_real_step, observe, sample_world
 from fairgame.players.mcts.tree import (
     MAX_DEPTH,
@@ -48,8 +48,8 @@ def search(real: Frame, origin: Snapshot, sampler: Determinizer, tree: Tree, dis
     start_turn = max(real.turns, real.max_turns - horizon)  # so that the turn limit ends a playout at the horizon
     world.rotation = real.rotation
     world.searcher = real.player
-    world.player_stream = mixed(next_word(real, Source.PLAYER))
-    chance_seed = world.table_stream = next_word(world, Source.PLAYER)
+    world.player_stream = mix64(random_bits(real, Source.PLAYER))
+    chance_seed = world.table_stream = random_bits(world, Source.PLAYER)
     clear(tree, playouts)
     if world.remembers:
         observe(real, origin, sampler, dispatch)
@@ -67,7 +67,7 @@ def search(real: Frame, origin: Snapshot, sampler: Determinizer, tree: Tree, dis
         tree.sizes[Size.DEPTH] = 0
         arm = select(world, tree, root, -1 if playout % BASELINE_EVERY else baseline)
         # Common random numbers: the k-th visit of every root arm meets the same chance, which reduces variance.
-        world.table_stream = mixed(chance_seed ^ int(tree.arms[arm, Arm.VISITS]))
+        world.table_stream = mix64(chance_seed ^ int(tree.arms[arm, Arm.VISITS]))
         node, arm = _descend(world, tree, root, arm)
         target = tree.links[arm, Link.TARGET]
         if target < 0:
@@ -142,8 +142,8 @@ def _play_out(sampler: Determinizer, tree: Tree, dispatch: Dispatch, arm: int, a
             in_tree = tree.nodes[node, Node.VISITS] > 1 and tree.sizes[Size.DEPTH] < MAX_DEPTH
             answer(world, sampler.origin, tree.links[arm, Link.OPTION])
             continue
-        steps = counted(world, steps)
-        if not goes_on(world):
+        steps = count_step(world, steps)
+        if not is_running(world):
             break
         if not in_tree:
             run_entry(sampler.rollout, dispatch, Entry.ROLLOUT)
@@ -157,7 +157,7 @@ def _play_out(sampler: Determinizer, tree: Tree, dispatch: Dispatch, arm: int, a
 def _rollout_choice(sampler: Determinizer, dispatch: Dispatch, advised: bool) -> int:
     """Return the rollout policy's option at the choice where the world has halted."""
     if not advised:
-        return nth_legal(sampler.world, below(sampler.world, Source.PLAYER, sampler.world.choices))
+        return nth_legal(sampler.world, random_below(sampler.world, Source.PLAYER, sampler.world.choices))
     run_entry(sampler.rollout, dispatch, Entry.ADVICE)
     return sampler.world.advice
 
@@ -169,9 +169,9 @@ def _node_key(world: Frame, origin: Snapshot) -> int:
     key = world.calls
     for index in range(world.position_size + world.calls):
         value = origin.position[index] if index < world.position_size else world.script[index - world.position_size]
-        high, low = wide_product(key ^ value ^ GOLDEN, GOLDEN)
+        high, low = wide_product(key ^ value ^ GOLDEN_GAMMA, GOLDEN_GAMMA)
         key = high ^ low
-    return mixed(key) | 1
+    return mix64(key) | 1
 
 
 def _is_expanded(tree: Tree, node: int) -> bool:

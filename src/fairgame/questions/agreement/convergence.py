@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fairgame.questions.agreement.cross_checks import CrossCheck
-from fairgame.simulation.runs import sampled
+from fairgame.simulation.runs import sample_with_fallback
 from fairgame.stats.intervals import Estimate
 
 STEPS = (1, 3)  # times each power of ten
@@ -29,7 +29,9 @@ def converge(comparisons: list[CrossCheck]) -> Convergence | None:
     run, metric = chosen.evidence.run, chosen.metric
     games = [step * 10**power for power in range(1, 6) for step in STEPS if step * 10**power <= max(run.n * RERUN, 30)]
     games = [n for n in games if n < run.n]
-    estimates = [sampled(run._replace(n=n)).estimate(metric) for n in games] + [chosen.evidence.simulated(metric)]
+    estimates = [sample_with_fallback(run._replace(n=n)).estimate(metric) for n in games] + [
+        chosen.evidence.simulated(metric)
+    ]
     return Convergence(chosen, _target(chosen) or 0.0, (*games, run.n), tuple(estimates)) if games else None
 
 

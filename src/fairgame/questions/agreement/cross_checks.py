@@ -20,8 +20,8 @@ from fairgame.evaluation.findings import Finding
 from fairgame.players.match import Match
 from fairgame.questions.agreement.formulas import Stated, stated_by
 from fairgame.simulation.tallies import Sum
-from fairgame.stats.decisions import holm
 from fairgame.stats.intervals import Estimate
+from fairgame.stats.verdicts import holm
 
 FALSE_ALARMS = 0.001  # of reports
 ROUNDING = 1e-6  # how far, in proportion, a formula may be from the exact value

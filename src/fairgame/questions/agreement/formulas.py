@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from fairgame.authoring.blame import blamed, blaming
+from fairgame.authoring.error_locations import located_error, locating_errors
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.parts import Formula
 from fairgame.errors import InputError, RuleFileError
@@ -27,7 +27,7 @@ class Stated:
 def stated_by(formula: Formula, match: Match) -> tuple[Match, list[Stated]]:
     """Return a match under the play that a formula names, and the formula's values for its rules."""
     function = formula.function
-    with blaming(match.game.path, passing=RuleFileError):
+    with locating_errors(match.game.path, passing=RuleFileError):
         given = function(match.rules)
     name, code = getattr(function, "__name__", "formula"), getattr(function, "__code__", None)
     try:
@@ -39,7 +39,9 @@ def stated_by(formula: Formula, match: Match) -> tuple[Match, list[Stated]]:
     except InputError as error:
         if isinstance(error, RuleFileError):
             raise
-        raise blamed(InputError(str(error)), code and code.co_filename, code.co_firstlineno if code else 0) from None
+        raise located_error(
+            InputError(str(error)), code and code.co_filename, code.co_firstlineno if code else 0
+        ) from None
 
 
 def _under_its_play(formula: Formula, match: Match) -> Match | None:

@@ -17,7 +17,7 @@ from fairgame.errors import InputError
 from fairgame.files.atomic import write_text
 from fairgame.files.text import decode
 from fairgame.players.match import Match
-from fairgame.stats.changes import METHODS, NOISE, Kind, Measure
+from fairgame.stats.equivalence import INTERVAL_METHODS, SOLVER_NOISE, Kind, Measure
 from fairgame.stats.intervals import Estimate, Moments
 
 FORMAT = 1
@@ -78,7 +78,7 @@ def recorded_rules(match: Match) -> dict[str, Any]:
         if isinstance(value, Sheet):
             found |= {f"{name}[{row}]": cells for row, cells in rows_of(value).items()}
         else:
-            found[name] = values.plain(value)
+            found[name] = values.to_json(value)
     return found
 
 
@@ -138,7 +138,7 @@ def _entry(measure: Measure) -> dict[str, Any]:
             entry["stopped"] = None
         elif _tidied(measure.stopped)[0] != value:
             entry["stopped"] = list(map(_rounded, measure.stopped))
-    elif measure.kind in METHODS:
+    elif measure.kind in INTERVAL_METHODS:
         entry |= {"n": round(n), "variance": _rounded(variance, 4)}
     else:
         entry |= {"n": round(n), "bounds": list(map(_rounded, measure.interval(WIDE)[1:]))}
@@ -155,9 +155,11 @@ def _measure(entry: _Entry, games: int) -> Measure:
         return Measure(entry.kind, exact, sample, 0, stopped, entry.unique, ROUNDING)
     if entry.n is None or not games or entry.n > games:
         raise ValueError("a metric is neither exact nor has its number of games")
-    if entry.kind in METHODS and value is not None and not sample.least <= value <= sample.most:
+    if entry.kind in INTERVAL_METHODS and value is not None and not sample.minimum <= value <= sample.maximum:
         raise ValueError("a metric lies outside its range")
-    estimate = METHODS[entry.kind](sample) if entry.kind in METHODS else Estimate(value, *entry.bounds)
+    estimate = (
+        INTERVAL_METHODS[entry.kind](sample) if entry.kind in INTERVAL_METHODS else Estimate(value, *entry.bounds)
+    )
     return Measure(entry.kind, estimate, sample, games, None, entry.unique, ROUNDING)
 
 
@@ -167,7 +169,7 @@ def _tidied(exact: Estimate) -> tuple[float | None, float]:
     if value is None or low is None or high is None:
         return value, 0.0
     error = max(value - low, high - value)
-    hidden = error <= max(NOISE, ROUNDING * abs(value)) / 2
+    hidden = error <= max(SOLVER_NOISE, ROUNDING * abs(value)) / 2
     return _rounded(value) if abs(value) > error else 0.0, 0.0 if hidden else 10.0 ** math.ceil(math.log10(2 * error))
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from fairgame.evaluation.evaluator import extend
 from fairgame.evaluation.evidence import Evidence
-from fairgame.evaluation.measures import contrasts, measures
+from fairgame.evaluation.measures import contrasts, fails_baseline, measures
 from fairgame.questions.baseline.baseline_file import Baseline, recorded_rules
 from fairgame.questions.compare.comparison import is_worth_more
-from fairgame.stats.changes import Change, Measure, settle
+from fairgame.stats.equivalence import Change, Measure, sequential_test
 
 FALSE_ALARMS = 0.0005  # half of 1 run in 1,000. Targets and the stored intervals of spreads have the rest
 
@@ -23,14 +23,7 @@ class Drift:
 
     @property
     def failing(self) -> list[Change]:
-        return [one for one in self.changes if fails(one)]
-
-
-def fails(change: Change) -> bool:
-    """A metric that has vanished fails. A new one does not, nor one that only describes a best strategy."""
-    if change.before is None or change.after is None:
-        return change.after is None
-    return change.verdict == "changed" and change.unique
+        return [one for one in self.changes if fails_baseline(one)]
 
 
 def extended(sizes: Sequence[int], most: int) -> list[int]:
@@ -42,7 +35,7 @@ def drift_of(
     baseline: Baseline, measured: Callable[[int], Mapping[str, Measure]], sizes: Sequence[int], usual: int, point: float
 ) -> Drift:
     """Hold the metrics that are `measured` on ever more games against a baseline, which is a sample of its own."""
-    changes = settle(
+    changes = sequential_test(
         lambda games: contrasts(baseline.measures, measured(games)),
         sizes,
         FALSE_ALARMS,
@@ -60,7 +53,7 @@ def since(
 
     def measured(games: int) -> dict[str, Measure]:
         nonlocal evidence
-        metrics = evidence.match.catalogue.usual(scored or evidence.scored)
+        metrics = evidence.match.catalogue.default_metrics(scored or evidence.scored)
         if any(evidence.exact(metric) is None for metric in metrics):
             evidence = extend(evidence, games)
         sampled = [one for one in metrics if (old := baseline.measures.get(one.key)) and not old.exact]

@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from fairgame.authoring.metrics import Slot
+from fairgame.authoring.metrics import EventCounter
 from fairgame.authoring.parts import Decision, Event, snake_case
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
-from fairgame.simulation.trace import Happening, story
-from fairgame.stats.intervals import USUAL, Estimate
+from fairgame.simulation.trace import TableCall, trace_game
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
 MANY_LABELS = 8  # so many with real names are taken for cards
 FEW_LABELS = 5  # fewer have no typical lift, and are held against 0
@@ -27,7 +27,7 @@ COSTS = {"cost", "price", "mana", "energy"}  # words in the name of a column
 class Card:
     """One label of an event. Its `lift` holds together with those of all others; `side` is 1 or -1 for an outlier."""
 
-    slot: Slot
+    slot: EventCounter
     lift: Estimate
     side: int = 0
 
@@ -79,7 +79,7 @@ def weigh_cards(evidence: Evidence, events: list[Event], within: float) -> tuple
     slots = [slot for slot in evidence.match.catalogue.slots if slot.event in events and slot.label is not None]
     tolerance, decks = within * evidence.reading("win").value / evidence.match.seats, []
     for event, own in groupby(slots, lambda slot: slot.event):
-        cards = [Card(slot, evidence.simulated(f"{slot.key}.lift", USUAL / len(slots))) for slot in own]
+        cards = [Card(slot, evidence.simulated(f"{slot.key}.lift", DEFAULT_ALPHA / len(slots))) for slot in own]
         lifts = [card.lift.value for card in cards if card.lift.value is not None]
         typical = statistics.median(lifts) if len(lifts) >= FEW_LABELS else 0.0
         cards = [replace(card, side=_side(card.lift, typical - tolerance, typical + tolerance)) for card in cards]
@@ -108,7 +108,7 @@ def _barred(match: Match, event: Event, key: str) -> Match | None:
     if first.without or not having or not (decision := _decision_behind(match, event, having)):
         return None
     barred = str(replace(first, without=f"{snake_case(decision.name)}.{key}" if len(having) > 1 else key))
-    if match.together:
+    if match.has_no_rivals:
         return match.replace(play=[barred, *map(str, match.players[1:])])
     return match.replace(play=[barred, *[str(first)] * (match.seats - 1)], rotate=True)
 
@@ -129,9 +129,9 @@ def _decision_behind(match: Match, event: Event, decisions: list[Decision]) -> D
 
 
 @functools.lru_cache(maxsize=1)
-def _openings(match: Match) -> list[list[Happening]]:
+def _openings(match: Match) -> list[list[TableCall]]:
     """Return all that happens in the first steps of a few games."""
-    stories = [story(match.with_random_players, 0, game, WATCHED_STEPS) for game in range(WATCHED_GAMES)]
+    stories = [trace_game(match.with_random_players, 0, game, WATCHED_STEPS) for game in range(WATCHED_GAMES)]
     return [[one for step in told.steps for one in step.happenings] for told in stories]
 
 

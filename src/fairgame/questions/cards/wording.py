@@ -60,7 +60,7 @@ def card_experiments(evidence: Evidence, card: Card) -> list[Paragraph]:
     """Return the experiments on a card, each with its command."""
     found, match, tests = experiments(evidence.match, card), evidence.match, []
     kind = "score" if match.for_score and evidence.scored else "win"
-    if found.barred and match.together:
+    if found.barred and match.has_no_rivals:
         key = "score.seat1" if kind == "score" else "win"
         text = f'To see whether "{card.name}" is the cause, let seat 1 play without it.'
         text += f" With it, {key} is {phrases.value(evidence.reading(key))}."
@@ -72,7 +72,7 @@ def card_experiments(evidence: Evidence, card: Card) -> list[Paragraph]:
     if found.change:
         cell, value = found.change
         text = f'To see what changing the {cell.rpartition(".")[2]} of "{card.name}" does:'
-        tests.append(Paragraph(text, command=match.command("compare", "--to", f"{cell}={values.typed(value)}")))
+        tests.append(Paragraph(text, command=match.command("compare", "--to", f"{cell}={values.to_text(value)}")))
     return tests
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring import values
-from fairgame.authoring.command_text import quoted
+from fairgame.authoring.command_text import shell_quote
 from fairgame.authoring.game import Game
 from fairgame.documents.document import Block, Document, Section
 from fairgame.errors import InputError
 from fairgame.evaluation.study import Study, is_study
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 from fairgame.questions.baseline.baseline_file import Baseline, baseline_path, read_baseline, write_baseline
 from fairgame.questions.check import COMMAND, wording
 from fairgame.questions.check.log_check import LogCheckup, check_log
@@ -25,7 +25,7 @@ from fairgame.questions.playtests.log_metrics import study_log
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_fair_within, read_study, read_subject, read_tolerance
 from fairgame.simulation.cluster.dask_client import on_cluster
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -112,7 +112,7 @@ def check(
     `update` saves each baseline. `out` names a file for a Markdown summary, and `markdown` makes the command print it.
     """
     paths = _paths([*(study if isinstance(study, list | tuple) else [study]), *more])
-    updating, summary = values.read(bool, update, "update"), None if out is None else path_of(out)
+    updating, summary = values.read(bool, update, "update"), None if out is None else expand_path(out)
     ready = {path.as_posix(): _prepared(path, options, updating) for path in paths}
     if summary:
         wording.refuse_other_summary(summary)
@@ -126,7 +126,7 @@ def check(
 def _paths(given: Sequence[AnyPath]) -> list[Path]:
     paths: list[Path] = []
     for one in given:
-        if isinstance(one, str | os.PathLike) and (folder := path_of(one)).is_dir():
+        if isinstance(one, str | os.PathLike) and (folder := expand_path(one)).is_dir():
             inside = sorted(path for path in folder.iterdir() if is_study(path) and path.name != "pyproject.toml")
             if not inside:
                 raise InputError(
@@ -136,7 +136,7 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
         elif isinstance(one, Game):
             raise InputError(f"check takes a study, which names a rule file. Save {one.name} as one, or use report.")
         elif is_study(one):
-            paths.append(path_of(one))
+            paths.append(expand_path(one))
         else:
             raise InputError(
                 f'check takes a study, and "{one}" does not end in .toml. The least study has one line,'
@@ -154,7 +154,7 @@ def _prepared(path: Path, options: SharedOptions, update: bool) -> Callable[[], 
     subject = None if study.log else read_subject(path, options)
     if subject:
         subject.check_statements()
-    updating = f"{subject.command('check') if subject else f'fairgame check {quoted(name)}'} --update"
+    updating = f"{subject.command('check') if subject else f'fairgame check {shell_quote(name)}'} --update"
     if not (baseline or update or study.forbid or study.target):
         raise InputError(
             f"{path.name} has no targets and no baseline, so there is nothing to check. Add a [[target]],"
@@ -165,13 +165,13 @@ def _prepared(path: Path, options: SharedOptions, update: bool) -> Callable[[], 
     def run() -> Checked:
         found: Checkup | LogCheckup
         if subject:
-            found = retrying(lambda: check_study(subject, baseline, update))
+            found = with_interpreter_fallback(lambda: check_study(subject, baseline, update))
             section = wording.checkup_section(name, found, saved, updating)
             record = described(subject.match) | wording.checkup_record(found)
         else:
             assert logged is not None
             found, record = logged, log_record(logged)
-            section = log_section(name, logged, saved, updating, f"fairgame playtests {quoted(name)}")
+            section = log_section(name, logged, saved, updating, f"fairgame playtests {shell_quote(name)}")
         if found.fresh:
             write_baseline(saved, found.fresh)
         state = {"baseline": saved.as_posix() if baseline or update else None, "updated": update}

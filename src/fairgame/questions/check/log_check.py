@@ -16,8 +16,8 @@ from fairgame.questions.baseline.drift import Drift, drift_of
 from fairgame.questions.check.study_check import Verdict
 from fairgame.questions.playtests.analysis import judge_log_seats
 from fairgame.questions.playtests.log_metrics import Log
-from fairgame.stats.changes import Measure
-from fairgame.stats.intervals import USUAL, Moments
+from fairgame.stats.equivalence import Measure
+from fairgame.stats.intervals import DEFAULT_ALPHA, Moments
 
 FINDABLE = ("seat_advantage", "unfinished_games")
 
@@ -90,11 +90,11 @@ def _cases(log: Log, kind: str, statements: Sequence[Statement]) -> list[Logged]
             raise InputError(f"{kind.capitalize()} {number}: {error}") from None
         for metric in metrics:
             read = partial(log.reading, metric)
-            cases.append(Logged(kind, one, read(), verdict_on(one, read, USUAL / len(metrics))))
+            cases.append(Logged(kind, one, read(), verdict_on(one, read, DEFAULT_ALPHA / len(metrics))))
     return cases
 
 
 def _measure(log: Log, metric: Metric) -> Measure:
     sample = Moments(log.n, 0.0, 0.0, 0.0, 1.0) if metric.kind == "seat_gap" else log.moments(metric)
     at = partial(log.estimate, metric)
-    return Measure(kind_of(metric, sample), at(), sample, log.n, at=at)
+    return Measure(kind_of(metric, sample), at(), sample, log.n, interval_at=at)

@@ -12,13 +12,13 @@ from fairgame.questions.check.log_check import LogCheckup, Logged
 
 def log_section(name: str, found: LogCheckup, baseline: Path, update: str, playtests: str) -> Section:
     """Return a log's part of a check. `update` and `playtests` are the commands that save it and tell all about it."""
-    log, account = found.log, found.log.plays.account
+    log, account = found.log, found.log.plays.read_report
     told = f"{log.name} has {numbers.count(log.n, 'play')} of {numbers.count(log.seats, 'player')}."
     blocks: list[Block] = [Paragraph(told, TONES[found.verdict])]
     blocks += [
-        Paragraph(f"Set aside ({numbers.count(one.games, 'play')}): {one.reason}", "warning") for one in account.aside
+        Paragraph(f"Set aside ({numbers.count(one.games, 'play')}): {one.reason}", "warning") for one in account.skipped
     ]
-    blocks += [Paragraph(doubt, "warning") for doubt in account.doubts]
+    blocks += [Paragraph(doubt, "warning") for doubt in account.assumptions]
     for kind in ("target", "claim"):
         rows = [_row(one) for one in found.cases if one.kind == kind]
         blocks += [Table([kind.capitalize(), "Found", "Verdict"], rows, align="lrr")] * bool(rows)

@@ -17,7 +17,7 @@ from fairgame.questions.baseline.drift import Drift, baseline_of, extended, sinc
 from fairgame.questions.claims.judging import judge_claims
 from fairgame.questions.review import Review
 from fairgame.questions.subject import Subject
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 # The solver tries hardest for a game that the baseline has solved, and only briefly for one that it has not.
 SOLVED_BEFORE, UNSOLVED_BEFORE = 3.0, 0.1  # times its allowance
@@ -123,7 +123,9 @@ def _try_target(
                 case,
                 evidence,
                 evidence.reading(metric),
-                verdict_on(statement, partial(evidence.reading, metric), alpha / len(sizes), USUAL / len(sizes)),
+                verdict_on(
+                    statement, partial(evidence.reading, metric), alpha / len(sizes), DEFAULT_ALPHA / len(sizes)
+                ),
             )
             for metric in case.metrics
         ]

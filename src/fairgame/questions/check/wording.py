@@ -10,9 +10,10 @@ from fairgame.documents.document import Block, Document, Heading, Paragraph, Sec
 from fairgame.documents.phrases import TONES, capital, listed, under_play
 from fairgame.documents.renderers.markdown import markdown
 from fairgame.errors import InputError
+from fairgame.evaluation.measures import fails_baseline
 from fairgame.files.atomic import write_text
 from fairgame.questions.baseline.baseline_file import Baseline, recorded_rules
-from fairgame.questions.baseline.drift import Drift, fails
+from fairgame.questions.baseline.drift import Drift
 from fairgame.questions.baseline.wording import drift_blocks
 from fairgame.questions.check.study_check import Checkup
 from fairgame.questions.claims import section
@@ -66,7 +67,7 @@ def baseline_blocks(
 def baseline_rows(drift: Drift | None, updated: bool) -> list[dict[str, Any]]:
     rows = []
     for change in drift.changes if drift else ():
-        verdict = "fail" if fails(change) and not updated else "pass"
+        verdict = "fail" if fails_baseline(change) and not updated else "pass"
         moved = "new" if change.before is None else "vanished" if change.after is None else change.verdict
         rows += [
             {"kind": "baseline", "metric": change.key, **change_record(change), "change": moved, "verdict": verdict}

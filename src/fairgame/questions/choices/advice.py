@@ -10,11 +10,11 @@ import numpy as np
 from fairgame.arrays import Bools
 from fairgame.authoring import values
 from fairgame.evaluation.strong_play import BestPlayResult
-from fairgame.exact.situations import Situations, Viewer, situations
+from fairgame.exact.situations import NodeViewer, Situations, reached_situations
 from fairgame.exact.solution import Solution
-from fairgame.exact.ties import MIXED, best_entries
+from fairgame.exact.ties import MIN_SUPPORT_CHANCE, optimal_entries
 from fairgame.players.match import Match
-from fairgame.simulation.state_labels import Sight
+from fairgame.simulation.state_labels import LineView
 
 USUAL_SHOWN = 12
 LOOKED_AT = 20  # situations for each one that is shown, since some will look alike
@@ -67,10 +67,10 @@ def advise(expert: BestPlayResult, shown: int = USUAL_SHOWN) -> Advice:
     solution = expert.solution
     if solution is None or solution.best is None:
         return Advice(expert)
-    found = situations(solution)
+    found = reached_situations(solution)
     order = np.argsort(-found.visits.round(12), kind="stable")[: shown * LOOKED_AT]
     order = order[found.visits[order] > 1e-6 * found.visits.max(initial=0.0)]
-    equal, viewer = best_entries(found, solution.best), Viewer(solution)
+    equal, viewer = optimal_entries(found, solution.best), NodeViewer(solution)
     choices = _merged(_with_needed_past([_choice(solution, viewer, found, equal, place) for place in order.tolist()]))
     idle = [id(one) for one in choices if len(one.best) == len(one.options) and solution.exploitability is None]
     choices = [one for one in choices if len(choices) <= shown or id(one) not in idle[MOST_IDLE:]][:shown]
@@ -86,7 +86,7 @@ def advise(expert: BestPlayResult, shown: int = USUAL_SHOWN) -> Advice:
 def _examples(match: Match, found: Situations, named: set[tuple[str, str]]) -> list[int]:
     """Return the commonest situation for each of a few options that best play takes and that are not named yet."""
     owner = np.repeat(np.arange(len(found.seat)), np.diff(found.first))
-    use = found.visits[owner] * (found.taken > MIXED)
+    use = found.visits[owner] * (found.chance > MIN_SUPPORT_CHANCE)
     entries = np.argsort(-use.round(12), kind="stable")[: np.count_nonzero(use > 1e-6)]
     pairs = found.decision[owner[entries]] << 32 | found.option[entries]
     places = []
@@ -97,13 +97,13 @@ def _examples(match: Match, found: Situations, named: set[tuple[str, str]]) -> l
     return list(dict.fromkeys(places))[:MOST_EXAMPLES]
 
 
-def _choice(solution: Solution, viewer: Viewer, found: Situations, equal: Bools, place: int) -> Choice:
+def _choice(solution: Solution, viewer: NodeViewer, found: Situations, equal: Bools, place: int) -> Choice:
     match, seat, decision = solution.match, int(found.seat[place]), int(found.decision[place])
     entries, names = range(found.first[place], found.first[place + 1]), match.layout.option_names[decision]
-    top = float(found.worth[entries.start : entries.stop].max())
+    top = float(found.value[entries.start : entries.stop].max())
     options = [
-        Option(names[found.option[k]], worth, 0.0 if equal[k] else top - worth, float(found.taken[k]))
-        for k, worth in zip(entries, found.worth[entries.start : entries.stop].tolist(), strict=True)
+        Option(names[found.option[k]], worth, 0.0 if equal[k] else top - worth, float(found.chance[k]))
+        for k, worth in zip(entries, found.value[entries.start : entries.stop].tolist(), strict=True)
     ]
     sights, happenings = viewer.view(int(found.node[place]))
     fields = {name: text for sight in sights for name, text in _fields(sight, seat)}
@@ -112,7 +112,7 @@ def _choice(solution: Solution, viewer: Viewer, found: Situations, equal: Bools,
     return Choice(seat + 1, match.game.decisions[decision].name, fields, float(found.visits[place]), tuple(options))
 
 
-def _fields(sight: Sight, seat: int) -> list[tuple[str, str]]:
+def _fields(sight: LineView, seat: int) -> list[tuple[str, str]]:
     """Word what a seat sees of a line. A private one is its own, so its name needs no seat."""
     line, cells = sight.line, sight.values
     name = line.name.replace(f"[seat {seat + 1}]", "") if line.field.private else line.name
@@ -140,7 +140,7 @@ def _without_past(choice: Choice) -> Choice:
 def _worded(value: Any) -> str:
     if isinstance(value, list):
         return f"[{', '.join(map(_worded, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) else values.typed(value)
+    return f"{value:.6g}" if isinstance(value, float) else values.to_text(value)
 
 
 def _merged(choices: Sequence[Choice]) -> list[Choice]:

@@ -9,7 +9,7 @@ from fairgame.documents.document import Bar, Bars, Block, Cell, Chart, Paragraph
 from fairgame.documents.payoff_text import measure, others_play, unit
 from fairgame.documents.phrases import capital, listed, seats_named
 from fairgame.evaluation.evaluator import OverBudget
-from fairgame.exact.ties import MIXED
+from fairgame.exact.ties import MIN_SUPPORT_CHANCE
 from fairgame.players.match import Match
 from fairgame.questions.choices.advice import Advice, Choice
 from fairgame.stats.intervals import Estimate
@@ -80,7 +80,9 @@ def _row(match: Match, advice: Advice, choice: Choice) -> list[Cell]:
 
 def _odds(advice: Advice, choice: Choice) -> str:
     """Word the mix of an equilibrium. One option that ties with others is still the one to take."""
-    taken = sorted((one for one in choice.options if one.chance > MIXED), key=lambda one: -round(one.chance, 3))
+    taken = sorted(
+        (one for one in choice.options if one.chance > MIN_SUPPORT_CHANCE), key=lambda one: -round(one.chance, 3)
+    )
     if not advice.mixed or len(choice.best) < 2:
         return ""
     return listed([f"{one.name} {one.chance:.0%}" for one in taken])

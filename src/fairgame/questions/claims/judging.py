@@ -8,7 +8,7 @@ from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.statements import Asked, Judged, Trial, verdict_on
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 
 def judge_claims(
@@ -25,6 +25,6 @@ def judge_claims(
             evidence = next(gathered)
             for metric in case.metrics:
                 read = partial(evidence.reading, metric)
-                trials.append(Trial(case, evidence, read(), verdict_on(one.statement, read, USUAL / tests)))
+                trials.append(Trial(case, evidence, read(), verdict_on(one.statement, read, DEFAULT_ALPHA / tests)))
         judged.append(Judged(one.kind, one.statement, tuple(trials)))
     return tuple(judged)

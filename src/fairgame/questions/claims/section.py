@@ -103,7 +103,7 @@ def _worst(judged: Judged) -> Trial:
 def _miss(judged: Judged) -> str:
     statement, trial = judged.statement, _worst(judged)
     wanted = numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))
-    over = ", ".join(f"{rule}={values.typed(one)}" for rule, one in trial.case.over)
+    over = ", ".join(f"{rule}={values.to_text(one)}" for rule, one in trial.case.over)
     found = f"{trial.reading.metric.key} is {_found(trial).text}{f' with {over}' * bool(over)}, and should be {wanted}"
     return f'For "{statement.says}", {found}.' if statement.says else f"{found}."
 
@@ -111,7 +111,7 @@ def _miss(judged: Judged) -> str:
 def _row(analysed: Match, judged: Judged) -> list[Cell]:
     statement, trials, trial = judged.statement, judged.trials, _worst(judged)
     where = differences(trial.case.match, analysed) if not statement.over else ""
-    over = [f"for {rule} = {values.typed(given)}" for rule, given in statement.over.items()]
+    over = [f"for {rule} = {values.to_text(given)}" for rule, given in statement.over.items()]
     asked = f"{statement.metric} {numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))}"
     conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])
     name = (
@@ -131,7 +131,7 @@ def _set_on(judged: Judged) -> list[str]:
     statement = judged.statement
     if not statement.over:
         return []
-    rules = [f"{name}={values.typed(one)}" for name, one in statement.rules.items()]
+    rules = [f"{name}={values.to_text(one)}" for name, one in statement.rules.items()]
     parts = [*statement.variant, *rules, *[f'play "{", ".join(statement.play)}"'] * bool(statement.play)]
     return [f"with {', '.join(parts)}"] * bool(parts)
 
@@ -142,7 +142,7 @@ def _found(trial: Trial) -> Cell:
 
 def _case(trial: Trial) -> str:
     label = [trial.reading.metric.key] * (len(trial.case.metrics) > 1)
-    return ", ".join([*label, *(f"{rule}={values.typed(one)}" for rule, one in trial.case.over)])
+    return ", ".join([*label, *(f"{rule}={values.to_text(one)}" for rule, one in trial.case.over)])
 
 
 def _trials(judged: Judged) -> Details:

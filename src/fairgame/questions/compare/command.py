@@ -20,7 +20,7 @@ from fairgame.questions.option_values import read_changes, read_names
 from fairgame.questions.options import AnyGame, Names, RuleChanges, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_subject
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,7 +100,9 @@ def compare(
     allowances = first.command_allowances("compare")
     with first.on_cluster():
         return Comparison(
-            retrying(lambda: comparison.compare(first.evaluator, before, after, allowances, point, asked))
+            with_interpreter_fallback(
+                lambda: comparison.compare(first.evaluator, before, after, allowances, point, asked)
+            )
         )
 
 

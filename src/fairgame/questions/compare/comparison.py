@@ -12,9 +12,9 @@ from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.measures import contrasts, measures, simulated
 from fairgame.players.match import Match
 from fairgame.simulation.cost_model import game_cost
-from fairgame.simulation.pairs import Pairs, can_pair
-from fairgame.stats.changes import Change, Contrast, Measure, judge, settle
-from fairgame.stats.intervals import USUAL
+from fairgame.simulation.pairs import PairedRuns, can_pair
+from fairgame.stats.equivalence import Change, Contrast, Measure, judge_contrasts, sequential_test
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 
 @dataclass(frozen=True)
@@ -62,10 +62,16 @@ def compare(
         solved = [{key: one for key, one in side.items() if key not in played} for side in found]
         if not played:
             return Compared(
-                before, after, tuple(judge(contrasts(solved[0], solved[1]), USUAL, point)), 0, settings.seed, point, {}
+                before,
+                after,
+                tuple(judge_contrasts(contrasts(solved[0], solved[1]), DEFAULT_ALPHA, point)),
+                0,
+                settings.seed,
+                point,
+                {},
             )
     paired = _shared(sides, asked, solved[0])
-    pairs = Pairs([side.run for side in sides], [side.sample.tally.plan for side in sides], paired)
+    pairs = PairedRuns([side.run for side in sides], [side.sample.tally.plan for side in sides], paired)
 
     def look(games: int) -> list[Contrast]:
         pairs.play(games)
@@ -79,8 +85,10 @@ def compare(
     slower = max(before, after, key=game_cost)
     usual = evaluator.looks(slower, allowances["any"])[-1]
     sizes = evaluator.looks(slower, allowances["wins"])
-    changes = settle(look, sizes, USUAL, point, lambda change, games: is_worth_more(change, games, usual))
-    savings = {pair[0].key: saving for place, pair in enumerate(paired) if (saving := pairs.saving(place))}
+    changes = sequential_test(
+        look, sizes, DEFAULT_ALPHA, point, lambda change, games: is_worth_more(change, games, usual)
+    )
+    savings = {pair[0].key: saving for place, pair in enumerate(paired) if (saving := pairs.variance_reduction(place))}
     return Compared(before, after, tuple(changes), pairs.n, settings.seed, point, savings)
 
 
@@ -94,7 +102,10 @@ def _shared(
 ) -> list[tuple[Metric, Metric]]:
     # Scores are paired even if no game has shown one yet, since a later game may.
     ours, theirs = (
-        {metric.key: metric for metric in (metrics if any(asked) else side.match.catalogue.usual(scored=True))}
+        {
+            metric.key: metric
+            for metric in (metrics if any(asked) else side.match.catalogue.default_metrics(scored=True))
+        }
         for side, metrics in zip(sides, asked, strict=True)
     )
     return [(one, theirs[key]) for key, one in ours.items() if key in theirs and key not in solved and can_pair(one)]

@@ -6,11 +6,11 @@ from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.parts import snake_case
-from fairgame.authoring.sheets import Difference, differences
+from fairgame.authoring.sheets import CellDifference, cell_differences
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Details, Paragraph, Table
 from fairgame.questions.compare.comparison import Compared
-from fairgame.stats.changes import Change
+from fairgame.stats.equivalence import Change
 
 MOST_ROWS = 30
 COLUMNS = ["Row", "Column", "Before", "After", "Largest change in that row's metrics"]
@@ -24,13 +24,13 @@ def cell_records(found: Compared) -> list[dict[str, Any]]:
             "rule": name,
             "row": one.row,
             "column": one.column or None,
-            "before": values.plain(one.before) if one.column else None,
-            "after": values.plain(one.after) if one.column else None,
+            "before": values.to_json(one.before) if one.column else None,
+            "after": values.to_json(one.after) if one.column else None,
             "only": "after" if one.before is None else "before" if one.after is None else None,
             "changed": [change.key for change in moved.get(snake_case(one.row), [])],
         }
         for name, sheets in found.sheets.items()
-        for one in differences(*sheets)
+        for one in cell_differences(*sheets)
     ]
 
 
@@ -39,7 +39,7 @@ def cell_blocks(found: Compared, worded: Callable[[Change], str]) -> list[Block]
     blocks: list[Block] = []
     moved = _moved_by_label(found.changes)
     for name, sheets in found.sheets.items():
-        rows = [_row(one, moved.get(snake_case(one.row), []), worded) for one in differences(*sheets)]
+        rows = [_row(one, moved.get(snake_case(one.row), []), worded) for one in cell_differences(*sheets)]
         if not rows:
             blocks += [
                 Paragraph(
@@ -65,9 +65,9 @@ def _moved_by_label(changes: Sequence[Change]) -> dict[str, list[Change]]:
     return moved
 
 
-def _row(one: Difference, moved: Sequence[Change], worded: Callable[[Change], str]) -> list[Cell]:
+def _row(one: CellDifference, moved: Sequence[Change], worded: Callable[[Change], str]) -> list[Cell]:
     if not one.column:
         sides = ["absent" if side is None else "there" for side in (one.before, one.after)]
         return [Cell(one.row), Cell("the whole row"), *map(Cell, sides), Cell("")]
-    sides = ["absent" if side is None else values.typed(side) for side in (one.before, one.after)]
+    sides = ["absent" if side is None else values.to_text(side) for side in (one.before, one.after)]
     return [Cell(one.row), Cell(one.column), *map(Cell, sides), Cell(worded(moved[0]) if moved else "none found")]

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairgame.documents.document import Document
 from fairgame.evaluation.evaluator import OverBudget
-from fairgame.players.rollouts import PARTS
+from fairgame.players.rollouts import GAME_INTERVALS
 from fairgame.questions.drama.drama_metrics import Drama
 from fairgame.questions.drama.wording import drama_record
 from fairgame.questions.result import Result, described, metric_frame
@@ -52,9 +52,9 @@ class DramaResult(Result):
 
         courses = self._drama.courses
         assert courses is not None
-        turns = np.arange(PARTS + 1) * courses.turns[:, None] // PARTS
+        turns = np.arange(GAME_INTERVALS + 1) * courses.turns[:, None] // GAME_INTERVALS
         names = [*(f"seat{seat + 1}" for seat in range(self._drama.match.seats)), "nobody"]
-        places = {"game": np.repeat(np.arange(len(turns)), PARTS + 1), "turn": turns.ravel()}
+        places = {"game": np.repeat(np.arange(len(turns)), GAME_INTERVALS + 1), "turn": turns.ravel()}
         frame = pd.DataFrame(places | dict(zip(names, courses.chances.reshape(-1, len(names)).T, strict=True)))
         return frame.drop_duplicates(["game", "turn"], ignore_index=True)
 

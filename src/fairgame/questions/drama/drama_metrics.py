@@ -13,7 +13,7 @@ from fairgame.evaluation.win_chances import min_playout_seconds, win_chances
 from fairgame.players.match import Match
 from fairgame.questions.drama.swings import Swings, mean_of, measure
 from fairgame.questions.skill.ladder import Rung, Skill
-from fairgame.simulation.win_chances import Courses
+from fairgame.simulation.win_chances import WinChances
 from fairgame.stats.intervals import Estimate
 
 RUNAWAY, FALSE_ALARM = 0.6, 0.002  # the interval has two ends, so noise passes the low one once in 1,000
@@ -24,7 +24,7 @@ class Drama:
     """The courses of some games of a match. Without any it takes `effort` to get them."""
 
     match: Match
-    courses: Courses | None = None
+    courses: WinChances | None = None
     swings: Swings | None = None  # if any game finished
     stronger: str = ""  # a better way to play, which was too slow to follow
     effort: int = 0
@@ -44,7 +44,7 @@ class Drama:
     @property
     def findings(self) -> tuple[Finding, ...]:
         """Only rivals have a leader."""
-        low = self.swings.progress(FALSE_ALARM).low if self.swings and not self.match.together else None
+        low = self.swings.progress(FALSE_ALARM).low if self.swings and not self.match.has_no_rivals else None
         return (Finding("runaway_leader"),) * (low is not None and low >= RUNAWAY)
 
 
@@ -82,7 +82,7 @@ def measure_drama(
         return Drama(
             match, effort=math.ceil(evaluator.settings.effort * min_playout_seconds(match) / allowance.playing)
         )
-    return Drama(match, courses, measure(courses, match.together) if len(courses.turns) else None)
+    return Drama(match, courses, measure(courses, match.has_no_rivals) if len(courses.turns) else None)
 
 
 def _strength(rung: Rung) -> float:

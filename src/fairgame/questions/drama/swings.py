@@ -7,16 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
-from fairgame.players.rollouts import PARTS
-from fairgame.simulation.win_chances import Courses
+from fairgame.players.rollouts import GAME_INTERVALS
+from fairgame.simulation.win_chances import WinChances
 from fairgame.stats import intervals
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
 LEAD = 0.1  # a seat takes the lead when its chance is this far above the leader's
 SURE = 0.9  # a game is decided once its result stays this likely
 CERTAIN = 0.99
 NOISE = 3.3  # standard errors, which noise alone passes once in 1,000 looks
-QUARTER = PARTS // 4
+QUARTER = GAME_INTERVALS // 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Swings:
     covered: Float64s  # by the favourite at a quarter
     to_cover: Float64s
 
-    def progress(self, alpha: float = USUAL) -> Estimate:
+    def progress(self, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """How much of the way from its starting chance to certainty the favourite has covered at a quarter."""
         n, whole = len(self.covered), float(self.to_cover.sum())
         if n < 2 or whole <= n * (1 - CERTAIN):
@@ -41,7 +41,7 @@ class Swings:
         return intervals.ratio(Moments(n, ratio, variance, min(-1.0, 2 * ratio), 1.0), alpha)
 
 
-def measure(courses: Courses, together: bool) -> Swings:
+def measure(courses: WinChances, together: bool) -> Swings:
     """Measure some games. Seats that play `together` are one side, and losing is the other."""
     sides = [0, -1] if together else slice(0, -1)
     everything = courses.chances
@@ -49,7 +49,7 @@ def measure(courses: Courses, together: bool) -> Swings:
     noise = NOISE / math.sqrt(courses.playouts) if courses.playouts else 0.0
     lead, games = max(LEAD, noise), np.arange(len(chances))
     doubt = np.abs(everything - everything[:, -1:]).max(axis=2, initial=0.0).round(9)
-    last_open = PARTS - np.argmax(doubt[:, ::-1] > round(1 - SURE, 9), axis=1)
+    last_open = GAME_INTERVALS - np.argmax(doubt[:, ::-1] > round(1 - SURE, 9), axis=1)
     moment = np.where((doubt > round(1 - SURE, 9)).any(axis=1), last_open + 1, 0)
     # The largest of noisy chances is too high, so one half of the playouts names the favourite and the other rates it.
     rated = [
@@ -61,7 +61,7 @@ def measure(courses: Courses, together: bool) -> Swings:
         lead,
         _lead_changes(chances, lead),
         _comebacks(chances[:, :, :1] if together else chances, noise),
-        moment * courses.turns // PARTS / courses.turns,
+        moment * courses.turns // GAME_INTERVALS / courses.turns,
         (doubt.max(axis=1) <= round(1 - CERTAIN, 9)).astype(float),
         quarter - start,
         1 - start,

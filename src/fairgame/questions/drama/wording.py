@@ -7,11 +7,11 @@ import numpy as np
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Lines, Paragraph, Series, Table
 from fairgame.documents.phrases import under_play
-from fairgame.players.rollouts import PARTS
+from fairgame.players.rollouts import GAME_INTERVALS
 from fairgame.questions.drama import wording as drama_words
 from fairgame.questions.drama.drama_metrics import RUNAWAY, Drama
 from fairgame.questions.drama.swings import LEAD, SURE, Swings
-from fairgame.simulation.win_chances import Courses
+from fairgame.simulation.win_chances import WinChances
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate
 
@@ -48,7 +48,7 @@ def runaway(drama: Drama) -> str:
     )
 
 
-def _certain(drama: Drama, courses: Courses) -> str:
+def _certain(drama: Drama, courses: WinChances) -> str:
     seen = " to one who sees every secret" * bool(drama.match.layout.secrets)
     nobody = ": nobody wins" * bool(courses.first[:, -1, -1].all())
     return (
@@ -58,7 +58,7 @@ def _certain(drama: Drama, courses: Courses) -> str:
 
 
 def _table(drama: Drama, swings: Swings) -> Table:
-    together = drama.match.together
+    together = drama.match.has_no_rivals
     lead, sure = numbers.points(swings.lead), numbers.number(SURE, share=True)
     named = {
         "lead_changes": Cell("Turns of fortune a game", f"between likely to win and likely to lose, by {lead}")
@@ -82,16 +82,16 @@ def _table(drama: Drama, swings: Swings) -> Table:
     return Table(["Measure", "On average"], rows)
 
 
-def _chart(drama: Drama, courses: Courses, swings: Swings) -> Chart:
+def _chart(drama: Drama, courses: WinChances, swings: Swings) -> Chart:
     """Draw the games that are decided earlier than most, typically, and later than most."""
-    together, chances = drama.match.together, courses.chances
+    together, chances = drama.match.has_no_rivals, courses.chances
     won = np.flatnonzero(chances[:, -1, -1] == 0)
     games = np.arange(len(chances)) if together or not len(won) else won
     order = games[np.argsort(swings.decided[games], kind="stable")]
     series, told = [], []
     for game, name in {int(order[int(place * len(order))]): name for place, name in TYPICAL}.items():
         length = int(courses.turns[game])
-        turns, moments = np.unique(np.arange(PARTS + 1) * length // PARTS, return_index=True)
+        turns, moments = np.unique(np.arange(GAME_INTERVALS + 1) * length // GAME_INTERVALS, return_index=True)
         line = chances[game, moments, 0 if together else chances[game, -1].argmax()].tolist()
         series += [Series(name, turns.tolist(), [_chance(one, courses.playouts) for one in line])]
         told += [f"{name}: settled after turn {round(swings.decided[game] * length)} of {length}"]
@@ -105,14 +105,14 @@ def _chance(chance: float, playouts: int) -> Estimate:
     return intervals.share(chance * playouts, playouts) if playouts else Estimate(chance, chance, chance)
 
 
-def _method(drama: Drama, courses: Courses, swings: Swings) -> str:
+def _method(drama: Drama, courses: WinChances, swings: Swings) -> str:
     games, unfinished = numbers.count(len(courses.turns), "game"), courses.played - len(courses.turns)
     text = f"Win chances are exact, and the averages are over {games} sampled from the solution."
     if courses.playouts:
         text = f"Win chances are estimates, from {courses.playouts:,} playouts at each moment of {games}."
     text += " With so few, a lead counts only if it is wide." * (swings.lead > LEAD)
     text += f" {unfinished:,} more did not finish, and have no result to measure against." * bool(unfinished)
-    text += f" A long game is looked at {PARTS} times." * bool((courses.turns > PARTS).any())
+    text += f" A long game is looked at {GAME_INTERVALS} times." * bool((courses.turns > GAME_INTERVALS).any())
     secret = " The chances are those of an onlooker who sees every secret, so players may feel more suspense."
     return text + secret * bool(drama.match.layout.secrets and not swings.certain.all())
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from itertools import groupby
 
-from fairgame.authoring.metrics import Slot
+from fairgame.authoring.metrics import EventCounter
 from fairgame.authoring.parts import Event
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.findings import Finding
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 
 @dataclass(frozen=True)
@@ -18,10 +18,10 @@ class Counted:
     """
 
     event: Event
-    whole: Slot
-    labels: tuple[Slot, ...]
+    whole: EventCounter
+    labels: tuple[EventCounter, ...]
     kind: str
-    never: tuple[Slot, ...]  # the whole, or else the labels, that no game is known to have
+    never: tuple[EventCounter, ...]  # the whole, or else the labels, that no game is known to have
     differ: bool  # whether some labels are known to be commoner than others
 
 
@@ -38,7 +38,7 @@ def count_events(evidence: Evidence) -> Events:
     counted, findings = [], []
     for event, slots in groupby(evidence.match.catalogue.slots, lambda slot: slot.event):
         whole, *labels = slots
-        if event in evidence.match.catalogue.dormant and not happens(evidence, whole):
+        if event in evidence.match.catalogue.inactive_events and not happens(evidence, whole):
             continue
         never = [slot for slot in (labels if happens(evidence, whole) else [whole]) if not happens(evidence, slot)]
         kind = _kind(evidence, whole, labels)
@@ -49,12 +49,12 @@ def count_events(evidence: Evidence) -> Events:
     return Events(tuple(counted), tuple(findings))
 
 
-def happens(evidence: Evidence, slot: Slot) -> bool:
+def happens(evidence: Evidence, slot: EventCounter) -> bool:
     """Say whether some game is known to have an event, or one label of it."""
     return evidence.happens(f"{slot.key}.ever")
 
 
-def _kind(evidence: Evidence, whole: Slot, labels: list[Slot]) -> str:
+def _kind(evidence: Evidence, whole: EventCounter, labels: list[EventCounter]) -> str:
     differing = any(
         evidence.simulated(f"{slot.key}.rate").value != evidence.simulated(f"{slot.key}.ever").value for slot in labels
     )
@@ -64,14 +64,14 @@ def _kind(evidence: Evidence, whole: Slot, labels: list[Slot]) -> str:
         return "rate"
     for slot in labels or [whole]:
         total, ever = (evidence.sample.moments(evidence.metric(f"{slot.key}.{kind}")) for kind in ("per_game", "ever"))
-        if total.least < 0 or total.most > 1 or abs(total.mean - ever.mean) > 1e-12:
+        if total.minimum < 0 or total.maximum > 1 or abs(total.mean - ever.mean) > 1e-12:
             return "per_game"
     return "ever"
 
 
-def _differ(evidence: Evidence, labels: list[Slot], kind: str) -> bool:
+def _differ(evidence: Evidence, labels: list[EventCounter], kind: str) -> bool:
     # Of many equal labels one always comes out highest, so their intervals must hold all at once.
-    estimates = [evidence.reading(f"{slot.key}.{kind}", USUAL / len(labels)).estimate for slot in labels]
+    estimates = [evidence.reading(f"{slot.key}.{kind}", DEFAULT_ALPHA / len(labels)).estimate for slot in labels]
     lows, highs = (
         [end for end in ends if end is not None]
         for ends in ([one.low for one in estimates], [one.high for one in estimates])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from fairgame.authoring.metrics import Slot
+from fairgame.authoring.metrics import EventCounter
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table
@@ -59,7 +59,7 @@ def section(review: Review) -> Section:
     return Section("Events", blocks)
 
 
-def _never(review: Review, slots: Sequence[Slot]) -> str:
+def _never(review: Review, slots: Sequence[EventCounter]) -> str:
     evidence, play = review.evidence, under_play(review.evidence.match)
     proved = [slot for slot in slots if evidence.impossible(f"{slot.key}.ever")]
     unseen = [slot for slot in slots if slot not in proved]
@@ -76,11 +76,11 @@ def _never(review: Review, slots: Sequence[Slot]) -> str:
     return " ".join(sentences)
 
 
-def _events(slots: Sequence[Slot]) -> str:
+def _events(slots: Sequence[EventCounter]) -> str:
     return f"The event{'s' * (len(slots) > 1)} {listed([slot_name(slot) for slot in slots])}"
 
 
-def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Sequence[Slot]) -> Table:
+def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Sequence[EventCounter]) -> Table:
     pooled = {slot.event for slot in evidence.match.catalogue.slots if slot.label}  # a rate over all labels misleads
     shown = [slot.label is not None or slot.event not in pooled for slot in slots]
     rates = [evidence.metric(f"{slot.key}.rate") for slot in slots]
@@ -93,7 +93,7 @@ def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Seque
     return Table([heading, *(TITLES[kind] for kind in kinds)], rows)
 
 
-def _cell(evidence: Evidence, slot: Slot, kind: str) -> Cell:
+def _cell(evidence: Evidence, slot: EventCounter, kind: str) -> Cell:
     if kind == "ever" and evidence.impossible(f"{slot.key}.ever"):
         return Cell("never", "proved", "warning")
     return phrases.cell(evidence, f"{slot.key}.{kind}")

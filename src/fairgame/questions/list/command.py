@@ -48,11 +48,11 @@ class GameContents(Result):
                 for name, rule in game.rules.__rules__.items()
             },
             "variants": {
-                name: {"doc": one.doc, "changes": {key: values.plain(value) for key, value in one.changes.items()}}
+                name: {"doc": one.doc, "changes": {key: values.to_json(value) for key, value in one.changes.items()}}
                 for name, one in game.variants.items()
             },
             "strategies": {
-                name: {"doc": one.doc, "parameters": {key: values.plain(p.default) for key, p in one.tunable.items()}}
+                name: {"doc": one.doc, "parameters": {key: values.to_json(p.default) for key, p in one.tunable.items()}}
                 for name, one in game.strategies.items()
             },
             "decisions": {one.name: match.layout.option_names[one.index] for one in game.decisions},

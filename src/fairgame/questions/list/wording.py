@@ -27,7 +27,7 @@ def game_document(match: Match) -> Document:
     rules = [
         (
             name,
-            values.typed(held[name]),
+            values.to_text(held[name]),
             "a file, or one cell" if name in sheets else _allowed(rule),
             Cell(rule.doc, f"assumed: {rule.assumed}" * bool(rule.assumed)),
         )
@@ -67,14 +67,14 @@ def _seats(game: Game) -> str:
 
 def _allowed(rule: Rule) -> str:
     if issubclass(rule.kind, IntEnum):
-        return _some([values.typed(member) for member in rule.kind])
+        return _some([values.to_text(member) for member in rule.kind])
     if rule.kind is bool:
         return "true, false"
-    return f"each {rule.bounds}" if rule.many and rule.bounds else rule.bounds
+    return f"each {rule.bounds}" if rule.is_tuple and rule.bounds else rule.bounds
 
 
 def _settings(changes: Mapping[str, object], between: str) -> str:
-    return between.join(f"{name}={values.typed(value)}" for name, value in changes.items())
+    return between.join(f"{name}={values.to_text(value)}" for name, value in changes.items())
 
 
 def _call(strategy: Strategy) -> str:

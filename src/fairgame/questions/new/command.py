@@ -9,12 +9,12 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any
 
-from fairgame.authoring.blame import PACKAGE
-from fairgame.authoring.command_text import quoted
+from fairgame.authoring.command_text import shell_quote
+from fairgame.authoring.error_locations import PACKAGE_FOLDER
 from fairgame.authoring.loading import bundled_names
 from fairgame.documents.document import Block, Document, Paragraph, Section, Table
 from fairgame.errors import InputError, suggest
-from fairgame.files.atomic import path_of, write_new
+from fairgame.files.atomic import expand_path, write_new
 from fairgame.questions.result import Result
 
 TEMPLATES = ("race", "deck", "push", "factions")
@@ -43,7 +43,7 @@ class Start(Result):
     def commands(self) -> dict[str, str]:
         pytest = f"pytest {_typed(self.tests)}"
         if re.search(r"\[|::", str(self.tests.parent)):  # in a path, pytest takes these for the name of a test
-            pytest = f"cd {_typed(self.tests.parent)} && pytest {quoted(self.tests.name)}"
+            pytest = f"cd {_typed(self.tests.parent)} && pytest {shell_quote(self.tests.name)}"
         return {
             "play": f"fairgame play {_typed(self.rule_file)}",
             "report": f"fairgame report {_typed(self.study)}",
@@ -75,7 +75,7 @@ def new(file: str | os.PathLike[str], *, template: str = "race") -> Start:
     fillings = {'"My Game"': name, '"my_game.py"': rule_file.name}
 
     def filled(source: str) -> str:
-        text = (PACKAGE / "templates" / source).read_text(encoding="utf-8")
+        text = (PACKAGE_FOLDER / "templates" / source).read_text(encoding="utf-8")
         # Printable text in JSON's quotes means the same in Python and in TOML.
         return BLANKS.sub(lambda blank: json.dumps(fillings[blank[0]], ensure_ascii=False), text)
 
@@ -95,7 +95,7 @@ def _rule_file(given: object) -> Path:
     if not isinstance(given, str | os.PathLike):
         raise InputError(f'new takes the name of a file to write, like "my_game.py", and not {given!r}.')
     typed = os.fsdecode(given)
-    path = path_of(typed)
+    path = expand_path(typed)
     if not typed.isprintable():
         raise InputError(f"The name {typed!a} has a character that cannot be shown. Try a name like my_game.py.")
     if typed.endswith(("/", os.sep)) or path.name in ("", ".."):
@@ -126,4 +126,4 @@ def _is_a_module(name: str) -> bool:
 
 
 def _typed(path: Path) -> str:
-    return quoted(f".{os.sep}{path}" if str(path).startswith(("-", "@")) else str(path))
+    return shell_quote(f".{os.sep}{path}" if str(path).startswith(("-", "@")) else str(path))

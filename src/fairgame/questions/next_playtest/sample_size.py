@@ -9,7 +9,7 @@ import numpy as np
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.seats.fairness import Seats
 from fairgame.stats import power
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 PLAYS = 30
 PLAYTESTS = 20_000
@@ -63,9 +63,11 @@ def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None
         if abs(edge) <= margin + 1e-12:
             return None
         if seats.by_score:
-            return power.trials_to_pass_mean(abs(edge) - margin, deviations[far.number - 1], USUAL / count)
+            return power.trials_to_pass_mean(abs(edge) - margin, deviations[far.number - 1], DEFAULT_ALPHA / count)
         limit = fair + math.copysign(margin, edge)
-        return _all_plays(power.trials_to_pass(min(far.reading.value / won, 1), limit / won, USUAL / count), won)
+        return _all_plays(
+            power.trials_to_pass(min(far.reading.value / won, 1), limit / won, DEFAULT_ALPHA / count), won
+        )
 
     margins = [tolerance + side * (seat.reading.value - fair) for side in (1, -1) for seat in judged]
     to_fair = _all_plays(power.trials_to_clear(margins, spreads * 2), won)
@@ -84,7 +86,7 @@ def look_ahead(evidence: Evidence, seats: Seats) -> Outlook:
     )
     wins, best = wins[:, :-1], int(np.round(shares, 10).argmax())
     misleads = float((np.delete(wins, best, axis=1).max(axis=1, initial=-1) >= wins[:, best]).mean())
-    ranges = tuple(power.usual_hits(float(share), PLAYS) for share in shares)
+    ranges = tuple(power.binomial_range(float(share), PLAYS) for share in shares)
     deviations = _deviations(evidence) if seats.by_score else ()
     return Outlook(PLAYS, ranges, int(np.median(np.ptp(wins, axis=1))), misleads, needed_plays(seats, deviations))
 
@@ -97,4 +99,4 @@ def _deviations(evidence: Evidence) -> list[float]:
     count = evidence.match.seats
     weights = np.zeros((count, evidence.sample.tally.plan.score_count))
     weights[:, :count] = np.eye(count) - 1 / count
-    return [math.sqrt(evidence.sample.score_of(row).variance) for row in weights]
+    return [math.sqrt(evidence.sample.weighted_score_moments(row).variance) for row in weights]

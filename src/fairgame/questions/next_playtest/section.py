@@ -71,7 +71,7 @@ def _lengths(evidence: Evidence, plays: int) -> list[Block]:
     lengths, tail = evidence.sample.lengths, 0.5 ** (1 / plays)  # the median of the longest of so many
     if lengths.total < 10 * plays:
         return []
-    short, long = (round(lengths.at(share * lengths.total) or 0) for share in (1 - tail, tail))
+    short, long = (round(lengths.value_at_weight(share * lengths.total) or 0) for share in (1 - tail, tail))
     text = (
         f"The shortest of {plays} plays will take about {numbers.count(short, 'turn')}, and the longest {about(long)}."
     )

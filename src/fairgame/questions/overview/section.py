@@ -4,16 +4,16 @@ from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.rules import rule_values
-from fairgame.authoring.sheets import Sheet, source
+from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Command, Details, Paragraph, Section, Table
 from fairgame.documents.phrases import Remark, listed
-from fairgame.engine.engine import NEVER_PASSES
+from fairgame.engine.engine import NEVER_PASSES_WARNING
 from fairgame.players.match import Match
 from fairgame.players.player import Player
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.wording import metrics_record
-from fairgame.simulation.runs import USUAL_GAMES
+from fairgame.simulation.runs import DEFAULT_GAMES
 
 MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
 MOST_ITEMS = 40  # of one rule
@@ -22,7 +22,7 @@ NEARLY_ALL, FEWEST_GUESSES = 0.8, 3  # so large a share of assumed rules, and so
 
 def caveats(match: Match) -> list[Block]:
     """Return the warnings that come before all else."""
-    stuck = Paragraph(f"{NEVER_PASSES} Until then, do not trust what follows.", "bad")
+    stuck = Paragraph(f"{NEVER_PASSES_WARNING} Until then, do not trust what follows.", "bad")
     return [stuck] * match.engine.stays_with_one_seat + _guesswork(match)
 
 
@@ -84,7 +84,7 @@ def left_out(review: Review) -> list[str]:
         gaps += [f"{text} Many games never can be. If yours is small, try {more}, or: {solve}"]
     elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
         gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
-    if not review.settings.n and not evidence.solution and evidence.sample.n < USUAL_GAMES:
+    if not review.settings.n and not evidence.solution and evidence.sample.n < DEFAULT_GAMES:
         gaps += ["more games, to keep within the budget. -n 1M plays a million, and narrows every range."]
     return gaps
 
@@ -92,7 +92,7 @@ def left_out(review: Review) -> list[str]:
 def _who_played(match: Match) -> str:
     def described(player: Player) -> str:
         strategy = match.game.strategies.get(player.name)
-        settings = ", ".join(f"{name}={values.typed(value)}" for name, value in player.arguments)
+        settings = ", ".join(f"{name}={values.to_text(value)}" for name, value in player.arguments)
         doc = (strategy.doc.replace("`", "") if strategy else "") or "Any legal option, evenly" * (player.kind.uniform)
         return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
 
@@ -123,20 +123,20 @@ def _rules(match: Match) -> list[Block]:
 
 def _sheet(name: str, sheet: Sheet, default: Sheet) -> str:
     """Say how long a sheet is, and how it differs from the one that the rule file names."""
-    file, cells = source(sheet)
-    settings = listed([f"{name}{cell}={values.typed(value)}" for cell, value in cells.items()], most=MOST_ITEMS)
-    other = f", in place of {source(default)[0]}" * (file != source(default)[0])
+    file, cells = sheet_origin(sheet)
+    settings = listed([f"{name}{cell}={values.to_text(value)}" for cell, value in cells.items()], most=MOST_ITEMS)
+    other = f", in place of {sheet_origin(default)[0]}" * (file != sheet_origin(default)[0])
     return f"{numbers.count(len(sheet), 'row')}{other}" + f". Set: {settings}" * bool(cells)
 
 
 def _typed(value: object) -> str:
     if isinstance(value, Sheet):
-        return source(value)[0]
+        return sheet_origin(value)[0]
     if isinstance(value, tuple):
-        return ", ".join(map(values.typed, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (
+        return ", ".join(map(values.to_text, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (
             len(value) > MOST_ITEMS
         )
-    return values.typed(value)
+    return values.to_text(value)
 
 
 def record(review: Review) -> dict[str, Any]:

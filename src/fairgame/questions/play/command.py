@@ -18,8 +18,8 @@ from fairgame.questions.play import COMMAND, wording
 from fairgame.questions.play.hints import Hints
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_subject
-from fairgame.simulation.session import Prompt, Sitting
-from fairgame.simulation.trace import Step, Story
+from fairgame.simulation.session import Prompt, Session
+from fairgame.simulation.trace import Step, Trace
 
 SeatNumbers = Count | Sequence[Count] | None
 QUIT, HELP = ("quit", "exit", "q"), ("help", "?", "")
@@ -31,7 +31,7 @@ class PlayResult(Result):
 
     _match: Match
     _people: Sequence[int]
-    _story: Story
+    _story: Trace
     _news: Sequence[Step]
     _again: str
     left: bool = False  # before the end
@@ -80,7 +80,7 @@ def play(
     given = Match(chosen.program, chosen.variants, chosen.changes, planner=chosen.planner)
     people = _people(seat, given.seats)
     plays = read_plays(options.get("play") or chosen.play)
-    sitting = Sitting(_seated(given, people, plays), people, seed, number, bool(reveal))
+    sitting = Session(_seated(given, people, plays), people, seed, number, bool(reveal))
     _show(wording.welcome_document(sitting.match, people, sitting.keeps_secrets))
     hints, made, listener, left, error = Hints(sitting), [], people[0], False, None
     try:
@@ -98,7 +98,7 @@ def play(
     words += [word for one in plays or () for word in ("--play", one)]
     words += [*["--reveal"] * bool(reveal), *["--seed", seed] * bool(seed), "--game", number + 1]
     again = "" if error else given.command("play", *words)
-    told = sitting.narrator.ending(error)
+    told = sitting.tracer.finish(error)
     return PlayResult(sitting.match, people, told, sitting.news(listener, is_over=True), again, left, made)
 
 

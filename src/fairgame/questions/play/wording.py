@@ -8,13 +8,13 @@ from fairgame.documents.document import Block, Document, Paragraph, Section, Tab
 from fairgame.documents.metric_tables import changed_rules
 from fairgame.documents.payoff_text import measure
 from fairgame.documents.phrases import capital, listed, seats_named
-from fairgame.exact.ties import MIXED
+from fairgame.exact.ties import MIN_SUPPORT_CHANCE
 from fairgame.players.match import Match
 from fairgame.questions.play.hints import Hint
 from fairgame.questions.replay.wording import ending, step_tables, worded
 from fairgame.simulation.session import Prompt
-from fairgame.simulation.state_labels import Sight
-from fairgame.simulation.trace import Step, Story
+from fairgame.simulation.state_labels import LineView
+from fairgame.simulation.trace import Step, Trace
 
 WHOLE_ROW, MOST_CELLS, MOST_LINES, MOST_OPTIONS, MOST_HINTED = 30, 60, 60, 60, 12
 HOW = "Type an option's name or number. hint asks what a bot would do, options lists them all, and quit ends the game."
@@ -52,7 +52,7 @@ def numbered(prompt: Prompt) -> dict[str, int]:
 def hint_document(prompt: Prompt, hint: Hint) -> Document:
     names, share = prompt.options, not hint.match.for_score
     if hint.odds:
-        mix = sorted((one for one in hint.odds if hint.odds[one] > MIXED), key=lambda one: -hint.odds[one])
+        mix = sorted((one for one in hint.odds if hint.odds[one] > MIN_SUPPORT_CHANCE), key=lambda one: -hint.odds[one])
         odds = listed([f"{names[one]} {hint.odds[one]:.0%} of the time" for one in mix])
         text = f"best takes {odds}, choosing at random." if len(mix) > 1 else f"best takes {names[mix[0]]}."
         return Document("", [Section("", [Paragraph(f"{text} That assumes that it made your earlier choices too.")])])
@@ -72,7 +72,7 @@ def hint_document(prompt: Prompt, hint: Hint) -> Document:
     return Document("", [Section("", [Paragraph(text), Table(columns, rows)])])
 
 
-def closing_document(match: Match, news: Sequence[Step], told: Story, left: bool, again: str) -> Document:
+def closing_document(match: Match, news: Sequence[Step], told: Trace, left: bool, again: str) -> Document:
     text = f"You left the game in turn {told.turns + 1:,}." if left else ending(match, told)
     closing = Paragraph(text + " For another game:" * bool(again), command=again)
     return Document("", [Section("", step_tables(news)), Section("", [closing])])
@@ -85,7 +85,7 @@ def _options(prompt: Prompt, most: int) -> Paragraph:
     return Paragraph(f"Options: {', '.join(texts[:most])}{more}")
 
 
-def _sight(sight: Sight) -> str:
+def _sight(sight: LineView) -> str:
     line, cells = sight.line, {place: worded(value) for place, value in sight.values.items()}
     labelled = line.field.labels is not None
     if not (labelled or line.by_seat) and len(cells) <= WHOLE_ROW:

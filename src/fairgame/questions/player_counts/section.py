@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fairgame.authoring.rules import MOST_PLAYERS
+from fairgame.authoring.rules import MAX_PLAYERS
 from fairgame.documents import phrases
 from fairgame.documents.document import Block, Cell, Details, Heading, Paragraph
 from fairgame.documents.phrases import listed, under_play
@@ -58,7 +58,7 @@ def player_count_blocks(review: Review) -> list[Block]:
         fair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "fair"]
         unfair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "unfair"]
         parts = [
-            f"{word} with {phrases.listed(counts, 'or', MOST_PLAYERS)} players"
+            f"{word} with {phrases.listed(counts, 'or', MAX_PLAYERS)} players"
             for word, counts in (("fair", fair), ("unfair", unfair))
             if counts
         ]

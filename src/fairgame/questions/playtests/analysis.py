@@ -15,9 +15,9 @@ from fairgame.questions.next_playtest.sample_size import Needs, needed_plays
 from fairgame.questions.playtests.log_metrics import Log
 from fairgame.questions.seats.fairness import SeatResult, Seats, Verdict, seat_standing
 from fairgame.stats import intervals
-from fairgame.stats.decisions import Standing, fairness, holm, standing
-from fairgame.stats.intervals import USUAL, Estimate, Moments
-from fairgame.stats.resampling import chance_of_mean
+from fairgame.stats.bootstrap import bootstrap_p_value
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
+from fairgame.stats.verdicts import IntervalStatus, classify_interval, fairness_verdict, holm
 
 FALSE_ALARM = 0.01  # the chance that plays of the model itself are said to differ from it
 FEW = 300  # games, up to which a mean is tested by resampling
@@ -31,7 +31,7 @@ class LoggedLabel:
     name: str
     reading: Reading
     games: int
-    standing: Standing
+    standing: IntervalStatus
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def judge_log_seats(log: Log, within: float, by_score: bool = False) -> Seats | 
         shares = [log.plays.wins[won & log.plays.seated[:, seat], seat] for seat in range(count)]
         stands = [seat_standing(intervals.bounded_mean, Moments.of(one, share=True), *even, count) for one in shares]
     seats = tuple(SeatResult(seat + 1, readings[seat], stands[seat]) for seat in range(count))
-    verdict: Verdict = fairness(stands)
+    verdict: Verdict = fairness_verdict(stands)
     return Seats(verdict, seats, by_score, fair, tolerance)
 
 
@@ -119,12 +119,13 @@ def compare_with(log: Log, match: Match, model: Log) -> Agreement:
 
 def _test(log: Log, metric: Metric, model: Log, twin: str, resample: bool) -> Callable[[float], bool]:
     if resample and len(few := log.values(metric)) <= FEW:
-        chance = chance_of_mean(few, model.values(twin))
+        chance = bootstrap_p_value(few, model.values(twin))
         return lambda level: chance <= level
 
     def rejects(level: float) -> bool:
         return (
-            standing(intervals.difference(log.estimate(metric, level), model.estimate(twin, level)), 0, 0) == "outside"
+            classify_interval(intervals.difference(log.estimate(metric, level), model.estimate(twin, level)), 0, 0)
+            == "outside"
         )
 
     return rejects
@@ -144,8 +145,8 @@ def _labels(log: Log, role: str, within: float) -> tuple[LoggedLabel, ...]:
     ends, labels = (fair * (1 - within), fair * (1 + within)), []
     for name in names:
         reading = log.reading(f"win.{role}[{label_key(name)}]")
-        stands: Standing = "inside" if reading.standing(*ends) == "inside" else "undecided"
-        if log.reading(reading.metric, USUAL / len(names)).standing(*ends) == "outside":
+        stands: IntervalStatus = "inside" if reading.standing(*ends) == "inside" else "undecided"
+        if log.reading(reading.metric, DEFAULT_ALPHA / len(names)).standing(*ends) == "outside":
             stands = "outside"
         labels.append(LoggedLabel(name, reading, round(log.moments(reading.metric).n), stands))
     return tuple(sorted(labels, key=lambda label: -label.reading.value))

@@ -14,8 +14,8 @@ from fairgame.documents.renderers import pages
 from fairgame.documents.report_files import refuse_others
 from fairgame.errors import InputError
 from fairgame.evaluation.study import is_study
-from fairgame.files.atomic import path_of, write_text
-from fairgame.logs.plays import MOST_SEATS, Wishes
+from fairgame.files.atomic import expand_path, write_text
+from fairgame.logs.plays import MAX_SEATS, ReadOptions
 from fairgame.logs.reading import read_plays
 from fairgame.players.match import Match
 from fairgame.questions.option_values import read_changes, read_count, read_names
@@ -27,7 +27,7 @@ from fairgame.questions.playtests.wording import playtest_document, verdict
 from fairgame.questions.result import Result, described, metric_frame
 from fairgame.questions.subject import Subject, read_fair_within, read_study, read_subject
 from fairgame.simulation.rows import data_frame
-from fairgame.simulation.runs import Run, chunks, retrying, usual_games
+from fairgame.simulation.runs import Run, chunks, default_games, with_interpreter_fallback
 from fairgame.stats.intervals import Estimate
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Playtests(Result):
 
     def data(self) -> dict[str, Any]:
         log, seats, model = self.found.log, self.found.seats, self.found.agreement
-        account = log.plays.account
+        account = log.plays.read_report
         pairs = {one.metric.key: one for one in model.pairs} if model else {}
         compared = {key: {"table": one.table, "model": one.model, "differs": one.differs} for key, one in pairs.items()}
         judged = seats if seats and seats.judged else None
@@ -87,8 +87,10 @@ class Playtests(Result):
             "sentences": [paragraph.text for paragraph in verdict(self.found)],
             "columns": [{"column": header, "read_as": read} for header, read in account.columns],
             "unused": account.unused,
-            "set_aside": [{"reason": one.reason, "games": one.games, "rows": list(one.rows)} for one in account.aside],
-            "notes": [*account.doubts, *account.notes],
+            "set_aside": [
+                {"reason": one.reason, "games": one.games, "rows": list(one.rows)} for one in account.skipped
+            ],
+            "notes": [*account.assumptions, *account.notes],
         }
 
     def document(self) -> Document:
@@ -117,10 +119,10 @@ def playtests(
     `column` says what a column is, as in `{"seat": "Position"}`. `players` and `title` pick the plays, and default to
     the most common. `out` is a folder for `index.html` and `report.json`.
     """
-    wishes = Wishes()
+    wishes = ReadOptions()
     fair_within = options.get("fair_within")
     if is_study(log):
-        study = read_study(path_of(log))
+        study = read_study(expand_path(log))
         if study.log is None:
             raise InputError(f"{Path(log).name} names a game and no log. Give the log, and the study as --game.")
         log, wishes, fair_within = (
@@ -133,16 +135,16 @@ def playtests(
         raise InputError("--variant, --set, --play and -n describe a model, so they need --game.")
     subject = None if game is None else read_subject(game, options)
     fixed = subject and any(name == "players" for name, _ in read_changes(options.get("rules"))) and subject.match.seats
-    wishes = Wishes(
+    wishes = ReadOptions(
         [*wishes.columns, *read_columns(column)],
-        wishes.players or fixed or None if players is None else read_count(players, "--players", 1, MOST_SEATS),
+        wishes.players or fixed or None if players is None else read_count(players, "--players", 1, MAX_SEATS),
         wishes.title if title is None else str(title),
         wishes.sheet if sheet is None else str(sheet),
         wishes.lowest_wins or values.read(bool, lowest_wins, "lowest_wins"),
         subject.match.seats if subject else None,
         subject.match.game.name if subject else "",
     )
-    paths = () if out is None else (path_of(out) / "index.html", path_of(out) / "report.json")
+    paths = () if out is None else (expand_path(out) / "index.html", expand_path(out) / "report.json")
     refuse_others(list(paths))
     read = Log(read_plays(log, wishes))
     asked = list(dict.fromkeys(found for key in read_names(options.get("metric")) for found in read.expand(key)))
@@ -169,10 +171,10 @@ def _model(subject: Subject, log: Log, fixed: bool) -> tuple[Match, Log]:
         raise InputError(f"A log is held against {MOST_MODEL_GAMES:,} games of the model at most. Give a smaller -n.")
 
     def attempt() -> "pd.DataFrame":
-        games = settings.n or min(usual_games(match), max(MODEL_GAMES, log.n))
+        games = settings.n or min(default_games(match), max(MODEL_GAMES, log.n))
         run = Run(match, games, settings.seed, settings.threads)
         frame = data_frame(match, chunks(run, None, keep_rows=True), scores=True)
         scores = frame.filter(regex=r"^score\.")
         return frame if scores.fillna(0).to_numpy().any() else frame.drop(columns=scores.columns)
 
-    return match, Log(read_plays(retrying(attempt), Wishes()))
+    return match, Log(read_plays(with_interpreter_fallback(attempt), ReadOptions()))

@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from fairgame.arrays import Float64s
-from fairgame.authoring.metrics import SPREADS, Metric, look_up, tidy, unstarred
+from fairgame.authoring.metrics import DEFAULT_STATISTICS, Metric, expand_wildcards, find_metric, normalize_metric_key
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evidence import Reading
 from fairgame.evaluation.study import Study
-from fairgame.logs.plays import LoggedRole, Plays, Wishes, label_key
+from fairgame.logs.plays import LoggedRole, Plays, ReadOptions, label_key
 from fairgame.logs.reading import read_plays
 from fairgame.simulation import samples
 from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
 MOST_LABELS = 1000  # of one role
 MOST_RIVALS = 40  # labels of a role whose matchups have keys
@@ -26,7 +26,7 @@ class Log:
     """Plays that were recorded. It answers as `Evidence` does, and nothing in it is exact."""
 
     def __init__(self, plays: Plays) -> None:
-        self.plays, self.name = plays, plays.account.file
+        self.plays, self.name = plays, plays.read_report.file
         self.n, self.seats = plays.wins.shape
         self.draw_key = "loss" if plays.cooperative or self.seats == 1 else "draw"
         self.roles = {name: role for name, role in plays.roles.items() if len(role.labels) <= MOST_LABELS}
@@ -41,7 +41,7 @@ class Log:
         for metric in self._known.values():
             metrics += [metric] * (".vs[" not in metric.key)
             if metric.kind in ("turns", "score"):
-                metrics += [self.metric(f"{metric.key}.{spread}") for spread in SPREADS]
+                metrics += [self.metric(f"{metric.key}.{spread}") for spread in DEFAULT_STATISTICS]
         return metrics
 
     def has(self, key: str) -> bool:
@@ -51,8 +51,8 @@ class Log:
         """Return the metric of a key, in any letter case."""
         if isinstance(key, Metric):
             return key
-        key = tidy(key, label_key)
-        if metric := look_up(key, self._known):
+        key = normalize_metric_key(key, label_key)
+        if metric := find_metric(key, self._known):
             return metric
         hint = suggest(key, [metric.key for metric in self.usual])
         if key.startswith("event.") and key.endswith((".rate", ".lift")):
@@ -61,13 +61,13 @@ class Log:
 
     def expand(self, key: str) -> list[Metric]:
         """Return the metrics of a key in which `[*]` stands for every label."""
-        return [self.metric(one) for one in unstarred(tidy(key, label_key), self._known)]
+        return [self.metric(one) for one in expand_wildcards(normalize_metric_key(key, label_key), self._known)]
 
-    def reading(self, key: Metric | str, alpha: float = USUAL) -> Reading:
+    def reading(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Reading:
         """Return a metric, with an interval that misses it with chance `alpha`."""
         return Reading(self.metric(key), self.estimate(key, alpha), exact=False)
 
-    def estimate(self, key: Metric | str, alpha: float = USUAL) -> Estimate:
+    def estimate(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Estimate:
         asked = self.metric(key), alpha
         if asked not in self._estimates:
             self._estimates[asked] = self._estimate(*asked)
@@ -75,7 +75,7 @@ class Log:
 
     def _estimate(self, metric: Metric, alpha: float) -> Estimate:
         if metric.spread:
-            return samples.spread(metric, Histogram.of(self.values(metric)), self.moments(metric), alpha)
+            return samples.spread_estimate(metric, Histogram.of(self.values(metric)), self.moments(metric), alpha)
         if metric.kind == "seat_gap":
             if not len(wins := self.plays.wins[self.plays.seated.all(axis=1)]):
                 return Estimate()
@@ -170,9 +170,9 @@ def read_columns(given: Mapping[str, Any] | Sequence[str] | str | None) -> list[
     return pairs
 
 
-def study_wishes(study: Study) -> Wishes:
+def study_wishes(study: Study) -> ReadOptions:
     """Return what a study says of how to read its log."""
-    return Wishes(read_columns(study.columns), study.players, study.title, study.sheet, study.lowest_wins)
+    return ReadOptions(read_columns(study.columns), study.players, study.title, study.sheet, study.lowest_wins)
 
 
 def study_log(study: Study) -> Log:

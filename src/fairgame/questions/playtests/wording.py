@@ -37,7 +37,7 @@ def playtest_document(found: Playtest, asked: Mapping[Metric, Estimate], paths: 
 
 def verdict(found: Playtest) -> list[Paragraph]:
     """Return the sentences that answer the question, and then whatever puts them in doubt."""
-    log, account = found.log, found.log.plays.account
+    log, account = found.log, found.log.plays.read_report
     said = [_on_seats(log, found.seats), *_on_more_plays(found)]
     for role, labels in found.roles.items() if log.draw_key == "draw" else ():
         outside = [f'"{one.name}" wins {value(one.reading)}' for one in labels if one.standing == "outside"]
@@ -45,12 +45,12 @@ def verdict(found: Playtest) -> list[Paragraph]:
         text = f"By {role}, {listed(outside)}, against an even {fair}. That is more than luck."
         said += [Paragraph(text, "note" if role == "name" else "bad")] * bool(outside)
     said += [_on_model(log, found.agreement)] if found.agreement else []
-    if aside := [one for one in account.aside if one.games]:
+    if aside := [one for one in account.skipped if one.games]:
         faults = sum(one.games for one in aside if one.fault)
         text = f"Set aside: {numbers.count(sum(one.games for one in aside), 'play')}"
         text += f", of which {faults:,} could not be read" if faults else ""
         said.append(Paragraph(f"{text}. The last table says which, and why.", "warning" if faults else "note"))
-    return said + [Paragraph(doubt, "warning") for doubt in account.doubts]
+    return said + [Paragraph(doubt, "warning") for doubt in account.assumptions]
 
 
 def _on_seats(log: Log, seats: Seats | None) -> Paragraph:
@@ -176,7 +176,7 @@ def _pairs(agreement: Agreement) -> list[Block]:
 
 
 def _account(log: Log) -> list[Block]:
-    account = log.plays.account
+    account = log.plays.read_report
     grouped: dict[str, list[str]] = {}
     for header, read in account.columns:
         grouped.setdefault(read, []).append(header)
@@ -188,9 +188,9 @@ def _account(log: Log) -> list[Block]:
     ]
     if account.unused:
         blocks.append(Paragraph("To use another column, say what it is, as in --column faction=NAME.", "quiet"))
-    ranked = sorted(account.aside, key=lambda one: (not one.fault, -one.games))
-    aside = [(account.named(one.rows), numbers.count(one.games), one.reason) for one in ranked[:MOST_LISTED]]
+    ranked = sorted(account.skipped, key=lambda one: (not one.fault, -one.games))
+    aside = [(account.format_rows(one.rows), numbers.count(one.games), one.reason) for one in ranked[:MOST_LISTED]]
     if rest := ranked[MOST_LISTED:]:
-        places = account.named(sorted(row for one in rest for row in one.rows))
+        places = account.format_rows(sorted(row for one in rest for row in one.rows))
         aside.append((places, numbers.count(sum(one.games for one in rest)), "other reasons, which --json lists"))
     return blocks + [Table(("Set aside", "Plays", "Why"), aside, align="lrl")] * bool(aside)

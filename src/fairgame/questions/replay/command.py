@@ -14,8 +14,8 @@ from fairgame.questions.replay.wording import story_document
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.conditions import find_game
-from fairgame.simulation.runs import Run, usual_games
-from fairgame.simulation.trace import Step, Story, story
+from fairgame.simulation.runs import Run, default_games
+from fairgame.simulation.trace import Step, Trace, trace_game
 
 
 class NoSuchGame(FairgameError):
@@ -29,7 +29,7 @@ class Replay(Result):
     """One game, step by step. If a mistake in the rule file stopped it, `error` is that."""
 
     _match: Match
-    _story: Story
+    _story: Trace
 
     @property
     def game(self) -> int:
@@ -76,9 +76,9 @@ def replay(
     subject = read_subject(source, options)
     match = subject.match
     if where is not None or shortest:
-        run = subject.evaluator.run(match, subject.settings.n or usual_games(match))
+        run = subject.evaluator.run(match, subject.settings.n or default_games(match))
         number = _found(run, "finished" if where is None else str(where), shortest)
-    return Replay(match, story(match, subject.settings.seed, number))
+    return Replay(match, trace_game(match, subject.settings.seed, number))
 
 
 def _found(run: Run, where: str, shortest: bool) -> int:
@@ -89,8 +89,8 @@ def _found(run: Run, where: str, shortest: bool) -> int:
 
 def _step(step: Step) -> dict[str, Any]:
     calls = [
-        {"call": one.call, "seat": one.seat + 1, "subject": one.subject, "result": values.plain(one.result)}
+        {"call": one.call, "seat": one.seat + 1, "subject": one.subject, "result": values.to_json(one.result)}
         for one in step.happenings
     ]
-    changes = {one.name: values.plain((one.before, one.after)) for one in step.changes}
+    changes = {one.name: values.to_json((one.before, one.after)) for one in step.changes}
     return {"turn": step.turn, "seat": step.seat + 1, "calls": calls, "changes": changes}

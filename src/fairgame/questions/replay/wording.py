@@ -9,7 +9,7 @@ from fairgame.documents.document import Block, Document, Paragraph, Section, Tab
 from fairgame.documents.metric_tables import setting
 from fairgame.players.match import Match
 from fairgame.simulation.state_labels import CellChange
-from fairgame.simulation.trace import Happening, Step, Story
+from fairgame.simulation.trace import Step, TableCall, Trace
 
 FIRST_STEPS, LAST_STEPS = 900, 100  # that are shown of a longer game
 MOST_LINES, MOST_CELLS = 16, 16  # whose changes are shown of one step, and of one line
@@ -24,7 +24,7 @@ PHRASES = {
 }
 
 
-def story_document(match: Match, told: Story) -> Document:
+def story_document(match: Match, told: Trace) -> Document:
     steps = [step for step in told.steps if step.turn or step.happenings or step.changes]
     seating = ", ".join(f"seat {seat + 1} plays {match.players[player]}" for seat, player in enumerate(told.seating))
     subtitle = setting(match) + f" In this game {seating}." * (match.rotate and not match.symmetric)
@@ -55,14 +55,14 @@ def _phrases(step: Step) -> Iterator[str]:
     """Word a step's calls. Like calls in a row share a phrase, and a note of a miss has none."""
     said = [one for one in step.happenings if one.call != "note" or one.result]
     for (call, seat, subject), alike in itertools.groupby(said, lambda one: (one.call, one.seat, one.subject)):
-        phrase = _phrase(Happening(call, seat, subject), [one.result for one in alike])
+        phrase = _phrase(TableCall(call, seat, subject), [one.result for one in alike])
         named = (
             call in ("win", "score", "eliminate", "assign") or seat != step.seat or (call == "choose" and not step.turn)
         )
         yield f"seat {seat + 1}{':' * (call == 'note')} {phrase}" if named else phrase
 
 
-def _phrase(what: Happening, results: Sequence[object]) -> str:
+def _phrase(what: TableCall, results: Sequence[object]) -> str:
     listed = ", ".join(map(worded, results))
     match what.call:
         case "roll":
@@ -106,17 +106,17 @@ def _line_changes(changes: Sequence[CellChange], in_play: bool) -> str:
 
 
 def worded(value: object) -> str:
-    return f"{value:.10g}" if isinstance(value, float) else values.typed(value)
+    return f"{value:.10g}" if isinstance(value, float) else values.to_text(value)
 
 
-def ending(match: Match, told: Story) -> str:
+def ending(match: Match, told: Trace) -> str:
     turns = numbers.count(told.turns, "turn")
     if told.error:
         return "Here a mistake in the rule file stops the game."
     if not told.finished:
         return f"The game is still going after {turns}."
     seats = [str(seat + 1) for seat in told.winners]
-    if match.together:
+    if match.has_no_rivals:
         result = "The game is won" if seats else "The game is lost"
     elif len(seats) > 1:
         result = f"Seats {', '.join(seats[:-1])} and {seats[-1]} share the win"

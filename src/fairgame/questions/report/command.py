@@ -11,7 +11,7 @@ from fairgame.documents.renderers import pages
 from fairgame.documents.report_files import refuse_others, write_summary
 from fairgame.errors import InputError
 from fairgame.evaluation.study import is_study
-from fairgame.files.atomic import path_of, write_text
+from fairgame.files.atomic import expand_path, write_text
 from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.playtests.command import playtests
 from fairgame.questions.report import COMMAND
@@ -111,7 +111,7 @@ def report(
     given = [*(game if isinstance(game, list | tuple) else [game]), *more]
     if not given:
         raise InputError("Name a game or a study to report on.")
-    if len(given) == 1 and is_study(given[0]) and read_study(path := path_of(str(given[0]))).log:
+    if len(given) == 1 and is_study(given[0]) and read_study(path := expand_path(str(given[0]))).log:
         if summary or any(options.get(key) for key in ("rotate", "effort", "variant", "rules", "play", "n")):
             raise InputError(f"{path.name} names a log of plays, so of the options only --out and --fair-within apply.")
         folder = USUAL_FOLDER / path.stem if out is True else out or None
@@ -125,7 +125,7 @@ def report(
             raise InputError('A summary is a file, so it needs a folder: add out="reports".')
         made = {name: Report(Review(subject).complete()) for name, subject in subjects.items()}
         return Reports(made) if several else made.popitem()[1]
-    top = path_of(out) if out is not True else USUAL_FOLDER if several else USUAL_FOLDER / next(iter(subjects))
+    top = expand_path(out) if out is not True else USUAL_FOLDER if several else USUAL_FOLDER / next(iter(subjects))
     files = {name: _files(top / name if several else top, top / f"{name}.md" if summary else None) for name in subjects}
     refuse_others([top / "index.html", *(path for paths in files.values() for path in paths)])
     made = {name: _written(Report(Review(subject).complete()), *files[name]) for name, subject in subjects.items()}

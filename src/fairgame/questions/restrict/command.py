@@ -12,7 +12,7 @@ from fairgame.questions.restrict.restricted_play import Restrictions, restrict_b
 from fairgame.questions.restrict.wording import dominance_remarks, restriction_blocks
 from fairgame.questions.result import Found, Result, described, table_of
 from fairgame.questions.subject import read_subject
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +65,7 @@ def restrict(game: AnyGame, **options: Unpack[SharedOptions]) -> RestrictResult:
     """Return what one player loses when barred from each option, under `play` or else the best play available."""
     subject = read_subject(game, options)
     subject.require_choices()
-    return retrying(lambda: _restrict(subject, play_given=bool(options.get("play"))))
+    return with_interpreter_fallback(lambda: _restrict(subject, play_given=bool(options.get("play"))))
 
 
 def _restrict(subject: Subject, play_given: bool) -> RestrictResult:

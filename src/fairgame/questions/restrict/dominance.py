@@ -11,7 +11,7 @@ from typing import Literal
 import numpy as np
 
 from fairgame.arrays import Bools
-from fairgame.engine.runtime.frame import SEATS
+from fairgame.engine.runtime.frame import SEAT_RADIX
 from fairgame.errors import BeyondSolver, InputError
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.findings import Finding
@@ -20,7 +20,7 @@ from fairgame.evaluation.payoffs import Gap, payoffs
 from fairgame.evaluation.strong_play import BestPlayResult, fixed_play
 from fairgame.exact.best_play import has_cycles
 from fairgame.exact.solution import Solution
-from fairgame.exact.ties import MIXED, SELDOM, best_entries, good_situations
+from fairgame.exact.ties import MIN_SUPPORT_CHANCE, MIN_VISITS, optimal_entries, optimal_situations
 from fairgame.players.kinds import BEST, RANDOM
 from fairgame.players.match import Match
 from fairgame.questions.restrict.restricted_play import Restrictions
@@ -60,24 +60,24 @@ class MoveRecord:
         self.ties: set[frozenset[Move]] = set()  # the best moves of situations in which some other is worse
 
     def add(self, solution: Solution) -> "MoveRecord":
-        best, (found, worse) = solution.best, good_situations(solution)
+        best, (found, worse) = solution.best, optimal_situations(solution)
         assert best is not None
-        asked = np.repeat(best.graph.asked.astype(np.int64), np.diff(best.graph.first_action)) - 1
-        everywhere = asked // SEATS**2 << 32 | best.graph.option
+        asked = np.repeat(best.graph.open_choice.astype(np.int64), np.diff(best.graph.first_action)) - 1
+        everywhere = asked // SEAT_RADIX**2 << 32 | best.graph.option
         self.offered |= _moves(everywhere[asked >= 0])
         self.beaten |= _moves(everywhere[worse & (asked >= 0)])
         counts = np.diff(found.first)
-        owner, equal = np.repeat(np.arange(len(counts)), counts), best_entries(found, best)
+        owner, equal = np.repeat(np.arange(len(counts)), counts), optimal_entries(found, best)
         codes, tied = found.decision[owner] << 32 | found.option, np.bincount(owner, equal, len(counts))
-        met: Bools = found.visits[owner] > (-1 if best.exploitability is None else SELDOM)
+        met: Bools = found.visits[owner] > (-1 if best.exploitability is None else MIN_VISITS)
         matters = (tied < counts)[owner] & met
         self.alone |= _moves(codes[equal & met & (tied == 1)[owner]])
         self.beaten |= _moves(codes[~equal & met])
         self.contested |= _moves(codes[matters])
         if has_cycles(best.graph, best.arena):
-            self.progress |= _moves(codes[(found.taken > 0) & (tied > 1)[owner]])
+            self.progress |= _moves(codes[(found.chance > 0) & (tied > 1)[owner]])
         if best.exploitability is not None:
-            self.mixed |= _moves(codes[taken := met & (found.taken > MIXED)])
+            self.mixed |= _moves(codes[taken := met & (found.chance > MIN_SUPPORT_CHANCE)])
             self.mixes |= _groups(codes[taken], owner[taken])
         needed = np.isin(codes, [move.decision << 32 | move.option for move in self.alone])
         open_ties = matters & equal & (np.bincount(owner, equal & needed, len(counts)) == 0)[owner]

@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from fairgame.engine.runtime.frame import SEATS
+from fairgame.engine.runtime.frame import SEAT_RADIX
 from fairgame.errors import BeyondSolver, InputError
 from fairgame.evaluation.allowance import Allowance
 from fairgame.evaluation.batch import Batch
@@ -18,10 +18,10 @@ from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.moves import Move, all_moves, barring
 from fairgame.evaluation.payoffs import Gap, Payoff, payoffs, solved_payoffs
 from fairgame.evaluation.strong_play import BestPlayResult, fixed_play, search_within
-from fairgame.exact.situations import situations
+from fairgame.exact.situations import reached_situations
 from fairgame.exact.solution import Solution
 from fairgame.players.match import Match
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 SEARCHED_GAMES, MOST_SEARCHED = (100_000, 1000), 12  # games to tell a point by, or else a few; and bars
 MANY_MOVES, USEFUL_GAMES = 64, 40_000
@@ -61,7 +61,7 @@ class Restrictions:
             return "undecided"
         if all(loss.sign(among) < 0 for loss in losses):
             return "harmful"
-        highs = [(loss.estimate(USUAL / among).high, _slight(loss)) for loss in losses]
+        highs = [(loss.estimate(DEFAULT_ALPHA / among).high, _slight(loss)) for loss in losses]
         return "dead" if all(high is not None and high <= slight for high, slight in highs) else "undecided"
 
 
@@ -107,16 +107,18 @@ def _solved(evaluator: Evaluator, solution: Solution, allowance: Allowance) -> R
     """An option that a seat takes nowhere, even after the others' mistakes, costs nothing and needs no solving."""
     assert solution.best is not None
     graph, match, free = solution.best.graph, solution.match, solved_payoffs(solution)
-    asked = np.repeat(graph.asked.astype(np.int64), np.diff(graph.first_action)) - 1
-    codes = (asked // SEATS**2 * SEATS + asked % SEATS) << 32 | graph.option
-    offered, taken = (set(np.unique(codes[(asked >= 0) & one]).tolist()) for one in (True, solution.best.taken > 0))
-    found = situations(solution)
+    asked = np.repeat(graph.open_choice.astype(np.int64), np.diff(graph.first_action)) - 1
+    codes = (asked // SEAT_RADIX**2 * SEAT_RADIX + asked % SEAT_RADIX) << 32 | graph.option
+    offered, taken = (
+        set(np.unique(codes[(asked >= 0) & one]).tolist()) for one in (True, solution.best.action_chances > 0)
+    )
+    found = reached_situations(solution)
     counts = np.diff(found.first)
     used, entry = np.unique(np.repeat(found.decision, counts) << 32 | found.option, return_inverse=True)
-    use = dict(zip(used.tolist(), np.bincount(entry, np.repeat(found.visits, counts) * found.taken), strict=True))
+    use = dict(zip(used.tolist(), np.bincount(entry, np.repeat(found.visits, counts) * found.chance), strict=True))
 
     def read(code: int) -> tuple[Move, int]:
-        return Move((code >> 32) // SEATS, code & 0xFFFFFFFF), (code >> 32) % SEATS
+        return Move((code >> 32) // SEAT_RADIX, code & 0xFFFFFFFF), (code >> 32) % SEAT_RADIX
 
     unused = [Barring(move, seat + 1, Gap(free[seat], free[seat])) for move, seat in map(read, sorted(offered - taken))]
     tries = sorted(map(read, taken), key=lambda one: (-round(use.get(one[0][0] << 32 | one[0][1], 0.0), 9), one))

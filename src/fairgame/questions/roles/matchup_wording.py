@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from fairgame.authoring.metrics import USUAL_MATCHUPS
+from fairgame.authoring.metrics import MAX_MATCHUP_LABELS
 from fairgame.authoring.parts import snake_case
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Details, Grid, Heading, Paragraph, Table
@@ -11,7 +11,7 @@ from fairgame.documents.phrases import listed
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.questions.roles.role_balance import Cast, Matchups
 from fairgame.stats.intervals import Estimate
-from fairgame.stats.mixes import Mix
+from fairgame.stats.matrix_games import MixedStrategy
 
 WIDEST_TABLE = 8  # more labels get a list of the most one-sided matchups
 MOST_LISTED = 10
@@ -40,10 +40,10 @@ def matchup_sentences(cast: Cast) -> list[str]:
 def matchup_blocks(evidence: Evidence, cast: Cast, folded: bool) -> list[Block]:
     found, match = cast.matchups, evidence.match
     if not found:
-        if len(cast.labels) <= USUAL_MATCHUPS or match.seats == 1:
+        if len(cast.labels) <= MAX_MATCHUP_LABELS or match.seats == 1:
             return []
         key = f"win.{snake_case(cast.role.name)}[{cast.ranked[0].key}].vs[*]"
-        text = f"With over {USUAL_MATCHUPS} labels there is no grid of matchups. To see those of one:"
+        text = f"With over {MAX_MATCHUP_LABELS} labels there is no grid of matchups. To see those of one:"
         return [Paragraph(text, "quiet", phrases.command(evidence, "simulate", "--metric", key))]
     if all(found.grid[row][column].estimate.value is None for row in found.met for column in found.met):
         return []
@@ -138,7 +138,7 @@ def _table(cast: Cast, found: Matchups, order: list[int], duel: bool) -> Table:
     return Table(["First", "Second", "First wins", "Second wins"], rows, caption, "ll")
 
 
-def _mix(cast: Cast, found: Matchups, mix: Mix, folded: bool) -> list[Block]:
+def _mix(cast: Cast, found: Matchups, mix: MixedStrategy, folded: bool) -> list[Block]:
     order = sorted(range(len(found.met)), key=lambda place: (-(mix.shares[place].value or 0), mix.costs[place]))
     names = [cast.labels[place].name for place in found.met]
     settled = all((one.high or 0) - (one.low or 0) <= SETTLED for one in mix.shares)
@@ -167,7 +167,7 @@ def _percent(share: float | None) -> str:
     return "under 1%" if 0 < (share or 0) < 0.005 else f"{(share or 0) * 100:.0f}%"
 
 
-def _share(mix: Mix, place: int) -> Cell:
+def _share(mix: MixedStrategy, place: int) -> Cell:
     value, low, high = map(_percent, mix.shares[place])
     return Cell("never", tone="bad") if place in mix.unpicked else Cell(value, f"{low} to {high}" * (low != high))
 

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from scipy import special
 
-from fairgame.authoring.metrics import USUAL_MATCHUPS
+from fairgame.authoring.metrics import MAX_MATCHUP_LABELS
 from fairgame.authoring.parts import Role, snake_case
 from fairgame.evaluation.evidence import Evidence, Reading, exact_standing
 from fairgame.evaluation.findings import Finding
@@ -17,9 +17,9 @@ from fairgame.evaluation.lineups import Dealing, Lineups, dealing, dealt, role_s
 from fairgame.questions.seats.fairness import score_deviation
 from fairgame.simulation.role_sums import RoleSum
 from fairgame.stats import intervals
-from fairgame.stats.decisions import Standing, fairness, standing
-from fairgame.stats.intervals import USUAL, Estimate, Moments
-from fairgame.stats.mixes import Mix, cycles, settle
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
+from fairgame.stats.matrix_games import MixedStrategy, find_cycles, nash_equilibrium
+from fairgame.stats.verdicts import IntervalStatus, classify_interval, fairness_verdict
 
 MOST_CYCLES = 3
 Read = Callable[[int, int | None, float], Reading]  # a label's result, in all or against another, at an error rate
@@ -32,7 +32,7 @@ class Label:
     name: str
     key: str
     reading: Reading
-    standing: Standing
+    standing: IntervalStatus
     dealt: float
 
 
@@ -43,7 +43,7 @@ class Matchups:
     grid: tuple[tuple[Reading, ...], ...]
     beats: tuple[tuple[int, int], ...] = ()
     cycles: tuple[tuple[int, ...], ...] = ()
-    mix: Mix | None = None  # over the labels that are `met`
+    mix: MixedStrategy | None = None  # over the labels that are `met`
     met: tuple[int, ...] = ()  # the labels that some seat has
     exact: bool = False
 
@@ -104,18 +104,20 @@ def _judged(evidence: Evidence, role: Role, within: float) -> Cast:
     read, fair = _reader(evidence, role, how, by_score), _fair(evidence, role, how, by_score)
     middle = fair.value or 0.0
     tolerance = within * (max(abs(middle), score_deviation(evidence)) if by_score else middle)
-    readings = [read(label, None, USUAL) for label in range(len(counts))]
+    readings = [read(label, None, DEFAULT_ALPHA) for label in range(len(counts))]
     known = sum(one.estimate.value is not None for one in readings)
     judged = known > 1 and (by_score or evidence.happens("win"))
     labels = []
     for label, (name, key, reading) in enumerate(zip(named.names, named.keys, readings, strict=True)):
-        stands = _standing(reading, read(label, None, USUAL / known), fair, tolerance) if judged else "undecided"
+        stands = (
+            _standing(reading, read(label, None, DEFAULT_ALPHA / known), fair, tolerance) if judged else "undecided"
+        )
         labels.append(Label(name, key, reading, stands, float(counts[label] / max(counts.sum(), 1))))
     standings = {one.standing for one in labels if one.reading.estimate.value is not None}
-    verdict = fairness(standings)
+    verdict = fairness_verdict(standings)
     mirrors = bool(role_sums(evidence, role)[:, 1:, RoleSum.N].diagonal().any())
     cast = Cast(role, verdict if judged else "unjudged", tuple(labels), how, by_score, middle, tolerance, mirrors)
-    if known > 1 and match.seats > 1 and len(labels) <= USUAL_MATCHUPS and evidence.happens("win"):
+    if known > 1 and match.seats > 1 and len(labels) <= MAX_MATCHUP_LABELS and evidence.happens("win"):
         cast = replace(cast, matchups=_matchups(evidence, cast, within))
     return replace(cast, finding=_finding(evidence, cast)) if cast.verdict == "unfair" else cast
 
@@ -157,22 +159,22 @@ def _fair(evidence: Evidence, role: Role, how: Dealing, by_score: bool) -> Estim
     return (intervals.mean if by_score else intervals.ratio)(moments)
 
 
-def _standing(reading: Reading, corrected: Reading, fair: Estimate, tolerance: float) -> Standing:
+def _standing(reading: Reading, corrected: Reading, fair: Estimate, tolerance: float) -> IntervalStatus:
     # Any one label can make a game unfair, so those tests share an error rate. To be fair, all must pass.
     if fair.low is None or fair.high is None:
         return "undecided"
     if reading.exact and math.isclose(fair.low, fair.high, abs_tol=1e-9):
         return exact_standing(reading.estimate, fair.low - tolerance, fair.high + tolerance)
-    if standing(corrected.estimate, fair.low - tolerance, fair.high + tolerance) == "outside":
+    if classify_interval(corrected.estimate, fair.low - tolerance, fair.high + tolerance) == "outside":
         return "outside"
-    inside = standing(reading.estimate, fair.high - tolerance, fair.low + tolerance) == "inside"
+    inside = classify_interval(reading.estimate, fair.high - tolerance, fair.low + tolerance) == "inside"
     return "inside" if inside else "undecided"
 
 
 def _matchups(evidence: Evidence, cast: Cast, within: float) -> Matchups:
     match, count = evidence.match, len(cast.labels)
     read = _reader(evidence, cast.role, cast.dealing, by_score=False)
-    grid = tuple(tuple(read(row, column, USUAL) for column in range(count)) for row in range(count))
+    grid = tuple(tuple(read(row, column, DEFAULT_ALPHA) for column in range(count)) for row in range(count))
     met = tuple(place for place, one in enumerate(cast.labels) if one.reading.estimate.value is not None)
     exact = all(one.exact for row in grid for one in row)
     if match.game.cooperative or cast.by_score or cast.dealing == "tied":
@@ -181,18 +183,18 @@ def _matchups(evidence: Evidence, cast: Cast, within: float) -> Matchups:
     pairs, complete = list(itertools.combinations(met, 2)), True
     for one, other in pairs:
         # The two shares come from the same games, and at worst one gains all that the other loses.
-        sides = [read(*pair, USUAL / len(pairs)).estimate for pair in ((one, other), (other, one))]
+        sides = [read(*pair, DEFAULT_ALPHA / len(pairs)).estimate for pair in ((one, other), (other, one))]
         edge, low, high = intervals.difference(sides[0], sides[1], correlation=-1.0)
         if edge is None or low is None or high is None:
             complete = False
             continue
         edges[one, other], edges[other, one] = edge / 2, -edge / 2
-        errors[one, other] = (high - low) / 4 / -special.ndtri(USUAL / len(pairs) / 2)
+        errors[one, other] = (high - low) / 4 / -special.ndtri(DEFAULT_ALPHA / len(pairs) / 2)
         margins[one, other], margins[other, one] = np.round(np.array([low, -high]) / 2 - within * cast.fair, 9)
     among = np.ix_(met, met)
-    mix = settle(edges[among], None if exact else errors[among]) if complete and match.seats == 2 else None
+    mix = nash_equilibrium(edges[among], None if exact else errors[among]) if complete and match.seats == 2 else None
     beats = tuple((one, other) for one, other in np.argwhere(margins > 0).tolist())
-    return Matchups(grid, beats, tuple(cycles(margins, MOST_CYCLES)), mix, met, exact)
+    return Matchups(grid, beats, tuple(find_cycles(margins, MOST_CYCLES)), mix, met, exact)
 
 
 def _finding(evidence: Evidence, cast: Cast) -> Finding:

@@ -9,7 +9,7 @@ from fairgame.documents.phrases import STANDINGS, TONES, Remark, listed, under_p
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.questions.roles.matchup_wording import matchup_blocks, matchup_sentences, reading_cell
 from fairgame.questions.roles.role_balance import Cast, Label, Roles
-from fairgame.stats.decisions import fairness
+from fairgame.stats.verdicts import fairness_verdict
 
 MOST_BARS = 24
 
@@ -168,7 +168,7 @@ def _cast(cast: Cast) -> dict[str, Any]:
         "fair": cast.fair,
         "tolerance": cast.tolerance,
         "labels": {
-            one.key: _number(one.reading) | {"dealt": one.dealt, "verdict": fairness([one.standing])}
+            one.key: _number(one.reading) | {"dealt": one.dealt, "verdict": fairness_verdict([one.standing])}
             for one in cast.labels
         },
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from fairgame.authoring.metrics import Slot
+from fairgame.authoring.metrics import EventCounter
 from fairgame.errors import BeyondSolver, InputError
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.evaluator import OverBudget
@@ -24,8 +24,8 @@ class Outline:
     evidence: Evidence
     seats: Seats
     flips: tuple[Flip, ...] = ()
-    woken: tuple[Slot, ...] = ()  # events that happen only here
-    silenced: tuple[Slot, ...] = ()  # events that are proved not to happen here
+    woken: tuple[EventCounter, ...] = ()  # events that happen only here
+    silenced: tuple[EventCounter, ...] = ()  # events that are proved not to happen here
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from fairgame.evaluation.evidence import Evidence, Reading, exact_standing
 from fairgame.evaluation.findings import Finding
 from fairgame.evaluation.lineups import Lineups, dealing, dealt
 from fairgame.stats import intervals
-from fairgame.stats.decisions import Standing, fairness, standing
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
+from fairgame.stats.verdicts import IntervalStatus, classify_interval, fairness_verdict
 
 Verdict = Literal["fair", "unfair", "undecided", "solo", "cooperative", "winnerless"]
 
@@ -24,7 +24,7 @@ class SeatResult:
 
     number: int
     reading: Reading
-    standing: Standing = "undecided"
+    standing: IntervalStatus = "undecided"
     never_wins: bool = False
     proved: bool = False
     least_bias: float = 0.0  # how far its interval is from fair, as a part of what the tolerance is a part of
@@ -88,7 +88,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         elif all(one.exact for one in readings):
             stands = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
         elif by_score:
-            edge = evidence.sample.score_of(_against_the_table(evidence, seat))
+            edge = evidence.sample.weighted_score_moments(_against_the_table(evidence, seat))
             stands = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
         else:
             even = (1 - within) / count, (1 + within) / count
@@ -99,7 +99,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         bias = max((fair if low is None else low) - fair, fair - (fair if high is None else high), 0.0) / (scale or 1)
         seats.append(SeatResult(seat + 1, reading, stands, never, proved, bias))
     standings = {seat.standing for seat in seats}
-    verdict: Verdict = fairness(standings)
+    verdict: Verdict = fairness_verdict(standings)
     answer = Seats(verdict, tuple(seats), by_score, fair, tolerance)
     evened, tied = (deals[how].name if how in deals else "" for how in ("evened", "tied"))
     return replace(answer, findings=_findings(evidence, answer), evened=evened, tied=tied)
@@ -107,11 +107,11 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
 
 def seat_standing(
     method: Callable[[Moments, float], Estimate], sample: Moments, least: float, most: float, seats: int
-) -> Standing:
+) -> IntervalStatus:
     # Any one seat can make a game unfair, so those tests share an error rate. To be fair, all must pass.
-    if standing(method(sample, USUAL / seats), least, most) == "outside":
+    if classify_interval(method(sample, DEFAULT_ALPHA / seats), least, most) == "outside":
         return "outside"
-    return "inside" if standing(method(sample, USUAL), least, most) == "inside" else "undecided"
+    return "inside" if classify_interval(method(sample, DEFAULT_ALPHA), least, most) == "inside" else "undecided"
 
 
 def _evened(games: Lineups, reading: Reading, by_score: bool) -> Reading:
@@ -120,7 +120,7 @@ def _evened(games: Lineups, reading: Reading, by_score: bool) -> Reading:
     return Reading(reading.metric, (intervals.mean if by_score else intervals.ratio)(sample), exact=False)
 
 
-def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> Standing:
+def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> IntervalStatus:
     count = games.wins.shape[1]
     if by_score:
         edges = games.scores[:, [seat]] - games.scores.mean(axis=1, keepdims=True)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from fairgame.authoring.rules import MOST_PLAYERS
+from fairgame.authoring.rules import MAX_PLAYERS
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Details, Paragraph, Section, Table
 from fairgame.documents.phrases import STANDINGS, TONES, Remark, capital, under_play, value
@@ -40,7 +40,7 @@ def remarks(review: Review) -> list[Remark]:
     said = said or [Remark(outcome, TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
     unfair = [one.evidence.match for one in review.answer(ask_player_counts).outlines if one.seats.verdict == "unfair"]
     if unfair and seats.verdict == "fair":
-        counts = phrases.listed(sorted(one.seats for one in unfair), "or", MOST_PLAYERS)
+        counts = phrases.listed(sorted(one.seats for one in unfair), "or", MAX_PLAYERS)
         said += [Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=2)]
     if evidence.match.rotate and not evidence.match.symmetric and seats.judged:
         kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")

@@ -65,7 +65,7 @@ def _by_seat(seats: Seats) -> Cell:
 def metrics_record(evidence: Evidence, events: bool) -> dict[str, Any]:
     metrics = [one for one in evidence.usual if events or not (one.spread or one.key.startswith("event."))]
     exact = {metric.key: found for metric in metrics if (found := evidence.exact(metric)) is not None}
-    metrics = evidence.match.catalogue.usual(evidence.scored, lifts=True) if events else metrics
+    metrics = evidence.match.catalogue.default_metrics(evidence.scored, lifts=True) if events else metrics
     return {
         "n": evidence.sample.n,
         "states": evidence.solution.states if evidence.solution else None,

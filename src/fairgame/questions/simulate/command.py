@@ -11,14 +11,14 @@ from fairgame.authoring.metrics import Metric
 from fairgame.documents.document import Document
 from fairgame.documents.metric_tables import simulation_document
 from fairgame.errors import InputError
-from fairgame.files.atomic import path_of
+from fairgame.files.atomic import expand_path
 from fairgame.questions.option_values import read_metrics
 from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, described, metric_frame
 from fairgame.questions.simulate import COMMAND
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
-from fairgame.simulation.runs import Run, chunks, retrying, sample, usual_games
+from fairgame.simulation.runs import Run, chunks, default_games, sample, with_interpreter_fallback
 from fairgame.simulation.samples import Sample
 from fairgame.stats.intervals import Estimate
 
@@ -71,7 +71,7 @@ class Simulation(Result):
         scored = self._sample.scored
         return {
             metric: self._sample.estimate(metric) if scored or not metric.kind.startswith("score") else Estimate()
-            for metric in self._asked or self._run.match.catalogue.usual(scored, lifts=True)
+            for metric in self._asked or self._run.match.catalogue.default_metrics(scored, lifts=True)
         }
 
 
@@ -85,15 +85,15 @@ def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[Sha
     subject = read_subject(game, options)
     match = subject.match
     asked = read_metrics(match, subject.metric_keys)
-    path = None if out is None else path_of(out)
+    path = None if out is None else expand_path(out)
 
     def attempt() -> Simulation:
-        run = subject.evaluator.run(match, subject.settings.n or usual_games(match))
-        counted = asked or match.catalogue.usual(scored=False, lifts=True)
+        run = subject.evaluator.run(match, subject.settings.n or default_games(match))
+        counted = asked or match.catalogue.default_metrics(scored=False, lifts=True)
         return Simulation(run, _written(run, counted, path) if path else sample(run, counted), asked, path)
 
     with subject.on_cluster():
-        return retrying(attempt)
+        return with_interpreter_fallback(attempt)
 
 
 def _written(run: Run, asked: Sequence[Metric], path: Path, scores: bool = False) -> Sample:

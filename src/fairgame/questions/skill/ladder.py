@@ -137,7 +137,7 @@ class Ladder:
         if everywhere.solution:
             batch = Batch(self.evaluator, self.allowances["best_table"], self.known)
             rung = self._seated(rung, batch.evaluate(all_best(self.match)))
-            rotations = 1 if self.match.together else self.match.seats  # each has a copy of the states
+            rotations = 1 if self.match.has_no_rivals else self.match.seats  # each has a copy of the states
             if (rotations - 1) * seconds_to_solve(everywhere.solution) > allowance.solving:
                 return rung
         else:
@@ -145,7 +145,7 @@ class Ladder:
         with suppress(BeyondSolver):
             match = against_random(self.match, BEST)
             # Where all play together it is the match that was just solved, on the allowance that all questions share.
-            solution = self.evaluator.solve(match, self.allowances["best_table"] if match.together else allowance)
+            solution = self.evaluator.solve(match, self.allowances["best_table"] if match.has_no_rivals else allowance)
             run = None
             if self.baseline.by_score:
                 run = self._run(Batch(self.evaluator, self.allowances["best_table"]), match, among=1, required=True)
@@ -158,10 +158,10 @@ class Ladder:
         try:
             match, table = against_random(self.match, play), self.match.replace(play=play, rotate=False)
             rung = replace(rung, playouts=match.players[0].playouts)
-            runs = among if match.together or among == 1 else 2 * among  # a rung has one run, or two
+            runs = among if match.has_no_rivals or among == 1 else 2 * among  # a rung has one run, or two
             if run := self._run(batch, match, runs):
                 rung = replace(rung, against=self.baseline.gain(run))
-            if match.together:  # there are no seats to judge
+            if match.has_no_rivals:  # there are no seats to judge
                 return rung
             runs = max(runs - 1, 1)
             if table.solvable and batch.games_for(table, runs) > table.min_games:

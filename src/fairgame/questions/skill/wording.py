@@ -22,7 +22,7 @@ UNMEASURED = {
 
 def left_out(skill: Skill) -> list[str]:
     """Say which parts of the ladder did not fit the budget."""
-    whole = [one for one in skill.rungs if one.against and (one.table or skill.match.together)]
+    whole = [one for one in skill.rungs if one.against and (one.table or skill.match.has_no_rivals)]
     missing = [one.play for one in skill.rungs if one not in whole and not one.problem]
     text = f"some or all of the games that measure the skill of {listed(missing)}. A higher --effort brings in more."
     return [text] * bool(missing)
@@ -55,7 +55,7 @@ def summary(skill: Skill) -> str:
         return "No better player than random fitted the budget, so skill was not measured. Raise --effort."
     ours, theirs = (_worded(one.result, not one.games, not skill.by_score) for one in (top.against, random))
     who = "best play" if top.optimal else f'"{top.play}"'
-    rivals = "" if skill.match.together else f"against random {'play' if skill.match.seats == 2 else 'rivals'}, "
+    rivals = "" if skill.match.has_no_rivals else f"against random {'play' if skill.match.seats == 2 else 'rivals'}, "
     did = f"scores {ours} on average" if skill.by_score else f"{'takes' if rivals else 'wins'} {ours} of "
     did += "" if skill.by_score else "the wins" if rivals else "games"
     facts = f"{rivals}{who} {did}, where random play gets {theirs}"
@@ -106,7 +106,7 @@ def _level(rung: Rung) -> str:
 def _meaning(skill: Skill) -> str:
     seating = (
         "Every seat plays at that level."
-        if skill.match.together
+        if skill.match.has_no_rivals
         else "One player at that level takes each seat in turn, and the others play at random."
         + " A game that nobody wins is shared by all." * (not skill.by_score)
     )
@@ -125,7 +125,7 @@ def _chart(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Chart:
         for one, gain in tried
     ]
     titles = {"skill": "Good play beats random play", "no_skill": "Better play gains next to nothing"}
-    axis = capital(_result_name(skill)) + " against random play" * (not skill.match.together)
+    axis = capital(_result_name(skill)) + " against random play" * (not skill.match.has_no_rivals)
     title = titles.get(skill.verdict, "No level of play is clearly better than random")
     return bar_chart(title, Bars(bars, axis, share, line, line_label="Random play"))
 
@@ -147,7 +147,7 @@ def _table(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Table:
 
 
 def _result_name(skill: Skill) -> str:
-    return "mean score" if skill.by_score else "games won" if skill.match.together else "share of the wins"
+    return "mean score" if skill.by_score else "games won" if skill.match.has_no_rivals else "share of the wins"
 
 
 def _skill(skill: Skill, gain: Gain) -> str:

@@ -86,7 +86,7 @@ def solve(game: AnyGame, *, states: Count | None = None, **options: Unpack[Share
     solution = solver.solve(match, budget)
     if asked:
         return SolveResult(solution, {one: solution.estimate(one) for one in asked}, True, ())
-    usual = match.catalogue.usual(solution.scored)
+    usual = match.catalogue.default_metrics(solution.scored)
     found = solution.estimates(usual)
     left_out = tuple(one.key for one in usual if one.key not in found)
     return SolveResult(solution, {one: found[one.key] for one in usual if one.key in found}, False, left_out)

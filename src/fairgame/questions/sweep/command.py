@@ -115,15 +115,15 @@ def estimates_by_key(measures: Mapping[str, Probed]) -> dict[str, Estimate]:
 
 
 def over_record(dials: Sequence[Dial]) -> dict[str, list[Any]]:
-    return {dial.key: [values.plain(value) for value in dial.values] for dial in dials}
+    return {dial.key: [values.to_json(value) for value in dial.values] for dial in dials}
 
 
 def values_record(chosen: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: values.plain(value) for key, value in chosen.items()}
+    return {key: values.to_json(value) for key, value in chosen.items()}
 
 
 def index_label(value: object) -> object:
-    return values.typed(value) if isinstance(value, tuple) else values.plain(value)
+    return values.to_text(value) if isinstance(value, tuple) else values.to_json(value)
 
 
 def problem_record(problem: Problem | None) -> dict[str, str] | None:

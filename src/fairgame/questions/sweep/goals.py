@@ -8,7 +8,7 @@ from typing import Any
 
 from fairgame.authoring.metrics import Metric
 from fairgame.authoring.rules import rule_value
-from fairgame.authoring.sheets import usual_key
+from fairgame.authoring.sheets import normalize_rule_key
 from fairgame.evaluation.batch import Series
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.statements import Asked, Verdict, metrics_of, verdict_on, with_setting, worst
@@ -19,7 +19,7 @@ from fairgame.questions.lengths.game_length import measure_lengths
 from fairgame.questions.seats.fairness import judge_seats
 from fairgame.questions.sweep.parameters import Dial, turned
 from fairgame.questions.sweep.readings import Probed
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 CHEAP_FINDINGS = ("seat_cannot_win", "seat_advantage", "unfinished_games", "event_never_happens")
 NO_VALUE = 2.0  # the miss of a metric that does not exist
@@ -79,7 +79,12 @@ class Goals:
         self.pins = [pin for dial in dials if (pin := self._pin(dial))]
 
     def judge(
-        self, match: Match, chosen: dict[str, Any], series: Series, also: Sequence[Metric] = (), alpha: float = USUAL
+        self,
+        match: Match,
+        chosen: dict[str, Any],
+        series: Series,
+        also: Sequence[Metric] = (),
+        alpha: float = DEFAULT_ALPHA,
     ) -> tuple[Scorecard, Evidence | None]:
         """Judge a match whose dials are set to `chosen`. Evidence about the match itself comes with `also`.
 
@@ -141,7 +146,7 @@ def _pins(target: Asked, dial: Dial) -> bool:
     if dial.is_play:
         return bool(statement.play)
     laid = [key for name in statement.variant for key in game.find_variant(name).changes]
-    keys = [usual_key(key) for key in (*laid, *statement.rules, *statement.over)]
+    keys = [normalize_rule_key(key) for key in (*laid, *statement.rules, *statement.over)]
     return any(dial.key == key or dial.key.startswith(f"{key}[") for key in keys)
 
 
@@ -159,5 +164,5 @@ def _mark(
     if value is None:
         return Mark(number, statement, over, measure, "fails" if measure.reading.exact else "undecided", NO_VALUE)
     excess = statement.excess(value) / (max(abs(least or 0), abs(most or 0)) or 1)
-    verdict = verdict_on(statement, partial(evidence.reading, metric), USUAL / among, alpha)
+    verdict = verdict_on(statement, partial(evidence.reading, metric), DEFAULT_ALPHA / among, alpha)
     return Mark(number, statement, over, measure, verdict, excess)

@@ -79,7 +79,7 @@ def none_playable(problems: Sequence[Problem]) -> Exception:
 
 def main_metrics(match: Match) -> list[Metric]:
     """Return the metrics that say who wins, and how soon."""
-    together = match.together
+    together = match.has_no_rivals
     who = [f"{'player' if match.rotate else 'seat'}{seat + 1}" for seat in range(match.seats)]
     wins = ["win"] if together else [*(f"win.{one}" for one in who), "draw", "seat_gap"]
     scores = [f"score.{one}" for one in who] * (match.for_score or match.seats == 1)

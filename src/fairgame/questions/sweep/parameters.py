@@ -13,7 +13,7 @@ import numpy as np
 from fairgame.authoring import values
 from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import rule_value
-from fairgame.authoring.sheets import Sheet, usual_key
+from fairgame.authoring.sheets import Sheet, normalize_rule_key
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.value_ranges import MOST_VALUES, RANGE, read_range
 from fairgame.players.match import Match
@@ -58,7 +58,7 @@ def read_dials(match: Match, over: Iterable[tuple[str, object]]) -> tuple[Dial, 
     dials: dict[str, Dial] = {}
     for pattern, given in over:
         for typed in _keys(match, pattern.strip()):
-            key, today = usual_key(typed), _today(match, typed)
+            key, today = normalize_rule_key(typed), _today(match, typed)
             earlier = dials[key].values if key in dials else ()
             found = _every_value(match, key, today) if given is None else _values(key, given, today)
             dials[key] = Dial(key, tuple(dict.fromkeys([*earlier, *found])), today)

@@ -43,7 +43,7 @@ def sweep_document(sweep: Sweep) -> Document:
 
 def named(chosen: Mapping[str, Any]) -> str:
     """Word some values as they are typed."""
-    return " ".join(f"{key}={values.typed(value)}" for key, value in chosen.items())
+    return " ".join(f"{key}={values.to_text(value)}" for key, value in chosen.items())
 
 
 def measure_cell(measure: Probed | None, tone: Tone = "plain") -> Cell:
@@ -131,7 +131,7 @@ def _table(sweep: Sweep) -> Table:
     fields = [name for name in ("seats", "targets") if any(getattr(point, name) for point in sweep.points)]
     rows = []
     for point in sweep.points:
-        row = [Cell(values.typed(value)) for value in point.values.values()]
+        row = [Cell(values.to_text(value)) for value in point.values.values()]
         if all(point.values[dial.key] == dial.today for dial in sweep.dials):
             row[-1] = Cell(row[-1].text, "today")
         if point.problem:
@@ -182,7 +182,7 @@ def _line_chart(sweep: Sweep, keys: Sequence[str], which: int) -> Chart:
         )
         for key in keys
     ]
-    ticks = () if dial.is_number else [values.typed(value) for value in dial.values]
+    ticks = () if dial.is_number else [values.to_text(value) for value in dial.values]
     drawing = Lines(series, dial.key, "" if keys[1:] else keys[0], _share(sweep, keys[0]), ticks=ticks)
     return Chart(_extremes(sweep, keys[0]), " ".join(f"{_extremes(sweep, key)}." for key in keys), drawing)
 
@@ -201,7 +201,7 @@ def _heat_map(sweep: Sweep, key: str, down: int, across: int) -> Chart:
     thinned = " Some values are left out." * (len(rows) * len(columns) < len(plane))
     drawing = Grid(
         [named({dials[down].key: dials[down].values[row]}) for row in rows],
-        [values.typed(dials[across].values[column]) for column in columns],
+        [values.to_text(dials[across].values[column]) for column in columns],
         [[value for value, _ in row] for row in cells],
         [[text for _, text in row] for row in cells],
         min(found) - (max(found) - min(found)) / 100,

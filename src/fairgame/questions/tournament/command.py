@@ -16,7 +16,7 @@ from fairgame.questions.subject import read_subject
 from fairgame.questions.tournament import COMMAND
 from fairgame.questions.tournament.round_robin import Tournament, hold_tournament, usual_plays
 from fairgame.questions.tournament.wording import tournament_blocks, tournament_record
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -67,4 +67,6 @@ def tournament(game: AnyGame, **options: Unpack[SharedOptions]) -> TournamentRes
         match.replace(play=one)  # a bar on an unknown option is refused here
     allowances = subject.command_allowances("tournament")
     reply = solve_reply(evaluator, match, allowances["reply"])
-    return TournamentResult(retrying(lambda: hold_tournament(evaluator, match, plays, reply, allowances)))
+    return TournamentResult(
+        with_interpreter_fallback(lambda: hold_tournament(evaluator, match, plays, reply, allowances))
+    )

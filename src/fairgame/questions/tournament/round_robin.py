@@ -49,7 +49,7 @@ class Tournament:
     def ranking(self) -> list[tuple[str, float]]:
         """The plays, best first: by the payoff when all follow it, or between rivals by the mean against all plays."""
         found = {
-            play: [self.grid.get((play, field)) for field in ([play] if self.match.together else self.plays)]
+            play: [self.grid.get((play, field)) for field in ([play] if self.match.has_no_rivals else self.plays)]
             for play in self.plays
         }
         means = {
@@ -63,11 +63,11 @@ class Tournament:
         grid, among = self.grid, len(self.plays) ** 2
         for play in self.plays if len(self.plays) > 1 else ():
             pairs = [
-                (grid.get((play, play if self.match.together else other)), grid.get((other, other)))
+                (grid.get((play, play if self.match.has_no_rivals else other)), grid.get((other, other)))
                 for other in self.plays
                 if other != play
             ]
-            if not self.match.together:
+            if not self.match.has_no_rivals:
                 pairs += [(grid.get((play, play)), grid.get((one, play))) for one in self.plays if one != play]
             if all(ours and theirs and Gap(ours, theirs).sign(among) > 0 for ours, theirs in pairs):
                 return play

@@ -30,8 +30,8 @@ def headline(found: Tournament) -> str:
     if len(found.plays) == 1:
         return f'"{found.plays[0]}" is the only play'
     if found.leader:
-        return f'"{found.leader}" ' + ("does best" if found.match.together else "beats every other play")
-    return "No play is known to " + ("do best" if found.match.together else "beat every other")
+        return f'"{found.leader}" ' + ("does best" if found.match.has_no_rivals else "beats every other play")
+    return "No play is known to " + ("do best" if found.match.has_no_rivals else "beat every other")
 
 
 def _method(found: Tournament) -> str:
@@ -39,7 +39,7 @@ def _method(found: Tournament) -> str:
     if match.seats == 1:
         return f"Each play is ranked by its {measure(match)}."
     rest = "the other" if match.seats == 2 else f"the other {match.seats - 1}"
-    draws = " A draw is shared by all." * (not match.together and not match.for_score)
+    draws = " A draw is shared by all." * (not match.has_no_rivals and not match.for_score)
     return (
         f"Each number is the {measure(match)} of one player with the row's play, who takes each seat in turn, when"
         f" {rest} follow{'s' * (match.seats == 2)} the column's.{draws}"
@@ -56,8 +56,8 @@ def _grid(found: Tournament) -> Chart:
     texts = [[payoff_text(one) if one else "" for one in row] for row in cells]
     values = [[one.value if one else None for one in row] for row in cells]
     known = [one.value for one in found.grid.values()]
-    middle = sum(known) / len(known) if match.together or match.for_score else 1 / match.seats
-    joint = "with" if match.together else "against"
+    middle = sum(known) / len(known) if match.has_no_rivals or match.for_score else 1 / match.seats
+    joint = "with" if match.has_no_rivals else "against"
     said = "; ".join(f"{play} {joint} {field}: {payoff_text(one)}" for (play, field), one in found.grid.items())
     axis = f"{capital(measure(match))} of the row, {joint} the column"
     return Chart(headline(found), f"{said}.", Grid(order, order, values, texts, middle, axis))
@@ -66,24 +66,24 @@ def _grid(found: Tournament) -> Chart:
 def _ranking(found: Tournament) -> Chart:
     match, share = found.match, not found.match.for_score
     field = found.ranking[0][0]
-    payoffs = {play: found.grid[play, play if match.together else field] for play, _ in found.ranking}
+    payoffs = {play: found.grid[play, play if match.has_no_rivals else field] for play, _ in found.ranking}
     bars = [
         bar(play, None if one.exact else one.estimate(), one.estimate() if one.exact else None, share)
         for play, one in payoffs.items()
     ]
-    axis = capital(measure(match)) + f" against {field}" * (not match.together)
+    axis = capital(measure(match)) + f" against {field}" * (not match.has_no_rivals)
     return bar_chart(headline(found), Bars(bars, axis, share))
 
 
 def _table(found: Tournament) -> Table:
     order, solo, share = _order(found), found.match.seats == 1, not found.match.for_score
-    means = dict(found.ranking) if not found.match.together and len(order) > 2 else {}
+    means = dict(found.ranking) if not found.match.has_no_rivals and len(order) > 2 else {}
     rows = []
     for play in order:
         payoffs = [found.grid.get((play, field)) for field in ([play] if solo else order)]
         mean = [Cell(numbers.number(means.get(play), share, 2))] * bool(means)
         rows.append([Cell(play), *(payoff_cell(one) if one else Cell("") for one in payoffs), *mean])
-    joint = "With" if found.match.together else "Against"
+    joint = "With" if found.match.has_no_rivals else "Against"
     columns = [capital(measure(found.match))] if solo else [f"{joint} {field}" for field in order]
     return Table(["Play", *columns, *["Mean"] * bool(means)], rows)
 

@@ -20,7 +20,7 @@ from fairgame.questions.sweep.readings import Probed, Problem
 from fairgame.questions.tune import local_search
 from fairgame.questions.tune.local_search import OutOfWork, change, nearest_first
 from fairgame.simulation.progress import progress
-from fairgame.stats.intervals import USUAL
+from fairgame.stats.intervals import DEFAULT_ALPHA
 
 GRID = 300  # spots that are few enough to try in turn
 TRIES = 100  # for each stage of a larger search
@@ -117,7 +117,7 @@ class Tuner:
         try:
             match = turned(self.match, chosen)
             metrics = main_metrics(match) if alpha else []
-            card, evidence = self.goals.judge(match, chosen, series, metrics, alpha or USUAL)
+            card, evidence = self.goals.judge(match, chosen, series, metrics, alpha or DEFAULT_ALPHA)
             measures = {one.key: Probed.of(evidence, one) for one in metrics if evidence}
         except (InputError, BeyondSolver) as error:
             return Candidate(chosen, problem=Problem.of(error))
@@ -141,7 +141,9 @@ class Tuner:
         number = len(self.confirmed) + 1
         fresh = replace(self.settings, seed=(self.settings.seed + number) % 2**64)
         series = Series(Evaluator(fresh), self.allowances["confirming"])
-        self.confirmed[spot] = self.candidate(values_at(self.dials, spot), series, USUAL / (number * (number + 1)))
+        self.confirmed[spot] = self.candidate(
+            values_at(self.dials, spot), series, DEFAULT_ALPHA / (number * (number + 1))
+        )
         return self.confirmed[spot].verdict == "holds"
 
     def latest(self, spot: Spot) -> Candidate:

@@ -34,7 +34,7 @@ def tuning_document(tuning: Tuning) -> Document:
 
 def _changes(tuning: Tuning) -> list[str]:
     return [
-        f"{dial.key} from {values.typed(dial.today)} to {values.typed(tuning.best.values[dial.key])}"
+        f"{dial.key} from {values.to_text(dial.today)} to {values.to_text(tuning.best.values[dial.key])}"
         for dial in tuning.dials
         if tuning.best.values[dial.key] != dial.today
     ]

@@ -18,7 +18,15 @@ from fairgame.errors import FairgameError, InputError
 from fairgame.players.match import Match
 from fairgame.simulation.cluster.payload import Payload, engine_version, pack_match, unpack_match
 from fairgame.simulation.progress import progress
-from fairgame.simulation.runs import Chunk, Run, Worker, chunk_size, remote_backend, retrying, worth_specialising
+from fairgame.simulation.runs import (
+    Chunk,
+    Run,
+    Worker,
+    chunk_size,
+    remote_backend,
+    with_interpreter_fallback,
+    worth_specialising,
+)
 from fairgame.simulation.tallies import TallyPlan
 from fairgame.simulation.threads import cores
 
@@ -157,7 +165,7 @@ def _play(job: Job, version: str, first: int) -> Chunk:
                 lock.close()
             return worker(first, threading.Event())
 
-    return retrying(attempt)
+    return with_interpreter_fallback(attempt)
 
 
 def _connect(connect: Any, address: str) -> Any:

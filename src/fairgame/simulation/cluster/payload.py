@@ -15,15 +15,15 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from fairgame.authoring.blame import PACKAGE, is_designers
+from fairgame.authoring.error_locations import PACKAGE_FOLDER, is_user_code
 from fairgame.authoring.loading import load
 from fairgame.authoring.rules import rule_values
-from fairgame.authoring.sheets import Sheet, detached
+from fairgame.authoring.sheets import Sheet, portable_sheet
 from fairgame.engine.engine import Program
 from fairgame.errors import InputError
 from fairgame.players.match import Match
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.runs import retrying
+from fairgame.simulation.runs import with_interpreter_fallback
 
 MAX_BYTES = 200_000_000
 _opened_files: ContextVar[set[Path] | None] = ContextVar("opened_files", default=None)
@@ -85,7 +85,7 @@ def unpack_match(payload: Payload) -> Match:
 def engine_version() -> str:
     """Return a hash of the code that decides how games are played and counted."""
     layers = ("files", "authoring", "engine", "players", "simulation", "exact")
-    sources = [source for layer in layers for source in sorted((PACKAGE / layer).rglob("*.py"))]
+    sources = [source for layer in layers for source in sorted((PACKAGE_FOLDER / layer).rglob("*.py"))]
     return hashlib.sha256("".join(source.read_text("utf-8") for source in sources).encode()).hexdigest()
 
 
@@ -106,7 +106,7 @@ def _load_program(
 
 def _portable_changes(match: Match) -> tuple[tuple[str, object], ...]:
     """Return a match's changes with each sheet as its cells, since its file may be anywhere, or edited since."""
-    sheets = {name: detached(one) for name, one in rule_values(match.rules).items() if isinstance(one, Sheet)}
+    sheets = {name: portable_sheet(one) for name, one in rule_values(match.rules).items() if isinstance(one, Sheet)}
     others = [(key, value) for key, value in match.changes if str(key).partition("[")[0].strip() not in sheets]
     return (*others, *sheets.items())
 
@@ -115,7 +115,9 @@ def _first_rows(match: Match) -> bytes:
     """Return the rows of a few short games, as a fingerprint of how this machine plays the match."""
     max_turns = min(match.game.max_turns, 100)
     with contextlib.redirect_stdout(io.StringIO()):
-        return retrying(lambda: Runner(match.with_random_players, 0, max_turns=max_turns).rows(0, 4)).tobytes()
+        return with_interpreter_fallback(
+            lambda: Runner(match.with_random_players, 0, max_turns=max_turns).rows(0, 4)
+        ).tobytes()
 
 
 def _portable_path(path: Path) -> str:
@@ -137,8 +139,8 @@ def _recording_opened_files() -> Iterator[set[Path]]:
 
 def _should_send(path: Path) -> bool:
     """Return whether a file is the designer's or a bundled game's, as opposed to a library's or the system's."""
-    return path.is_relative_to(PACKAGE / "games") or (
-        is_designers(str(path)) and path.parts[1] not in ("proc", "sys", "etc")
+    return path.is_relative_to(PACKAGE_FOLDER / "games") or (
+        is_user_code(str(path)) and path.parts[1] not in ("proc", "sys", "etc")
     )
 
 

@@ -10,10 +10,10 @@ from typing import Any
 
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Strategy
-from fairgame.engine.runtime.primitives import as_float
+from fairgame.engine.runtime.primitives import bits_to_float
 from fairgame.engine.translation.ast_templates import parse_statements
 from fairgame.engine.translation.recursion_limit import limit_recursion
-from fairgame.engine.translation.rewriting import Rewriter, translate
+from fairgame.engine.translation.rewriter import Rewriter, translate
 from fairgame.engine.translation.source import Uncompilable, plain_function
 from fairgame.engine.translation.unit import Unit
 
@@ -22,7 +22,7 @@ STEP_ARGUMENTS = "_state(t), _rules(t), _table(t)"
 ARGUMENT_DECODERS = {float: "AS_FLOAT({})", bool: "{} != 0"}
 
 
-def own_unit(functions: Mapping[str, Callable[..., Any]]) -> Unit:
+def internal_unit(functions: Mapping[str, Callable[..., Any]]) -> Unit:
     """Return a unit that exports some of fairgame's own functions under the given symbols."""
     unit = Unit()
     for symbol, function in functions.items():
@@ -69,7 +69,10 @@ def _add_entry_point(unit: Unit, symbol: str, part: Callable[..., Any], body: st
     rewriter = Rewriter(unit, function)
     line = function.__code__.co_firstlineno
     where = ast.Pass(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
-    holes = {"FUNCTION": rewriter.bind_external(function, where), "AS_FLOAT": rewriter.bind_external(as_float, where)}
+    holes = {
+        "FUNCTION": rewriter.bind_external(function, where),
+        "AS_FLOAT": rewriter.bind_external(bits_to_float, where),
+    }
     (tree,) = parse_statements(f"def entry(t): {body}", where, **holes)
     assert isinstance(tree, ast.FunctionDef)
     unit.exports[symbol] = unit.fresh_name("entry")

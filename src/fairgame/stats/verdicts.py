@@ -6,10 +6,10 @@ from typing import Literal, TypeVar
 from fairgame.stats.intervals import Estimate
 
 K = TypeVar("K")
-Standing = Literal["inside", "outside", "undecided"]
+IntervalStatus = Literal["inside", "outside", "undecided"]
 
 
-def standing(estimate: Estimate, minimum: float | None, maximum: float | None) -> Standing:
+def classify_interval(estimate: Estimate, minimum: float | None, maximum: float | None) -> IntervalStatus:
     """Return whether an interval is wholly inside a range, wholly outside it, or neither. None is no bound."""
     value, low, high = estimate
     if value is None:
@@ -23,7 +23,7 @@ def standing(estimate: Estimate, minimum: float | None, maximum: float | None) -
     return "inside" if above and below else "undecided"
 
 
-def fairness(standings: Collection[Standing]) -> Literal["fair", "unfair", "undecided"]:
+def fairness_verdict(standings: Collection[IntervalStatus]) -> Literal["fair", "unfair", "undecided"]:
     """Return "unfair" if any interval is outside its tolerance, "fair" if all are inside, and else "undecided"."""
     if "outside" in standings:
         return "unfair"

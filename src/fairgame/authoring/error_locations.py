@@ -9,40 +9,40 @@ from pathlib import Path
 from fairgame.errors import FairgameError, RuleError, RuleFileError, at_line, suggest
 from fairgame.notebook_cells import source_name
 
-PACKAGE = Path(__file__).parents[1]
+PACKAGE_FOLDER = Path(__file__).parents[1]
 # Code from a file whose name starts with one of these is fairgame's, Python's or an installed package's.
 LIBRARY_PREFIXES = tuple(
-    {str(PACKAGE), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen"}
+    {str(PACKAGE_FOLDER), *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<frozen"}
 )
-SOURCE = "__fairgame_source__"  # the attribute in which a loaded module keeps its source text
+SOURCE_ATTRIBUTE = "__fairgame_source__"  # the attribute in which a loaded module keeps its source text
 loaded_files: set[str] = set()  # every file that `load` has run, which includes bundled games inside the package
 
 
-class Blamed(RuleFileError):
+class LocatedError(RuleFileError):
     """An error in a designer's code whose message already says where it is."""
 
 
-def is_designers(file: str) -> bool:
+def is_user_code(file: str) -> bool:
     """Say whether a file is a designer's code, and not a library's or fairgame's."""
     return file in loaded_files or not file.startswith(LIBRARY_PREFIXES)
 
 
-def blamed(error: BaseException, file: str | None = None, line: int = 0) -> RuleFileError:
+def located_error(error: BaseException, file: str | None = None, line: int = 0) -> RuleFileError:
     """Return an error located at the designer's innermost frame in the traceback, or else at `file` and `line`."""
-    if isinstance(error, Blamed):
+    if isinstance(error, LocatedError):
         return error
     if isinstance(error, SyntaxError) and error.filename:
-        return Blamed(at_line(error.filename, error.lineno or 1, f"Python cannot read this: {error.msg}."))
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_designers(frame.filename)]
+        return LocatedError(at_line(error.filename, error.lineno or 1, f"Python cannot read this: {error.msg}."))
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if is_user_code(frame.filename)]
     if frames:
-        return Blamed(at_line(frames[-1].filename, frames[-1].lineno or 1, _describe(error)))
+        return LocatedError(at_line(frames[-1].filename, frames[-1].lineno or 1, _describe(error)))
     if file and line:
-        return Blamed(at_line(file, line, _describe(error)))
-    return Blamed(f"{source_name(file)}: {_describe(error)}" if file else _describe(error))
+        return LocatedError(at_line(file, line, _describe(error)))
+    return LocatedError(f"{source_name(file)}: {_describe(error)}" if file else _describe(error))
 
 
 @contextmanager
-def blaming(file: Path | None = None, passing: type[Exception] = RuleError) -> Iterator[None]:
+def locating_errors(file: Path | None = None, passing: type[Exception] = RuleError) -> Iterator[None]:
     """Locate any exception from a designer's plain Python, such as a formula or `check`.
 
     An exception of the type `passing`, by default a refusal of rule values, propagates unchanged.
@@ -52,7 +52,7 @@ def blaming(file: Path | None = None, passing: type[Exception] = RuleError) -> I
     except Exception as error:
         if isinstance(error, passing) and not isinstance(error, RuleFileError):
             raise
-        raise blamed(error, str(file) if file else None) from error
+        raise located_error(error, str(file) if file else None) from error
 
 
 def _describe(error: BaseException) -> str:

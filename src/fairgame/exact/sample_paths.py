@@ -7,11 +7,11 @@ from fairgame.exact.graph import END, START, Effect, concat_ranges
 from fairgame.exact.markov_chain import MarkovChain
 from fairgame.exact.node_positions import positions_at
 from fairgame.exact.solution import Solution
-from fairgame.players.rollouts import PARTS
-from fairgame.simulation.win_chances import Courses
+from fairgame.players.rollouts import GAME_INTERVALS
+from fairgame.simulation.win_chances import WinChances
 
 
-def walked(solution: Solution, n: int, seed: int) -> Courses:
+def sample_win_chances(solution: Solution, n: int, seed: int) -> WinChances:
     """Return the win chances over the course of `n` sampled games, or raise `BeyondSolver`."""
     chain = solution.chain
     labels = solution.chain.labels
@@ -22,14 +22,14 @@ def walked(solution: Solution, n: int, seed: int) -> Courses:
     path = node[np.lexsort((turn, game))]
     first = (np.cumsum(counts) - counts)[finished]
     turns = counts[finished] - 1
-    nodes = path[first[:, None] + np.arange(PARTS + 1) * turns[:, None] // PARTS]
-    winners = labels.word(Effect.WINNERS)
+    nodes = path[first[:, None] + np.arange(GAME_INTERVALS + 1) * turns[:, None] // GAME_INTERVALS]
+    winners = labels.column(Effect.WINNERS)
     outcomes = [*((winners >> seat) & 1 for seat in range(labels.seats)), winners != 0]
     chances = np.stack(
         [_outcome_chances(chain, outcome.astype(float), nodes, last[finished]) for outcome in outcomes], axis=-1
     )
     chances[..., -1] = 1 - chances[..., -1]  # the last outcome is that nobody wins
-    return Courses(n, np.maximum(turns, 1), chances, chances)  # exact, so both halves are the same
+    return WinChances(n, np.maximum(turns, 1), chances, chances)  # exact, so both halves are the same
 
 
 def _outcome_chances(chain: MarkovChain, by_label: Float64s, nodes: Int64s, last_labels: Int64s) -> Float64s:

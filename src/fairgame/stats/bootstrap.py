@@ -7,7 +7,7 @@ DRAWS = 20_000
 BATCH = 2_000  # resamples that are drawn at once, to bound the memory
 
 
-def chance_of_mean(small: NDArray[np.float64], large: NDArray[np.float64], draws: int = DRAWS) -> float:
+def bootstrap_p_value(small: NDArray[np.float64], large: NDArray[np.float64], draws: int = DRAWS) -> float:
     """Return the two-sided p-value of the mean of `small`, among resamples of its size from both samples pooled."""
     pool = np.concatenate([small, large])
     random = np.random.default_rng(0)

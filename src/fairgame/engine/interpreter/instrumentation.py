@@ -16,12 +16,12 @@ import numpy as np
 from fairgame.authoring.game import Game
 from fairgame.engine.interpreter.checked_array import CheckedArray, checked_index, python_number, sequential_sum
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
-from fairgame.engine.translation.constants import widen
+from fairgame.engine.translation.constant_values import widen
 from fairgame.engine.translation.lint import GLOBAL_WRITE_MESSAGE
 from fairgame.engine.translation.loop_guards import MAX_ITERATIONS, may_be_endless, with_iteration_limit
 from fairgame.engine.translation.resolver import Resolver, is_designers_member
 from fairgame.engine.translation.scopes import COMPREHENSIONS
-from fairgame.engine.translation.source import Uncompilable, built, designers_function, function_tree
+from fairgame.engine.translation.source import Uncompilable, designers_function, function_from_tree, function_tree
 from fairgame.errors import RuleFileError
 
 ALLOCATION_WORK = 150  # making a list takes as long as running this many nodes
@@ -47,7 +47,7 @@ READ_ONLY: dict[type, type] = {
 }
 
 
-class Instrumented:
+class InstrumentedGame:
     """The instrumented copies of one game's functions, and the counters that they share."""
 
     def __init__(self, game: Game) -> None:
@@ -94,7 +94,7 @@ class Instrumented:
             "_work": self._add_work,
         }
         instrumenter = Instrumenter(function, self.game)
-        copy = built(instrumenter.visit(tree), function.__code__.co_filename, namespace)
+        copy = function_from_tree(instrumenter.visit(tree), function.__code__.co_filename, namespace)
         self.copies[id(value)] = value, copy  # before its globals are copied, since it may be recursive
         namespace.update({name: self.copy(used) for name, used in instrumenter.used.items()})
         copy.__defaults__, copy.__kwdefaults__ = self.copy(function.__defaults__), self.copy(function.__kwdefaults__)

@@ -9,19 +9,24 @@ from typing import Literal, NamedTuple
 from scipy import special
 
 from fairgame.stats import intervals
-from fairgame.stats.decisions import holm, standing
-from fairgame.stats.intervals import USUAL, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
+from fairgame.stats.verdicts import classify_interval, holm
 
-POINT = 0.01  # the default tolerance: one percentage point of a share
+DEFAULT_TOLERANCE = 0.01  # the default tolerance: one percentage point of a share
 # The other tolerances are multiples of that one. At the default they come to these:
-RARE_PART = 10  # a share below 10% may move by a tenth of itself
-MEAN_PART = 2  # a mean may move by 2% of itself, or of its standard deviation if that is larger
-NOISE = 1e-9  # the rounding error of the solver's arithmetic, which differs between machines
+RARE_SHARE_FACTOR = 10  # a share below 10% may move by a tenth of itself
+MEAN_FACTOR = 2  # a mean may move by 2% of itself, or of its standard deviation if that is larger
+SOLVER_NOISE = 1e-9  # the rounding error of the solver's arithmetic, which differs between machines
 SQRT_NOISE = 1e-5  # what that error becomes in a standard deviation that should be 0
 Kind = Literal["share", "chance", "gap", "mean", "rate", "percentile", "sd", "extreme", "lift"]
 Verdict = Literal["changed", "same", "undecided"]
 # The interval of each kind of metric that can be computed from its moments alone.
-METHODS = {"share": intervals.bounded_mean, "chance": intervals.ratio, "rate": intervals.ratio, "mean": intervals.mean}
+INTERVAL_METHODS = {
+    "share": intervals.bounded_mean,
+    "chance": intervals.ratio,
+    "rate": intervals.ratio,
+    "mean": intervals.mean,
+}
 NO_SAMPLE = Moments(0, 0.0, 0.0, 0.0, 0.0)
 
 
@@ -36,8 +41,8 @@ class Measure:
     stopped: Estimate | None = None  # an exact value for games cut at max_turns, if it is known
     unique: bool = True  # false where it depends on which of several best strategies was found
     rounding: float = 0.0  # the relative error that comes from storing the value rounded
-    # The interval at a given alpha, for kinds that are with no entry in `METHODS`, such as a percentile or a lift.
-    at: Callable[[float], Estimate] | None = field(default=None, compare=False)
+    # The interval at a given alpha, for kinds with no entry in `INTERVAL_METHODS`, such as a percentile.
+    interval_at: Callable[[float], Estimate] | None = field(default=None, compare=False)
 
     @property
     def exact(self) -> bool:
@@ -53,9 +58,9 @@ class Measure:
 
     def interval(self, alpha: float) -> Estimate:
         """Return the value with its confidence interval at level `1 - alpha`."""
-        if not self.exact and self.kind in METHODS:
-            return METHODS[self.kind](self.sample, alpha)
-        return self.at(alpha) if self.at else self.estimate
+        if not self.exact and self.kind in INTERVAL_METHODS:
+            return INTERVAL_METHODS[self.kind](self.sample, alpha)
+        return self.interval_at(alpha) if self.interval_at else self.estimate
 
 
 class Contrast(NamedTuple):
@@ -114,7 +119,7 @@ class Change:
         return self.verdict == "undecided" and not hopeless
 
 
-def doublings(min_games: int, max_games: int) -> list[int]:
+def look_sizes(min_games: int, max_games: int) -> list[int]:
     """Return the number of games at each interim look, doubling from at least `min_games` up to `max_games`."""
     sizes = [max_games]
     while sizes[0] // 2 >= max(min_games, 1):
@@ -122,11 +127,11 @@ def doublings(min_games: int, max_games: int) -> list[int]:
     return sizes
 
 
-def settle(
+def sequential_test(
     look: Callable[[int], Sequence[Contrast]],
     sizes: Sequence[int],
     alpha: float,
-    point: float = POINT,
+    point: float = DEFAULT_TOLERANCE,
     worth: Callable[[Change, int], bool] = lambda change, games: True,
 ) -> list[Change]:
     """Run a group-sequential test, and return the changes at the last look.
@@ -135,29 +140,31 @@ def settle(
     games than those played. `alpha` is split evenly between the looks (Bonferroni).
     """
     for games in sizes:
-        changes = judge(look(games), alpha, point, len(sizes))
+        changes = judge_contrasts(look(games), alpha, point, len(sizes))
         if not any(change.wants_games and worth(change, games) for change in changes):
             break
     return changes
 
 
-def judge(contrasts: Sequence[Contrast], alpha: float, point: float = POINT, looks: int = 1) -> list[Change]:
+def judge_contrasts(
+    contrasts: Sequence[Contrast], alpha: float, point: float = DEFAULT_TOLERANCE, looks: int = 1
+) -> list[Change]:
     """Return the verdict on each contrast: those that changed first, and then by size.
 
     A metric has changed if it is significant by Holm's method and its own interval lies beyond the tolerance. If
     nothing differs, the chance that any is called changed is at most `alpha / looks`.
     """
     established = set(holm({item.key: partial(_differs, item) for item in contrasts}, alpha / looks))
-    changes = [_judge_one(item, item.key in established, point, USUAL / looks) for item in contrasts]
+    changes = [_judge_one(item, item.key in established, point, DEFAULT_ALPHA / looks) for item in contrasts]
     return sorted(changes, key=lambda item: (item.verdict != "changed", not item.unique, -round(item.size, 6)))
 
 
-def tolerance(measure: Measure, point: float = POINT) -> float:
+def tolerance(measure: Measure, point: float = DEFAULT_TOLERANCE) -> float:
     """Return how far a metric may move and still be the same. `point` is that for a share of 10% or more."""
     value = abs(measure.value or 0.0)
     if measure.is_share:
-        return point if measure.kind in ("gap", "lift") else point * min(1.0, RARE_PART * value)
-    return point * MEAN_PART * max(value, math.sqrt(measure.sample.variance))
+        return point if measure.kind in ("gap", "lift") else point * min(1.0, RARE_SHARE_FACTOR * value)
+    return point * MEAN_FACTOR * max(value, math.sqrt(measure.sample.variance))
 
 
 def difference(contrast: Contrast, alpha: float) -> Estimate:
@@ -167,7 +174,7 @@ def difference(contrast: Contrast, alpha: float) -> Estimate:
         return Estimate()
     if before.kind == "lift":  # taken as unpaired, since no game has a lift of its own
         estimate = intervals.difference(after.interval(alpha), before.interval(alpha))
-    elif before.kind not in METHODS or (before.exact and after.exact):
+    elif before.kind not in INTERVAL_METHODS or (before.exact and after.exact):
         estimate = _subtract_intervals(
             _side_interval(after, before, alpha / 2), _side_interval(before, after, alpha / 2)
         )
@@ -177,7 +184,7 @@ def difference(contrast: Contrast, alpha: float) -> Estimate:
         estimate = _paired_difference(before, after, correlation, alpha)
     if parts and not (before.exact and after.exact):
         estimate = _bounded_by_parts(estimate, [difference(item, alpha / len(parts)) for item in parts])
-    slack = sum(item.rounding * abs(item.value or 0.0) + NOISE for item in (before, after) if item.rounding)
+    slack = sum(item.rounding * abs(item.value or 0.0) + SOLVER_NOISE for item in (before, after) if item.rounding)
     value, low, high = _widened(estimate, slack)
     if before.kind in ("share", "chance"):  # a probability can change by 1 at most
         low = None if low is None else max(low, -1.0)
@@ -200,13 +207,13 @@ def _judge_one(contrast: Contrast, significant: bool, point: float, alpha: float
         elif exact:
             verdict = "same"
     elif exact or before.kind != "extreme":
-        margin = allowed + NOISE * max(abs(before.value or 0.0), 1.0)
+        margin = allowed + SOLVER_NOISE * max(abs(before.value or 0.0), 1.0)
         negligible = 1e-3 * allowed + SQRT_NOISE * max(abs(before.sample.mean), 1.0)
         if exact and delta.high is not None and delta.high - delta.value <= negligible:
             margin += delta.high - delta.value  # at the edge of the tolerance, rounding must not decide the verdict
             position = "inside" if abs(delta.value) <= margin else "outside"
         else:
-            position = standing(delta, -margin, margin)
+            position = classify_interval(delta, -margin, margin)
         if position == "inside":
             verdict = "same"
         elif position == "outside" and significant:
@@ -222,7 +229,7 @@ def _differs(contrast: Contrast, alpha: float) -> bool:
         return False
     delta = difference(contrast, alpha)
     if delta.value is not None:
-        return standing(delta, 0.0, 0.0) == "outside"
+        return classify_interval(delta, 0.0, 0.0) == "outside"
     if before.exact and after.exact:
         return (before.value is None) != (after.value is None)
     if before.exact or after.exact:  # it differs if simulation gives a value where the solver proved there is none
@@ -232,7 +239,7 @@ def _differs(contrast: Contrast, alpha: float) -> bool:
         return False
     # Only one side has a value, so compare the shares of games that gave one.
     after_share, before_share = (intervals.share(side.sample.n, side.games, alpha) for side in (after, before))
-    return standing(intervals.difference(after_share, before_share), 0, 0) == "outside"
+    return classify_interval(intervals.difference(after_share, before_share), 0, 0) == "outside"
 
 
 def _side_interval(own: Measure, other: Measure, alpha: float) -> Estimate:
@@ -245,9 +252,9 @@ def _side_interval(own: Measure, other: Measure, alpha: float) -> Estimate:
     minimum, maximum = _range(side.sample for side in (own, other))
     if own.kind == "sd":
         value, low, high = own.interval(alpha)
-        unseen = intervals.never_seen(n, alpha / 2) * max(maximum - mean, mean - minimum) ** 2
+        unseen = intervals.unseen_event_bound(n, alpha / 2) * max(maximum - mean, mean - minimum) ** 2
         return Estimate(value, low, None if high is None and variance else math.sqrt((high or 0.0) ** 2 + unseen))
-    _, low, high = METHODS[own.kind](Moments(n, mean, variance, minimum, maximum), alpha)
+    _, low, high = INTERVAL_METHODS[own.kind](Moments(n, mean, variance, minimum, maximum), alpha)
     assert low is not None and high is not None
     half_width = float(-special.ndtri(alpha / 2)) * math.sqrt(other.sample.variance / n)
     return Estimate(mean, min(low, mean - half_width), max(high, mean + half_width))
@@ -260,13 +267,13 @@ def _paired_difference(before: Measure, after: Measure, correlation: float, alph
         return estimate
     minimum, maximum = _range(side.sample for side in (before, after))
     # Even if every pair of games agreed, leave room for a rare pair that would not.
-    unseen = intervals.never_seen(min(before.sample.n, after.sample.n), alpha / 2) * (maximum - minimum)
+    unseen = intervals.unseen_event_bound(min(before.sample.n, after.sample.n), alpha / 2) * (maximum - minimum)
     return Estimate(value, value - math.hypot(value - low, unseen), value + math.hypot(high - value, unseen))
 
 
 def _range(samples: Iterable[Moments]) -> tuple[float, float]:
     """Return the minimum and the maximum over some samples."""
-    ends = [end for sample in samples if sample.n for end in (sample.least, sample.most)]
+    ends = [end for sample in samples if sample.n for end in (sample.minimum, sample.maximum)]
     return min(ends), max(ends)
 
 

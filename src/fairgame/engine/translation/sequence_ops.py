@@ -115,12 +115,12 @@ def dict_get(keys: Any, values: Any, key: Any, default: Any) -> Any:
     return values[position] if position >= 0 else default
 
 
-def holds(wanted: Any, items: Any) -> bool:
+def contains_by_search(wanted: Any, items: Any) -> bool:
     """`wanted in items`, by linear search."""
     return find(items, wanted) >= 0
 
 
-def contained(wanted: Any, items: Any) -> bool:
+def contains_by_operator(wanted: Any, items: Any) -> bool:
     """`wanted in items`, by Numba's own implementation."""
     return operator.contains(items, wanted)
 
@@ -168,5 +168,5 @@ def length(items: Any) -> int:
     return len(items)
 
 
-def listed(items: Any) -> Any:
+def to_list(items: Any) -> Any:
     return list(items)

@@ -14,16 +14,16 @@ from numpy.typing import NDArray
 
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Decision, Event, Role
-from fairgame.authoring.values import LARGEST
+from fairgame.authoring.values import MAX_INT64
 from fairgame.engine.runtime.frame import DECISIONS, EVENTS, ROLES
 
-MAX_TUPLE_LENGTH = 8  # longer tuples of numbers are held as `Rows`
+MAX_TUPLE_LENGTH = 8  # longer tuples of numbers are held as `ConstantSequence`
 # The dtype that machine code computes in, by NumPy's `dtype.kind`.
 WIDE_DTYPES = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
 
 
 @dataclass(frozen=True, eq=False)
-class Frozen:
+class ConstantArray:
     """A constant NumPy array. Its repr has a hash of the contents, for use in cache keys."""
 
     array: NDArray[Any]
@@ -34,7 +34,7 @@ class Frozen:
 
 
 @dataclass(frozen=True)
-class Rows:
+class ConstantSequence:
     """A constant sequence of items of one type, contiguous in memory. `sample` gives the type even if it is empty."""
 
     items: tuple[Any, ...]
@@ -42,7 +42,7 @@ class Rows:
 
 
 @dataclass(frozen=True)
-class Name:
+class HashedName:
     """A string, or a member of a non-numeric enum. Machine code holds only its hash, so it can only test equality."""
 
     text: str
@@ -72,12 +72,12 @@ def to_constant(value: Any, game: Game | None) -> Any:
         raise TypeError(type(value)) from None
 
 
-def as_rows(items: Any, game: Game | None) -> Rows:
-    """Return an iterable as a `Rows`, which can be indexed in constant time."""
+def as_rows(items: Any, game: Game | None) -> ConstantSequence:
+    """Return an iterable as a `ConstantSequence`, which can be indexed in constant time."""
     return _unify_rows([items], game)[0]
 
 
-def is_flat(value: Any) -> bool:
+def is_number_sequence(value: Any) -> bool:
     """Return whether a value is a tuple, list or range of numbers."""
     return type(value) in (tuple, list, range) and all(isinstance(item, int | float | np.number) for item in value)
 
@@ -89,7 +89,7 @@ def key_field(key: str) -> str:
 
 def widen(array: NDArray[Any]) -> NDArray[Any]:
     """Return a numeric array as int64, float64 or bool, the types of all arithmetic. Others are returned unchanged."""
-    fits = array.dtype.kind in WIDE_DTYPES and not (array.dtype.kind == "u" and array.max(initial=0) > LARGEST)
+    fits = array.dtype.kind in WIDE_DTYPES and not (array.dtype.kind == "u" and array.max(initial=0) > MAX_INT64)
     return array.astype(WIDE_DTYPES[array.dtype.kind]) if fits else array
 
 
@@ -102,7 +102,7 @@ def _unify(originals: list[Any], game: Game | None) -> list[Any]:
     for number_type, accepted in ((bool, bool), (int, int), (float, int | float)):
         if all(isinstance(value, accepted) for value in values):
             return [number_type(value) for value in values]
-    if all(isinstance(value, Name) for value in values) or all(value is None for value in values):
+    if all(isinstance(value, HashedName) for value in values) or all(value is None for value in values):
         return values
     if all(isinstance(value, np.ndarray) for value in values):
         return _unify_arrays([widen(value) for value in values])
@@ -112,7 +112,7 @@ def _unify(originals: list[Any], game: Game | None) -> list[Any]:
     if not all(type(value) in (tuple, list, range) for value in values):
         raise TypeError(type(values[0]))
     same_length = len(set(map(len, values))) == 1
-    if not (same_length and 0 < len(values[0]) <= MAX_TUPLE_LENGTH and all(map(is_flat, values))):
+    if not (same_length and 0 < len(values[0]) <= MAX_TUPLE_LENGTH and all(map(is_number_sequence, values))):
         with suppress(TypeError):
             return _unify_rows(values, game)
     if not same_length:
@@ -124,38 +124,38 @@ def _convert_scalar(value: Any, game: Game | None) -> Any:
     """Convert a NumPy scalar, a string, an enum member or a part of the game. Leave containers as they are."""
     if isinstance(value, np.generic):
         value = value.item()
-    if isinstance(value, int) and not -LARGEST - 1 <= value <= LARGEST:
+    if isinstance(value, int) and not -MAX_INT64 - 1 <= value <= MAX_INT64:
         raise TypeError(int)
     if isinstance(value, str):
-        return Name(str.__str__(value))
+        return HashedName(str.__str__(value))
     if isinstance(value, Enum) and not isinstance(value, int | float):
-        return Name(f"\0{type(value).__qualname__}.{value.name}")
+        return HashedName(f"\0{type(value).__qualname__}.{value.name}")
     if isinstance(value, Decision | Event | Role | type):
         return part_id(value, game) or value
     return value
 
 
-def _unify_rows(values: list[Any], game: Game | None) -> list[Rows]:
-    """Convert sequences, which may differ in length, to `Rows` with a common item type."""
+def _unify_rows(values: list[Any], game: Game | None) -> list[ConstantSequence]:
+    """Convert sequences, which may differ in length, to `ConstantSequence` with a common item type."""
     pooled = _unify([item for value in values for item in value], game)
     items = iter(pooled)
-    return [Rows(tuple(next(items) for _ in value), pooled[0] if pooled else 0) for value in values]
+    return [ConstantSequence(tuple(next(items) for _ in value), pooled[0] if pooled else 0) for value in values]
 
 
-def _unify_arrays(arrays: list[NDArray[Any]]) -> list[Frozen]:
+def _unify_arrays(arrays: list[NDArray[Any]]) -> list[ConstantArray]:
     """Wrap arrays as constants. They must share a supported dtype and a number of dimensions."""
     first = arrays[0]
     same_type = all((array.dtype, array.ndim) == (first.dtype, first.ndim) for array in arrays)
     if not (same_type and first.ndim and first.dtype.type in WIDE_DTYPES.values()):
         raise TypeError(np.ndarray)
-    return [Frozen(np.ascontiguousarray(array)) for array in arrays]
+    return [ConstantArray(np.ascontiguousarray(array)) for array in arrays]
 
 
 def _record_fields(value: Any) -> dict[str, Any]:
     """Return the fields of a named tuple, a dataclass or a dict with string keys. Other values have none."""
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
         return value._asdict()
-    if dataclasses.is_dataclass(value) and not isinstance(value, type | Decision | Event | Role | Name):
+    if dataclasses.is_dataclass(value) and not isinstance(value, type | Decision | Event | Role | HashedName):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}
     if isinstance(value, dict) and all(type(key) is str for key in value):
         return {key_field(key): value[key] for key in sorted(value)}

@@ -6,12 +6,12 @@ from fairgame.engine.runtime.choices import clear_offers
 from fairgame.engine.runtime.frame import Frame, Int64s, Mode
 from fairgame.engine.runtime.notes import total_labels
 from fairgame.engine.runtime.primitives import copy_int64s, run_setup, run_step
-from fairgame.engine.runtime.streams import start_streams
+from fairgame.engine.runtime.rng import start_streams
 from fairgame.engine.runtime.turns import all_seats, pass_to_next_seat
 from fairgame.engine.runtime.views import remember_step
 from fairgame.errors import RuleFileError
 
-MOST_STEPS = 100_000  # in one turn; more means that the rules never end it
+MAX_STEPS_PER_TURN = 100_000  # in one turn; more means that the rules never end it
 
 
 class Row(IntEnum):
@@ -21,7 +21,7 @@ class Row(IntEnum):
     TURNS = 1
     WINNERS = 2
     SCORED = 3
-    SHIFT = 4  # the frame's `rotation`
+    ROTATION = 4
     RECORD = 5
 
 
@@ -31,7 +31,7 @@ def reset(t: Frame) -> None:
     for scalar in range(t.scalar_count):
         t.scalars[scalar] = t.start[scalar]
     _restore_cells(t, 0)
-    forget(t)
+    clear_results(t)
 
 
 def begin(t: Frame, seed: int, game: int) -> None:
@@ -41,7 +41,7 @@ def begin(t: Frame, seed: int, game: int) -> None:
     reset(t)
 
 
-def forget(t: Frame) -> None:
+def clear_results(t: Frame) -> None:
     """Clear the notes, the offers and the game's result."""
     t.won = t.ended = t.winners = t.scored = 0
     clear_offers(t)
@@ -75,21 +75,21 @@ def play_game(t: Frame, seed: int, game: int) -> None:
 def play_on(t: Frame) -> None:
     """Play from the current position to the end of the game, or to the turn limit."""
     steps = 0
-    while goes_on(t):
+    while is_running(t):
         _step(t)
-        steps = counted(t, steps)
+        steps = count_step(t, steps)
 
 
-def goes_on(t: Frame) -> bool:
+def is_running(t: Frame) -> bool:
     """Return whether the game has neither ended nor reached the turn limit."""
     return not is_over(t) and t.turns < t.max_turns
 
 
-def counted(t: Frame, steps: int) -> int:
+def count_step(t: Frame, steps: int) -> int:
     """Count the step that has just run. Return the number of steps in the current turn, which was `steps`."""
     t.turns += t.turn_ended
-    if steps == MOST_STEPS:
-        raise RuleFileError(f"A turn is still going after {MOST_STEPS:,} steps. Is table.end_turn() missing?")
+    if steps == MAX_STEPS_PER_TURN:
+        raise RuleFileError(f"A turn is still going after {MAX_STEPS_PER_TURN:,} steps. Is table.end_turn() missing?")
     return 0 if t.turn_ended else steps + 1
 
 
@@ -106,7 +106,7 @@ def write_row(t: Frame, rows: Int64s, offset: int) -> None:
     total_labels(t)
     # Loading several fields before storing any lets LLVM use vector moves, although `rows` might alias the frame.
     rows[offset + Row.FINISHED], rows[offset + Row.TURNS] = int(is_over(t)), t.turns
-    rows[offset + Row.WINNERS], rows[offset + Row.SCORED], rows[offset + Row.SHIFT] = t.winners, t.scored, t.rotation
+    rows[offset + Row.WINNERS], rows[offset + Row.SCORED], rows[offset + Row.ROTATION] = t.winners, t.scored, t.rotation
     copy_int64s(rows, offset + Row.RECORD, t.record, t.record_size)
     copy_int64s(rows, offset + Row.RECORD + t.record_size, t.roles, t.role_count * t.players)
 

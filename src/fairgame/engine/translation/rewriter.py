@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.blame import PACKAGE, is_designers
-from fairgame.engine.translation import grids, numbers, sequences
+from fairgame.authoring.error_locations import PACKAGE_FOLDER, is_user_code
+from fairgame.engine.translation import array_ops, number_ops, sequence_ops
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 from fairgame.engine.translation.call_rewriter import CallRewriter
-from fairgame.engine.translation.constants import Rows, to_constant
+from fairgame.engine.translation.constant_values import ConstantSequence, to_constant
 from fairgame.engine.translation.definite_assignment import guard_unassigned
 from fairgame.engine.translation.empty_containers import type_empty_containers
 from fairgame.engine.translation.generator_inlining import inline_generator
@@ -27,7 +27,7 @@ from fairgame.engine.translation.scopes import SCOPES, bound_names
 from fairgame.engine.translation.source import function_tree, plain_function
 from fairgame.engine.translation.unit import Unit
 
-STAND_IN_MODULES = (grids.__name__, numbers.__name__, sequences.__name__)
+STAND_IN_MODULES = (array_ops.__name__, number_ops.__name__, sequence_ops.__name__)
 # Modules whose functions are left for Numba to compile.
 NUMBA_LIBRARIES = ("builtins", "math", "numpy", "operator", "_operator", "cmath")
 NO_STRINGS = "text is made during the game; machine code can only compare whole texts, so use numbers or an IntEnum"
@@ -73,7 +73,7 @@ class Rewriter(CallRewriter):
         self.unit = unit
         self.counter = itertools.count()
         self.is_stand_in = function.__module__ in STAND_IN_MODULES
-        self.trusted = not is_designers(self.file) and not self.is_stand_in
+        self.trusted = not is_user_code(self.file) and not self.is_stand_in
         self.lifted: dict[str, str] = {}  # each nested function's name in the unit, by its name in the source
 
     def add(self, name: str, tree: ast.FunctionDef) -> None:
@@ -85,7 +85,7 @@ class Rewriter(CallRewriter):
         self.externals |= dict.fromkeys(nested, UNKNOWN)
         for source_name, function in nested.items():
             self.add(self.lifted[source_name], function)
-        if is_designers(self.file):
+        if is_user_code(self.file):
             guard_unassigned(tree)
             type_empty_containers(tree, self.static_value)
         self.finish(name, tree)
@@ -120,8 +120,8 @@ class Rewriter(CallRewriter):
         function = plain_function(value)
         if function and not hasattr(function, "is_primitive"):
             file = function.__code__.co_filename
-            is_internal = file.startswith(str(PACKAGE)) and not is_designers(self.file)
-            if is_internal or is_designers(file) or function.__module__ in STAND_IN_MODULES:
+            is_internal = file.startswith(str(PACKAGE_FOLDER)) and not is_user_code(self.file)
+            if is_internal or is_user_code(file) or function.__module__ in STAND_IN_MODULES:
                 return parse_expression(translate(self.unit, function), node)
         if callable(value) and not isinstance(value, EnumType):
             if isinstance(value, type | type(print)) and value in UNSUPPORTED:
@@ -132,7 +132,9 @@ class Rewriter(CallRewriter):
         if type(value) in (set, frozenset) and value:
             return self.call_to(set, node, tuple(value))
         try:
-            return self.constant_node(value if isinstance(value, Rows) else to_constant(value, self.game), node)
+            return self.constant_node(
+                value if isinstance(value, ConstantSequence) else to_constant(value, self.game), node
+            )
         except TypeError:
             name = f"`{ast.unparse(node)}`" if "_outer" not in ast.unparse(node) else "one of its constants"
             hint = "numbers, IntEnums, arrays, and tuples or dataclasses that are all alike"

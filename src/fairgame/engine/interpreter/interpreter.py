@@ -11,26 +11,26 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.blame import Blamed, blamed
+from fairgame.authoring.error_locations import LocatedError, located_error
 from fairgame.authoring.rules import rule_values
-from fairgame.authoring.sheets import Sheet, stray_fractions
-from fairgame.engine.interpreter.instrumenting import Instrumented
+from fairgame.authoring.sheets import Sheet, float_column_warnings
+from fairgame.engine.interpreter.instrumentation import InstrumentedGame
 from fairgame.engine.interpreter.state_proxy import make_state_proxy
-from fairgame.engine.interpreter.tables import Caller, Watcher
+from fairgame.engine.interpreter.table_proxy import CallObserver, TableProxy
 from fairgame.engine.layout import Layout, SeatConfig
-from fairgame.engine.runtime import choices, games
+from fairgame.engine.runtime import choices, game_loop
 from fairgame.engine.runtime.frame import Frame, Mode
 from fairgame.engine.runtime.primitives import FRAME_FUNCTION
 from fairgame.engine.runtime.scripts import Halted
 from fairgame.engine.status import Guard, NeedsInterpreter
 from fairgame.errors import RuleFileError, at_line
 
-ONE_AT_A_TIME = threading.RLock()  # held by a thread that uses the interpreter, whose counters are shared
+INTERPRETER_LOCK = threading.RLock()  # held by a thread that uses the interpreter, whose counters are shared
 MAX_OPTIONS_SHOWN = 20  # in an error message
 MAX_STATE_CHARACTERS = 600  # in an error message
 
 
-class Explained(RuleFileError):
+class ExplainedError(RuleFileError):
     """An error in a rule file whose message is complete, so the interpreter adds nothing to it."""
 
 
@@ -39,19 +39,19 @@ class Interpreter:
 
     def __init__(
         self,
-        code: Instrumented,
+        code: InstrumentedGame,
         layout: Layout,
         seat_configs: Sequence[SeatConfig],
         frame: Frame,
-        watcher: Watcher | None,
+        watcher: CallObserver | None,
     ) -> None:
         self.code, self.layout, self.seat_configs, self.frame = code, layout, seat_configs, frame
         self.game, self.rules = layout.game, layout.rules
         self.functions = {part: code.copy(function) for part, function in self.game.functions.items()}
         self.state = make_state_proxy(layout, frame)
         self.views = [make_state_proxy(layout, frame, seat) for seat in range(self.rules.players)]
-        self.table = Caller("table", self.game, frame, watcher)
-        self.ask = Caller("ask", self.game, frame)
+        self.table = TableProxy("table", self.game, frame, watcher)
+        self.ask = TableProxy("ask", self.game, frame)
         self.error: BaseException | None = None  # raised inside a callback
         self._callbacks: list[Any] = []  # keeps them alive while machine code holds their addresses
         frame.code = self
@@ -91,17 +91,17 @@ class Interpreter:
             f'The strategy "{strategy.name}" returned {returned}. For {decision.name} it could'
             f" return {options}. Test with ask.legal(option), or return ask.random()."
         )
-        raise Blamed(at_line(code.co_filename, line, message))
+        raise LocatedError(at_line(code.co_filename, line, message))
 
     @contextmanager
-    def explaining(self, passing: type[Exception] = Explained) -> Iterator[None]:
-        """Re-raise any exception as `Explained`, with the designer's line, the turn and the state.
+    def explaining(self, passing: type[Exception] = ExplainedError) -> Iterator[None]:
+        """Re-raise any exception as `ExplainedError`, with the designer's line, the turn and the state.
 
         Exceptions of the type `passing` go through unchanged.
         """
         try:
             yield
-        except (Explained, NeedsInterpreter, passing):
+        except (ExplainedError, NeedsInterpreter, passing):
             raise
         except (Exception, SystemExit) as error:
             frame = self.frame
@@ -115,21 +115,21 @@ class Interpreter:
             if len(state) > MAX_STATE_CHARACTERS:
                 state = f"{state[:MAX_STATE_CHARACTERS]}..."
             state = f", with {state}" if state else ""
-            raise Explained(
-                f"{blamed(error, *location)}\nThis was in {when}{state}.{self._float_hints(error)}"
+            raise ExplainedError(
+                f"{located_error(error, *location)}\nThis was in {when}{state}.{self._float_hints(error)}"
             ) from error
 
     def _float_hints(self, error: BaseException) -> str:
         """Return lines that name the cells of sheets that may have caused an error about a float, or ""."""
         sheets = [value for value in rule_values(self.rules).values() if isinstance(value, Sheet)]
-        causes = [cause for sheet in sheets for cause in stray_fractions(sheet)][:3]
+        causes = [cause for sheet in sheets for cause in float_column_warnings(sheet)][:3]
         return "".join(f"\n{cause}" for cause in causes) if re.search(r"float|\d\.\d", str(error)) else ""
 
     @cached_property
     def advance_at(self) -> int:
         """The address of a callback that advances this frame, which kernels call as they would machine code."""
 
-        return self.callback(lambda: games.advance(self.frame))
+        return self.callback(lambda: game_loop.advance(self.frame))
 
     def callback(self, work: Callable[[], None]) -> int:
         """Return the address of a C callback that runs `work` and returns a status code.

@@ -19,7 +19,7 @@ def power(base: int, exponent: int) -> int:
     return result
 
 
-def rounded(number: float, digits: int) -> float:
+def round_float(number: float, digits: int) -> float:
     """`round(number, digits)` for a float.
 
     Python rounds the exact value. When the scaled number lands on a half, the rounding error of that multiplication
@@ -37,7 +37,7 @@ def rounded(number: float, digits: int) -> float:
     return round(scaled) / scale
 
 
-def rounded_whole(number: int, digits: int) -> int:
+def round_int(number: int, digits: int) -> int:
     """`round(number, digits)` for an integer. Halves go to the even neighbour."""
     unit = 10 ** max(-digits, 0)
     units, rest = number // unit, number % unit
@@ -55,7 +55,7 @@ def to_float(number: Any) -> float:
     return number + 0.0
 
 
-def size(number: Any) -> Any:
+def absolute(number: Any) -> Any:
     return abs(number)
 
 

@@ -6,14 +6,14 @@ import numpy as np
 from scipy import special
 
 from fairgame.arrays import Float64s
-from fairgame.stats.intervals import USUAL, Estimate
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
 BOOTSTRAP_DRAWS = 120
 NEGLIGIBLE = 1e-6  # a probability or a payoff below this counts as 0
 LP_TOLERANCE = 1e-10  # how much a choice may gain against an equilibrium, to allow for rounding
 
 
-class Mix(NamedTuple):
+class MixedStrategy(NamedTuple):
     """A mixed strategy in equilibrium.
 
     `shares` are the probabilities of the choices, `costs` what each loses against the mix, and `unpicked` the indices
@@ -25,7 +25,7 @@ class Mix(NamedTuple):
     unpicked: tuple[int, ...]
 
 
-def settle(payoffs: Float64s, errors: Float64s | None = None) -> Mix:
+def nash_equilibrium(payoffs: Float64s, errors: Float64s | None = None) -> MixedStrategy:
     """Return the equilibrium of an antisymmetric matrix of what each row gains against each column.
 
     Given the payoffs' standard `errors`, the intervals come from a parametric bootstrap. Without them the payoffs are
@@ -41,23 +41,23 @@ def settle(payoffs: Float64s, errors: Float64s | None = None) -> Mix:
         resampled = payoffs + noise - noise.transpose(0, 2, 1)
         mix = _equilibrium(payoffs)
         mixes = np.array([_equilibrium(item) for item in resampled])
-        lows, highs = np.quantile(mixes, [USUAL / 2, 1 - USUAL / 2], axis=0)
+        lows, highs = np.quantile(mixes, [DEFAULT_ALPHA / 2, 1 - DEFAULT_ALPHA / 2], axis=0)
         losses = -np.einsum("dij,dj->di", resampled, mixes)
-        min_losses = np.minimum(losses.mean(axis=0), -payoffs @ mix) + special.ndtri(USUAL / 2 / count) * losses.std(
-            axis=0
-        )
+        min_losses = np.minimum(losses.mean(axis=0), -payoffs @ mix) + special.ndtri(
+            DEFAULT_ALPHA / 2 / count
+        ) * losses.std(axis=0)
         unpicked = (mixes.max(axis=0) < NEGLIGIBLE) & (min_losses > 0)
     # Adding 0.0 turns -0.0 into 0.0.
     estimates = np.round([mix, np.minimum(lows, mix), np.maximum(highs, mix)], 6) + 0.0
     costs = np.round(np.maximum(-payoffs @ mix, 0), 8) + 0.0
-    return Mix(
+    return MixedStrategy(
         shares=tuple(Estimate(*item) for item in estimates.T.tolist()),
         costs=tuple(costs.tolist()),
         unpicked=tuple(np.flatnonzero(unpicked).tolist()),
     )
 
 
-def cycles(margins: Float64s, limit: int) -> list[tuple[int, ...]]:
+def find_cycles(margins: Float64s, limit: int) -> list[tuple[int, ...]]:
     """Return up to `limit` cycles of three, by their weakest margin; or if there are none, one shortest cycle.
 
     A row beats the columns in which its margin is positive.

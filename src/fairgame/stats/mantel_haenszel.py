@@ -1,7 +1,7 @@
 """The Mantel-Haenszel difference between two groups' shares, stratified."""
 
 from fairgame.arrays import Float64s
-from fairgame.stats.intervals import USUAL, Estimate, difference, share
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, difference, share
 
 
 def stratified_difference(
@@ -10,7 +10,7 @@ def stratified_difference(
     other_hits: Float64s,
     other_n: Float64s,
     design_effect: float = 1.0,
-    alpha: float = USUAL,
+    alpha: float = DEFAULT_ALPHA,
 ) -> Estimate:
     """Return the Mantel-Haenszel risk difference, with Newcombe's interval at each group's effective sample size.
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.engine.runtime.primitives import spare
+from fairgame.engine.runtime.primitives import stack_buffer
 
 
 def fill(target: Any, value: Any) -> None:
@@ -15,7 +15,7 @@ def fill(target: Any, value: Any) -> None:
 def copy_into(target: Any, values: Any) -> None:
     """`target[:] = values`, for a one-dimensional target."""
     assert len(values) == len(target)
-    buffer = spare(target, len(target))  # the two may overlap
+    buffer = stack_buffer(target, len(target))  # the two may overlap
     for index, value in enumerate(values):
         buffer[index] = value
     for index in range(len(target)):
@@ -47,7 +47,7 @@ def cells_where(grid: Any, mask: Any) -> Any:
     return grid.flatten()[mask.flatten()]
 
 
-def sizes(array: Any) -> Any:
+def absolute(array: Any) -> Any:
     return np.abs(array)
 
 
@@ -56,7 +56,7 @@ def add_to_each(target: Any, value: Any) -> None:
         target[index] += value
 
 
-def take_from_each(target: Any, value: Any) -> None:
+def subtract_from_each(target: Any, value: Any) -> None:
     for index in range(len(target)):
         target[index] -= value
 
@@ -71,7 +71,7 @@ def update_each(target: Any, operation: Any, value: Any) -> None:
     target[:] = operation(target, value)
 
 
-def check_places(indices: Any, length: int) -> None:
+def check_indices(indices: Any, length: int) -> None:
     """Check that every index in an index array is in range. A negative one is not."""
     for index in indices:
         assert 0 <= index < length

@@ -11,9 +11,9 @@ import numpy as np
 from fairgame.authoring.game import Game
 from fairgame.authoring.state import Floats, Ints
 from fairgame.engine.interpreter.checked_array import CheckedArray
-from fairgame.engine.runtime.calls import CALLS, SEAT, Deck, Pile
+from fairgame.engine.runtime.calls import CALLS, SEAT_FIELD, MutableInts, MutableNumbers
 from fairgame.engine.runtime.frame import UNSET, Frame
-from fairgame.engine.translation.constants import part_id
+from fairgame.engine.translation.constant_values import part_id
 from fairgame.errors import RuleFileError, suggest
 
 MISMATCH: Any = object()  # the result of converting an argument of the wrong type
@@ -24,26 +24,26 @@ TYPE_DESCRIPTIONS = {
     float: "a number",
     Ints: "a row of whole numbers",
     Floats: "a row of numbers",
-    Deck: "an array of counts in the state",
-    Pile: "an array with one row",
+    MutableInts: "an array of counts in the state",
+    MutableNumbers: "an array with one row",
 }
-Watcher = Callable[[str, dict[str, Any], Any], None]
+CallObserver = Callable[[str, dict[str, Any], Any], None]
 
 
-class Caller:
+class TableProxy:
     """A `table` or an `ask`, as `interface` says. It has a method for each of the runtime's calls.
 
     `watcher`, if given, is told the name, the arguments and the result of each call.
     """
 
-    def __init__(self, interface: str, game: Game, frame: Frame, watcher: Watcher | None = None) -> None:
+    def __init__(self, interface: str, game: Game, frame: Frame, watcher: CallObserver | None = None) -> None:
         # Through `vars`, since `__setattr__` refuses every assignment.
         vars(self).update(_interface=interface, _game=game, _frame=frame, _watcher=watcher, _last_lines={})
         vars(self).update({name: self._make_method(name, functions) for name, functions in CALLS[interface].items()})
 
     @property
     def seat(self) -> int:
-        return int(getattr(self._frame, SEAT[self._interface]))
+        return int(getattr(self._frame, SEAT_FIELD[self._interface]))
 
     def __getattr__(self, name: str) -> Any:
         raise AttributeError(f'There is no {self._interface} call "{name}".{suggest(name, CALLS[self._interface])}')
@@ -100,14 +100,14 @@ class Caller:
             return UNSET if value is None and parameter.default == UNSET else _convert_number(kind, value)
         if not isinstance(value, list | tuple | range | np.ndarray) or getattr(value, "ndim", 1) != 1:
             return MISMATCH
-        if kind in (Deck, Pile) and isinstance(value, tuple | range):
+        if kind in (MutableInts, MutableNumbers) and isinstance(value, tuple | range):
             return MISMATCH
-        if kind is Pile:
+        if kind is MutableNumbers:
             return value
         items = [_convert_number(float if kind is Floats else int, item) for item in value]
         if any(item is MISMATCH for item in items):
             return MISMATCH
-        if kind is not Deck:
+        if kind is not MutableInts:
             return items
         # A draw changes the deck, so it must not be copied.
         return value.view(CheckedArray) if isinstance(value, np.ndarray) else value
