@@ -11,22 +11,22 @@ import pytest
 from kit import small
 
 FAIRGAME = [sys.executable, "-m", "fairgame"]
-PATIENCE = 120  # seconds, after which a test gives up; no test measures speed
+TIMEOUT = 120  # seconds, after which a test gives up; no test measures speed
 posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and pseudo-terminals")
 
 
 def started(*words, **settings):
-    def hear_ctrl_c():
+    def restore_sigint():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": hear_ctrl_c}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": restore_sigint}
     return subprocess.Popen([*FAIRGAME, *map(str, words)], **pipes | settings)
 
 
 def interrupted(process):
     process.send_signal(signal.SIGINT)
     try:
-        return process.communicate(timeout=PATIENCE)[1], process.returncode
+        return process.communicate(timeout=TIMEOUT)[1], process.returncode
     finally:
         process.kill()
 
@@ -47,7 +47,7 @@ def test_heavy_libraries_are_loaded_only_when_needed(words, unwanted):
 @posix
 def test_ctrl_c_leaves_no_part_of_a_file(tmp_path):
     process = started("simulate", "pig", "-n", "1e12", "--out", tmp_path / "games.csv")
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not any(path.stat().st_size for path in tmp_path.iterdir()) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert len(list(tmp_path.iterdir())) == 1
@@ -71,7 +71,7 @@ def test_a_closed_pipe_is_no_error(words):
     os.close(reading)
     process = started(*words, stdout=writing)
     os.close(writing)
-    assert (process.communicate(timeout=PATIENCE)[1], process.returncode) == (b"", 0)
+    assert (process.communicate(timeout=TIMEOUT)[1], process.returncode) == (b"", 0)
 
 
 def test_a_terminal_without_unicode_gets_escapes():
@@ -89,7 +89,7 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(no_color):
     environment = os.environ | {"TERM": "xterm", "NO_COLOR": no_color}
     process = started("list", stdout=theirs, env=environment)
     shown = os.read(ours, 200)
-    process.communicate(timeout=PATIENCE)
+    process.communicate(timeout=TIMEOUT)
     for end in (ours, theirs):
         os.close(end)
     assert b"Bundled games" in shown and (b"\x1b[" in shown) == (not no_color)

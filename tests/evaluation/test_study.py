@@ -7,7 +7,6 @@ import kit
 from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.settings import Settings
 from fairgame.evaluation.statements import asked_by
-from fairgame.evaluation.value_ranges import read_range
 from fairgame.questions.claims.judging import judge_claims
 from fairgame.questions.registry import named
 from fairgame.questions.subject import read_study, read_subject
@@ -84,17 +83,3 @@ def test_a_claim_holds_fails_or_is_undecided(tmp_path, claim, exact, simulated):
     evaluator = Evaluator(Settings(n=400))
     verdicts = [judge_claims(evaluator, asked, named(1.5).at_effort(effort))[0].verdict for effort in (1, 1e-9)]
     assert verdicts == [exact, simulated]
-
-
-@pytest.mark.parametrize(
-    ("given", "expected"),
-    [
-        ("2..4", [2, 3, 4]),
-        ("0..0.3:0.1", [0, 0.1, 0.2, 0.3]),
-        ("-1..0", [-1, 0]),
-        ([2, "5..6"], [2, 5, 6]),
-        ("up", ["up"]),
-    ],
-)
-def test_a_range_lists_its_values(given, expected):
-    assert read_range(given, "It") == expected

@@ -1,1 +1,1 @@
-"""Arguments in, results out."""
+"""The `fairgame` command: argument parsing, output, exit statuses and signal handling."""

@@ -1,4 +1,4 @@
-"""Reads a command line, and says what was probably meant when it cannot."""
+"""Parses a command line into a `Request`, with suggestions for misspelled commands and options."""
 
 import argparse
 from collections.abc import Sequence
@@ -9,13 +9,13 @@ from fairgame.errors import InputError, suggest
 from fairgame.questions import registry
 from fairgame.questions.options import SET, Command, Option, switch
 
-ABOUT = "Is this game fair? Write the rules once, then simulate them, solve them and read the report."
-JSON = switch("--json", "print one JSON object")
+DESCRIPTION = "Is this game fair? Write the rules once, then simulate them, solve them and read the report."
+JSON_OPTION = switch("--json", "print one JSON object")
 
 
 @dataclass(frozen=True)
 class Request:
-    """A call of a public function."""
+    """A parsed command line: the public function to call, its arguments, and whether to print JSON."""
 
     name: str
     subject: Any
@@ -24,16 +24,16 @@ class Request:
 
 
 class Parser(argparse.ArgumentParser):
-    """Raises our own error, and takes no abbreviation that a later option could make ambiguous."""
+    """An argument parser that raises `InputError`. It refuses abbreviations, which a new option could break."""
 
-    def __init__(self, prog: str, description: str, examples: Sequence[str], **settings: Any) -> None:
+    def __init__(self, prog: str, description: str, examples: Sequence[str], **kwargs: Any) -> None:
         super().__init__(
             prog,
             description=description,
             epilog="examples:\n" + "\n".join(f"  fairgame {example}" for example in examples),
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,
-            **settings,
+            **kwargs,
         )
 
     def error(self, message: str) -> NoReturn:
@@ -45,46 +45,53 @@ def declared_commands() -> dict[str, Command]:
     return {question.name: question.module().COMMAND for question in registry.commands()}
 
 
-def parse(words: Sequence[str]) -> Request:
-    """Return what a command line asks. Help and the version are printed here, and end in `SystemExit`."""
+def parse(argv: Sequence[str]) -> Request:
+    """Parse a command line. For help or the version, print it and raise `SystemExit`."""
     commands = declared_commands()
-    name, *rest = words or ["--help"]
+    name, *rest = argv or ["--help"]
     if name == "help":
         name, rest = (rest[0], ["--help"]) if rest else ("--help", [])
     if name in commands:
-        return _request(name, commands[name], rest)
-    if name in ("-h", "--help", "--version"):
-        _overview(name == "--version")
+        return _parse_command(name, commands[name], rest)
+    if name == "--version":
+        _print_version()
+        raise SystemExit(0)
+    if name in ("-h", "--help"):
+        _print_overview()
         raise SystemExit(0)
     if name.startswith("-"):
         raise InputError(f'The command comes first, before "{name}". Choose from: {", ".join(commands)}.')
     raise InputError(f'There is no command "{name}".{suggest(name, commands)}')
 
 
-def _overview(version: bool) -> None:
-    if version:
-        from importlib import metadata
+def _print_version() -> None:
+    from importlib import metadata
 
-        print("fairgame", metadata.version("fairgame"))
-        return
+    print("fairgame", metadata.version("fairgame"))
+
+
+def _print_overview() -> None:
     commands = declared_commands()
     width = max(map(len, commands))
     lines = "\n".join(f"  {name:{width}}  {command.answers}" for name, command in commands.items())
     examples = ("list", "new my_game.py", "report my_game.py", "simulate --help")
-    parser = Parser("fairgame", f"{ABOUT}\n\ncommands:\n{lines}", examples, usage="fairgame COMMAND [GAME] [options]")
+    parser = Parser(
+        "fairgame", f"{DESCRIPTION}\n\ncommands:\n{lines}", examples, usage="fairgame COMMAND [GAME] [options]"
+    )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.print_help()
 
 
-def _request(name: str, command: Command, words: Sequence[str]) -> Request:
+def _parse_command(name: str, command: Command, argv: Sequence[str]) -> Request:
+    """Parse the arguments that follow a command's name."""
     parser = Parser(f"fairgame {name}", command.answers, command.examples)
     parser.add_argument(
         "subject", metavar=command.operand.metavar, help=command.operand.help, nargs=command.operand.count
     )
-    options = (*command.options, JSON)
+    options = (*command.options, JSON_OPTION)
     for option in options:
         _add_option(parser, option)
-    known, unknown = parser.parse_known_intermixed_args(words)
+    known, unknown = parser.parse_known_intermixed_args(argv)
     if flags := [word.partition("=")[0] for word in unknown if word.startswith("-")]:
         hint = suggest(flags[0], [option.flag for option in options])
         if flags[0].startswith("--") and SET in options:
@@ -93,17 +100,18 @@ def _request(name: str, command: Command, words: Sequence[str]) -> Request:
     if unknown:
         hint = f"To change a rule, write --set {unknown[0]}." if "=" in unknown[0] else "An option takes one value."
         raise InputError(f'{name} cannot use "{unknown[0]}". {hint} See `{parser.prog} --help`.')
-    given = vars(known)
-    subject, as_json = given.pop("subject"), given.pop("json", False)
-    return Request(name, subject, given, as_json)
+    arguments = vars(known)
+    subject = arguments.pop("subject")
+    as_json = arguments.pop("json", False)
+    return Request(name=name, subject=subject, options=arguments, json=as_json)
 
 
 def _add_option(parser: Parser, option: Option) -> None:
     """Add an option, which is passed on to the public function only if it was typed."""
-    settings: dict[str, Any] = {"action": "store_true"}
+    kwargs: dict[str, Any] = {"action": "store_true"}
     if option.metavar:
-        settings = {"action": "append" if option.repeats else "store", "metavar": option.metavar}
+        kwargs = {"action": "append" if option.repeats else "store", "metavar": option.metavar}
     default = option.if_not_typed or argparse.SUPPRESS
     parser.add_argument(
-        option.flag, dest=option.keyword, help=option.help.replace("%", "%%"), default=default, **settings
+        option.flag, dest=option.keyword, help=option.help.replace("%", "%%"), default=default, **kwargs
     )

@@ -1,1 +1,1 @@
-"""What an answer says, as a `Document`, and how that is shown: numbers, charts and renderers. Knows no question."""
+"""Presents results: the `Document` model, number formatting, charts and renderers. Imports no question."""

@@ -1,4 +1,4 @@
-"""The charts of seats and of length, from plain estimates and histograms."""
+"""Builds bar charts, the chart of outcomes by seat, and the histogram of game lengths."""
 
 import math
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ from fairgame.documents.document import Bar, Bars, Chart, Columns, Tone
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import Estimate
 
-MOST_COLUMNS = 70
-SHOWN = 0.995  # of the games; the rest of a long tail is left off
-NOT_SEATS = ("Draw", "Loss", "Unfinished")
+MAX_COLUMNS = 70
+LAST_QUANTILE = 0.995  # the chart of lengths leaves off the tail beyond this
+OTHER_OUTCOMES = ("Draw", "Loss", "Unfinished")
 
 
 def bar(label: str, simulated: Estimate | None, exact: Estimate | None, share: bool, tone: Tone = "plain") -> Bar:
@@ -22,18 +22,18 @@ def bar(label: str, simulated: Estimate | None, exact: Estimate | None, share: b
 
 
 def bar_chart(title: str, drawing: Bars) -> Chart:
-    """Return a chart of bars, described by their values."""
+    """Return a bar chart whose description lists its values."""
     return Chart(title, "; ".join(f"{one.label}: {one.text}" for one in drawing.bars) + ".", drawing)
 
 
 def seat_chart(title: str, simulated: Mapping[str, Estimate], exact: Mapping[str, Estimate]) -> Chart:
-    """Return how games end, from metrics by key. Either mapping may be empty."""
+    """Return a bar chart of how games end, from estimates by metric key. Either mapping may be empty."""
     best = {**simulated, **exact}
     seats = [key for key in best if key.startswith("win.seat")]
     names = {key: f"Seat {key.removeprefix('win.seat')}" for key in seats} if "loss" not in best else {"win": "Win"}
-    names |= {name.lower(): name for name in NOT_SEATS if best.get(name.lower(), Estimate()).value}
+    names |= {name.lower(): name for name in OTHER_OUTCOMES if best.get(name.lower(), Estimate()).value}
     bars = [
-        bar(name, simulated.get(key), exact.get(key), True, "quiet" if name in NOT_SEATS else "plain")
+        bar(name, simulated.get(key), exact.get(key), True, "quiet" if name in OTHER_OUTCOMES else "plain")
         for key, name in names.items()
         if key in best
     ]
@@ -42,18 +42,22 @@ def seat_chart(title: str, simulated: Mapping[str, Estimate], exact: Mapping[str
 
 
 def length_chart(title: str, simulated: Histogram | None, exact: Histogram | None = None) -> Chart:
-    """Return the lengths of the games that finish. Weights may be counts or chances."""
-    given = [one if one is not None and one.total else None for one in (simulated, exact)]
-    best = given[1] or given[0]
+    """Return a histogram of the lengths of finished games. Weights may be counts or probabilities."""
+    histograms = [one if one is not None and one.total else None for one in (simulated, exact)]
+    best = histograms[1] or histograms[0]
     if best is None:
         return Chart(title, "No game finished.", Columns([0.0, 1.0], axis="Turns"))
-    first, median, p95, last = (best.value_at_weight(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, SHOWN))
-    step = math.ceil((last - first + 1) / MOST_COLUMNS)
-    edges = np.arange(first - min(2, first // step) * step, last + 3 * step + 1, step) - 0.5
+    first, median, p95, last = (best.value_at_weight(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, LAST_QUANTILE))
+    bin_width = math.ceil((last - first + 1) / MAX_COLUMNS)
+    edges = np.arange(first - min(2, first // bin_width) * bin_width, last + 3 * bin_width + 1, bin_width) - 0.5
     shares: list[list[float]] = [
-        (np.histogram(one.values, edges, weights=one.weights)[0] / one.total).tolist() if one else [] for one in given
+        (np.histogram(one.values, edges, weights=one.weights)[0] / one.total).tolist() if one else []
+        for one in histograms
     ]
-    marks = [(f"Median {numbers.count(median)}", median), (f"95% by {numbers.count(p95)}", p95)][: 1 + (p95 > median)]
-    axis = "Turns" if step == 1 else f"Turns, {numbers.count(step)} to a column"
+    marks = [(f"Median {numbers.count(median)}", median)]
+    if p95 > median:
+        marks.append((f"95% by {numbers.count(p95)}", p95))
+    axis = "Turns" if bin_width == 1 else f"Turns, {numbers.count(bin_width)} to a column"
     description = f"Half of the finished games are over by turn {median:,.0f}, and 95% by turn {p95:,.0f}."
-    return Chart(title, description, Columns(edges.tolist(), shares[0], shares[1], axis, marks))
+    drawing = Columns(edges.tolist(), simulated=shares[0], exact=shares[1], axis=axis, marks=marks)
+    return Chart(title, description, drawing)

@@ -1,4 +1,7 @@
-"""What a result says, apart from how it is shown. All text is plain: each renderer escapes it."""
+"""The document model: a result's content, independent of its output format.
+
+All text is plain, and each renderer escapes it.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +23,7 @@ class Paragraph:
 
 @dataclass(frozen=True)
 class Command:
-    """A line to type."""
+    """A shell command for the reader to run."""
 
     text: str
 
@@ -42,14 +45,16 @@ class Table:
     rows: Sequence[Sequence[Cell | str]]
     caption: str = ""
     align: str = ""
-    wraps: bool = False  # its cells are long texts, so its lines are broken even in a file or a pipe
+    wraps: bool = False  # for cells of long text: wrap lines even in a file or a pipe
 
     @property
     def cells(self) -> list[list[Cell]]:
+        """The rows, with every plain string wrapped in a `Cell`."""
         return [[Cell(one) if isinstance(one, str) else one for one in row] for row in self.rows]
 
     @property
     def sides(self) -> str:
+        """The alignment of every column, `l` or `r`."""
         return (self.align or "l").ljust(len(self.columns), "r")
 
 
@@ -78,7 +83,7 @@ class Bars:
 
 @dataclass(frozen=True)
 class Columns:
-    """A distribution: the share of games between each two `edges`, simulated or exact or both, and named places."""
+    """A histogram: the simulated and exact shares of games in the bins between `edges`, with labelled `marks`."""
 
     edges: Sequence[float]
     simulated: Sequence[float] = ()
@@ -98,7 +103,7 @@ class Series:
 
 @dataclass(frozen=True)
 class Lines:
-    """Values against a number. `line` is a level to compare them with."""
+    """A line chart. `line` is a horizontal reference line."""
 
     series: Sequence[Series]
     x_axis: str = ""
@@ -107,12 +112,12 @@ class Lines:
     log_x: bool = False
     line: float | None = None
     line_label: str = ""
-    ticks: Sequence[str] = ()  # names for the places 0, 1, ..., where `x` is no number
+    ticks: Sequence[str] = ()  # labels for x = 0, 1, ..., when the axis is categorical
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Rows against columns, with a text in each cell. A cell is shaded by how far its value is from the `middle`."""
+    """A heat map with a text in each cell. A cell is shaded by how far its value is from `middle`."""
 
     rows: Sequence[str]
     columns: Sequence[str]
@@ -124,7 +129,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Chart:
-    """A drawing whose `title` states the finding, and whose `description` says it all to one who cannot see it."""
+    """A drawing. Its `title` states the finding, and its `description` is the alternative text."""
 
     title: str
     description: str
@@ -141,14 +146,14 @@ class Details:
 
 @dataclass(frozen=True)
 class Heading:
-    """The start of a part of a section."""
+    """A subheading within a section."""
 
     text: str
 
 
 @dataclass(frozen=True)
 class Link:
-    """The way to another page, by a relative path."""
+    """A link to another page, by a relative path."""
 
     text: str
     path: str
@@ -167,7 +172,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Document:
-    """A whole answer."""
+    """The whole content of a result: a title and sections."""
 
     title: str
     sections: Sequence[Section]
@@ -175,6 +180,7 @@ class Document:
 
     @property
     def filled(self) -> list[Section]:
+        """The sections that have blocks."""
         return [section for section in self.sections if section.blocks]
 
     @property

@@ -1,4 +1,4 @@
-"""Words every number that a person reads, with only the digits that are known."""
+"""Formats numbers for display, with only the digits that their uncertainty supports."""
 
 import math
 from collections.abc import Sequence
@@ -7,14 +7,14 @@ from fractions import Fraction
 
 from fairgame.stats.intervals import Estimate
 
-NOTHING = "n/a"  # a number that does not exist
-EXACT_DIGITS = 6
-LONGEST_FRACTION = 13  # characters
+NOTHING = "n/a"  # shown for a value that is undefined
+EXACT_DIGITS = 6  # significant digits of a solved value
+MAX_FRACTION_LENGTH = 13  # characters
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A number in words. `range` is its interval, and is empty for an exact value."""
+    """A formatted number. `range` is its formatted interval, and is empty for an exact value."""
 
     value: str
     range: str = ""
@@ -24,32 +24,33 @@ class Figure:
 
 
 def simulated(estimate: Estimate, share: bool = False) -> Figure:
-    """Word an estimate, down to the first digit that its interval leaves in doubt. The interval is rounded outward."""
+    """Format an estimate down to its first uncertain digit. The interval is rounded outward."""
     value, low, high = estimate.times(100 if share else 1)
     if value is None:
         return Figure(NOTHING)
     unit = "%" if share else ""
     if low is None or high is None or high <= low:
-        shown = [None if one is None else _significant(one, 4, share) + unit for one in (value, low, high)]
-        return Figure(str(shown[0]), _open_range(shown[1], shown[2]))
+        shown = [None if one is None else _format_significant(one, 4, share) + unit for one in (value, low, high)]
+        return Figure(str(shown[0]), _format_open_interval(shown[1], shown[2]))
     places = max(-math.floor(math.log10((high - low) / 2) + 1e-9), 0)
     if not share and all(one == round(one) for one in (value, low, high)):
         places = 0
     step = 10.0**-places
     ends = math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step
-    words = [_fixed(value, places, share), *(_digits(end, places) for end in ends)]
-    words = [("100" if share and word.rstrip("0") == "100." else word) + unit for word in words]
-    return Figure(words[0], f"{words[1]} to {words[2]}")
+    texts = [_format_fixed(value, places, share), *(_format_decimal(end, places) for end in ends)]
+    texts = [("100" if share and text.rstrip("0") == "100." else text) + unit for text in texts]
+    return Figure(texts[0], f"{texts[1]} to {texts[2]}")
 
 
 def lift(estimate: Estimate) -> Figure:
-    """Word a difference of shares in points, with its sign."""
+    """Format a difference of shares in points, with its sign."""
     figure = simulated(estimate.times(100))
-    return Figure("+" * ((estimate.value or 0) > 0 and figure.value != "0") + figure.value, figure.range)
+    sign = "+" if (estimate.value or 0) > 0 and figure.value != "0" else ""
+    return Figure(sign + figure.value, figure.range)
 
 
 def exact(estimate: Estimate, share: bool = False, fraction: Fraction | None = None, digits: int = EXACT_DIGITS) -> str:
-    """Word a solved value, with at most `digits` digits and none that the solver's error touches."""
+    """Format a solved value to at most `digits` significant digits, or fewer if the solver's error demands."""
     value, low, high = estimate
     if value is None:
         return NOTHING
@@ -63,35 +64,34 @@ def exact(estimate: Estimate, share: bool = False, fraction: Fraction | None = N
 
 
 def ratio(fraction: Fraction | None) -> str:
-    """Word a fraction, or return nothing for one that is whole or too long to read."""
-    short = fraction is not None and max(abs(fraction.numerator), fraction.denominator) < 10**LONGEST_FRACTION
-    return (
-        str(fraction)
-        if fraction and short and fraction.denominator > 1 and len(str(fraction)) <= LONGEST_FRACTION
-        else ""
-    )
+    """Format a fraction as `19/324`. Return an empty string if it is a whole number or too long to read."""
+    if fraction is None or fraction.denominator == 1:
+        return ""
+    if max(abs(fraction.numerator), fraction.denominator) >= 10**MAX_FRACTION_LENGTH:  # `str` refuses a huge integer
+        return ""
+    return str(fraction) if len(str(fraction)) <= MAX_FRACTION_LENGTH else ""
 
 
 def number(value: float | None, share: bool = False, digits: int = 3) -> str:
-    """Word a plain number. A share that is not quite 0 or 1 never reads as 0% or 100%."""
+    """Format a plain number. A share that is not quite 0 or 1 never reads as 0% or 100%."""
     if value is None or not math.isfinite(value):
         return NOTHING
-    return _significant(value * 100, digits, True) + "%" if share else _significant(value, digits, False)
+    return _format_significant(value * 100, digits, True) + "%" if share else _format_significant(value, digits, False)
 
 
 def brief(estimate: Estimate, share: bool = False) -> str:
-    """Word a value for a sentence: three digits, or fewer if its interval supports no more."""
+    """Format a value for a sentence: three digits, or fewer if its interval supports no more."""
     full, short = simulated(estimate, share).value, number(estimate.value, share)
     return short if len(short) < len(full) or estimate.low == estimate.high else full
 
 
 def short(estimate: Estimate, is_exact: bool, share: bool = False) -> str:
-    """Word a solved or a simulated value in three digits at most, without its interval."""
+    """Format a solved or a simulated value in three digits at most, without its interval."""
     return exact(estimate, share, digits=3) if is_exact else brief(estimate, share)
 
 
 def limits(least: float | None, most: float | None, share: bool) -> str:
-    """Word a range that may be open at one end."""
+    """Format a range that may be open at one end."""
     low, high = (None if end is None else number(end, share, 4) for end in (least, most))
     if low is None or high is None:
         return f"at most {high}" if low is None else f"at least {low}"
@@ -99,21 +99,23 @@ def limits(least: float | None, most: float | None, share: bool) -> str:
 
 
 def margin(estimates: Sequence[Estimate], share: bool = False) -> str:
-    """Word the furthest that any of some intervals reaches from its value, rounded up."""
+    """Format the margin of error: the furthest that any interval extends from its value, rounded up."""
     if any(None in estimate for estimate in estimates):
         return "too few games to tell"
-    reach = max(abs((end or 0) - (one.value or 0)) for one in estimates for end in one[1:]) * (100 if share else 1)
-    step = 10.0 ** math.floor(math.log10(reach or 1))
-    return f"\N{PLUS-MINUS SIGN}{number(math.ceil(reach / step) * step)}" + " points" * share
+    half_width = max(abs((end or 0) - (one.value or 0)) for one in estimates for end in one[1:]) * (100 if share else 1)
+    step = 10.0 ** math.floor(math.log10(half_width or 1))
+    unit = " points" if share else ""
+    return f"\N{PLUS-MINUS SIGN}{number(math.ceil(half_width / step) * step)}{unit}"
 
 
 def points(difference: float) -> str:
-    """Word a difference between two shares."""
-    return f"{(text := number(difference * 100, digits=2))} point{'s' * (text != '1')}"
+    """Format a difference between two shares in percentage points."""
+    text = number(difference * 100, digits=2)
+    return "1 point" if text == "1" else f"{text} points"
 
 
 def one_in(chance: float | None, at_least: bool = False) -> str:
-    """Word a chance as `1 in 14`. With `at_least`, the chance that is named is never less than the one given."""
+    """Format a probability as `1 in 14`. With `at_least`, the probability is rounded up."""
     if not chance or chance < 0:
         return ""
     times = 1 / chance
@@ -122,7 +124,7 @@ def one_in(chance: float | None, at_least: bool = False) -> str:
 
 
 def odds(estimate: Estimate) -> str:
-    """Return `about 1 in 14` for a small chance that is known well enough, and else nothing."""
+    """Return `about 1 in 14` for a small probability with a narrow interval, and otherwise an empty string."""
     value, low, high = estimate
     if not value or not 0 < value < 0.1 or low is None or high is None or high > 2 * low:
         return ""
@@ -130,31 +132,33 @@ def odds(estimate: Estimate) -> str:
 
 
 def count(n: float, noun: str = "", plural: str = "") -> str:
-    """Word a count, with its noun: `1 game`, `1,000 games`."""
+    """Format a count, with its noun: `1 game`, `1,000 games`."""
     return f"{n:,.0f} {noun if n == 1 or not noun else plural or noun + 's'}".rstrip()
 
 
-def _open_range(low: str | None, high: str | None) -> str:
+def _format_open_interval(low: str | None, high: str | None) -> str:
     if low is None:
         return "too few games to tell" if high is None else f"{high} or less"
     return f"{low} or more" if high is None else ""
 
 
-def _significant(value: float, digits: int, percent: bool) -> str:
+def _format_significant(value: float, digits: int, percent: bool) -> str:
+    """Format to `digits` significant digits, without trailing zeros."""
     if value and not 1e-7 <= abs(value) < 1e15:
         return f"{value:.{min(digits, 3)}g}"
     places = max(digits - 1 - math.floor(math.log10(abs(value))), 0) if value else 0
-    text = _fixed(value, places, percent)
+    text = _format_fixed(value, places, percent)
     return text.rstrip("0").removesuffix(".") if "." in text else text
 
 
-def _fixed(value: float, places: int, percent: bool) -> str:
+def _format_fixed(value: float, places: int, percent: bool) -> str:
+    """Format to `places` decimals, or more if a percentage would otherwise round to 0 or 100."""
     while percent and min(value, 100 - value) > 1e-11 and round(value, places) in (0, 100):
         places += 1
-    return _digits(value, places)
+    return _format_decimal(value, places)
 
 
-def _digits(value: float, places: int) -> str:
+def _format_decimal(value: float, places: int) -> str:
     # Rounding twice makes the last bits, which differ between machines, decide no digit.
     rounded = round(float(f"{value:.12g}"), places) + 0.0
     return f"{rounded:,.{places}f}" if rounded else "0"

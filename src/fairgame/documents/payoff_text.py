@@ -1,4 +1,4 @@
-"""Words payoffs, the gaps between them, and the moves that they are about."""
+"""Formats payoffs, the gaps between them, and the names of moves."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,12 +15,12 @@ PAYOFF_COLUMNS = ["value", "low", "high", "exact"]  # the keys of `payoff_record
 
 
 def measure(match: Match) -> str:
-    """Name what a player is after."""
+    """Return the name of the quantity that a player maximises."""
     return "mean score" if match.for_score else "chance to win" if match.has_no_rivals else "share of the win"
 
 
 def unit(match: Match) -> str:
-    """Name what a gain or a loss is counted in."""
+    """Return the name of the unit of a gain or a loss."""
     return "mean score" if match.for_score else f"percentage points of the {measure(match)}"
 
 
@@ -33,7 +33,7 @@ def payoff_cell(payoff: Payoff) -> Cell:
 
 
 def in_units(gap: Gap) -> Estimate:
-    """Return a gap as a reader counts it: between shares, in points."""
+    """Return a gap in display units: percentage points for shares, and unscaled for scores."""
     return gap.estimate().times(100 if gap.first.share else 1)
 
 
@@ -43,13 +43,17 @@ def gap_cell(gap: Gap, tone: Tone = "plain") -> Cell:
 
 
 def gap_text(gap: Gap) -> str:
+    """Format a gap for a sentence, with its unit and any interval."""
     cell = gap_cell(gap)
-    words = f"{cell.text} point{'s' * (cell.text != '1')}" if gap.first.share else f"{cell.text} in mean score"
-    return words + f" ({cell.note})" * bool(cell.note)
+    if gap.first.share:
+        text = "1 point" if cell.text == "1" else f"{cell.text} points"
+    else:
+        text = f"{cell.text} in mean score"
+    return f"{text} ({cell.note})" if cell.note else text
 
 
 def move_name(match: Match, move: Move) -> str:
-    """Name an option, after its decision if it would not be clear alone."""
+    """Return an option's name, prefixed by its decision's if it would be unclear alone."""
     name = match.layout.option_names[move.decision][move.option]
     plain = len(match.game.decisions) == 1 and not name.isdigit()
     return name if plain else f"{match.game.decisions[move.decision].name}: {name}"
@@ -60,10 +64,10 @@ def moves_named(match: Match, moves: Sequence[Move]) -> str:
 
 
 def others_play(match: Match) -> str:
-    """Name the fixed plays of a match in which best has a seat."""
+    """Return the fixed plays of a match in which `best` has a seat, quoted and joined."""
     return listed(list(dict.fromkeys(f'"{player}"' for player in match.players if not player.is_open)))
 
 
 def payoff_record(one: Payoff | Gap) -> dict[str, Any]:
-    """Return a payoff or a gap as JSON holds it."""
+    """Return a payoff or a gap as a JSON object."""
     return {**one.estimate()._asdict(), "exact": one.exact}

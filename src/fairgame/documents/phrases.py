@@ -1,4 +1,4 @@
-"""The turns of phrase that every section of a report shares."""
+"""Phrases, table cells and example commands that the sections of a report share."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from fairgame.players.match import Match
 from fairgame.simulation.runs import default_games
 from fairgame.stats.intervals import Estimate, unseen_event_bound
 
-MOST_NAMED = 6
+MAX_LISTED = 6  # items of a list in a sentence
 TONES: dict[str, Tone] = {
     **dict.fromkeys(("fair", "holds", "pass"), "good"),
     **dict.fromkeys(("unfair", "fails", "fail"), "bad"),
@@ -29,7 +29,7 @@ STANDINGS = {
 
 @dataclass(frozen=True)
 class Remark:
-    """A sentence or two for the verdict. Those of findings come first, and the others by `rank`, lowest first."""
+    """A sentence or two for a report's verdict. Remarks with a finding come first, then the rest by rising `rank`."""
 
     text: str
     tone: Tone
@@ -43,7 +43,7 @@ class Remark:
         return Paragraph(self.text, self.tone, self.command)
 
 
-def listed(names: Sequence[object], joint: str = "and", most: int = MOST_NAMED) -> str:
+def listed(names: Sequence[object], joint: str = "and", most: int = MAX_LISTED) -> str:
     """Return `a, b and c`, or the first few and how many more."""
     words = [str(name) for name in names]
     if len(words) > most:
@@ -52,11 +52,13 @@ def listed(names: Sequence[object], joint: str = "and", most: int = MOST_NAMED) 
 
 
 def capital(text: str) -> str:
+    """Return text with its first letter in upper case, and the rest unchanged."""
     return text[:1].upper() + text[1:]
 
 
 def seats_named(seats: Sequence[int]) -> str:
-    return f"seat{'s' * (len(seats) > 1)} {listed(seats)}"
+    """Return `seat 1` or `seats 1 and 2`."""
+    return f"{'seats' if len(seats) > 1 else 'seat'} {listed(seats)}"
 
 
 def under_play(match: Match) -> str:
@@ -64,48 +66,50 @@ def under_play(match: Match) -> str:
     if not match.has_choices:
         return ""
     if match.symmetric:
-        play = "at random" if match.players[0].kind.uniform else f'"{match.players[0]}"'
-        return f" when played {'with ' * (play != 'at random')}{play}"
+        player = match.players[0]
+        return " when played at random" if player.kind.uniform else f' when played with "{player}"'
     plays = listed([f'"{player}"' for player in match.players])
     return f" when {plays} take each seat in turn" if match.rotate else f" when the seats play {plays}"
 
 
 def differences(match: Match, analysed: Match) -> str:
-    """Say how a match differs from the one analysed: in variants, rules and play."""
+    """Return the variants, rules and play in which a match differs from the one analysed, joined by commas."""
     added = [name for name in match.variants if name not in analysed.variants]
-    ours = rule_values(analysed.rules)
-    implied = {
+    analysed_rules = rule_values(analysed.rules)
+    set_by_variants = {
         key.partition("[")[0]: value for name in added for key, value in match.game.variants[name].changes.items()
     }
     set_later = {key.partition("[")[0].strip() for key, _ in match.changes}
     changes = [
         f"{name}={values.to_text(value)}"
         for name, value in rule_values(match.rules).items()
-        if value != implied.get(name, ours[name]) and (name not in implied or name in set_later)
+        if value != set_by_variants.get(name, analysed_rules[name])
+        and (name not in set_by_variants or name in set_later)
         if not isinstance(value, Sheet)
     ]
-    changes += [  # a sheet is told as it was set, cell by cell
+    changes += [  # changes to a sheet are listed as they were set, cell by cell
         f"{key}={values.to_text(value)}"
         for key, value in match.changes[len(analysed.changes) :]
-        if isinstance(ours.get(key.partition("[")[0].strip()), Sheet)
+        if isinstance(analysed_rules.get(key.partition("[")[0].strip()), Sheet)
         if not any(match.game.variants[name].changes.get(key) == value for name in added)
     ]
     plays = [list(dict.fromkeys(map(str, one.players))) for one in (match, analysed)]
-    play = [f'play "{", ".join(plays[0])}"'] * (plays[0] != plays[1])
+    play = [f'play "{", ".join(plays[0])}"'] if plays[0] != plays[1] else []
     return ", ".join([*added, *changes, *play])
 
 
 def slot_name(slot: EventCounter) -> str:
+    """Return the quoted name of an event, with its label if it has one."""
     return f'"{slot.event.name}"' if slot.label is None else f'"{slot.event.name}: {slot.label}"'
 
 
 def is_chance(evidence: Evidence, metric: Metric) -> bool:
-    """Say whether a metric reads as a percentage."""
+    """Return whether a metric is shown as a percentage."""
     return metric.is_share or (metric.kind == "rate" and evidence.is_a_try(metric.index))
 
 
 def value(reading: Reading, share: bool | None = None) -> str:
-    """Word a reading for a sentence: exact to three digits, or with its interval."""
+    """Format a reading for a sentence: to three digits if it is exact, and otherwise with its interval."""
     share = reading.metric.is_share if share is None else share
     if reading.exact:
         return numbers.exact(reading.estimate, share, digits=3)
@@ -116,7 +120,7 @@ def value(reading: Reading, share: bool | None = None) -> str:
 def cell(
     evidence: Evidence, key: Metric | str, share: bool | None = None, digits: int = 3, tone: Tone = "plain"
 ) -> Cell:
-    """Word the best estimate of a metric for a table. Only a simulated one has a range under it."""
+    """Return a table cell for a metric. Its note is the interval if simulated, or the odds if exact and small."""
     reading = evidence.reading(key)
     share = is_chance(evidence, reading.metric) if share is None else share
     if not reading.exact:
@@ -126,27 +130,24 @@ def cell(
 
 
 def simulated_cell(estimate: Estimate, share: bool, tone: Tone = "plain") -> Cell:
+    """Return a table cell for an estimate, with its interval as the note."""
     figure = numbers.simulated(estimate, share)
     return Cell(figure.value, figure.range, tone)
 
 
 def rarer_than(evidence: Evidence) -> str:
-    """Say what it means that no simulated game had something."""
-    n = evidence.sample.n
-    bound = (
-        f", so rarer than {numbers.one_in(unseen_event_bound(n), at_least=True)}"
-        if unseen_event_bound(n) <= 0.5
-        else ""
-    )
-    return f"in {numbers.count(n, 'game')}{bound}"
+    """Return `in 1,000 games, so rarer than 1 in 330`, for something that no simulated game had."""
+    games = f"in {numbers.count(evidence.sample.n, 'game')}"
+    bound = unseen_event_bound(evidence.sample.n)
+    return f"{games}, so rarer than {numbers.one_in(bound, at_least=True)}" if bound <= 0.5 else games
 
 
 def command(evidence: Evidence, name: str, *options: object) -> str:
-    """Return a command about the same games as some evidence."""
+    """Return a command line with the same match and seed as the evidence."""
     return evidence.match.command(name, *options, *(["--seed", evidence.run.seed] if evidence.run.seed else []))
 
 
 def replay(evidence: Evidence, where: str) -> str:
-    """Return the command that finds a game which meets a condition, or nothing for no condition."""
-    further = ["-n", evidence.run.n] if evidence.run.n > default_games(evidence.match) else []
-    return command(evidence, "replay", "--where", where, *further) if where else ""
+    """Return the `replay` command that finds a game meeting `where`, or an empty string if `where` is empty."""
+    games_option = ["-n", evidence.run.n] if evidence.run.n > default_games(evidence.match) else []
+    return command(evidence, "replay", "--where", where, *games_option) if where else ""

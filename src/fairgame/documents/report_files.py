@@ -1,4 +1,4 @@
-"""Writes the files of a report. It replaces only what fairgame wrote, and keeps what a person added to a summary."""
+"""Writes a report's summary, and guards against overwriting files or text that fairgame did not write."""
 
 import json
 import re
@@ -15,40 +15,42 @@ BEGIN = "<!-- fairgame summary, format 1: everything down to the end mark is wri
 END = "<!-- end of the fairgame summary: what you write below is kept -->"
 GENERATED = re.compile(r"<!-- fairgame summary, format 1.*?<!-- end of the fairgame summary.*?-->", re.DOTALL)
 CHART_MARK = "<!-- fairgame chart"
-OUR_KEYS = (("findings", "simulated"), ("metrics", "set_aside"))  # of a report on a game, and on a log
+REPORT_KEYS = (("findings", "simulated"), ("metrics", "set_aside"))  # identify a game's report, and a log's
 
 
 def refuse_others(paths: list[Path]) -> None:
-    """Raise an error if any of these files is there already, and is not one of ours."""
+    """Raise `InputError` if writing any of these paths would replace something that fairgame did not write."""
     for path in paths:
         blocker = next((folder for folder in path.parents if folder.exists() and not folder.is_dir()), None)
         if blocker:
             raise InputError(
                 f'Cannot write a report in "{blocker}": it is a file, and not a folder. Give --out another folder.'
             )
-        if path.is_dir() or (path.exists() and not _is_ours(path.suffix, _text(path))):
+        if path.is_dir() or (path.exists() and not _is_generated(path.suffix, _read_text(path))):
             raise InputError(f'"{path}" exists, and fairgame did not write it. Choose another --out, or move it.')
 
 
 def write_summary(path: Path, picture: Path, document: Document) -> None:
-    """Write a Markdown summary and its headline chart, but leave alone what has not changed."""
+    """Write a Markdown summary and its headline chart. Unchanged files, and text outside the marks, are kept."""
     from fairgame.documents.renderers import svg
 
     charts = document.charts
-    if charts and not _text(picture).startswith(svg.stamp(charts[0])):
+    if charts and not _read_text(picture).startswith(svg.stamp(charts[0])):
         write_text(picture, svg.standalone(charts[0]))
-    old, part = _text(path), f"{BEGIN}\n\n{markdown(document, picture.name)}\n{END}"
+    old = _read_text(path)
+    part = f"{BEGIN}\n\n{markdown(document, picture.name)}\n{END}"
     new = GENERATED.sub(lambda _: part, old, count=1) if old.strip() else part + "\n"
     if new != old:
         write_text(path, new)
 
 
-def _is_ours(suffix: str, text: str) -> bool:
+def _is_generated(suffix: str, text: str) -> bool:
+    """Return whether a file's text is blank or was written by fairgame."""
     if not text.strip():
         return True
     if suffix == ".json":
         try:
-            return any({"format", *keys} <= set(json.loads(text)) for keys in OUR_KEYS)
+            return any({"format", *keys} <= set(json.loads(text)) for keys in REPORT_KEYS)
         except (ValueError, TypeError, RecursionError):
             return False
     if suffix == ".md":
@@ -56,7 +58,8 @@ def _is_ours(suffix: str, text: str) -> bool:
     return (pages.MARK if suffix == ".html" else CHART_MARK) in text[:500]
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
+    """Return a UTF-8 file's text with newlines normalised, or an empty string if there is no such file."""
     try:
         decoded = decode(path.read_bytes(), UTF_8)
     except FileNotFoundError:

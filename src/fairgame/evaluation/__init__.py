@@ -1,1 +1,1 @@
-"""Solves or simulates a match within an allowance of work, and holds what every question reads: evidence, studies."""
+"""Solves or simulates a match within an allowance of work, and defines the evidence and studies that questions read."""

@@ -1,4 +1,4 @@
-"""All that is known about one match: games that were played and, if it was within reach, its solution."""
+"""`Evidence`: the simulated games of one match and, if the solver could reach it, its exact solution."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -17,8 +17,8 @@ from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 from fairgame.stats.verdicts import IntervalStatus, classify_interval
 
 T = TypeVar("T")
-PASS_WORK = 0.1  # the work of one pass over a solved game, as a part of the work of exploring it
-SLACK = 1e-9  # an exact value this near to a limit is on it
+PASS_COST_RATIO = 0.1  # the cost of one pass over a solved game, relative to the cost of exploring it
+SLACK = 1e-9  # the relative distance within which an exact value counts as equal to a limit
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,14 @@ class Reading:
         return self.estimate.value or 0.0
 
     def standing(self, least: float | None, most: float | None) -> IntervalStatus:
-        """Say whether the metric lies in a range. An exact value on an end of it is inside."""
-        return (
-            exact_standing(self.estimate, least, most) if self.exact else classify_interval(self.estimate, least, most)
-        )
+        """Classify the metric as inside a range, outside it or undecided. An exact value on a limit is inside."""
+        if self.exact:
+            return exact_standing(self.estimate, least, most)
+        return classify_interval(self.estimate, least, most)
 
 
 def exact_standing(estimate: Estimate, least: float | None, most: float | None) -> IntervalStatus:
-    """Say whether a solved value lies in a range, where rounding must not decide."""
+    """Classify a solved value against a range, allowing for rounding error at the limits."""
     value, low, high = estimate
     if value is not None and low is not None and high is not None and high - low <= 2 * SLACK * max(abs(value), 1):
         slack = high - low + SLACK * abs(value)
@@ -75,13 +75,17 @@ class Evidence:
         wanted: Sequence[Metric] = (),
         reading_work: float = math.inf,
     ) -> None:
-        self.run, self.match, self.sample, self.solution = run, run.match, sample, solution
-        self.wanted, self._reading_work = tuple(wanted), reading_work
+        self.run = run
+        self.match = run.match
+        self.sample = sample
+        self.solution = solution
+        self.wanted = tuple(wanted)
+        self._reading_work = reading_work
         self.scored = sample.scored or bool(solution and solution.scored)
         self.usual = self.match.catalogue.default_metrics(self.scored)
         self._exact: dict[str, Estimate | None] = {}
         labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
-        if solution and len(labelled) * solution.work * PASS_WORK > reading_work:
+        if solution and len(labelled) * solution.work * PASS_COST_RATIO > reading_work:
             self._exact = {metric.key: None for metric in labelled}
 
     def with_sample(self, sample: Sample, wanted: Sequence[Metric] | None = None) -> "Evidence":
@@ -90,12 +94,13 @@ class Evidence:
         return Evidence(self.run._replace(n=sample.n), sample, self.solution, wanted, self._reading_work)
 
     def counts(self, metric: Metric) -> bool:
-        """Say whether the games counted what a metric needs. Lifts and the spreads of events must be asked for."""
+        """Return whether the sample tallied what a metric needs. Lifts and spreads of events must be requested."""
         if metric.kind == "lift":
             return self.sample.tally.lifts is not None
         return metric.kind != "per_game" or not metric.spread or metric.index in self.sample.tally.plan.watched
 
     def metric(self, key: Metric | str) -> Metric:
+        """Return the metric with a key. A `Metric` is returned as it is."""
         return self.match.catalogue.find(key) if isinstance(key, str) else key
 
     def simulated(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Estimate:
@@ -117,7 +122,7 @@ class Evidence:
         return self._exact[metric.key]
 
     def solved(self, ask: Callable[[Solution], T]) -> T | None:
-        """Ask the solution something. Return None if there is none, or if this question is beyond it."""
+        """Return `ask(solution)`, or None if there is no solution or `ask` raises `BeyondSolver`."""
         try:
             return ask(self.solution) if self.solution else None
         except BeyondSolver:
@@ -135,29 +140,33 @@ class Evidence:
         return self.solved(lambda solution: solution.fraction(self.metric(key))) if self.exact(key) else None
 
     def is_a_try(self, slot: int) -> bool:
-        """Say whether a slot's notes look like hits and misses, so that its rate is a chance."""
+        """Return whether an event slot records only successes and failures, so that its rate is a probability."""
         n, rate, _, least, most = self.sample.moments(self.metric(f"{self.match.catalogue.slots[slot].key}.rate"))
         total, notes = self.sample.tally.sums.slots[[Sum.X, Sum.N], slot].tolist()
-        whole = next(index for index in range(slot, -1, -1) if self.match.catalogue.slots[index].label is None)
-        if whole != slot and (not notes or rate == 1):
-            return self.is_a_try(whole)
+        unlabelled = next(index for index in range(slot, -1, -1) if self.match.catalogue.slots[index].label is None)
+        if unlabelled != slot and (not notes or rate == 1):
+            return self.is_a_try(unlabelled)
         return n > 0 and (least, most) == (0, 1) and rate < 1 and total == round(total)
 
     def seen(self, key: Metric | str) -> bool:
-        """Say whether a simulated game counted toward a share."""
+        """Return whether the outcome that a share measures occurred in a simulated game."""
         return self.sample.moments(self.metric(key)).mean > 0
 
     def impossible(self, key: Metric | str) -> bool:
-        """Say whether it is proved that no game counts toward a share."""
+        """Return whether the solution proves that the outcome of a share never occurs."""
         return not self.seen(key) and bool(self.solved(lambda solution: solution.impossible(self.metric(key))))
 
     def happens(self, key: Metric | str) -> bool:
-        """Say whether some game is known to count toward a share."""
-        if self.seen(key) or self.impossible(key):
-            return self.seen(key)
+        """Return whether the outcome of a share is known to occur, from the games or from the solution."""
+        if self.seen(key):
+            return True
+        if self.impossible(key):
+            return False
         metric = self.metric(key)
-        exact = self.exact(metric) or (metric.kind == "ever" and self.exact(metric.key[: -len("ever")] + "per_game"))
-        if exact and metric.kind == "unfinished":  # it is what the endings leave over, so rounding gives it a value
+        exact = self.exact(metric) or (
+            metric.kind == "ever" and self.exact(metric.key.removesuffix("ever") + "per_game")
+        )
+        if exact and metric.kind == "unfinished":  # computed as a remainder, so rounding can make it nonzero
             return (exact.low or 0) > 0
         return bool(exact and exact.value)
 

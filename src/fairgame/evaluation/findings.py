@@ -1,13 +1,13 @@
-"""A finding: something that is wrong with a game. The registry of questions lists the codes."""
+"""`Finding`: a flaw found in a game. The registry of questions lists the codes."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A flaw of the rules that were analysed. `example` is a condition that some simulated game meets, if any does."""
+    """A flaw in the rules. `example` is a `replay --where` condition that some simulated game meets, or is empty."""
 
     code: str
-    keys: tuple[str, ...] = ()  # of the metrics that it is about
+    keys: tuple[str, ...] = ()  # the metrics that it is about
     proved: bool = False
     example: str = ""

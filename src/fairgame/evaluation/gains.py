@@ -1,4 +1,4 @@
-"""What one way to play gains over `random`: alone against random rivals, or at every seat where all play together."""
+"""Measures how much better a player does than `random`: alone against random rivals, or as a whole team."""
 
 from dataclasses import dataclass
 
@@ -30,49 +30,57 @@ class Gain:
 
 
 def against_random(match: Match, play: str) -> Match:
-    """Return the match that tries a way to play."""
+    """Return the match that tests a play: against random rivals with seats rotated, or in every seat of a team."""
     if match.has_no_rivals:
         return match.replace(play=play, rotate=False)
     return match.replace(play=[play, *[RANDOM] * (match.seats - 1)], rotate=True)
 
 
 class Yardstick:
-    """How `random` does. Other players meet the same dice, so a choice that changes nothing adds no noise."""
+    """The results of `random`, against which other players are measured.
+
+    All players use the same seeds (common random numbers), so a choice that changes nothing adds no noise.
+    """
 
     def __init__(self, run: Run, solution: Solution | None) -> None:
-        self.match, self.results = run.match, _results(run)
+        self.match = run.match
+        self.results = _first_player_payoffs(run)
         self.by_score = run.match.for_score
         self.exact = bool(solution) or not (self.by_score or run.match.has_no_rivals)
         if solution:
-            self.result = _solved(solution, every_seat=True)
+            self.result = _solved_payoff(solution, every_seat=True)
+        elif self.exact:  # by symmetry
+            share = 1 / run.match.seats
+            self.result = Estimate(share, share, share)
         else:
-            self.result = Estimate(*[1 / run.match.seats] * 3) if self.exact else self._mean(self.results)
+            self.result = self._mean(self.results)
 
     @property
     def scale(self) -> float:
-        """What a tolerance is a part of: a score's standard deviation, or the rarer of winning and not winning."""
+        """The scale of tolerances: a score's standard deviation, or the smaller of the chances to win and not to."""
         share = self.result.value or 0.0
         return float(self.results.std()) if self.by_score else min(share, 1 - share)
 
     def own(self) -> Gain:
-        nothing = Estimate(0.0, 0.0, 0.0)
-        return Gain(self.result, nothing, nothing, 0 if self.exact else len(self.results))
+        """Return the `Gain` of `random` itself, which is zero."""
+        zero = Estimate(0.0, 0.0, 0.0)
+        return Gain(result=self.result, gain=zero, skill=zero, games=0 if self.exact else len(self.results))
 
     def gain(self, run: Run, solution: Solution | None = None) -> Gain:
         """Return the gain of a match's first player, from its solution if it has one, and else from a run."""
-        results = _results(run) if self.by_score or not solution else np.zeros(0)
-        result = _solved(solution) if solution else self._mean(results)
+        results = _first_player_payoffs(run) if self.by_score or not solution else np.zeros(0)
+        result = _solved_payoff(solution) if solution else self._mean(results)
         gain = intervals.difference(result, self.result)
-        if not solution:
-            gain = min(gain, self._mean(results - self.results[: run.n], least=-1.0), key=_width)
-        skill = self._outscoring(results) if self.by_score else _part(gain, 1 - (self.result.value or 0.0))
-        return Gain(result, gain, skill, 0 if solution and self.exact else run.n)
+        if not solution:  # use the paired difference if its interval is narrower
+            gain = min(gain, self._mean(results - self.results[: run.n], least=-1.0), key=_interval_width)
+        skill = self._cliffs_delta(results) if self.by_score else _normalised(gain, 1 - (self.result.value or 0.0))
+        return Gain(result=result, gain=gain, skill=skill, games=0 if solution and self.exact else run.n)
 
-    def _outscoring(self, results: Float64s) -> Estimate:
-        """Cliff's delta, from pairs of different games in the same seat, as a part of the most that it could be."""
+    def _cliffs_delta(self, results: Float64s) -> Estimate:
+        """Return Cliff's delta over pairs of different games in the same seat, divided by its maximum."""
         others = np.roll(self.results, -self.match.seats)[: len(results)]
         delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(minimum=-1.0, maximum=1.0))
-        return _part(delta, float((self.results < max(results.max(), self.results.max())).mean()))
+        return _normalised(delta, float((self.results < max(results.max(), self.results.max())).mean()))
 
     def _mean(self, values: Float64s, least: float = 0.0) -> Estimate:
         moments = Moments.of(values)
@@ -81,7 +89,7 @@ class Yardstick:
         return intervals.bounded_mean(moments._replace(minimum=least, maximum=1.0))
 
 
-def _results(run: Run) -> Float64s:
+def _first_player_payoffs(run: Run) -> Float64s:
     """Return the first player's result in each game."""
 
     def first_player(rows: Int64s) -> Float64s:
@@ -93,20 +101,25 @@ def _results(run: Run) -> Float64s:
     )
 
 
-def _solved(solution: Solution, every_seat: bool = False) -> Estimate:
-    match, labels = solution.match, solution.chain.labels
+def _solved_payoff(solution: Solution, every_seat: bool = False) -> Estimate:
+    """Return the exact expected payoff of the first player, or with `every_seat` the mean over all seats."""
+    match = solution.match
+    labels = solution.chain.labels
     scores = np.column_stack([labels.scores(seat) for seat in range(match.seats)])
     by_seat = seat_payoffs(match, labels.column(Effect.WINNERS), scores)
     own = by_seat.mean(axis=1) if every_seat else by_seat[np.arange(len(labels)), labels.column(Effect.ROTATION)]
-    endless = float(seat_payoffs(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
-    value, error = solution.chain.terminal_mean((own - endless) * labels.flag(Effect.OVER))
-    value, error = round(value + endless, 12), error + (solution.best.error if solution.best else 0.0)
+    unfinished_payoff = float(seat_payoffs(match, np.zeros(1, np.int64), np.zeros((1, match.seats)))[0, 0])
+    value, error = solution.chain.terminal_mean((own - unfinished_payoff) * labels.flag(Effect.OVER))
+    value = round(value + unfinished_payoff, 12)
+    if solution.best:
+        error += solution.best.error
     return Estimate(value, value - error, value + error)
 
 
-def _width(estimate: Estimate) -> float:
+def _interval_width(estimate: Estimate) -> float:
     return np.inf if estimate.low is None or estimate.high is None else estimate.high - estimate.low
 
 
-def _part(gain: Estimate, most: float) -> Estimate:
+def _normalised(gain: Estimate, most: float) -> Estimate:
+    """Return a gain divided by its largest possible value, capped at 1. It is undefined if no gain is possible."""
     return Estimate(*(min((one or 0.0) / most, 1.0) for one in gain)) if most > 1e-9 else Estimate()

@@ -1,4 +1,4 @@
-"""An option of a decision, and the match in which one player is barred from it."""
+"""`Move`, one option of a decision, and matches in which a player is barred from a move."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -8,13 +8,14 @@ from fairgame.players.match import Match
 
 
 class Move(NamedTuple):
-    """An option of a decision, both by number."""
+    """One option of a decision, both given by index."""
 
     decision: int
     option: int
 
 
 def all_moves(match: Match) -> list[Move]:
+    """Return every option of each decision that has more than one."""
     names = match.layout.option_names
     return [Move(index, option) for index, own in enumerate(names) if len(own) > 1 for option in range(len(own))]
 

@@ -1,4 +1,4 @@
-"""What a player gets from a match: the one number that `best` would make as large as it can."""
+"""Each player's expected payoff in a match, which is what `best` maximises, and the gaps between payoffs."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ from fairgame.simulation.tallies import Column
 from fairgame.stats import intervals
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
-ROUNDING = 1e-9
+ROUNDING = 1e-9  # an exact gap this close to 0 is 0
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Payoff:
 
 @dataclass(frozen=True)
 class Gap:
-    """One payoff less another."""
+    """The difference `first - second` between two payoffs."""
 
     first: Payoff
     second: Payoff
@@ -57,16 +57,19 @@ class Gap:
         """Return the gap. An exact one that is within the solver's error is 0."""
         if self.first is self.second and self.exact:
             return Estimate(0.0, 0.0, 0.0)
-        found = intervals.difference(self.first.estimate(alpha), self.second.estimate(alpha), -1.0 * self.exact)
+        correlation = -1.0 if self.exact else 0.0  # the solver's errors are bounds, so they add in full
+        found = intervals.difference(self.first.estimate(alpha), self.second.estimate(alpha), correlation)
         value, low, high = found
         if self.exact and value is not None and (low or 0) - ROUNDING <= 0 <= (high or 0) + ROUNDING:
             return Estimate(0.0, min(low or 0, 0.0), max(high or 0, 0.0))
         return found
 
     def sign(self, among: int = 1) -> int:
-        """Return 1 or -1 if the gap is known to be above or below 0, as one `among` so many tests, and else 0."""
+        """Return the sign of the gap, or 0 if it is not significant after Bonferroni correction for `among` tests."""
         _, low, high = self.estimate(DEFAULT_ALPHA / among)
-        return int(low is not None and low > 0) - int(high is not None and high < 0)
+        if low is not None and low > 0:
+            return 1
+        return -1 if high is not None and high < 0 else 0
 
 
 def payoffs(batch: Batch, match: Match, among: int = 1) -> list[Payoff]:
@@ -78,12 +81,14 @@ def payoffs(batch: Batch, match: Match, among: int = 1) -> list[Payoff]:
     if match.rotate and games > match.seats:
         games -= games % match.seats  # so that each player has each seat equally often
     sample = sample_with_fallback(plan.run._replace(n=games))
-    return [_played(match, sample, player) for player in range(match.seats)]
+    return [_simulated_payoff(match, sample, player) for player in range(match.seats)]
 
 
 def solved_payoffs(solution: Solution) -> list[Payoff]:
+    """Return each player's exact payoff."""
     match = solution.match
-    who, players = "player" if match.rotate else "seat", range(1, match.seats + 1)
+    who = "player" if match.rotate else "seat"
+    players = range(1, match.seats + 1)
 
     def read(key: str) -> np.ndarray:
         return np.array(solution.estimate(match.catalogue.find(key)), float)
@@ -94,20 +99,21 @@ def solved_payoffs(solution: Solution) -> list[Payoff]:
     elif match.has_no_rivals:
         found = [read("win")] * match.seats
     else:
-        undecided = (1 - read("win"))[[0, 2, 1]] / match.seats
+        undecided = (1 - read("win"))[[0, 2, 1]] / match.seats  # subtracting swaps the interval's ends
         found = [read(f"win.{who}{player}") + undecided for player in players]
     estimates = [Estimate(*one.tolist()) if np.isfinite(one).all() else Estimate() for one in found]
     return [Payoff(one, share=not match.for_score) for one in estimates]
 
 
-def _played(match: Match, sample: Sample, player: int) -> Payoff:
+def _simulated_payoff(match: Match, sample: Sample, player: int) -> Payoff:
+    """Return one player's payoff from a sample of games."""
     seats = match.seats
     if match.for_score:
         weights = np.zeros(sample.tally.plan.score_count)
         if match.has_no_rivals:
             weights[:seats] = 1 / seats
         else:
-            weights[player + seats * match.rotate] = 1
+            weights[seats + player if match.rotate else player] = 1
         return Payoff(sample=sample.weighted_score_moments(weights), share=False)
     if match.has_no_rivals:
         return Payoff(sample=sample.moments(match.catalogue.find("win")))
@@ -115,6 +121,7 @@ def _played(match: Match, sample: Sample, player: int) -> Payoff:
         return Payoff(Estimate(1 / seats, 1 / seats, 1 / seats))
     winners = sample.tally.histogram(Column.WINNING_PLAYERS if match.rotate else Column.WINNERS)
     shares = np.where(winners.values == 0, 1 / seats, win_shares(winners.values.astype(np.int64), seats)[:, player])
-    shares, games = np.append(shares, 1 / seats), np.append(winners.weights, sample.n - sample.finished)
+    shares = np.append(shares, 1 / seats)  # for unfinished games
+    games = np.append(winners.weights, sample.n - sample.finished)
     mean = float(shares @ games) / sample.n
     return Payoff(sample=Moments(sample.n, mean, float((shares - mean) ** 2 @ games) / sample.n, 0.0, 1.0))

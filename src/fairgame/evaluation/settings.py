@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-FAIR_WITHIN = 0.05
+FAIR_WITHIN = 0.05  # how far a seat may be from its fair share, relative to that share
 
 
 @dataclass(frozen=True)
 class Settings:
-    """How hard to look, and what counts as fair. With an `n` of None, the allowance decides the number of games."""
+    """The work to spend, the seed and the limit of fairness. If `n` is None, the allowance sets the number of games."""
 
     n: int | None = None
     seed: int = 0

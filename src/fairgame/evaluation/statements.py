@@ -1,4 +1,4 @@
-"""A study's claims and targets: the matches and metrics that each stands for, and the rule for its verdict."""
+"""Expands a study's claims and targets into matches and metrics, and defines how they are judged."""
 
 import itertools
 import math
@@ -28,7 +28,7 @@ class Case:
 
 @dataclass(frozen=True)
 class Asked:
-    """A claim or a target, with the matches and metrics that it stands for."""
+    """A claim or a target, expanded into its cases."""
 
     kind: str
     statement: Statement
@@ -37,7 +37,7 @@ class Asked:
 
 @dataclass(frozen=True)
 class Trial:
-    """One metric of one case, against the range."""
+    """The verdict on one metric of one case, with the evidence for it."""
 
     case: Case
     evidence: Evidence
@@ -47,7 +47,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Judged:
-    """A claim or a target. It holds if every trial does, and fails if any does."""
+    """A claim or a target with its trials. It holds if every trial holds, and fails if any fails."""
 
     kind: str
     statement: Statement
@@ -59,15 +59,17 @@ class Judged:
 
 
 def worst(verdicts: Collection[Verdict]) -> Verdict:
+    """Return the worst of some verdicts: fails, then undecided, then holds."""
     return "fails" if "fails" in verdicts else "undecided" if "undecided" in verdicts else "holds"
 
 
 def verdict_on(
     statement: Statement, read: Callable[[float], Reading], failing: float, holding: float = DEFAULT_ALPHA
 ) -> Verdict:
-    """Judge one metric, which `read` gives at an error rate.
+    """Judge one metric against a statement's range. `read` returns the metric at a given error rate (alpha).
 
-    Any one of many can fail a statement, so those tests share a rate: `failing` is this one's part. All must hold.
+    Any one metric can fail a statement, so `failing` is an alpha corrected for multiple tests. All of them must hold
+    for the statement to hold, so `holding` needs no correction.
     """
     if read(failing).standing(*statement.limits) == "outside":
         return "fails"
@@ -75,21 +77,21 @@ def verdict_on(
 
 
 def asked_by(study: Study, match: Match, file: str) -> list[Asked]:
-    """Return a study's targets and claims. A misspelled name is refused here, before any game is played."""
+    """Expand a study's targets and claims. A misspelled name raises `InputError`, before any game is played."""
     asked = []
     for kind, statements in (("target", study.target), ("claim", study.claim)):
         for number, statement in enumerate(statements, 1):
             try:
-                asked.append(Asked(kind, statement, _cases(statement, match)))
+                asked.append(Asked(kind, statement, _expand_cases(statement, match)))
+            except RuleFileError:
+                raise
             except InputError as error:
-                if isinstance(error, RuleFileError):
-                    raise
                 raise InputError(f"{file}, {kind} {number}: {error}") from None
     return asked
 
 
 def with_setting(match: Match, setting: Setting, more: Sequence[tuple[str, object]] = ()) -> Match:
-    """Return a match after a setting's variants, rules and play, and then `more` rules."""
+    """Return a match with a setting's variants, rules and play applied, and then the rule changes in `more`."""
     *earlier, last = setting.variant or (None,)
     for variant in earlier:
         match = match.replace(variant)
@@ -98,14 +100,16 @@ def with_setting(match: Match, setting: Setting, more: Sequence[tuple[str, objec
 
 
 def metrics_of(statement: Statement, match: Match) -> tuple[Metric, ...]:
-    """Return what a statement is about. `[*]` leaves out a label against itself, which many games never deal."""
-    metrics, cells = match.catalogue.expand(statement.metric), match.catalogue.role_cells
+    """Return a statement's metrics. `[*]` omits mirror matchups of a role, which many games never deal."""
+    metrics = match.catalogue.expand(statement.metric)
+    cells = match.catalogue.role_cells
     statement.check_scale(metrics)
     mirrors = {one for one in metrics if one.kind == "win_role" and cells[one.key].against == cells[one.key].label}
     return tuple([one for one in metrics if one not in mirrors] or metrics)
 
 
-def _cases(statement: Statement, match: Match) -> tuple[Case, ...]:
+def _expand_cases(statement: Statement, match: Match) -> tuple[Case, ...]:
+    """Return a case for each combination of the values in a statement's `over`."""
     ranges = [read_range(given, f'"over" for {rule}') for rule, given in statement.over.items()]
     if math.prod(map(len, ranges)) > MOST_VALUES:
         raise InputError(f'"over" may have {MOST_VALUES:,} combinations at most.')

@@ -1,4 +1,4 @@
-"""Reads a study file: the game to analyse, what its designer wants of it, and what people say about it."""
+"""Parses and validates a study: a TOML file that names a game or a log, with targets and claims about it."""
 
 import math
 import os
@@ -17,20 +17,26 @@ from fairgame.files.atomic import expand_path
 from fairgame.files.text import UNICODE, decode
 
 FORMAT = 1
-LARGEST = 10_000_000  # bytes
-WITHIN = 0.05
+MAX_BYTES = 10_000_000
+DEFAULT_WITHIN = 0.05  # the relative tolerance of `near`
 Number = Annotated[float, BeforeValidator(lambda given: read_number(given, "It"))]
 Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
-KINDS = {
-    **{"string_type": "text in quotes", "tuple_type": 'a name or a list of names, like ["one", "two"]'},
-    **{"dict_type": "rules and values, like { players = 4 }", "bool_type": "true or false"},
-    **{"bool_parsing": "true or false", "int_type": "a whole number", "int_parsing": "a whole number"},
-    **{"int_from_float": "a whole number", "model_type": "keys and values under its heading"},
+# What a key expects, by the type of pydantic's error.
+EXPECTED_VALUES = {
+    "string_type": "text in quotes",
+    "tuple_type": 'a name or a list of names, like ["one", "two"]',
+    "dict_type": "rules and values, like { players = 4 }",
+    "bool_type": "true or false",
+    "bool_parsing": "true or false",
+    "int_type": "a whole number",
+    "int_parsing": "a whole number",
+    "int_from_float": "a whole number",
+    "model_type": "keys and values under its heading",
 }
 
 
 class Setting(BaseModel):
-    """The keys that choose a match."""
+    """The keys that select a match, which a study and each of its statements may have."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
     variant: Names = ()
@@ -52,13 +58,14 @@ class Statement(Setting):
 
     @property
     def limits(self) -> tuple[float | None, float | None]:
+        """The lower and upper limits of the range. None is an open end."""
         if self.near is None:
             return self.min, self.max
-        reach = abs(self.near) * (WITHIN if self.within is None else self.within)
-        return self.near - reach, self.near + reach
+        margin = abs(self.near) * (DEFAULT_WITHIN if self.within is None else self.within)
+        return self.near - margin, self.near + margin
 
     def excess(self, value: float) -> float:
-        """Return how far a value lies beyond the nearer limit, which is below 0 inside the range."""
+        """Return the signed distance from a value to the range: positive outside it, negative inside."""
         least, most = self.limits
         return max(-math.inf if least is None else least - value, -math.inf if most is None else value - most)
 
@@ -72,7 +79,7 @@ class Statement(Setting):
                 )
 
     @model_validator(mode="after")
-    def _has_one_range(self) -> Self:
+    def _check_range(self) -> Self:
         if (self.near is None) == (self.min is None and self.max is None):
             raise InputError('Give either "near", or "min", "max" or both.')
         if self.within is not None and (self.near is None or self.within < 0):
@@ -83,7 +90,7 @@ class Statement(Setting):
 
 
 class Study(Setting):
-    """The questions about one game, or about one log of plays."""
+    """The contents of a study file, about one game or one log of plays."""
 
     format: int = FORMAT
     game: str | None = None
@@ -103,14 +110,14 @@ class Study(Setting):
     claim: tuple[Statement, ...] = ()
 
     @model_validator(mode="after")
-    def _is_whole(self, info: ValidationInfo) -> Self:
+    def _check_consistency(self, info: ValidationInfo) -> Self:
         if (self.game is None) == (self.log is None):
             raise InputError(
                 'A study names either a game, as in game = "my_game.py", or a log, as in log = "plays.csv".'
             )
         for key in ("columns", "players", "title", "sheet", "lowest_wins"):
             if self.game and key in self.model_fields_set:
-                hint = " For a game, write rules = { players = 4 }." * (key == "players")
+                hint = " For a game, write rules = { players = 4 }." if key == "players" else ""
                 raise InputError(f'"{key}" says how to read a log, and this study names a game.{hint}')
         codes = info.context or ()
         for code in self.forbid:
@@ -122,14 +129,14 @@ class Study(Setting):
 
 
 def is_study(given: object) -> bool:
-    """Say whether something that was given as a game or a study is a study."""
+    """Return whether an argument is the path of a study, as opposed to a game."""
     return isinstance(given, str | os.PathLike) and os.fspath(given).lower().endswith(".toml")
 
 
 def parse_study(path: Path, codes: Sequence[str]) -> Study:
-    """Return a study, with its game, log and sheets as paths from the present folder. It may forbid these `codes`."""
+    """Parse a study, and resolve its paths against its folder. `codes` are the findings that it may forbid."""
     try:
-        keys = tomllib.loads(_text(path))
+        keys = tomllib.loads(_read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         hint = 'Text goes in straight quotes, and so do "5%" and "1/4". A path is best written with / and not \\.'
         raise InputError(f"{path.name} cannot be read as TOML: {error}. {hint}") from None
@@ -140,46 +147,48 @@ def parse_study(path: Path, codes: Sequence[str]) -> Study:
     try:
         study = Study.model_validate(keys, context=codes)
     except ValidationError as error:
-        first = min(
-            error.errors(), key=lambda one: one["type"] != "extra_forbidden"
-        )  # a typo also leaves a key missing
-        raise InputError(_explained(path.name, first)) from None
+        # A misspelled key is both unknown and missing. Report it as unknown, which gives a suggestion.
+        first = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")
+        raise InputError(_error_message(path.name, first)) from None
     named = {"game": None if study.game in bundled_names() else study.game, "log": study.log}
-    update: dict[str, Any] = {key: _beside(path, name) for key, name in named.items() if name is not None}
+    update: dict[str, Any] = {key: _resolve_path(path, name) for key, name in named.items() if name is not None}
     for kind, statements in (("target", study.target), ("claim", study.claim)):
         update[kind] = tuple(
-            one.model_copy(update={"rules": _sheets_beside(path, one.rules), "over": _sheets_beside(path, one.over)})
+            one.model_copy(
+                update={"rules": _resolve_sheet_paths(path, one.rules), "over": _resolve_sheet_paths(path, one.over)}
+            )
             for one in statements
         )
-    return study.model_copy(update=update | {"rules": _sheets_beside(path, study.rules)})
+    return study.model_copy(update=update | {"rules": _resolve_sheet_paths(path, study.rules)})
 
 
-def _sheets_beside(study: Path, given: Any) -> Any:
-    """Give each file among some rules' values its path, if it lies beside the study. Only a sheet takes a file."""
+def _resolve_sheet_paths(study: Path, given: Any) -> Any:
+    """Replace each rule value that names a file beside the study with its path. Only a sheet takes a file."""
     if isinstance(given, dict):
-        return {key: _sheets_beside(study, value) for key, value in given.items()}
+        return {key: _resolve_sheet_paths(study, value) for key, value in given.items()}
     if isinstance(given, list):
-        return [_sheets_beside(study, value) for value in given]
-    is_file = isinstance(given, str) and Path(given).suffix and os.path.isfile(_beside(study, given))  # noqa: PTH113
-    return _beside(study, given) if is_file else given
+        return [_resolve_sheet_paths(study, value) for value in given]
+    is_file = isinstance(given, str) and Path(given).suffix and os.path.isfile(_resolve_path(study, given))  # noqa: PTH113
+    return _resolve_path(study, given) if is_file else given
 
 
-def _beside(study: Path, name: str) -> str:
+def _resolve_path(study: Path, name: str) -> str:
+    """Resolve a name against the study's folder, and remove `..` unless that would change the target."""
     given = expand_path(name.replace("\\", "/"))
     if not given.suffix and len(given.parts) == 1:
         return name  # a bundled name that is misspelled
-    whole = study.parent / given
-    short = Path(os.path.normpath(whole))
-    return (short if short.resolve() == whole.resolve() else whole).as_posix()
+    joined = study.parent / given
+    normalised = Path(os.path.normpath(joined))
+    return (normalised if normalised.resolve() == joined.resolve() else joined).as_posix()
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     if not path.is_file():
         beside = [str(other) for other in sorted(path.parent.glob("*.toml"))]
         raise InputError(f'There is no study "{path}".{suggest(str(path), beside)}')
-    if path.stat().st_size > LARGEST:
+    if path.stat().st_size > MAX_BYTES:
         raise InputError(
-            f"{path.name} is over {LARGEST // 10**6} MB, which is too large for a study."
+            f"{path.name} is over {MAX_BYTES // 10**6} MB, which is too large for a study."
             " Check that it is the right file."
         )
     try:
@@ -191,15 +200,18 @@ def _text(path: Path) -> str:
     return decoded.text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _explained(file: str, error: Any) -> str:
-    place = list(error["loc"])
-    inner = len(place) > 1 and place[0] in ("claim", "target")
-    where = f"{file}, {place[0]} {place[1] + 1}" if inner else file
-    key = next(iter(place[2:] if inner else place), None)
+def _error_message(file: str, error: Any) -> str:
+    """Turn one of pydantic's validation errors into a message for the designer."""
+    location = list(error["loc"])
+    in_statement = len(location) > 1 and location[0] in ("claim", "target")
+    where = f"{file}, {location[0]} {location[1] + 1}" if in_statement else file
+    key = next(iter(location[2:] if in_statement else location), None)
     if error["type"] == "extra_forbidden":
-        if inner and key in Study.model_fields:
-            return f'{where}: "{key}" belongs at the top of the file, above the first [[{place[0]}]].'
-        return f'{where}: there is no key "{key}".{suggest(str(key), (Statement if inner else Study).model_fields)}'
+        if in_statement and key in Study.model_fields:
+            return f'{where}: "{key}" belongs at the top of the file, above the first [[{location[0]}]].'
+        return (
+            f'{where}: there is no key "{key}".{suggest(str(key), (Statement if in_statement else Study).model_fields)}'
+        )
     if error["type"] == "missing":
         return f'{where}: the key "{key}" is missing.'
     if key in ("claim", "target"):
@@ -207,4 +219,4 @@ def _explained(file: str, error: Any) -> str:
     if error["type"] == "value_error":
         message = str(error["ctx"]["error"])
         return f"{where}: " + (f'"{key}"{message.removeprefix("It")}' if key else message)
-    return f'{where}: "{key or place[0]}" takes {KINDS.get(error["type"], "another kind of value")}.'
+    return f'{where}: "{key or location[0]}" takes {EXPECTED_VALUES.get(error["type"], "another kind of value")}.'

@@ -1,4 +1,4 @@
-"""Reads the values that a rule is to take in turn: `2..6`, `0..1:0.25`, a list, or one value."""
+"""Parses the values over which a rule is varied: `2..6`, `0..1:0.25`, a list, or one value."""
 
 import re
 from fractions import Fraction
@@ -7,11 +7,11 @@ from fairgame.authoring.values import read_number
 from fairgame.errors import InputError
 
 MOST_VALUES = 1000
-RANGE = re.compile(r"(.+?)\.\.(?![/\\])(.+?)(?::(.+))?")  # in a path, .. is no range
+RANGE = re.compile(r"(.+?)\.\.(?![/\\])(.+?)(?::(.+))?")  # does not match the .. of a relative path
 
 
 def read_range(given: object, what: str) -> list[object]:
-    """Return the values in order. Both ends of a range are in it."""
+    """Return the values in order. A range includes both ends. `what` names the option in error messages."""
     if isinstance(given, list | tuple | range):
         if not given:
             raise InputError(f"{what} needs at least one value.")

@@ -1,4 +1,4 @@
-"""Reads the value of an option, as Python has it or as it is typed."""
+"""Parses and validates option values, given either as Python objects or as command-line text."""
 
 import os
 import re
@@ -18,8 +18,10 @@ from fairgame.players.match import Match
 from fairgame.players.player import Play
 from fairgame.questions.options import AnyGame, Count, Names, RuleChanges
 
-MOST_GAMES, MOST_THREADS, MOST_SEED = 10**13, 1024, 2**64 - 1
-SCALES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+MOST_GAMES = 10**13
+MAX_THREADS = 1024
+MAX_SEED = 2**64 - 1
+SUFFIX_MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 _COUNT = re.compile(r"([-+]?(?:\d{1,3}(?:,\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?(?:e\+?\d{1,2})?) ?([kmbg]?)")
 
 
@@ -34,13 +36,13 @@ def read_match(
 
 
 def read_names(given: Any) -> list[str]:
-    """Return an option that may repeat as a list."""
-    return [str(one) for one in _listed(given)]
+    """Return the value of a repeatable option as a list of strings."""
+    return [str(one) for one in _as_list(given)]
 
 
 def read_plays(play: Any) -> list[str] | None:
     """Return the text of each play, or None for the default. A strategy's function stands for its name."""
-    return [str(getattr(one, "__name__", one)) for one in _listed(play)] or None
+    return [str(getattr(one, "__name__", one)) for one in _as_list(play)] or None
 
 
 def read_changes(rules: RuleChanges) -> list[tuple[str, object]]:
@@ -66,7 +68,7 @@ def read_metrics(match: Match, metric: Names) -> list[Metric]:
 def read_count(given: Count, what: str, least: int = 1, most: int = MOST_GAMES) -> int:
     """Return a whole number, which may be typed `1000000`, `1e6`, `1_000_000`, `1,000,000` or `1M`."""
     found = _COUNT.fullmatch(str(given).strip().lower())
-    number = Decimal(found[1].replace(",", "")) * SCALES[found[2]] if found else None
+    number = Decimal(found[1].replace(",", "")) * SUFFIX_MULTIPLIERS[found[2]] if found else None
     if number is None or number != int(number):
         raise InputError(f'{what} takes a whole number, like 5000, 1e6 or 2M, not "{given}".')
     if not least <= number <= most:
@@ -81,15 +83,16 @@ def read_games(n: Count | None, least: int = 1, most: int = MOST_GAMES) -> int |
 
 
 def read_seed(seed: Count | None) -> int:
-    return 0 if seed is None else read_count(seed, "The seed", 0, MOST_SEED)
+    """Return the seed, which is 0 by default."""
+    return 0 if seed is None else read_count(seed, "The seed", 0, MAX_SEED)
 
 
 def read_threads(threads: Count | None) -> int | None:
-    """Return the number of threads, or None for one a core."""
-    return None if threads is None else read_count(threads, "The number of threads", most=MOST_THREADS)
+    """Return the number of threads, or None for one per core."""
+    return None if threads is None else read_count(threads, "The number of threads", most=MAX_THREADS)
 
 
-def _listed(given: Any) -> list[Any]:
+def _as_list(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]

@@ -1,4 +1,4 @@
-"""What every result can do: be JSON, text, a table in a notebook, and a chart."""
+"""`Result`, the base class of every answer, and functions that build its JSON, DataFrames and document."""
 
 import json
 import math
@@ -20,12 +20,15 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-FORMAT = 1
+FORMAT = 1  # the version of the JSON
 ESTIMATE_COLUMNS = list(Estimate._fields)
 
 
 class Result(ABC):
-    """The answer to a question. A subclass says what it holds as data and as a document, and gets the rest."""
+    """The answer to a question.
+
+    A subclass implements `data` and `document`, and inherits JSON, terminal text, notebook HTML and `plot`.
+    """
 
     @abstractmethod
     def data(self) -> dict[str, Any]:
@@ -42,7 +45,7 @@ class Result(ABC):
 
     @property
     def error(self) -> FairgameError | None:
-        """What went wrong, if the result is worth showing all the same."""
+        """An error to report after the result has been printed, if any."""
         return None
 
     @property
@@ -83,7 +86,7 @@ def described(match: Match) -> dict[str, Any]:
 
 
 def strict(value: Any) -> Any:
-    """Return a value as strict JSON holds it: an estimate as an object, and no NaN or infinity."""
+    """Convert a value to strict JSON types: an estimate becomes an object, and NaN or infinity becomes None."""
     if isinstance(value, Estimate):
         value = value._asdict()
     if isinstance(value, Mapping):
@@ -96,7 +99,7 @@ def strict(value: Any) -> Any:
 
 
 def table_of(rows: list[dict[str, Any]], columns: list[str], index: Sequence[str] = ()) -> "pd.DataFrame":
-    """Return some keys of records as a table, which has its columns even with no rows."""
+    """Return a DataFrame of the given keys of `rows`. It has its columns even when there are no rows."""
     import pandas as pd
 
     frame = pd.DataFrame(rows, columns=[*index, *columns])
@@ -104,7 +107,7 @@ def table_of(rows: list[dict[str, Any]], columns: list[str], index: Sequence[str
 
 
 def metric_frame(estimates: Mapping[str, Estimate]) -> "pd.DataFrame":
-    """Return metrics as a table by key. A number that does not exist is NaN."""
+    """Return a DataFrame of estimates, indexed by metric key. An undefined number is NaN."""
     import pandas as pd
 
     return pd.DataFrame(
@@ -126,14 +129,15 @@ def described_games(evidence: Evidence) -> dict[str, Any]:
 
 
 def evidence_document(evidence: Evidence, title: str, *parts: list[Block]) -> Document:
-    """Return a document whose subtitle says which games it rests on."""
-    how = f"{numbers.count(evidence.sample.n, 'game')} of seed {evidence.run.seed}."
-    how += " A number without a range is exact." * bool(evidence.solution)
+    """Return a document with a section for each part, and the match, games and seed in its subtitle."""
+    method = f"{numbers.count(evidence.sample.n, 'game')} of seed {evidence.run.seed}."
+    if evidence.solution:
+        method += " A number without a range is exact."
     sections = [Section("", blocks) for blocks in parts]
-    return Document(f"{evidence.match.game.name}: {title}", sections, f"{setting(evidence.match)} {how}")
+    return Document(f"{evidence.match.game.name}: {title}", sections, f"{setting(evidence.match)} {method}")
 
 
 def answer_document(match: Match, title: str, blocks: Sequence[Block], left_out: Sequence[str] = ()) -> Document:
-    """Return the document of a command: its blocks, and then what was left out."""
-    gaps = [Paragraph(f"Left out: {gap}", "quiet") for gap in left_out]
-    return Document(f"{match.game.name}: {title}", [Section("", [*blocks, *gaps])])
+    """Return a document of one section: the blocks, then a note for each thing that was left out."""
+    omissions = [Paragraph(f"Left out: {reason}", "quiet") for reason in left_out]
+    return Document(f"{match.game.name}: {title}", [Section("", [*blocks, *omissions])])

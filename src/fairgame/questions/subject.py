@@ -1,4 +1,4 @@
-"""Reads what a question is asked about: a game or a study, and the options that are laid over it."""
+"""`Subject`: the game or study that a question is asked about, with the shared options applied."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
@@ -34,7 +34,7 @@ from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.self_check import verify
 from fairgame.stats.equivalence import DEFAULT_TOLERANCE
 
-MOST_EFFORT = 10_000
+MAX_EFFORT = 10_000
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ class Subject:
     match: Match
     settings: Settings
     options: SharedOptions = field(default_factory=SharedOptions)  # as they were given
-    words: tuple[str, ...] = ()  # the same, as a command line
+    words: tuple[str, ...] = ()  # the game or study and those options, as command-line arguments
     study: Study | None = None
     path: Path | None = None
 
     @property
     def name(self) -> str:
-        """A name that is fit for a file."""
+        """A name for output files: the stem of the study or rule file, or else the game's name."""
         path = self.path or self.match.game.path
         return path.stem if path else snake_case(self.match.game.name) or "game"
 
@@ -64,7 +64,7 @@ class Subject:
         return tuple(asked_by(self.study, self.match, self.path.name)) if self.study and self.path else ()
 
     def check_statements(self) -> None:
-        """Refuse a misspelled name in a target or a claim, before any game is played."""
+        """Raise `InputError` for a misspelled name in a target or a claim, before any game is played."""
         _ = self.statements
 
     @property
@@ -81,7 +81,7 @@ class Subject:
         return read_names(self.options.get("metric"))
 
     def require_choices(self) -> None:
-        """Refuse a game that has no choices, and meet any fault in its rules."""
+        """Raise `InputError` if the game has no choices, then verify the match so that faulty rules fail early."""
         if not self.match.has_choices:
             raise InputError(
                 f"{self.match.game.name} has no choices to make under these rules, so it has no strategy."
@@ -112,33 +112,33 @@ class Subject:
 
 
 def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
-    """Return a game or a study under the shared options, which come after the study's own."""
+    """Load a game or a study and apply the shared options, which override the study's own."""
     variants = read_names(options.get("variant"))
     changes = read_changes(options.get("rules"))
     play = read_plays(options.get("play"))
     rotate = values.read(bool, options.get("rotate") or False, "rotate")
-    chosen = _settings(options)
+    overrides = _read_settings(options)
     words = [
         *(word for name in variants for word in ("--variant", name)),
         *(word for key, one in changes for word in ("--set", f"{key}={values.to_text(one)}")),
         *(word for text in play or () for word in ("--play", text)),
         *(["--rotate"] if rotate else []),
-        *(word for key, one in chosen.items() if key != "threads" for word in (_flag(key), str(one))),
+        *(word for key, one in overrides.items() if key != "threads" for word in (_flag(key), str(one))),
     ]
     if isinstance(given, Game) or not is_study(given):
         match = read_match(given, variants, options.get("rules"), play, rotate)
-        return Subject(match, Settings(**chosen), options, (match.game.typed_as, *words))
+        return Subject(match, Settings(**overrides), options=options, words=(match.game.typed_as, *words))
     path = expand_path(given)
     study = read_study(path)
-    with _naming(path.name):
+    with _prefix_errors(path.name):
         if study.game is None:
             raise InputError("It names a log of plays, and this needs a game. Try `fairgame playtests` on it.")
-        settings = Settings(**_settings(study.model_dump()) | chosen)
+        settings = Settings(**_read_settings(study.model_dump()) | overrides)
         match = read_match(study.game, study.variant, study.rules, study.play, study.rotate)
     for variant in variants[:-1]:
         match = match.replace(variant)
     match = match.replace(variants[-1] if variants else None, changes, play, rotate or None)
-    return Subject(match, settings, options, (Path(given).as_posix(), *words), study, path)
+    return Subject(match, settings, options=options, words=(Path(given).as_posix(), *words), study=study, path=path)
 
 
 def read_study(path: Path) -> Study:
@@ -147,7 +147,7 @@ def read_study(path: Path) -> Study:
 
 
 def read_tolerance(given: object, study: Study | None) -> float:
-    """Return how far a common share may move: as the option says, or else the study, or else the usual point."""
+    """Return how far a common share may move: the option if given, or else the study's value, or the default."""
     given = study.tolerance if given is None and study else given
     point = DEFAULT_TOLERANCE if given is None else values.read_number(given, "The tolerance")
     if not 0 <= point < 1:
@@ -155,28 +155,29 @@ def read_tolerance(given: object, study: Study | None) -> float:
     return point
 
 
-def _settings(given: Mapping[str, Any]) -> dict[str, Any]:
+def _read_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Parse the fields of `Settings` that are given and are not None."""
     readers: dict[str, Callable[[Any], object]] = {
         "n": read_games,
         "seed": read_seed,
         "threads": read_threads,
-        "effort": _effort,
+        "effort": _read_effort,
         "fair_within": read_fair_within,
     }
     return {key: read(given[key]) for key, read in readers.items() if given.get(key) is not None}
 
 
-def _effort(given: object) -> float:
+def _read_effort(given: object) -> float:
     effort = values.read_number(given, "The effort")
-    if not 0 < effort <= MOST_EFFORT:
+    if not 0 < effort <= MAX_EFFORT:
         raise InputError(
-            f"The effort multiplies the usual work. It must be above 0 and at most {MOST_EFFORT:,}, not {given}."
+            f"The effort multiplies the usual work. It must be above 0 and at most {MAX_EFFORT:,}, not {given}."
         )
     return effort
 
 
 def read_fair_within(given: object) -> float:
-    """Return how far from its fair share a seat may be, as a part of that share."""
+    """Return how far a seat may be from its fair share, relative to that share."""
     if given is None:
         return FAIR_WITHIN
     within = values.read_number(given, "fair_within")
@@ -192,7 +193,8 @@ def _flag(key: str) -> str:
 
 
 @contextmanager
-def _naming(file: str) -> Iterator[None]:
+def _prefix_errors(file: str) -> Iterator[None]:
+    """Put a file's name before the message of any `InputError`, except one that comes from a rule file."""
     try:
         yield
     except RuleFileError:

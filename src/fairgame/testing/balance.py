@@ -1,4 +1,4 @@
-"""Runs `check` inside a test."""
+"""`assert_balanced`: runs `check` as an assertion in a designer's own tests."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from fairgame.questions.options import AnyPath
 def assert_balanced(study: AnyPath, *more: AnyPath, allow_undecided: bool = False, **options: Any) -> Check:
     """Fail a test, with what `check` would print, unless the studies pass. It takes the options of `check`."""
     __tracebackhide__ = True  # pytest then shows the designer's line
-    found = check(study, *more, **options)
-    if found.verdict == "fail" or (found.verdict == "undecided" and not allow_undecided):
-        raise AssertionError(str(found))
-    return found
+    result = check(study, *more, **options)
+    if result.verdict == "fail" or (result.verdict == "undecided" and not allow_undecided):
+        raise AssertionError(str(result))
+    return result
