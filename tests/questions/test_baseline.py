@@ -10,7 +10,7 @@ import pytest
 import kit
 from fairgame.evaluation.measures import simulated
 from fairgame.questions.baseline.baseline_file import Baseline, read_baseline, write_baseline
-from fairgame.questions.baseline.drift import drift_of, extended
+from fairgame.questions.baseline.drift import extend_looks, measure_drift
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import DENSE_MIN, Column, Tally, tally_plan
 from fairgame.stats.equivalence import DEFAULT_TOLERANCE, Contrast, Measure, judge_contrasts, look_sizes, tolerance
@@ -49,10 +49,10 @@ def dealer(random, chances, keys):
 def failures(folder, trials, chances, games, point=DEFAULT_TOLERANCE, keys=KEYS):
     """Count the checks that fail. Each has a baseline of its own, which goes through its file."""
     random, path, failed = np.random.default_rng(1), folder / "a.baseline.json", 0
-    sizes = extended(look_sizes(games // 4, games), 4 * games)
+    sizes = extend_looks(look_sizes(games // 4, games), 4 * games)
     for _ in range(trials):
         write_baseline(path, Baseline("Drawn", {}, (), 0, dealer(random, FAIR, keys)(games)))
-        found = drift_of(read_baseline(path), dealer(random, chances, keys), sizes, games, point)
+        found = measure_drift(read_baseline(path), dealer(random, chances, keys), sizes, games, point)
         failed += bool(found.failing)
     return failed
 
@@ -65,6 +65,7 @@ def without_waiting_for_the_disk(monkeypatch):
 @pytest.mark.parametrize(
     "trials, games, point, keys", [(200, 1_000_000, DEFAULT_TOLERANCE, KEYS), (2000, 2000, 0.0, SEATS)]
 )
+@pytest.mark.slow
 def test_an_unchanged_game_passes(tmp_path, trials, games, point, keys):
     """With no tolerance, only the error rate protects it."""
     trials *= TRIALS

@@ -79,6 +79,7 @@ def test_games_double_only_while_something_is_undecided(unsolved):
     assert clear.n < 40_000 and close.n == 2_000_000 and close.changes.verdict["win.seat1"] == "undecided"
 
 
+@pytest.mark.slow
 def test_paired_intervals_cover(unsolved):
     game = fg.load(COIN)
     sides = [kit.match(game, edge=edge) for edge in (50, 52)]
@@ -95,7 +96,7 @@ def test_the_paired_sums_agree_with_whole_columns():
     plays = ["hold_at", "random"]
     matches = [kit.match("pig", play=plays, rotate=True, goal=goal) for goal in (20, 25)]
     runs = [Run(match, 1) for match in matches]
-    metrics = [one for one in matches[0].catalogue.usual(scored=True) if can_pair(one)]
+    metrics = [one for one in matches[0].catalogue.default_metrics(scored=True) if can_pair(one)]
     pairs = PairedRuns(runs, [sample_with_fallback(run).tally.plan for run in runs], [(one, one) for one in metrics])
     pairs.play(1000)
     pairs.play(3000)

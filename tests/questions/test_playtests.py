@@ -8,7 +8,7 @@ import fairgame as fg
 import kit
 from fairgame.logs.plays import ReadOptions
 from fairgame.logs.reading import read_plays
-from fairgame.questions.playtests.analysis import compare_with, judge_log_seats
+from fairgame.questions.playtests.analysis import compare_with_model, judge_log_seats
 from fairgame.questions.playtests.log_metrics import Log
 
 STEP = """
@@ -35,7 +35,7 @@ def test_plays_of_the_model_itself_are_seldom_said_to_differ():
     games, match = fg.simulate(DICE, n=20_000, seed=1).games, kit.match(DICE)
     model = Log(read_plays(games[2000:], ReadOptions()))
     tables = [Log(read_plays(games[start : start + 8], ReadOptions())) for start in range(0, 800, 8)]
-    assert sum(bool(compare_with(table, match, model).differing) for table in tables) <= 3
+    assert sum(bool(compare_with_model(table, match, model).differing) for table in tables) <= 3
 
 
 @pytest.mark.parametrize("n", [30, 3000])

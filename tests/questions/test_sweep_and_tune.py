@@ -10,7 +10,7 @@ import pytest
 import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.documents.document import Grid, Lines
-from fairgame.questions.sweep.parameters import Dial
+from fairgame.questions.sweep.parameters import Parameter
 from fairgame.questions.tune import local_search
 from kit import without_solver, written
 
@@ -178,6 +178,7 @@ def test_the_winner_is_confirmed_on_fresh_games(study, unsolved):
     assert said["metrics"]["win.seat1"]["value"] == again["metrics"]["win.seat1"]["value"]
 
 
+@pytest.mark.slow
 def test_a_lucky_try_is_not_chosen(study, unsolved):
     seed = next(
         s for s in range(999) if fg.simulate(GAME, rules="luck=56", n=200, seed=s).metrics.iloc[0]["high"] < 0.55
@@ -195,11 +196,15 @@ def test_a_large_search_ends_at_the_smallest_change(study, monkeypatch, capfd, m
     assert capfd.readouterr() == ("", "")
 
 
-def test_spots_come_in_order_of_their_change():
-    dials = [Dial("a", (1, 2, 3, 4, 9), 3), Dial("b", (False, True), True), Dial("c", (0.5, 0.1, 0.2), 0.0)]
-    spots = list(local_search.nearest_first(dials))
-    assert sorted(spots) == list(itertools.product(range(5), range(2), range(3))) and spots[0] == (2, 1, 1)
-    sizes = [local_search.change(dials, spot)[0] for spot in spots]
+def test_grid_indices_come_in_order_of_their_change():
+    parameters = [
+        Parameter("a", (1, 2, 3, 4, 9), 3),
+        Parameter("b", (False, True), True),
+        Parameter("c", (0.5, 0.1, 0.2), 0.0),
+    ]
+    indices = list(local_search.nearest_first(parameters))
+    assert sorted(indices) == list(itertools.product(range(5), range(2), range(3))) and indices[0] == (2, 1, 1)
+    sizes = [local_search.change_size(parameters, index)[0] for index in indices]
     assert sizes == sorted(sizes)
 
 

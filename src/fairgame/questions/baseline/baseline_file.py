@@ -1,4 +1,4 @@
-"""The baseline of a study: its metrics as they were, in a file that reads well in a diff."""
+"""Reads and writes a study's baseline file: its saved metrics, as JSON that reads well in a diff."""
 
 import json
 import math
@@ -21,11 +21,12 @@ from fairgame.stats.equivalence import INTERVAL_METHODS, SOLVER_NOISE, Kind, Mea
 from fairgame.stats.intervals import Estimate, Moments
 
 FORMAT = 1
-MARK = re.compile(r'"fairgame"\s*:\s*"baseline"')
-LARGEST = 100_000_000  # bytes
-DIGITS = 6
-ROUNDING = 5 * 10.0**-DIGITS
-WIDE = 1e-7  # the chance that a stored interval misses. A spread has no variance from which to make another
+BASELINE_MARKER = re.compile(r'"fairgame"\s*:\s*"baseline"')
+MAX_FILE_BYTES = 100_000_000  # bytes
+DIGITS = 6  # significant digits of a stored number
+ROUNDING_ERROR = 5 * 10.0**-DIGITS  # the largest relative error of that rounding
+# The chance that a stored interval misses. It is tiny because a spread has no variance from which to compute another.
+STORED_INTERVAL_ALPHA = 1e-7
 
 
 @dataclass(frozen=True)
@@ -44,25 +45,29 @@ class Baseline:
         return max((one.games for one in self.measures.values()), default=0)
 
 
-Size = Annotated[float, Field(ge=0, le=1e150)]
+NonNegative = Annotated[float, Field(ge=0, le=1e150)]
 
 
 class _Entry(BaseModel):
+    """The schema of one metric in the file."""
+
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
     kind: Kind
     value: float | None
     exact: bool = False
-    error: Size = 0.0
+    error: NonNegative = 0.0
     stopped: list[float | None] | None = Field(None, min_length=3, max_length=3)
-    n: Size | None = None
+    n: NonNegative | None = None
     mean: float | None = None
-    variance: Size = 0.0
+    variance: NonNegative = 0.0
     range: tuple[float, float] = (0.0, 1.0)
     bounds: tuple[float | None, float | None] = (None, None)
     unique: bool = True
 
 
 class _File(BaseModel):
+    """The schema of the file."""
+
     game: str
     rules: dict[str, Any]
     play: tuple[str, ...]
@@ -73,13 +78,13 @@ class _File(BaseModel):
 
 def recorded_rules(match: Match) -> dict[str, Any]:
     """Return the rules as a baseline holds them. A sheet has an entry for each row, so its order does not count."""
-    found: dict[str, Any] = {}
+    recorded: dict[str, Any] = {}
     for name, value in rule_values(match.rules).items():
         if isinstance(value, Sheet):
-            found |= {f"{name}[{row}]": cells for row, cells in rows_of(value).items()}
+            recorded |= {f"{name}[{row}]": cells for row, cells in rows_of(value).items()}
         else:
-            found[name] = values.to_json(value)
-    return found
+            recorded[name] = values.to_json(value)
+    return recorded
 
 
 def baseline_path(study: Path) -> Path:
@@ -90,25 +95,25 @@ def read_baseline(path: Path, replacing: bool = False) -> Baseline | None:
     """Return a baseline, or None if there is none. When `replacing`, one of ours that is damaged counts as none."""
     if not path.exists():
         return None
-    text = _text(path)
-    if text.strip() and not MARK.search(text):
+    text = _read_text(path)
+    if text.strip() and not BASELINE_MARKER.search(text):
         raise InputError(f'"{path}" is not a baseline that fairgame wrote. Move it, and run check with --update.')
     try:
-        keys = json.loads(text)
-        if (version := keys["format"]) == FORMAT:
-            read = _File.model_validate(keys)
-            measures = {key: _measure(entry, read.n) for key, entry in read.metrics.items()}
-            return Baseline(read.game, read.rules, read.play, read.seed, measures)
+        raw = json.loads(text)
+        if (version := raw["format"]) == FORMAT:
+            parsed = _File.model_validate(raw)
+            measures = {key: _decode_measure(entry, parsed.n) for key, entry in parsed.metrics.items()}
+            return Baseline(parsed.game, parsed.rules, parsed.play, parsed.seed, measures)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         if replacing:
             return None
-        cause = "it has the marks of a merge conflict" if "<<<<<<<" in text else _cause(error)
+        cause = "it has the marks of a merge conflict" if "<<<<<<<" in text else _describe_damage(error)
         raise InputError(f"{path.name} is damaged: {cause}. Restore it, or run check with --update.") from None
     raise InputError(f"{path.name} has format {version}, and this fairgame reads format {FORMAT}. Upgrade it.")
 
 
 def write_baseline(path: Path, baseline: Baseline) -> None:
-    """Write a baseline whole or not at all, with a line for each rule and each metric."""
+    """Write a baseline atomically, with a line for each rule and each metric."""
 
     def line(value: object) -> str:
         return json.dumps(value, sort_keys=True, ensure_ascii=False, allow_nan=False)
@@ -121,38 +126,48 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}" if lines else "{}"
 
     head = {"fairgame": "baseline", "format": FORMAT, "game": baseline.game, "n": baseline.games}
-    metrics = {key: _entry(one) for key, one in baseline.measures.items()}
-    whole = head | {"metrics": metrics, "play": baseline.play, "rules": dict(baseline.rules), "seed": baseline.seed}
-    write_text(path, block(whole, "") + "\n")
+    metrics = {key: _encode_measure(one) for key, one in baseline.measures.items()}
+    contents = head | {"metrics": metrics, "play": baseline.play, "rules": dict(baseline.rules), "seed": baseline.seed}
+    write_text(path, block(contents, "") + "\n")
 
 
-def _entry(measure: Measure) -> dict[str, Any]:
-    n, mean, variance, least, most = measure.sample
+def _encode_measure(measure: Measure) -> dict[str, Any]:
+    """Return a metric as the file stores it. `_decode_measure` is the inverse."""
+    n, mean, variance, minimum, maximum = measure.sample
     entry: dict[str, Any] = {"kind": measure.kind, "value": _rounded(measure.value)}
     if not measure.is_share:
-        entry |= {"variance": _rounded(variance, 4), "range": [_rounded(least), _rounded(most)]}
+        entry |= {"variance": _rounded(variance, 4), "range": [_rounded(minimum), _rounded(maximum)]}
     if measure.exact:
-        value, error = _tidied(measure.estimate)
-        entry |= {"exact": True, "value": value} | ({"error": error} if error else {})
+        value, error = _portable_value(measure.estimate)
+        entry |= {"exact": True, "value": value}
+        if error:
+            entry["error"] = error
         if measure.stopped is None:
             entry["stopped"] = None
-        elif _tidied(measure.stopped)[0] != value:
+        elif _portable_value(measure.stopped)[0] != value:
             entry["stopped"] = list(map(_rounded, measure.stopped))
     elif measure.kind in INTERVAL_METHODS:
         entry |= {"n": round(n), "variance": _rounded(variance, 4)}
     else:
-        entry |= {"n": round(n), "bounds": list(map(_rounded, measure.interval(WIDE)[1:]))}
-        entry |= {"mean": _rounded(mean)} if measure.kind == "sd" else {}
-    return entry | ({} if measure.unique else {"unique": False})
+        entry |= {"n": round(n), "bounds": list(map(_rounded, measure.interval(STORED_INTERVAL_ALPHA)[1:]))}
+        if measure.kind == "sd":
+            entry["mean"] = _rounded(mean)
+    if not measure.unique:
+        entry["unique"] = False
+    return entry
 
 
-def _measure(entry: _Entry, games: int) -> Measure:
-    value, mean = entry.value, entry.value if entry.mean is None else entry.mean
+def _decode_measure(entry: _Entry, games: int) -> Measure:
+    """Return the metric that an entry stores, or raise `ValueError` if the entry is inconsistent."""
+    value = entry.value
+    mean = entry.value if entry.mean is None else entry.mean
     sample = Moments(1 if entry.exact else entry.n or 0, mean or 0.0, entry.variance, *entry.range)
     if entry.exact:
         exact = Estimate() if value is None else Estimate(value, value - entry.error, value + entry.error)
-        stopped = Estimate(*entry.stopped) if entry.stopped else None if "stopped" in entry.model_fields_set else exact
-        return Measure(entry.kind, exact, sample, 0, stopped, entry.unique, ROUNDING)
+        stopped: Estimate | None = exact
+        if "stopped" in entry.model_fields_set:
+            stopped = Estimate(*entry.stopped) if entry.stopped else None
+        return Measure(entry.kind, exact, sample, 0, stopped, entry.unique, ROUNDING_ERROR)
     if entry.n is None or not games or entry.n > games:
         raise ValueError("a metric is neither exact nor has its number of games")
     if entry.kind in INTERVAL_METHODS and value is not None and not sample.minimum <= value <= sample.maximum:
@@ -160,24 +175,28 @@ def _measure(entry: _Entry, games: int) -> Measure:
     estimate = (
         INTERVAL_METHODS[entry.kind](sample) if entry.kind in INTERVAL_METHODS else Estimate(value, *entry.bounds)
     )
-    return Measure(entry.kind, estimate, sample, games, None, entry.unique, ROUNDING)
+    return Measure(entry.kind, estimate, sample, games, None, entry.unique, ROUNDING_ERROR)
 
 
-def _tidied(exact: Estimate) -> tuple[float | None, float]:
+def _portable_value(exact: Estimate) -> tuple[float | None, float]:
     """Return an exact value and its error, without the last bits that would differ from machine to machine."""
     value, low, high = exact
     if value is None or low is None or high is None:
         return value, 0.0
     error = max(value - low, high - value)
-    hidden = error <= max(SOLVER_NOISE, ROUNDING * abs(value)) / 2
-    return _rounded(value) if abs(value) > error else 0.0, 0.0 if hidden else 10.0 ** math.ceil(math.log10(2 * error))
+    negligible = error <= max(SOLVER_NOISE, ROUNDING_ERROR * abs(value)) / 2
+    return _rounded(value) if abs(value) > error else 0.0, 0.0 if negligible else 10.0 ** math.ceil(
+        math.log10(2 * error)
+    )
 
 
 def _rounded(value: float | None, digits: int = DIGITS) -> float | None:
+    """Round to significant digits, by way of 11 so that floating-point noise cannot tip a tie. Never return -0.0."""
     return None if value is None else float(f"{float(f'{value:.11g}'):.{digits}g}") + 0.0
 
 
-def _cause(error: Exception) -> str:
+def _describe_damage(error: Exception) -> str:
+    """Return a short description of why a file could not be parsed."""
     if isinstance(error, ValidationError):
         return f'"{".".join(map(str, error.errors()[0]["loc"]))}" is missing or wrong'
     if isinstance(error, json.JSONDecodeError):
@@ -185,10 +204,12 @@ def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, ValueError) else "a key is missing"
 
 
-def _text(path: Path) -> str:
+def _read_text(path: Path) -> str:
     try:
-        if not path.is_file() or path.stat().st_size > LARGEST:
-            raise InputError(f'"{path}" must be a file of at most {LARGEST // 10**6} MB to be a baseline. Move it.')
+        if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+            raise InputError(
+                f'"{path}" must be a file of at most {MAX_FILE_BYTES // 10**6} MB to be a baseline. Move it.'
+            )
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f'Cannot read "{path}": {error.strerror}.') from None

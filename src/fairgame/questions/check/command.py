@@ -1,4 +1,4 @@
-"""`check`: are the targets met, and has anything moved since the baseline?"""
+"""The `check` command: checks the targets and the baseline of each study, and returns a `Check`."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -16,9 +16,9 @@ from fairgame.evaluation.study import Study, is_study
 from fairgame.files.atomic import expand_path
 from fairgame.questions.baseline.baseline_file import Baseline, baseline_path, read_baseline, write_baseline
 from fairgame.questions.check import COMMAND, wording
-from fairgame.questions.check.log_check import LogCheckup, check_log
+from fairgame.questions.check.log_check import LogCheckOutcome, check_log
 from fairgame.questions.check.log_wording import log_record, log_section
-from fairgame.questions.check.study_check import Checkup, check_study
+from fairgame.questions.check.study_check import CheckOutcome, check_study
 from fairgame.questions.option_values import read_threads
 from fairgame.questions.options import AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.playtests.log_metrics import study_log
@@ -30,12 +30,12 @@ from fairgame.simulation.runs import with_interpreter_fallback
 if TYPE_CHECKING:
     import pandas as pd
 
-STATUSES = {"fail": 1, "undecided": 3, "pass": 0}  # worst first
+EXIT_STATUSES = {"fail": 1, "undecided": 3, "pass": 0}  # the exit status of each verdict, worst first
 
 
 @dataclass(frozen=True)
-class Checked:
-    """One study's part of a check."""
+class StudyOutput:
+    """The output for one study: its JSON record, its section of the document and its charts."""
 
     record: Mapping[str, Any]
     section: Section
@@ -44,19 +44,19 @@ class Checked:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Check(Result):
-    """The check of some studies, by their paths."""
+    """The outcome of checking one or more studies, keyed by their paths."""
 
-    _studies: Mapping[str, Checked]
+    _studies: Mapping[str, StudyOutput]
     _as_markdown: bool = False
 
     @property
     def verdict(self) -> str:
         """`pass`, `fail` or `undecided`: the worst of any study."""
-        return next(one for one in STATUSES if one in self._verdicts.values())
+        return next(one for one in EXIT_STATUSES if one in self._verdicts.values())
 
     @property
     def status(self) -> int:
-        return STATUSES[self.verdict]
+        return EXIT_STATUSES[self.verdict]
 
     @property
     def text(self) -> str | None:
@@ -72,21 +72,23 @@ class Check(Result):
 
     def to_markdown(self) -> str:
         """Return a summary for a pull request."""
-        return wording.summary(self._words)
+        return wording.summary(self._text_document)
 
     def data(self) -> dict[str, Any]:
         if len(self._studies) == 1:
             return {**next(iter(self._studies.values())).record, "rows": self._rows}
         studies = {name: one.record for name, one in self._studies.items()}
-        nothing = dict.fromkeys(("game", "rules", "play"))
-        return {**nothing, "verdict": self.verdict, "rows": self._rows, "studies": studies}
+        null_fields = dict.fromkeys(("game", "rules", "play"))
+        return {**null_fields, "verdict": self.verdict, "rows": self._rows, "studies": studies}
 
     def document(self) -> Document:
         charts = Section("", [chart for one in self._studies.values() for chart in one.charts])
-        return Document(self._words.title, [*self._words.sections, charts], self._words.subtitle)
+        return Document(
+            self._text_document.title, [*self._text_document.sections, charts], self._text_document.subtitle
+        )
 
     @property
-    def _words(self) -> Document:
+    def _text_document(self) -> Document:
         return wording.check_document([one.section for one in self._studies.values()], self._verdicts, self.verdict)
 
     @property
@@ -111,19 +113,21 @@ def check(
 
     `update` saves each baseline. `out` names a file for a Markdown summary, and `markdown` makes the command print it.
     """
-    paths = _paths([*(study if isinstance(study, list | tuple) else [study]), *more])
-    updating, summary = values.read(bool, update, "update"), None if out is None else expand_path(out)
-    ready = {path.as_posix(): _prepared(path, options, updating) for path in paths}
+    paths = _study_paths([*(study if isinstance(study, list | tuple) else [study]), *more])
+    updating = values.read(bool, update, "update")
+    summary = None if out is None else expand_path(out)
+    checks = {path.as_posix(): _prepare_check(path, options, updating) for path in paths}
     if summary:
-        wording.refuse_other_summary(summary)
+        wording.check_summary_path(summary)
     with on_cluster(options.get("cluster"), read_threads(options.get("threads"))):
-        made = Check({name: run() for name, run in ready.items()}, markdown)
+        result = Check({name: run() for name, run in checks.items()}, markdown)
     if summary:
-        wording.write_summary(summary, made._words)
-    return made
+        wording.write_summary(summary, result._text_document)
+    return result
 
 
-def _paths(given: Sequence[AnyPath]) -> list[Path]:
+def _study_paths(given: Sequence[AnyPath]) -> list[Path]:
+    """Return the paths of the studies, with folders expanded and duplicates removed."""
     paths: list[Path] = []
     for one in given:
         if isinstance(one, str | os.PathLike) and (folder := expand_path(one)).is_dir():
@@ -147,42 +151,52 @@ def _paths(given: Sequence[AnyPath]) -> list[Path]:
     return list({path.resolve(): path for path in paths}.values())
 
 
-def _prepared(path: Path, options: SharedOptions, update: bool) -> Callable[[], Checked]:
-    """Read a study and its baseline, so that any bad input is refused before a game is played."""
-    study, saved, name = read_study(path), baseline_path(path), path.as_posix()
-    point, baseline = read_tolerance(options.get("tolerance"), study), read_baseline(saved, replacing=update)
+def _prepare_check(path: Path, options: SharedOptions, update: bool) -> Callable[[], StudyOutput]:
+    """Read a study and its baseline, and return a function that runs the check.
+
+    The two stages are apart so that bad input in any study is refused before a game is played.
+    """
+    study = read_study(path)
+    baseline_file = baseline_path(path)
+    name = path.as_posix()
+    tolerance = read_tolerance(options.get("tolerance"), study)
+    baseline = read_baseline(baseline_file, replacing=update)
     subject = None if study.log else read_subject(path, options)
     if subject:
         subject.check_statements()
-    updating = f"{subject.command('check') if subject else f'fairgame check {shell_quote(name)}'} --update"
+    update_command = f"{subject.command('check') if subject else f'fairgame check {shell_quote(name)}'} --update"
     if not (baseline or update or study.forbid or study.target):
         raise InputError(
             f"{path.name} has no targets and no baseline, so there is nothing to check. Add a [[target]],"
-            f" or save a baseline: {updating}"
+            f" or save a baseline: {update_command}"
         )
-    logged = None if subject else _of_a_log(path, study, options, baseline, point, update)
+    log_outcome = None if subject else _check_log_study(path, study, options, baseline, tolerance, update)
 
-    def run() -> Checked:
-        found: Checkup | LogCheckup
+    def run() -> StudyOutput:
+        outcome: CheckOutcome | LogCheckOutcome
         if subject:
-            found = with_interpreter_fallback(lambda: check_study(subject, baseline, update))
-            section = wording.checkup_section(name, found, saved, updating)
-            record = described(subject.match) | wording.checkup_record(found)
+            outcome = with_interpreter_fallback(lambda: check_study(subject, baseline, update))
+            section = wording.outcome_section(name, outcome, baseline_file, update_command)
+            record = described(subject.match) | wording.outcome_record(outcome)
         else:
-            assert logged is not None
-            found, record = logged, log_record(logged)
-            section = log_section(name, logged, saved, updating, f"fairgame playtests {shell_quote(name)}")
-        if found.fresh:
-            write_baseline(saved, found.fresh)
-        state = {"baseline": saved.as_posix() if baseline or update else None, "updated": update}
-        return Checked(record | state, section, wording.drift_chart(found.drift))
+            assert log_outcome is not None
+            outcome = log_outcome
+            record = log_record(log_outcome)
+            section = log_section(
+                name, log_outcome, baseline_file, update_command, f"fairgame playtests {shell_quote(name)}"
+            )
+        if outcome.new_baseline:
+            write_baseline(baseline_file, outcome.new_baseline)
+        state = {"baseline": baseline_file.as_posix() if baseline or update else None, "updated": update}
+        return StudyOutput(record | state, section, wording.drift_chart(outcome.drift))
 
     return run
 
 
-def _of_a_log(
-    path: Path, study: Study, options: SharedOptions, baseline: Baseline | None, point: float, update: bool
-) -> LogCheckup:
+def _check_log_study(
+    path: Path, study: Study, options: SharedOptions, baseline: Baseline | None, tolerance: float, update: bool
+) -> LogCheckOutcome:
+    """Check a study that names a log. Any error is prefixed with the name of the study."""
     try:
         if any(options.get(key) or getattr(study, key) for key in ("variant", "rules", "play", "rotate")):
             raise InputError(
@@ -190,7 +204,7 @@ def _of_a_log(
                 " Leave those options out."
             )
         given = options.get("fair_within")
-        within = read_fair_within(study.fair_within if given is None else given)
-        return check_log(study_log(study), study, within, baseline, point, update)
+        fair_within = read_fair_within(study.fair_within if given is None else given)
+        return check_log(study_log(study), study, fair_within, baseline, tolerance, update)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None

@@ -13,59 +13,66 @@ from fairgame.evaluation.statements import Case, Judged, Trial, verdict_on
 from fairgame.evaluation.study import Statement
 from fairgame.players.match import Match
 from fairgame.questions.baseline.baseline_file import Baseline
-from fairgame.questions.baseline.drift import Drift, baseline_of, extended, since
+from fairgame.questions.baseline.drift import Drift, baseline_of, extend_looks, match_drift
 from fairgame.questions.claims.judging import judge_claims
 from fairgame.questions.review import Review
 from fairgame.questions.subject import Subject
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
-# The solver tries hardest for a game that the baseline has solved, and only briefly for one that it has not.
-SOLVED_BEFORE, UNSOLVED_BEFORE = 3.0, 0.1  # times its allowance
-FALSE_MISSES = 0.0003  # the chance that some target which is met is called missed
+# Factors on the solver's allowance. It tries hardest for a game that the baseline solved, and briefly for any other.
+SOLVER_FACTOR_IF_SOLVED = 3.0
+SOLVER_FACTOR_IF_UNSOLVED = 0.1
+TARGETS_ALPHA = 0.0003  # family-wise error rate: the chance that some target which is met is called missed
 Verdict = Literal["pass", "fail", "undecided"]
 
 
 @dataclass(frozen=True)
-class Checkup:
-    """What a check found. `fresh` is a baseline to save, and `unsolved` is what was beyond the solver."""
+class CheckOutcome:
+    """The outcome of checking a study of a game.
+
+    `findings` are the forbidden findings that were found, `new_baseline` is the baseline to save when updating, and
+    `unsolved` lists what was beyond the solver.
+    """
 
     match: Match
     seed: int
     targets: tuple[Judged, ...] = ()
     claims: tuple[Judged, ...] = ()
     forbid: tuple[str, ...] = ()
-    found: tuple[Finding, ...] = ()
+    findings: tuple[Finding, ...] = ()
     drift: Drift | None = None
-    fresh: Baseline | None = None
+    new_baseline: Baseline | None = None
     unsolved: tuple[tuple[str, str, str], ...] = ()  # the kind of statement, its metric, and why
 
     @property
     def verdict(self) -> Verdict:
-        moved = self.drift is not None and self.drift.failing and not self.fresh
-        if moved or self.found or any(one.verdict == "fails" for one in self.targets):
+        moved = self.drift is not None and self.drift.failing and not self.new_baseline
+        if moved or self.findings or any(one.verdict == "fails" for one in self.targets):
             return "fail"
         unsolved = any(kind != "claim" for kind, _, _ in self.unsolved)
         return "undecided" if unsolved or any(one.verdict == "undecided" for one in self.targets) else "pass"
 
 
-def check_study(subject: Subject, baseline: Baseline | None, update: bool) -> Checkup:
-    """Check a study of a game. With `update`, changes since the baseline are told but fail nothing."""
-    found = Checkup(subject.match, subject.settings.seed, forbid=subject.forbidden)
+def check_study(subject: Subject, baseline: Baseline | None, update: bool) -> CheckOutcome:
+    """Check a study of a game. With `update`, changes since the baseline are reported but fail nothing."""
+    outcome = CheckOutcome(subject.match, subject.settings.seed, forbid=subject.forbidden)
     known: dict[object, Evidence] = {}  # by match, with the most games that have been played of it
     unsolved = []
     try:
         if baseline or update or subject.forbidden:
-            found, known[subject.match.identity] = _check_match(subject, found, baseline, update)
+            outcome, known[subject.match.identity] = _check_match(subject, outcome, baseline, update)
     except BeyondSolver as refusal:
         if update:
             raise
         unsolved.append(("study", "", str(refusal)))
     targets = []
-    wanted = [one for one in subject.statements if one.kind == "target"]
-    alpha = FALSE_MISSES / max(sum(len(case.metrics) for one in wanted for case in one.cases), 1)
-    for one in wanted:
+    stated_targets = [one for one in subject.statements if one.kind == "target"]
+    alpha = TARGETS_ALPHA / max(sum(len(case.metrics) for one in stated_targets for case in one.cases), 1)
+    for one in stated_targets:
         try:
-            trials = [trial for case in one.cases for trial in _try_target(subject, known, one.statement, case, alpha)]
+            trials = [
+                trial for case in one.cases for trial in _judge_target_case(subject, known, one.statement, case, alpha)
+            ]
             targets.append(Judged(one.kind, one.statement, tuple(trials)))
         except BeyondSolver as refusal:
             unsolved.append((one.kind, one.statement.metric, str(refusal)))
@@ -80,51 +87,66 @@ def check_study(subject: Subject, baseline: Baseline | None, update: bool) -> Ch
                 judged += judge_claims(subject.evaluator, [one], allowance, list(known.values()))
             except BeyondSolver as refusal:
                 unsolved.append((one.kind, one.statement.metric, str(refusal)))
-    return replace(found, targets=tuple(targets), claims=judged, unsolved=tuple(unsolved))
+    return replace(outcome, targets=tuple(targets), claims=judged, unsolved=tuple(unsolved))
 
 
-def _check_match(subject: Subject, found: Checkup, baseline: Baseline | None, update: bool) -> tuple[Checkup, Evidence]:
+def _check_match(
+    subject: Subject, outcome: CheckOutcome, baseline: Baseline | None, update: bool
+) -> tuple[CheckOutcome, Evidence]:
     """Add the baseline and the forbidden findings to a check. Return the evidence about the study's own match too."""
-    evaluator, match, allowances = subject.evaluator, subject.match, subject.command_allowances("check")
-    share = 1.0
+    evaluator, match = subject.evaluator, subject.match
+    allowances = subject.command_allowances("check")
+    solver_factor = 1.0
     if baseline and not update:
-        share = SOLVED_BEFORE if any(one.exact for one in baseline.measures.values()) else UNSOLVED_BEFORE
-    main = evaluator.first_look(match, (), replace(allowances["any"], solving=allowances["any"].solving * share))
-    usual, sizes = evaluator.games_for(match, allowances["any"]), evaluator.looks(match, allowances["wins"])
+        solver_factor = (
+            SOLVER_FACTOR_IF_SOLVED
+            if any(one.exact for one in baseline.measures.values())
+            else SOLVER_FACTOR_IF_UNSOLVED
+        )
+    evidence = evaluator.first_look(
+        match, (), replace(allowances["any"], solving=allowances["any"].solving * solver_factor)
+    )
+    usual_games = evaluator.games_for(match, allowances["any"])
+    look_sizes = evaluator.looks(match, allowances["wins"])
     if update:
-        if any(main.exact(metric) is None for metric in main.usual):
-            main = extend(main, sizes[-1])
-        found = replace(found, fresh=baseline_of(main))
+        if any(evidence.exact(metric) is None for metric in evidence.usual):
+            evidence = extend(evidence, look_sizes[-1])
+        outcome = replace(outcome, new_baseline=baseline_of(evidence))
     if baseline:
         beyond = allowances["beyond_baseline"]
         max_games = games_within(match, beyond.playing, 1, beyond.max_games)
-        drift, main = since(baseline, main, extended(sizes, max_games), usual, subject.tolerance)
-        found = replace(found, drift=drift)
+        drift, evidence = match_drift(
+            baseline, evidence, extend_looks(look_sizes, max_games), usual_games, subject.tolerance
+        )
+        outcome = replace(outcome, drift=drift)
     if subject.forbidden:
-        if subject.settings.n or not main.solution:
-            main = extend(main, usual)
-        findings = Review(subject, subject.forbidden, main).findings
-        found = replace(found, found=tuple(one for one in findings if one.code in subject.forbidden))
-    return found, main
+        if subject.settings.n or not evidence.solution:
+            evidence = extend(evidence, usual_games)
+        findings = Review(subject, subject.forbidden, evidence).findings
+        outcome = replace(outcome, findings=tuple(one for one in findings if one.code in subject.forbidden))
+    return outcome, evidence
 
 
-def _try_target(
+def _judge_target_case(
     subject: Subject, known: dict[object, Evidence], statement: Statement, case: Case, alpha: float
 ) -> list[Trial]:
-    """Try one case of a target, on twice the games while it is undecided. The evidence is added to the `known`."""
+    """Judge one case of a target, doubling the games while it is undecided. Its evidence is stored in `known`."""
     allowance = subject.command_allowances("check")["target"]
     evidence = known.get(case.match.identity) or subject.evaluator.first_look(case.match, case.metrics, allowance)
-    sizes = subject.evaluator.looks(evidence.match, allowance)
-    played = [metric for metric in case.metrics if evidence.exact(metric) is None]
-    for games in sizes:
-        evidence = known[case.match.identity] = extend(evidence, games if played else 0, case.metrics)
+    look_sizes = subject.evaluator.looks(evidence.match, allowance)
+    simulated = [metric for metric in case.metrics if evidence.exact(metric) is None]
+    for games in look_sizes:
+        evidence = known[case.match.identity] = extend(evidence, games if simulated else 0, case.metrics)
         trials = [
             Trial(
                 case,
                 evidence,
                 evidence.reading(metric),
                 verdict_on(
-                    statement, partial(evidence.reading, metric), alpha / len(sizes), DEFAULT_ALPHA / len(sizes)
+                    statement,
+                    partial(evidence.reading, metric),
+                    alpha / len(look_sizes),
+                    DEFAULT_ALPHA / len(look_sizes),
                 ),
             )
             for metric in case.metrics

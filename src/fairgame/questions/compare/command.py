@@ -1,4 +1,4 @@
-"""`compare`: what does a change do?"""
+"""The `compare` command: reads the two sides of a comparison and returns a `CompareResult`."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +13,7 @@ from fairgame.documents.document import Document
 from fairgame.errors import InputError, suggest
 from fairgame.players.match import Match
 from fairgame.questions.compare import COMMAND, comparison
-from fairgame.questions.compare.comparison import Compared
+from fairgame.questions.compare.comparison import Comparison
 from fairgame.questions.compare.sheet_wording import cell_records
 from fairgame.questions.compare.wording import comparison_document, comparison_sentences
 from fairgame.questions.option_values import read_changes, read_names
@@ -25,23 +25,23 @@ from fairgame.simulation.runs import with_interpreter_fallback
 if TYPE_CHECKING:
     import pandas as pd
 
-NUMBERS = ("before", "after", "value", "low", "high", "tolerance")
+NUMERIC_COLUMNS = ("before", "after", "value", "low", "high", "tolerance")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison(Result):
+class CompareResult(Result):
     """The metrics before and after a change."""
 
-    _found: Compared
+    _comparison: Comparison
 
     @property
     def n(self) -> int:
         """The games played on each side, or 0 if both were solved."""
-        return self._found.games
+        return self._comparison.games
 
     @property
     def sentences(self) -> list[str]:
-        return comparison_sentences(self._found)
+        return comparison_sentences(self._comparison)
 
     @cached_property
     def changes(self) -> "pd.DataFrame":
@@ -49,26 +49,28 @@ class Comparison(Result):
         import pandas as pd
 
         frame = pd.DataFrame.from_dict(self.data()["changes"], orient="index").rename_axis("metric")
-        return frame.astype(dict.fromkeys(NUMBERS, float))
+        return frame.astype(dict.fromkeys(NUMERIC_COLUMNS, float))
 
     @property
     def metrics(self) -> "pd.DataFrame":
         return self.changes
 
     def data(self) -> dict[str, Any]:
-        found = self._found
         return {
-            **described(found.before),
-            "to": described(found.after),
-            "n": found.games,
-            "seed": found.seed,
+            **described(self._comparison.before),
+            "to": described(self._comparison.after),
+            "n": self._comparison.games,
+            "seed": self._comparison.seed,
             "sentences": self.sentences,
-            "cells": cell_records(found),
-            "changes": {one.key: change_record(one) | {"pairing": found.savings.get(one.key)} for one in found.changes},
+            "cells": cell_records(self._comparison),
+            "changes": {
+                one.key: change_record(one) | {"pairing": self._comparison.savings.get(one.key)}
+                for one in self._comparison.changes
+            },
         }
 
     def document(self) -> Document:
-        return comparison_document(self._found)
+        return comparison_document(self._comparison)
 
 
 @with_shared_options(COMMAND)
@@ -78,36 +80,39 @@ def compare(
     *,
     to: RuleChanges = None,
     **options: Unpack[SharedOptions],
-) -> Comparison:
+) -> CompareResult:
     """Return what a change does to each metric: a change `to` the rules, a second rule file, or both.
 
     `to` has variants and texts like `goal=50`, or maps rules to values. The other options apply to both sides.
     """
-    given = [*(game if isinstance(game, list | tuple) else [game]), *([] if game2 is None else [game2])]
-    if not 1 <= len(given) <= 2:
+    games: list[Any] = list(game) if isinstance(game, list | tuple) else [game]
+    if game2 is not None:
+        games.append(game2)
+    if not 1 <= len(games) <= 2:
         raise InputError("compare takes one game or two. Each change to the rules needs a --to of its own.")
-    if len(given) == 1 and not to:
+    if len(games) == 1 and not to:
         raise InputError("Say what to compare with: --to RULE=VALUE, --to VARIANT, or a second rule file.")
-    if len(given) == 2 and isinstance(given[0], Game) and given[0] is given[1] and not to:
+    if len(games) == 2 and isinstance(games[0], Game) and games[0] is games[1] and not to:
         raise InputError(
             "Both sides are the same game, so an edit has changed both. To keep a version as it is, write"
             " old = fg.load(game) before the edit."
         )
-    subjects = [read_subject(one, options) for one in given]
+    subjects = [read_subject(one, options) for one in games]
     first = subjects[0]
-    before, after, point = first.match, _changed(subjects[-1].match, to), first.tolerance
-    asked = _asked(before, after, first.metric_keys)
+    before, after = first.match, _apply_change(subjects[-1].match, to)
+    tolerance = first.tolerance
+    requested = _requested_metrics(before, after, first.metric_keys)
     allowances = first.command_allowances("compare")
     with first.on_cluster():
-        return Comparison(
+        return CompareResult(
             with_interpreter_fallback(
-                lambda: comparison.compare(first.evaluator, before, after, allowances, point, asked)
+                lambda: comparison.compare(first.evaluator, before, after, allowances, tolerance, requested)
             )
         )
 
 
-def _changed(match: Match, to: RuleChanges) -> Match:
-    """Lay a change over a match: its variants in order, and then its rules."""
+def _apply_change(match: Match, to: RuleChanges) -> Match:
+    """Return a match with a change applied: its variants in order, and then its rule values."""
     if not isinstance(to, str | list | tuple):
         return match.replace(changes=read_changes(to))
     parts = [to] if isinstance(to, str) else to
@@ -124,14 +129,16 @@ def _changed(match: Match, to: RuleChanges) -> Match:
     return match.replace(variants[-1] if variants else None, changes)
 
 
-def _asked(before: Match, after: Match, metric: Names) -> tuple[list[Metric], list[Metric]]:
+def _requested_metrics(before: Match, after: Match, metric: Names) -> tuple[list[Metric], list[Metric]]:
     """Return the metrics that were asked for on each side. Each must be on one side at least."""
-    asked: tuple[list[Metric], list[Metric]] = [], []
+    of_before: list[Metric] = []
+    of_after: list[Metric] = []
     for key in read_names(metric):
-        with suppress(InputError):
-            asked[1].extend(after.catalogue.expand(key))
+        try:
+            of_after += after.catalogue.expand(key)
+        except InputError:
+            of_before += before.catalogue.expand(key)  # raises if neither side has the key
+        else:
             with suppress(InputError):
-                asked[0].extend(before.catalogue.expand(key))
-            continue
-        asked[0].extend(before.catalogue.expand(key))
-    return list(dict.fromkeys(asked[0])), list(dict.fromkeys(asked[1]))
+                of_before += before.catalogue.expand(key)
+    return list(dict.fromkeys(of_before)), list(dict.fromkeys(of_after))

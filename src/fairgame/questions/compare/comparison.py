@@ -1,4 +1,4 @@
-"""What does a change do? Exactly where both sides can be solved, and else on paired seeds."""
+"""Compares the metrics of two matches: exactly if both can be solved, and otherwise on paired seeds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,12 +16,15 @@ from fairgame.simulation.pairs import PairedRuns, can_pair
 from fairgame.stats.equivalence import Change, Contrast, Measure, judge_contrasts, sequential_test
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
+MIN_COMMON_SHARE = 0.05  # a smaller share of the wins earns no games beyond the usual number
+
 
 @dataclass(frozen=True)
-class Compared:
-    """The changes, largest first. `games` were played on each side, and are 0 if every number is exact.
+class Comparison:
+    """The change in each metric between two matches, largest first.
 
-    `savings` says for each paired metric how many times as many games unpaired seeds would have needed.
+    `games` were played on each side, and is 0 if every number is exact. `savings` is the variance reduction of each
+    paired metric: how many times as many games unpaired seeds would have needed.
     """
 
     before: Match
@@ -29,7 +32,7 @@ class Compared:
     changes: tuple[Change, ...]
     games: int
     seed: int
-    point: float
+    tolerance: float
     savings: Mapping[str, float]
 
     @property
@@ -45,32 +48,33 @@ def compare(
     before: Match,
     after: Match,
     allowances: Allowances,
-    point: float,
-    asked: Sequence[Sequence[Metric]] = ((), ()),
-) -> Compared:
-    """Compare two matches on the metrics `asked` of each, or on all the usual ones."""
-    settings = evaluator.settings
-    sides = evaluator.first_looks([(before, asked[0]), (after, asked[1])], allowances["any"])
+    tolerance: float,
+    requested: Sequence[Sequence[Metric]] = ((), ()),
+) -> Comparison:
+    """Compare two matches on the metrics `requested` for each side, or else on all the usual ones.
 
-    def chosen() -> list[Sequence[Metric]]:
-        return list(asked) if any(asked) else [side.usual for side in sides]
+    Simulated metrics get a sequential equivalence test on common random numbers.
+    """
+    settings = evaluator.settings
+    sides = evaluator.first_looks([(before, requested[0]), (after, requested[1])], allowances["any"])
+
+    def metrics_by_side() -> list[Sequence[Metric]]:
+        return list(requested) if any(requested) else [side.usual for side in sides]
 
     solved: list[dict[str, Measure]] = [{}, {}]
     if all(side.solution for side in sides):
-        found = [measures(side, metrics, results=not any(asked)) for side, metrics in zip(sides, chosen(), strict=True)]
-        played = {key for side in found for key, one in side.items() if not one.exact}
-        solved = [{key: one for key, one in side.items() if key not in played} for side in found]
-        if not played:
-            return Compared(
-                before,
-                after,
-                tuple(judge_contrasts(contrasts(solved[0], solved[1]), DEFAULT_ALPHA, point)),
-                0,
-                settings.seed,
-                point,
-                {},
+        measured = [
+            measures(side, metrics, results=not any(requested))
+            for side, metrics in zip(sides, metrics_by_side(), strict=True)
+        ]
+        inexact = {key for side in measured for key, one in side.items() if not one.exact}
+        solved = [{key: one for key, one in side.items() if key not in inexact} for side in measured]
+        if not inexact:
+            changes = judge_contrasts(contrasts(solved[0], solved[1]), DEFAULT_ALPHA, tolerance)
+            return Comparison(
+                before, after, tuple(changes), games=0, seed=settings.seed, tolerance=tolerance, savings={}
             )
-    paired = _shared(sides, asked, solved[0])
+    paired = _pairable_metrics(sides, requested, solved[0])
     pairs = PairedRuns([side.run for side in sides], [side.sample.tally.plan for side in sides], paired)
 
     def look(games: int) -> list[Contrast]:
@@ -78,34 +82,43 @@ def compare(
         sides[:] = [side.with_sample(sample) for side, sample in zip(sides, pairs.samples, strict=True)]
         one, other = (
             {metric.key: simulated(side, metric) for metric in metrics if metric.key not in exact} | exact
-            for side, metrics, exact in zip(sides, chosen(), solved, strict=True)
+            for side, metrics, exact in zip(sides, metrics_by_side(), solved, strict=True)
         )
-        return contrasts(one, other, {pair[0].key: pairs.correlation(place) for place, pair in enumerate(paired)})
+        return contrasts(one, other, {pair[0].key: pairs.correlation(index) for index, pair in enumerate(paired)})
 
     slower = max(before, after, key=game_cost)
-    usual = evaluator.looks(slower, allowances["any"])[-1]
-    sizes = evaluator.looks(slower, allowances["wins"])
+    usual_games = evaluator.looks(slower, allowances["any"])[-1]
+    look_sizes = evaluator.looks(slower, allowances["wins"])
     changes = sequential_test(
-        look, sizes, DEFAULT_ALPHA, point, lambda change, games: is_worth_more(change, games, usual)
+        look, look_sizes, DEFAULT_ALPHA, tolerance, lambda change, games: is_worth_more(change, games, usual_games)
     )
-    savings = {pair[0].key: saving for place, pair in enumerate(paired) if (saving := pairs.variance_reduction(place))}
-    return Compared(before, after, tuple(changes), pairs.n, settings.seed, point, savings)
+    savings = {pair[0].key: saving for index, pair in enumerate(paired) if (saving := pairs.variance_reduction(index))}
+    return Comparison(
+        before, after, tuple(changes), games=pairs.n, seed=settings.seed, tolerance=tolerance, savings=savings
+    )
 
 
-def is_worth_more(change: Change, games: int, usual: int) -> bool:
-    """Say whether to double the games for an undecided metric. Only a common share of the wins goes past `usual`."""
-    return 2 * games <= usual or (change.key.startswith("win") and (change.sides[0].value or 0) >= 0.05)
+def is_worth_more(change: Change, games: int, usual_games: int) -> bool:
+    """Say whether to double the games for an undecided metric. Only a common win share goes past `usual_games`."""
+    return 2 * games <= usual_games or (
+        change.key.startswith("win") and (change.sides[0].value or 0) >= MIN_COMMON_SHARE
+    )
 
 
-def _shared(
-    sides: Sequence[Evidence], asked: Sequence[Sequence[Metric]], solved: Mapping[str, Measure]
+def _pairable_metrics(
+    sides: Sequence[Evidence], requested: Sequence[Sequence[Metric]], solved: Mapping[str, Measure]
 ) -> list[tuple[Metric, Metric]]:
+    """Return the metrics that both sides have, that are not solved, and that can be paired game by game."""
     # Scores are paired even if no game has shown one yet, since a later game may.
-    ours, theirs = (
+    of_before, of_after = (
         {
             metric.key: metric
-            for metric in (metrics if any(asked) else side.match.catalogue.default_metrics(scored=True))
+            for metric in (metrics if any(requested) else side.match.catalogue.default_metrics(scored=True))
         }
-        for side, metrics in zip(sides, asked, strict=True)
+        for side, metrics in zip(sides, requested, strict=True)
     )
-    return [(one, theirs[key]) for key, one in ours.items() if key in theirs and key not in solved and can_pair(one)]
+    return [
+        (one, of_after[key])
+        for key, one in of_before.items()
+        if key in of_after and key not in solved and can_pair(one)
+    ]

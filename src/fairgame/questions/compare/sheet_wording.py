@@ -9,37 +9,39 @@ from fairgame.authoring.parts import snake_case
 from fairgame.authoring.sheets import CellDifference, cell_differences
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Details, Paragraph, Table
-from fairgame.questions.compare.comparison import Compared
+from fairgame.questions.compare.comparison import Comparison
 from fairgame.stats.equivalence import Change
 
-MOST_ROWS = 30
+MAX_ROWS = 30
 COLUMNS = ["Row", "Column", "Before", "After", "Largest change in that row's metrics"]
 
 
-def cell_records(found: Compared) -> list[dict[str, Any]]:
+def cell_records(comparison: Comparison) -> list[dict[str, Any]]:
     """Return a record for each cell. One with no column is a whole row, and `only` says which side has it."""
-    moved = _moved_by_label(found.changes)
+    changed = _changes_by_label(comparison.changes)
     return [
         {
             "rule": name,
-            "row": one.row,
-            "column": one.column or None,
-            "before": values.to_json(one.before) if one.column else None,
-            "after": values.to_json(one.after) if one.column else None,
-            "only": "after" if one.before is None else "before" if one.after is None else None,
-            "changed": [change.key for change in moved.get(snake_case(one.row), [])],
+            "row": cell.row,
+            "column": cell.column or None,
+            "before": values.to_json(cell.before) if cell.column else None,
+            "after": values.to_json(cell.after) if cell.column else None,
+            "only": "after" if cell.before is None else "before" if cell.after is None else None,
+            "changed": [change.key for change in changed.get(snake_case(cell.row), [])],
         }
-        for name, sheets in found.sheets.items()
-        for one in cell_differences(*sheets)
+        for name, sheets in comparison.sheets.items()
+        for cell in cell_differences(*sheets)
     ]
 
 
-def cell_blocks(found: Compared, worded: Callable[[Change], str]) -> list[Block]:
+def cell_blocks(comparison: Comparison, describe: Callable[[Change], str]) -> list[Block]:
     """Return a table for each sheet that differs."""
     blocks: list[Block] = []
-    moved = _moved_by_label(found.changes)
-    for name, sheets in found.sheets.items():
-        rows = [_row(one, moved.get(snake_case(one.row), []), worded) for one in cell_differences(*sheets)]
+    changed = _changes_by_label(comparison.changes)
+    for name, sheets in comparison.sheets.items():
+        rows = [
+            _difference_row(cell, changed.get(snake_case(cell.row), []), describe) for cell in cell_differences(*sheets)
+        ]
         if not rows:
             blocks += [
                 Paragraph(
@@ -48,26 +50,37 @@ def cell_blocks(found: Compared, worded: Callable[[Change], str]) -> list[Block]
             ]
             continue
         caption = f'The sheet "{name}" has {numbers.count(len(rows), "difference")}.'
-        caption += " Their effects are measured together." * (len(rows) > 1)
-        blocks += [Table(COLUMNS, rows[:MOST_ROWS], caption, "llrrl")]
-        if rest := rows[MOST_ROWS:]:
+        if len(rows) > 1:
+            caption += " Their effects are measured together."
+        blocks += [Table(COLUMNS, rows[:MAX_ROWS], caption, "llrrl")]
+        if rest := rows[MAX_ROWS:]:
             more = numbers.count(len(rest), "further difference")
             blocks += [Details(more, [Table(COLUMNS, rest, align="llrrl")]), Paragraph(f"--json has {more}.", "quiet")]
     return blocks
 
 
-def _moved_by_label(changes: Sequence[Change]) -> dict[str, list[Change]]:
+def _changes_by_label(changes: Sequence[Change]) -> dict[str, list[Change]]:
     """Return the metrics that changed, largest first, by the first label in their keys."""
-    moved: dict[str, list[Change]] = {}
-    for one in changes:
-        if one.verdict == "changed" and one.before and one.after and (label := re.search(r"\[(.+?)\]", one.key)):
-            moved.setdefault(label[1], []).append(one)
-    return moved
+    changed: dict[str, list[Change]] = {}
+    for change in changes:
+        if (
+            change.verdict == "changed"
+            and change.before
+            and change.after
+            and (label := re.search(r"\[(.+?)\]", change.key))
+        ):
+            changed.setdefault(label[1], []).append(change)
+    return changed
 
 
-def _row(one: CellDifference, moved: Sequence[Change], worded: Callable[[Change], str]) -> list[Cell]:
-    if not one.column:
-        sides = ["absent" if side is None else "there" for side in (one.before, one.after)]
-        return [Cell(one.row), Cell("the whole row"), *map(Cell, sides), Cell("")]
-    sides = ["absent" if side is None else values.to_text(side) for side in (one.before, one.after)]
-    return [Cell(one.row), Cell(one.column), *map(Cell, sides), Cell(worded(moved[0]) if moved else "none found")]
+def _difference_row(cell: CellDifference, changed: Sequence[Change], describe: Callable[[Change], str]) -> list[Cell]:
+    if not cell.column:
+        sides = ["absent" if side is None else "there" for side in (cell.before, cell.after)]
+        return [Cell(cell.row), Cell("the whole row"), *map(Cell, sides), Cell("")]
+    sides = ["absent" if side is None else values.to_text(side) for side in (cell.before, cell.after)]
+    return [
+        Cell(cell.row),
+        Cell(cell.column),
+        *map(Cell, sides),
+        Cell(describe(changed[0]) if changed else "none found"),
+    ]

@@ -1,4 +1,4 @@
-"""What do real plays show of seats and roles, and do they agree with the model?"""
+"""Judges the seats and roles in a log of real plays, and tests whether the log agrees with a model."""
 
 import math
 from collections.abc import Callable
@@ -19,9 +19,9 @@ from fairgame.stats.bootstrap import bootstrap_p_value
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 from fairgame.stats.verdicts import IntervalStatus, classify_interval, fairness_verdict, holm
 
-FALSE_ALARM = 0.01  # the chance that plays of the model itself are said to differ from it
-FEW = 300  # games, up to which a mean is tested by resampling
-MOST_RESAMPLED = 60  # tests in a family; with more, resampling cannot give a p-value small enough
+AGREEMENT_ALPHA = 0.01  # the chance that plays of the model itself are said to differ from it
+MAX_BOOTSTRAP_GAMES = 300  # a mean of up to this many games is tested by the bootstrap
+MAX_BOOTSTRAP_TESTS = 60  # tests in a family; with more, resampling cannot give a p-value small enough
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class LoggedLabel:
 
 
 @dataclass(frozen=True)
-class Pair:
-    """A metric at the table and in the model."""
+class MetricPair:
+    """A metric's estimate from the real plays (`table`) and from the `model`."""
 
     metric: Metric
     table: Estimate
@@ -46,20 +46,20 @@ class Pair:
 
 @dataclass(frozen=True)
 class Agreement:
-    """The table against `n` simulated games of a match."""
+    """The comparison of a log with `n` simulated games of a match."""
 
     match: Match
     n: int
-    pairs: tuple[Pair, ...]
+    pairs: tuple[MetricPair, ...]
 
     @property
-    def differing(self) -> list[Pair]:
+    def differing(self) -> list[MetricPair]:
         return [pair for pair in self.pairs if pair.differs]
 
 
 @dataclass(frozen=True)
 class Playtest:
-    """The answers about a log. It has no `seats` if it records none."""
+    """The analysis of a log. `seats` is None if the log does not record who sat where."""
 
     log: Log
     seats: Seats | None
@@ -68,19 +68,20 @@ class Playtest:
     agreement: Agreement | None = None
 
 
-def study_plays(log: Log, within: float, model: tuple[Match, Log] | None = None) -> Playtest:
-    """Judge a log, and hold it against the games of a model. `within` is the tolerance of a seat or a role."""
-    by_score = bool(model and model[0].for_score and _edges(log).size)
-    seats = judge_log_seats(log, within, by_score)
-    deviations = _edges(log).std(axis=0).tolist() if by_score else ()
-    roles = {name: _labels(log, name, within) for name in log.roles}
+def analyse_log(log: Log, fair_within: float, model: tuple[Match, Log] | None = None) -> Playtest:
+    """Judge a log, and compare it with a model's games. `fair_within` is the tolerance of a seat or a role."""
+    by_score = bool(model and model[0].for_score and _score_margins(log).size)
+    seats = judge_log_seats(log, fair_within, by_score)
+    deviations = _score_margins(log).std(axis=0).tolist() if by_score else ()
+    roles = {name: _judge_labels(log, name, fair_within) for name in log.roles}
     needs = needed_plays(seats, deviations) if seats else None
-    return Playtest(log, seats, roles, needs, compare_with(log, *model) if model else None)
+    return Playtest(log, seats, roles, needs, compare_with_model(log, *model) if model else None)
 
 
-def judge_log_seats(log: Log, within: float, by_score: bool = False) -> Seats | None:
-    """Judge the seats of a log by the rule that a game's are judged by."""
-    count, won = log.seats, log.plays.wins.any(axis=1)
+def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> Seats | None:
+    """Judge the seats of a log by the same criterion as a game's. Return None if it records no seats."""
+    count = log.seats
+    won = log.plays.wins.any(axis=1)
     if not log.has("win.seat1"):
         return None
     readings = [log.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
@@ -90,48 +91,59 @@ def judge_log_seats(log: Log, within: float, by_score: bool = False) -> Seats | 
     if by_score:
         fair = math.fsum(reading.value for reading in readings) / count
         spread = math.sqrt(math.fsum(log.moments(reading.metric).variance for reading in readings) / count)
-        tolerance = within * max(abs(fair), spread)
-        stands = [seat_standing(intervals.mean, Moments.of(one), -tolerance, tolerance, count) for one in _edges(log).T]
+        tolerance = fair_within * max(abs(fair), spread)
+        standings = [
+            seat_standing(intervals.mean, Moments.of(one), -tolerance, tolerance, count)
+            for one in _score_margins(log).T
+        ]
     else:
         fair = float(np.mean(won)) / count
-        tolerance, even = within * fair, ((1 - within) / count, (1 + within) / count)
+        tolerance = fair_within * fair
+        even = ((1 - fair_within) / count, (1 + fair_within) / count)
         shares = [log.plays.wins[won & log.plays.seated[:, seat], seat] for seat in range(count)]
-        stands = [seat_standing(intervals.bounded_mean, Moments.of(one, share=True), *even, count) for one in shares]
-    seats = tuple(SeatResult(seat + 1, readings[seat], stands[seat]) for seat in range(count))
-    verdict: Verdict = fairness_verdict(stands)
+        standings = [seat_standing(intervals.bounded_mean, Moments.of(one, share=True), *even, count) for one in shares]
+    seats = tuple(SeatResult(seat + 1, readings[seat], standings[seat]) for seat in range(count))
+    verdict: Verdict = fairness_verdict(standings)
     return Seats(verdict, seats, by_score, fair, tolerance)
 
 
-def compare_with(log: Log, match: Match, model: Log) -> Agreement:
-    """Test every share and mean that a log and a model both have, as one family."""
+def compare_with_model(log: Log, match: Match, model: Log) -> Agreement:
+    """Test every share and mean that a log and a model both have, as one family under Holm's correction."""
     shared = [
-        (metric, twin)
+        (metric, model_key)
         for metric in log.usual
         if not metric.spread and metric.kind not in ("seat_gap", "win")  # which follow from the others
-        if model.has(twin := model.draw_key if metric.kind == "draw" else metric.key)
-        if log.moments(metric).n and model.moments(twin).n
+        if model.has(model_key := model.draw_key if metric.kind == "draw" else metric.key)
+        if log.moments(metric).n and model.moments(model_key).n
     ]
-    tests = {metric: _test(log, metric, model, twin, len(shared) <= MOST_RESAMPLED) for metric, twin in shared}
-    differing = holm(tests, FALSE_ALARM)
-    pairs = [Pair(metric, log.estimate(metric), model.estimate(twin), metric in differing) for metric, twin in shared]
+    tests = {
+        metric: _difference_test(log, metric, model, model_key, len(shared) <= MAX_BOOTSTRAP_TESTS)
+        for metric, model_key in shared
+    }
+    differing = holm(tests, AGREEMENT_ALPHA)
+    pairs = [
+        MetricPair(metric, log.estimate(metric), model.estimate(model_key), metric in differing)
+        for metric, model_key in shared
+    ]
     return Agreement(match, model.n, tuple(pairs))
 
 
-def _test(log: Log, metric: Metric, model: Log, twin: str, resample: bool) -> Callable[[float], bool]:
-    if resample and len(few := log.values(metric)) <= FEW:
-        chance = bootstrap_p_value(few, model.values(twin))
-        return lambda level: chance <= level
+def _difference_test(log: Log, metric: Metric, model: Log, model_key: str, resample: bool) -> Callable[[float], bool]:
+    """Return a function that says whether the log and the model differ on a metric, at a significance level."""
+    if resample and len(observed := log.values(metric)) <= MAX_BOOTSTRAP_GAMES:
+        p_value = bootstrap_p_value(observed, model.values(model_key))
+        return lambda level: p_value <= level
 
     def rejects(level: float) -> bool:
         return (
-            classify_interval(intervals.difference(log.estimate(metric, level), model.estimate(twin, level)), 0, 0)
+            classify_interval(intervals.difference(log.estimate(metric, level), model.estimate(model_key, level)), 0, 0)
             == "outside"
         )
 
     return rejects
 
 
-def _edges(log: Log) -> Float64s:
+def _score_margins(log: Log) -> Float64s:
     """Return each seat's score less the table's mean, in the games that have every score."""
     plays = log.plays
     if plays.scores is None:
@@ -140,13 +152,16 @@ def _edges(log: Log) -> Float64s:
     return scores - scores.mean(axis=1, keepdims=True)
 
 
-def _labels(log: Log, role: str, within: float) -> tuple[LoggedLabel, ...]:
-    fair, names = log.reading("win").value / log.seats, log.roles[role].labels
-    ends, labels = (fair * (1 - within), fair * (1 + within)), []
+def _judge_labels(log: Log, role: str, fair_within: float) -> tuple[LoggedLabel, ...]:
+    """Judge each label of a role against an even share of the wins. The label that wins most comes first."""
+    fair = log.reading("win").value / log.seats
+    names = log.roles[role].labels
+    fair_range = (fair * (1 - fair_within), fair * (1 + fair_within))
+    labels = []
     for name in names:
         reading = log.reading(f"win.{role}[{label_key(name)}]")
-        stands: IntervalStatus = "inside" if reading.standing(*ends) == "inside" else "undecided"
-        if log.reading(reading.metric, DEFAULT_ALPHA / len(names)).standing(*ends) == "outside":
-            stands = "outside"
-        labels.append(LoggedLabel(name, reading, round(log.moments(reading.metric).n), stands))
+        standing: IntervalStatus = "inside" if reading.standing(*fair_range) == "inside" else "undecided"
+        if log.reading(reading.metric, DEFAULT_ALPHA / len(names)).standing(*fair_range) == "outside":
+            standing = "outside"
+        labels.append(LoggedLabel(name, reading, round(log.moments(reading.metric).n), standing))
     return tuple(sorted(labels, key=lambda label: -label.reading.value))

@@ -1,4 +1,4 @@
-"""`playtests`: what do real plays show, and do they agree with the model?"""
+"""The `playtests` command: reads a log of real plays, analyses it and returns a `PlaytestsResult`."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -21,8 +21,8 @@ from fairgame.players.match import Match
 from fairgame.questions.option_values import read_changes, read_count, read_names
 from fairgame.questions.options import AnyGame, AnyPath, Count, Names, SharedOptions, with_shared_options
 from fairgame.questions.playtests import COMMAND
-from fairgame.questions.playtests.analysis import Playtest, study_plays
-from fairgame.questions.playtests.log_metrics import Log, read_columns, study_wishes
+from fairgame.questions.playtests.analysis import Playtest, analyse_log
+from fairgame.questions.playtests.log_metrics import Log, read_columns, study_read_options
 from fairgame.questions.playtests.wording import playtest_document, verdict
 from fairgame.questions.result import Result, described, metric_frame
 from fairgame.questions.subject import Subject, read_fair_within, read_study, read_subject
@@ -33,15 +33,16 @@ from fairgame.stats.intervals import Estimate
 if TYPE_CHECKING:
     import pandas as pd
 
-MODEL_GAMES, MOST_MODEL_GAMES = 100_000, 10_000_000
+DEFAULT_MODEL_GAMES = 100_000
+MAX_MODEL_GAMES = 10_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Playtests(Result):
+class PlaytestsResult(Result):
     """What a log of plays shows. `paths` are the files written."""
 
     found: Playtest
-    _asked: Sequence[Metric] = ()
+    _requested: Sequence[Metric] = ()
     paths: tuple[Path, ...] = ()
 
     @property
@@ -66,7 +67,7 @@ class Playtests(Result):
 
     def data(self) -> dict[str, Any]:
         log, seats, model = self.found.log, self.found.seats, self.found.agreement
-        account = log.plays.read_report
+        read_report = log.plays.read_report
         pairs = {one.metric.key: one for one in model.pairs} if model else {}
         compared = {key: {"table": one.table, "model": one.model, "differs": one.differs} for key, one in pairs.items()}
         judged = seats if seats and seats.judged else None
@@ -85,20 +86,20 @@ class Playtests(Result):
             "plays_needed": self.found.needs and asdict(self.found.needs),
             "model": model and {"agrees": self.agrees, "n": model.n, "metrics": compared},
             "sentences": [paragraph.text for paragraph in verdict(self.found)],
-            "columns": [{"column": header, "read_as": read} for header, read in account.columns],
-            "unused": account.unused,
+            "columns": [{"column": header, "read_as": read} for header, read in read_report.columns],
+            "unused": read_report.unused,
             "set_aside": [
-                {"reason": one.reason, "games": one.games, "rows": list(one.rows)} for one in account.skipped
+                {"reason": one.reason, "games": one.games, "rows": list(one.rows)} for one in read_report.skipped
             ],
-            "notes": [*account.assumptions, *account.notes],
+            "notes": [*read_report.assumptions, *read_report.notes],
         }
 
     def document(self) -> Document:
-        return playtest_document(self.found, {one: self._estimates[one.key] for one in self._asked}, self.paths)
+        return playtest_document(self.found, {one: self._estimates[one.key] for one in self._requested}, self.paths)
 
     @cached_property
     def _estimates(self) -> dict[str, Estimate]:
-        return {metric.key: self.found.log.estimate(metric) for metric in self._asked or self.found.log.usual}
+        return {metric.key: self.found.log.estimate(metric) for metric in self._requested or self.found.log.usual}
 
 
 @with_shared_options(COMMAND)
@@ -113,65 +114,74 @@ def playtests(
     lowest_wins: bool = False,
     out: AnyPath | None = None,
     **options: Unpack[SharedOptions],
-) -> Playtests:
+) -> PlaytestsResult:
     """Read a log of plays: a file, a DataFrame or a study that names one. With a `game`, hold it against that model.
 
     `column` says what a column is, as in `{"seat": "Position"}`. `players` and `title` pick the plays, and default to
     the most common. `out` is a folder for `index.html` and `report.json`.
     """
-    wishes = ReadOptions()
+    read_options = ReadOptions()
     fair_within = options.get("fair_within")
     if is_study(log):
         study = read_study(expand_path(log))
         if study.log is None:
             raise InputError(f"{Path(log).name} names a game and no log. Give the log, and the study as --game.")
-        log, wishes, fair_within = (
-            study.log,
-            study_wishes(study),
-            study.fair_within if fair_within is None else fair_within,
-        )
+        log = study.log
+        read_options = study_read_options(study)
+        if fair_within is None:
+            fair_within = study.fair_within
     within = read_fair_within(fair_within)
     if game is None and any(options.get(key) for key in ("variant", "rules", "play", "n")):
         raise InputError("--variant, --set, --play and -n describe a model, so they need --game.")
     subject = None if game is None else read_subject(game, options)
-    fixed = subject and any(name == "players" for name, _ in read_changes(options.get("rules"))) and subject.match.seats
-    wishes = ReadOptions(
-        [*wishes.columns, *read_columns(column)],
-        wishes.players or fixed or None if players is None else read_count(players, "--players", 1, MAX_SEATS),
-        wishes.title if title is None else str(title),
-        wishes.sheet if sheet is None else str(sheet),
-        wishes.lowest_wins or values.read(bool, lowest_wins, "lowest_wins"),
+    fixed_players = None  # the model's number of players, if --set gives it
+    if subject and any(name == "players" for name, _ in read_changes(options.get("rules"))):
+        fixed_players = subject.match.seats
+    read_options = ReadOptions(
+        [*read_options.columns, *read_columns(column)],
+        read_options.players or fixed_players or None
+        if players is None
+        else read_count(players, "--players", 1, MAX_SEATS),
+        read_options.title if title is None else str(title),
+        read_options.sheet if sheet is None else str(sheet),
+        read_options.lowest_wins or values.read(bool, lowest_wins, "lowest_wins"),
         subject.match.seats if subject else None,
         subject.match.game.name if subject else "",
     )
     paths = () if out is None else (expand_path(out) / "index.html", expand_path(out) / "report.json")
     refuse_others(list(paths))
-    read = Log(read_plays(log, wishes))
-    asked = list(dict.fromkeys(found for key in read_names(options.get("metric")) for found in read.expand(key)))
-    result = Playtests(study_plays(read, within, _model(subject, read, bool(fixed)) if subject else None), asked)
-    for path, text in zip(
-        paths, (pages.page(result.document()), result.to_json() + "\n") if paths else (), strict=True
-    ):
+    parsed_log = Log(read_plays(log, read_options))
+    requested = list(
+        dict.fromkeys(metric for key in read_names(options.get("metric")) for metric in parsed_log.expand(key))
+    )
+    result = PlaytestsResult(
+        analyse_log(parsed_log, within, _simulate_model(subject, parsed_log, bool(fixed_players)) if subject else None),
+        requested,
+    )
+    if not paths:
+        return result
+    texts = pages.page(result.document()), result.to_json() + "\n"
+    for path, text in zip(paths, texts, strict=True):
         write_text(path, text)
-    return replace(result, paths=paths) if paths else result
+    return replace(result, paths=paths)
 
 
-def _model(subject: Subject, log: Log, fixed: bool) -> tuple[Match, Log]:
-    """Return the model for as many players as the log has, and games of it, read as a log is."""
+def _simulate_model(subject: Subject, log: Log, players_are_fixed: bool) -> tuple[Match, Log]:
+    """Return the model's match for the log's number of players, and simulated games of it in the form of a log."""
     match, settings = subject.match, subject.settings
     if match.seats != log.seats:
         try:
-            if fixed:
+            if players_are_fixed:
                 raise InputError(f"--set gives it {match.seats}.")
             match = match.replace(None, [("players", log.seats)])
         except InputError as error:
             differ = f"These plays have {log.seats} players, and {match.game.name} cannot be played so"
             raise InputError(f"{differ}: {error} To pick other plays, use --players.") from None
-    if (settings.n or 0) > MOST_MODEL_GAMES:
-        raise InputError(f"A log is held against {MOST_MODEL_GAMES:,} games of the model at most. Give a smaller -n.")
+    if (settings.n or 0) > MAX_MODEL_GAMES:
+        raise InputError(f"A log is held against {MAX_MODEL_GAMES:,} games of the model at most. Give a smaller -n.")
 
     def attempt() -> "pd.DataFrame":
-        games = settings.n or min(default_games(match), max(MODEL_GAMES, log.n))
+        games = settings.n or min(default_games(match), max(DEFAULT_MODEL_GAMES, log.n))
         run = Run(match, games, settings.seed, settings.threads)
         frame = data_frame(match, chunks(run, None, keep_rows=True), scores=True)
         scores = frame.filter(regex=r"^score\.")

@@ -1,4 +1,4 @@
-"""The metrics of a log of plays, under the keys that a game's have, each with an interval."""
+"""Estimates the metrics of a log of plays, with intervals, under the same keys as a game's metrics."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -18,18 +18,19 @@ from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
-MOST_LABELS = 1000  # of one role
-MOST_RIVALS = 40  # labels of a role whose matchups have keys
+MAX_LABELS = 1000  # a role with more labels is ignored
+MAX_MATCHUP_LABELS = 40  # a role with more labels gets no matchup metrics
 
 
 class Log:
-    """Plays that were recorded. It answers as `Evidence` does, and nothing in it is exact."""
+    """Recorded plays, read through the same methods as `Evidence`. No reading is exact."""
 
     def __init__(self, plays: Plays) -> None:
-        self.plays, self.name = plays, plays.read_report.file
+        self.plays = plays
+        self.name = plays.read_report.file
         self.n, self.seats = plays.wins.shape
         self.draw_key = "loss" if plays.cooperative or self.seats == 1 else "draw"
-        self.roles = {name: role for name, role in plays.roles.items() if len(role.labels) <= MOST_LABELS}
+        self.roles = {name: role for name, role in plays.roles.items() if len(role.labels) <= MAX_LABELS}
         self._labels: dict[str, tuple[LoggedRole, int, int | None]] = {}  # by key: a role, a label and perhaps a rival
         self._estimates: dict[tuple[Metric, float], Estimate] = {}
         self._known = {metric.key: metric for metric in self._metrics()}
@@ -39,7 +40,8 @@ class Log:
         """The metrics that are given when none is asked for."""
         metrics = []
         for metric in self._known.values():
-            metrics += [metric] * (".vs[" not in metric.key)
+            if ".vs[" not in metric.key:
+                metrics.append(metric)
             if metric.kind in ("turns", "score"):
                 metrics += [self.metric(f"{metric.key}.{spread}") for spread in DEFAULT_STATISTICS]
         return metrics
@@ -68,10 +70,10 @@ class Log:
         return Reading(self.metric(key), self.estimate(key, alpha), exact=False)
 
     def estimate(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Estimate:
-        asked = self.metric(key), alpha
-        if asked not in self._estimates:
-            self._estimates[asked] = self._estimate(*asked)
-        return self._estimates[asked]
+        cache_key = self.metric(key), alpha
+        if cache_key not in self._estimates:
+            self._estimates[cache_key] = self._estimate(*cache_key)
+        return self._estimates[cache_key]
 
     def _estimate(self, metric: Metric, alpha: float) -> Estimate:
         if metric.spread:
@@ -97,8 +99,9 @@ class Log:
         return Moments(len(seats), mean, float(((wins - mean * seats) ** 2).mean() / seats.mean() ** 2), 0.0, 1.0)
 
     def values(self, key: Metric | str) -> Float64s:
-        """Return what each game that recorded a metric gave toward it."""
-        metric, plays = self.metric(key), self.plays
+        """Return a metric's observation in each game that recorded it."""
+        metric = self.metric(key)
+        plays = self.plays
         base = metric.key.removesuffix(f".{metric.spread}")
         match metric.kind:
             case "win_seat":
@@ -107,38 +110,45 @@ class Log:
                 return np.divide(*self._by_label(metric))
             case "win" | "draw" | "unfinished":
                 won = np.asarray(plays.wins.any(axis=1))
-                ends = {"win": won, "draw": plays.finished & ~won, "unfinished": ~plays.finished}
-                return ends[metric.kind].astype(float)
+                endings = {"win": won, "draw": plays.finished & ~won, "unfinished": ~plays.finished}
+                return endings[metric.kind].astype(float)
             case "turns":
                 values = plays.lengths[base][plays.finished]
             case "score" if plays.scores is not None:
                 values = plays.scores[plays.finished & plays.seated[:, metric.index], metric.index]
             case "score_player" | "win_player":
-                role, table = plays.roles["player"], plays.wins if metric.is_share else plays.scores
+                role = plays.roles["player"]
+                table = plays.wins if metric.is_share else plays.scores
                 counted = (plays.finished | metric.is_share)[:, None]
                 values = np.asarray(table)[(role.codes == role.labels.index(str(metric.index + 1))) & counted]
             case _:
                 values = plays.events[base.rpartition(".")[0]]
         values = values[~np.isnan(values)]
-        return (values != 0) * 1.0 if metric.kind == "ever" else values
+        return (values != 0).astype(float) if metric.kind == "ever" else values
 
     def _by_label(self, metric: Metric) -> tuple[Float64s, Float64s]:
         """Return the wins and the number of the seats with a label, in each game that has one."""
         role, label, rival = self._labels[metric.key]
-        has = role.codes == label
+        has_label = role.codes == label
         if rival is not None:
-            has &= ((role.codes == rival).sum(axis=1) > (rival == label))[:, None]
-        games = has.any(axis=1)
-        return (self.plays.wins * has).sum(axis=1)[games], has.sum(axis=1)[games] * 1.0
+            has_label &= ((role.codes == rival).sum(axis=1) > (rival == label))[:, None]
+        games = has_label.any(axis=1)
+        return (self.plays.wins * has_label).sum(axis=1)[games], has_label.sum(axis=1)[games].astype(float)
 
     def _metrics(self) -> list[Metric]:
-        plays, seats = self.plays, range(self.seats if self.plays.seated.any() else 0)
+        """Return every metric that the log supports, and fill `_labels` with those of its roles.
+
+        A role "player" that only numbers the players yields `win.playerN` metrics, and is removed from `roles`.
+        """
+        plays = self.plays
+        seats = range(self.seats if self.plays.seated.any() else 0)
         numbered = "player" in self.roles and set(self.roles["player"].labels) == {str(seat + 1) for seat in seats}
-        rotated = range(self.seats * numbered)
+        rotated = range(self.seats if numbered else 0)
         metrics = [Metric(f"win.seat{seat + 1}", "win_seat", seat) for seat in seats]
         metrics += [Metric(f"win.player{place + 1}", "win_player", place) for place in rotated]
         metrics += [Metric("win", "win"), Metric(self.draw_key, "draw"), Metric("unfinished", "unfinished")]
-        metrics += [Metric("seat_gap", "seat_gap")] * bool(seats)
+        if seats:
+            metrics.append(Metric("seat_gap", "seat_gap"))
         metrics += [Metric(kind, "turns") for kind in plays.lengths]
         if plays.scores is not None:
             metrics += [Metric(f"score.seat{seat + 1}", "score", seat) for seat in seats]
@@ -148,7 +158,9 @@ class Log:
         for name, role in self.roles.items():
             keys = list(enumerate(map(label_key, role.labels)))
             self._labels |= {f"win.{name}[{key}]": (role, label, None) for label, key in keys}
-            for label, key in keys if len(keys) <= MOST_RIVALS else ():
+            if len(keys) > MAX_MATCHUP_LABELS:
+                continue
+            for label, key in keys:
                 self._labels |= {f"win.{name}[{key}].vs[{other}]": (role, label, rival) for rival, other in keys}
         metrics += [Metric(key, "win_role") for key in self._labels]
         return metrics + [Metric(f"{key}.{kind}", kind) for key in plays.events for kind in ("per_game", "ever")]
@@ -170,11 +182,11 @@ def read_columns(given: Mapping[str, Any] | Sequence[str] | str | None) -> list[
     return pairs
 
 
-def study_wishes(study: Study) -> ReadOptions:
-    """Return what a study says of how to read its log."""
+def study_read_options(study: Study) -> ReadOptions:
+    """Return the options for reading a study's log."""
     return ReadOptions(read_columns(study.columns), study.players, study.title, study.sheet, study.lowest_wins)
 
 
 def study_log(study: Study) -> Log:
     """Return the log that a study names."""
-    return Log(read_plays(study.log, study_wishes(study)))
+    return Log(read_plays(study.log, study_read_options(study)))

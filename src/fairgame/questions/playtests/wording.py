@@ -1,4 +1,4 @@
-"""Words what a log of plays shows, and how it was read."""
+"""Builds the document of a playtest log: its verdict, its tables, and how the file was read."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,46 +17,67 @@ from fairgame.questions.seats.fairness import Seats
 from fairgame.questions.seats.wording import headline
 from fairgame.stats.intervals import Estimate
 
-MOST_LISTED = 12  # reasons for which rows were set aside; JSON has them all
+MAX_SKIP_REASONS = 12  # reasons for which rows were set aside; JSON has them all
+SHORT_LOG_PLAYS = 500  # with fewer, agreement with the model comes with a caveat
 
 
-def playtest_document(found: Playtest, asked: Mapping[Metric, Estimate], paths: Sequence[Path]) -> Document:
-    """Return the whole answer. Metrics that were `asked` for by key take the place of the usual tables."""
-    log = found.log
-    sections = [Section("Seats", _seats(log, found.seats))] if found.seats else []
-    sections += [Section(f"By {name}", _role(log, name, labels)) for name, labels in found.roles.items()]
+def playtest_document(playtest: Playtest, requested: Mapping[Metric, Estimate], paths: Sequence[Path]) -> Document:
+    """Return the whole document. Metrics that were `requested` by key replace the usual tables."""
+    log = playtest.log
+    sections = [Section("Seats", _seat_blocks(log, playtest.seats))] if playtest.seats else []
+    sections += [Section(f"By {name}", _role_blocks(log, name, labels)) for name, labels in playtest.roles.items()]
     others = [one for one in log.usual if one.kind not in ("win_seat", "win_role", "score") and _is_shown(log, one)]
     sections += [Section("Endings and length", [_table({metric: log.estimate(metric) for metric in others})])]
-    sections = [Section("", [_table(asked), *(sections[0].blocks[:1] if found.seats else ())])] if asked else sections
-    sections += [Section("Against the model", _pairs(found.agreement))] if found.agreement else []
+    if requested:
+        seat_chart = sections[0].blocks[:1] if playtest.seats else []
+        sections = [Section("", [_table(requested), *seat_chart])]
+    if playtest.agreement:
+        sections.append(Section("Against the model", _agreement_blocks(playtest.agreement)))
     links = Section("", [Link(FILES[path.suffix], str(path)) for path in paths])
-    whole = [Section("The verdict", verdict(found)), *sections, Section("How the log was read", _account(log)), links]
+    whole = [
+        Section("The verdict", verdict(playtest)),
+        *sections,
+        Section("How the log was read", _read_report_blocks(log)),
+        links,
+    ]
     size = f"{numbers.count(log.n, 'play')} of {numbers.count(log.seats, 'player')}, with 95% intervals."
     return Document(log.plays.title or log.name, whole, size)
 
 
-def verdict(found: Playtest) -> list[Paragraph]:
+def verdict(playtest: Playtest) -> list[Paragraph]:
     """Return the sentences that answer the question, and then whatever puts them in doubt."""
-    log, account = found.log, found.log.plays.read_report
-    said = [_on_seats(log, found.seats), *_on_more_plays(found)]
-    for role, labels in found.roles.items() if log.draw_key == "draw" else ():
-        outside = [f'"{one.name}" wins {value(one.reading)}' for one in labels if one.standing == "outside"]
-        fair = numbers.number(log.reading("win").value / log.seats, share=True)
-        text = f"By {role}, {listed(outside)}, against an even {fair}. That is more than luck."
-        said += [Paragraph(text, "note" if role == "name" else "bad")] * bool(outside)
-    said += [_on_model(log, found.agreement)] if found.agreement else []
-    if aside := [one for one in account.skipped if one.games]:
-        faults = sum(one.games for one in aside if one.fault)
-        text = f"Set aside: {numbers.count(sum(one.games for one in aside), 'play')}"
-        text += f", of which {faults:,} could not be read" if faults else ""
-        said.append(Paragraph(f"{text}. The last table says which, and why.", "warning" if faults else "note"))
-    return said + [Paragraph(doubt, "warning") for doubt in account.assumptions]
+    log = playtest.log
+    read_report = log.plays.read_report
+    paragraphs = [_on_seats(log, playtest.seats), *_on_more_plays(playtest)]
+    if log.draw_key == "draw":
+        paragraphs += _on_roles(playtest)
+    if playtest.agreement:
+        paragraphs.append(_on_model(log, playtest.agreement))
+    if skipped := [one for one in read_report.skipped if one.games]:
+        faults = sum(one.games for one in skipped if one.fault)
+        text = f"Set aside: {numbers.count(sum(one.games for one in skipped), 'play')}"
+        if faults:
+            text += f", of which {faults:,} could not be read"
+        paragraphs.append(Paragraph(f"{text}. The last table says which, and why.", "warning" if faults else "note"))
+    return paragraphs + [Paragraph(assumption, "warning") for assumption in read_report.assumptions]
+
+
+def _on_roles(playtest: Playtest) -> list[Paragraph]:
+    """Return a paragraph for each role that has labels which win clearly more or less than an even share."""
+    paragraphs = []
+    for role, labels in playtest.roles.items():
+        if outside := [f'"{one.name}" wins {value(one.reading)}' for one in labels if one.standing == "outside"]:
+            fair = numbers.number(playtest.log.reading("win").value / playtest.log.seats, share=True)
+            text = f"By {role}, {listed(outside)}, against an even {fair}. That is more than luck."
+            paragraphs.append(Paragraph(text, "note" if role == "name" else "bad"))
+    return paragraphs
 
 
 def _on_seats(log: Log, seats: Seats | None) -> Paragraph:
     plays = numbers.count(log.n, "play")
     if log.draw_key == "loss":
-        return Paragraph(f"The player{'s' * (log.seats > 1)} won {value(log.reading('win'))} of {plays}.", "note")
+        who = "The players" if log.seats > 1 else "The player"
+        return Paragraph(f"{who} won {value(log.reading('win'))} of {plays}.", "note")
     if not seats or not seats.judged:
         why = "Nobody won any play" if seats else "The log does not say who sat where"
         return Paragraph(f"{why}, so there is no verdict on seats.", "note")
@@ -74,30 +95,35 @@ def _on_seats(log: Log, seats: Seats | None) -> Paragraph:
     return Paragraph(f"{opening}. {capital(figures)}. Fair would be from {band}.", TONES[seats.verdict])
 
 
-def _on_more_plays(found: Playtest) -> list[Paragraph]:
-    needs, n = found.needs, found.log.n
-    if not needs or not found.seats or found.seats.verdict != "undecided":
+def _on_more_plays(playtest: Playtest) -> list[Paragraph]:
+    """Return a paragraph on how many more plays would settle the seats, if they are undecided."""
+    needs, n = playtest.needs, playtest.log.n
+    if not needs or not playtest.seats or playtest.seats.verdict != "undecided":
         return []
-    said = []
+    sentences = []
     if needs.to_unfair and needs.to_unfair > n:
         more = f"{about(needs.to_unfair - n)} more plays would show it to be unfair"
         luck = "a gap in a short log is usually part luck, so expect to need more"
-        said.append(
+        sentences.append(
             f"If seat {needs.seat} is as far {'ahead' if needs.ahead else 'behind'} as it looks, {more}; {luck}."
         )
     if needs.if_even and needs.if_even > n:
-        said.append(f"If the seats are even, {about(needs.if_even - n)} more plays would show that they are fair.")
+        sentences.append(f"If the seats are even, {about(needs.if_even - n)} more plays would show that they are fair.")
     elif needs.to_fair and needs.to_fair > n:
-        said.append(f"If the seats are as they look, {about(needs.to_fair - n)} more plays would show them to be fair.")
+        sentences.append(
+            f"If the seats are as they look, {about(needs.to_fair - n)} more plays would show them to be fair."
+        )
     near = "A seat is so near the edge of the tolerance that more plays may not settle it. See --fair-within."
-    return [Paragraph(" ".join(said) or near, "note")]
+    return [Paragraph(" ".join(sentences) or near, "note")]
 
 
 def _on_model(log: Log, agreement: Agreement) -> Paragraph:
     model = f"the model of {agreement.match.game.name}{under_play(agreement.match)}"
     if not agreement.differing:
-        weak = f" But {numbers.count(log.n, 'play')} can show only a large difference." * (log.n < 500)
-        return Paragraph(f"The table agrees with {model}: no figure is further off than luck allows.{weak}", "good")
+        caveat = (
+            f" But {numbers.count(log.n, 'play')} can show only a large difference." if log.n < SHORT_LOG_PLAYS else ""
+        )
+        return Paragraph(f"The table agrees with {model}: no figure is further off than luck allows.{caveat}", "good")
     gaps = [
         f"{one.metric.key} is {numbers.brief(one.table, one.metric.is_share)} at the table against "
         + numbers.brief(one.model, one.metric.is_share)
@@ -107,8 +133,9 @@ def _on_model(log: Log, agreement: Agreement) -> Paragraph:
     return Paragraph(f"The table disagrees with {model}: {listed(gaps, most=4)}. {why}", "bad")
 
 
-def _seats(log: Log, seats: Seats) -> list[Block]:
-    scored, share = log.has("score.seat1"), not seats.by_score
+def _seat_blocks(log: Log, seats: Seats) -> list[Block]:
+    scored = log.has("score.seat1")
+    share = not seats.by_score
     bars = [
         bar(f"Seat {one.number}", one.reading.estimate, None, share, "bad" if one.standing == "outside" else "plain")
         for one in seats.seats
@@ -122,33 +149,40 @@ def _seats(log: Log, seats: Seats) -> list[Block]:
         band = (seats.fair - seats.tolerance, seats.fair + seats.tolerance) if seats.judged else None
         drawing = Bars(bars, axis, share, seats.fair if band else None, band)
         chart = bar_chart(titles.get(seats.verdict, headline(seats)), drawing)
-    rows: list[list[Cell | str]] = [
-        [
-            f"Seat {one.number}",
-            *_wins(log, log.metric(f"win.seat{one.number}")),
-            *([simulated_cell(log.estimate(f"score.seat{one.number}"), False)] if scored else []),
-            *[STANDINGS[one.standing]] * seats.judged,
-        ]
-        for one in seats.seats
-    ]
-    return [chart, Table(["", "Wins", "Share", *["Mean score"] * scored, *["Verdict"] * seats.judged], rows)]
+    columns = ["", "Wins", "Share"]
+    if scored:
+        columns.append("Mean score")
+    if seats.judged:
+        columns.append("Verdict")
+    rows = []
+    for one in seats.seats:
+        row: list[Cell | str] = [f"Seat {one.number}", *_win_cells(log, log.metric(f"win.seat{one.number}"))]
+        if scored:
+            row.append(simulated_cell(log.estimate(f"score.seat{one.number}"), False))
+        if seats.judged:
+            row.append(STANDINGS[one.standing])
+        rows.append(row)
+    return [chart, Table(columns, rows)]
 
 
-def _wins(log: Log, metric: Metric) -> list[Cell]:
+def _win_cells(log: Log, metric: Metric) -> list[Cell]:
     games, mean, *_ = log.moments(metric)
     wins = f"{games * mean:,.2f}".rstrip("0").removesuffix(".")
     return [Cell(f"{wins} of {numbers.count(games)}"), simulated_cell(log.estimate(metric), share=True)]
 
 
-def _role(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Block]:
+def _role_blocks(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Block]:
     judged = log.draw_key == "draw" and name != "name"
-    rows: list[list[Cell | str]] = [
-        [one.name, *_wins(log, one.reading.metric), *[STANDINGS[one.standing]] * judged] for one in labels
-    ]
+    columns = [capital(name), "Wins", "Share"]
+    rows: list[list[Cell | str]] = [[one.name, *_win_cells(log, one.reading.metric)] for one in labels]
+    if judged:
+        columns.append("Verdict")
+        for row, label in zip(rows, labels, strict=True):
+            row.append(STANDINGS[label.standing])
     bars = [bar(one.name, one.reading.estimate, None, True) for one in labels[:MOST_BARS]]
     fair = log.reading("win").value / log.seats
     chart = bar_chart(f"Wins by {name}", Bars(bars, "Share of the win, in its plays", line=fair, line_label="Even"))
-    return [chart, Table([capital(name), "Wins", "Share", *["Verdict"] * judged], rows)]
+    return [chart, Table(columns, rows)]
 
 
 def _is_shown(log: Log, metric: Metric) -> bool:
@@ -158,11 +192,13 @@ def _is_shown(log: Log, metric: Metric) -> bool:
 
 
 def _table(estimates: Mapping[Metric, Estimate]) -> Table:
-    rows: list[list[Cell | str]] = [[one.key, simulated_cell(found, one.is_share)] for one, found in estimates.items()]
+    rows: list[list[Cell | str]] = [
+        [one.key, simulated_cell(estimate, one.is_share)] for one, estimate in estimates.items()
+    ]
     return Table(("Metric", "Value"), rows, align="ll")
 
 
-def _pairs(agreement: Agreement) -> list[Block]:
+def _agreement_blocks(agreement: Agreement) -> list[Block]:
     rows: list[list[Cell | str]] = [
         [
             one.metric.key,
@@ -175,22 +211,28 @@ def _pairs(agreement: Agreement) -> list[Block]:
     return [Table(["Metric", "Table", "Model", "Verdict"], rows), Paragraph(text, "quiet")]
 
 
-def _account(log: Log) -> list[Block]:
-    account = log.plays.read_report
+def _read_report_blocks(log: Log) -> list[Block]:
+    """Return the blocks that say how each column was read, and which rows were skipped."""
+    read_report = log.plays.read_report
     grouped: dict[str, list[str]] = {}
-    for header, read in account.columns:
+    for header, read in read_report.columns:
         grouped.setdefault(read, []).append(header)
     rows = [(listed(headers, most=12), read) for read, headers in grouped.items()]
-    rows += [(listed(account.unused, most=12), "not used")] * bool(account.unused)
+    if read_report.unused:
+        rows.append((listed(read_report.unused, most=12), "not used"))
     blocks: list[Block] = [
-        Paragraph(" ".join([f"{account.file} was read as {account.layout}.", *account.notes])),
+        Paragraph(" ".join([f"{read_report.file} was read as {read_report.layout}.", *read_report.notes])),
         Table(("Column", "Read as"), rows, align="ll"),
     ]
-    if account.unused:
+    if read_report.unused:
         blocks.append(Paragraph("To use another column, say what it is, as in --column faction=NAME.", "quiet"))
-    ranked = sorted(account.skipped, key=lambda one: (not one.fault, -one.games))
-    aside = [(account.format_rows(one.rows), numbers.count(one.games), one.reason) for one in ranked[:MOST_LISTED]]
-    if rest := ranked[MOST_LISTED:]:
-        places = account.format_rows(sorted(row for one in rest for row in one.rows))
-        aside.append((places, numbers.count(sum(one.games for one in rest)), "other reasons, which --json lists"))
-    return blocks + [Table(("Set aside", "Plays", "Why"), aside, align="lrl")] * bool(aside)
+    ranked = sorted(read_report.skipped, key=lambda one: (not one.fault, -one.games))
+    skipped = [
+        (read_report.format_rows(one.rows), numbers.count(one.games), one.reason) for one in ranked[:MAX_SKIP_REASONS]
+    ]
+    if rest := ranked[MAX_SKIP_REASONS:]:
+        places = read_report.format_rows(sorted(row for one in rest for row in one.rows))
+        skipped.append((places, numbers.count(sum(one.games for one in rest)), "other reasons, which --json lists"))
+    if skipped:
+        blocks.append(Table(("Set aside", "Plays", "Why"), skipped, align="lrl"))
+    return blocks

@@ -1,29 +1,24 @@
-"""`sweep`: how does balance depend on a rule?"""
+"""The `sweep` command: measures metrics over a grid of parameter values and returns a `SweepResult`."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fairgame.authoring import values
 from fairgame.documents.document import Document
 from fairgame.errors import FairgameError, InputError
-from fairgame.questions.option_values import read_names
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_subject
 from fairgame.questions.sweep import COMMAND
 from fairgame.questions.sweep.goals import Goals
 from fairgame.questions.sweep.grid import Sweep, sweep_over
-from fairgame.questions.sweep.parameters import Dial, read_dials
-from fairgame.questions.sweep.readings import Probed, Problem
+from fairgame.questions.sweep.parameters import Over, read_over, read_parameters
+from fairgame.questions.sweep.records import estimates_by_key, index_label, over_record, problem_record, values_record
 from fairgame.questions.sweep.wording import sweep_document
 from fairgame.stats.intervals import Estimate
 
 if TYPE_CHECKING:
     import pandas as pd
-
-Over = Mapping[str, object] | str | Sequence[str] | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -48,20 +43,26 @@ class SweepResult(Result):
             for point in self._sweep.points
             for key in self._sweep.keys
         ]
-        own = ["metric", *Estimate._fields, "exact", "problem"]
-        dials = [f"rule.{dial.key}" if dial.key in own else dial.key for dial in self._sweep.dials]
-        return pd.DataFrame(rows, columns=[*dials, *own]).astype(dict.fromkeys(Estimate._fields, float))
+        fixed_columns = ["metric", *Estimate._fields, "exact", "problem"]
+        swept_columns = [
+            f"rule.{parameter.key}" if parameter.key in fixed_columns else parameter.key
+            for parameter in self._sweep.parameters
+        ]
+        return pd.DataFrame(rows, columns=[*swept_columns, *fixed_columns]).astype(
+            dict.fromkeys(Estimate._fields, float)
+        )
 
     @cached_property
     def metrics(self) -> "pd.DataFrame":
         """A row a point, indexed by the swept values, and a column of values for each metric."""
         import pandas as pd
 
-        sweep, names = self._sweep, [dial.key for dial in self._sweep.dials]
+        sweep = self._sweep
+        names = [parameter.key for parameter in self._sweep.parameters]
         labels = [tuple(map(index_label, point.values.values())) for point in sweep.points]
         index = pd.MultiIndex.from_tuples(labels, names=names)
         cells = self.table["value"].to_numpy().reshape(len(labels), -1)
-        return pd.DataFrame(cells, index if names[1:] else index.get_level_values(0), list(sweep.keys))
+        return pd.DataFrame(cells, index if len(names) > 1 else index.get_level_values(0), list(sweep.keys))
 
     @property
     def error(self) -> FairgameError | None:
@@ -84,7 +85,7 @@ class SweepResult(Result):
             }
             for point in sweep.points
         ]
-        return {**described(sweep.match), "seed": sweep.seed, "over": over_record(sweep.dials), "points": points}
+        return {**described(sweep.match), "seed": sweep.seed, "over": over_record(sweep.parameters), "points": points}
 
     def document(self) -> Document:
         return sweep_document(self._sweep)
@@ -98,33 +99,10 @@ def sweep(game: AnyGame, over: Over = None, **options: Unpack[SharedOptions]) ->
     """
     subject = read_subject(game, options)
     statements = subject.statements
-    dials = read_dials(subject.match, read_over(over))
-    goals, allowance = Goals(statements, dials), subject.command_allowances("sweep")["all_points"]
+    parameters = read_parameters(subject.match, read_over(over))
+    goals = Goals(statements, parameters)
+    allowance = subject.command_allowances("sweep")["all_points"]
     with subject.on_cluster():
-        return SweepResult(sweep_over(subject.evaluator, subject.match, allowance, dials, goals, subject.metric_keys))
-
-
-def read_over(over: Over) -> list[tuple[str, object]]:
-    if isinstance(over, Mapping):
-        return [(str(key), given) for key, given in over.items()]
-    return [(key, given if equals else None) for key, equals, given in (t.partition("=") for t in read_names(over))]
-
-
-def estimates_by_key(measures: Mapping[str, Probed]) -> dict[str, Estimate]:
-    return {key: one.reading.estimate for key, one in measures.items()}
-
-
-def over_record(dials: Sequence[Dial]) -> dict[str, list[Any]]:
-    return {dial.key: [values.to_json(value) for value in dial.values] for dial in dials}
-
-
-def values_record(chosen: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: values.to_json(value) for key, value in chosen.items()}
-
-
-def index_label(value: object) -> object:
-    return values.to_text(value) if isinstance(value, tuple) else values.to_json(value)
-
-
-def problem_record(problem: Problem | None) -> dict[str, str] | None:
-    return {"kind": problem.kind, "text": str(problem.error)} if problem else None
+        return SweepResult(
+            sweep_over(subject.evaluator, subject.match, allowance, parameters, goals, subject.metric_keys)
+        )

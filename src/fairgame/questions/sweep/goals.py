@@ -1,4 +1,4 @@
-"""Holds one set of values against a study's targets and the findings that it forbids."""
+"""Scores one set of parameter values against a study's targets and forbidden findings."""
 
 import math
 from collections.abc import Sequence
@@ -17,52 +17,59 @@ from fairgame.players.match import Match
 from fairgame.questions.events.event_counts import count_events
 from fairgame.questions.lengths.game_length import measure_lengths
 from fairgame.questions.seats.fairness import judge_seats
-from fairgame.questions.sweep.parameters import Dial, turned
-from fairgame.questions.sweep.readings import Probed
+from fairgame.questions.sweep.parameters import Parameter, apply_values
+from fairgame.questions.sweep.readings import Measurement
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
+# The findings that need only the evidence of the match itself, and so can be checked at every point.
 CHEAP_FINDINGS = ("seat_cannot_win", "seat_advantage", "unfinished_games", "event_never_happens")
-NO_VALUE = 2.0  # the miss of a metric that does not exist
+NO_VALUE_EXCESS = 2.0  # the excess of a metric that has no value
 
 
 @dataclass(frozen=True)
-class Mark:
-    """One metric of one case of a target. `excess` is how far outside the range it is, and below 0 inside."""
+class TargetScore:
+    """The score of one metric in one case of a target.
+
+    `excess` is how far the metric is outside its range, relative to the limits. It is negative inside the range.
+    """
 
     target: int  # from 1
     statement: Statement
     over: tuple[tuple[str, object], ...]
-    measure: Probed
+    measure: Measurement
     verdict: Verdict
     excess: float
 
 
 @dataclass(frozen=True)
 class Scorecard:
-    """How one set of values did. `forbidden` has each forbidden finding that was found, or left undecided."""
+    """The scores of one set of values. `forbidden` has each forbidden finding that was found or is undecided."""
 
-    marks: tuple[Mark, ...]
+    scores: tuple[TargetScore, ...]
     forbidden: tuple[tuple[str, Verdict], ...] = ()
     bias: float = 0.0  # of the seats, where that is forbidden
 
     @property
     def verdict(self) -> Verdict:
-        return worst({mark.verdict for mark in self.marks} | {verdict for _, verdict in self.forbidden})
+        return worst({score.verdict for score in self.scores} | {verdict for _, verdict in self.forbidden})
 
     @property
-    def miss(self) -> float:
-        """The sum of the misses. The logarithm keeps one wild metric from hiding the others."""
-        misses = [math.log1p(max(mark.excess, 0)) for mark in self.marks if mark.verdict != "holds"]
+    def loss(self) -> float:
+        """What a search minimises: the sum of the misses. The logarithm keeps one wild metric from hiding others."""
+        misses = [math.log1p(max(score.excess, 0)) for score in self.scores if score.verdict != "holds"]
         return round(math.fsum(misses) + self.bias + sum(verdict == "fails" for _, verdict in self.forbidden), 10)
 
     @property
     def excess(self) -> float:
-        return max((mark.excess for mark in self.marks if mark.verdict != "holds"), default=0.0)
+        return max((score.excess for score in self.scores if score.verdict != "holds"), default=0.0)
 
 
 @dataclass(frozen=True)
 class Pin:
-    """Targets that set a dial themselves. It is `lifted` if all set it alike, since it could then change nothing."""
+    """A parameter that some targets set themselves, so that varying it does not affect them.
+
+    If every target sets it to the same value, the pin is `lifted`: the values tried replace that setting.
+    """
 
     key: str
     targets: tuple[int, ...]
@@ -70,99 +77,112 @@ class Pin:
 
 
 class Goals:
-    """What a study wants of any values of some dials."""
+    """A study's targets and forbidden findings, as they apply while some parameters are varied."""
 
-    def __init__(self, asked: Sequence[Asked], dials: Sequence[Dial], forbid: Sequence[str] = ()) -> None:
+    def __init__(self, asked: Sequence[Asked], parameters: Sequence[Parameter], forbid: Sequence[str] = ()) -> None:
         self.targets = [one for one in asked if one.kind == "target"]
         self.forbid = [code for code in forbid if code in CHEAP_FINDINGS]
         self.unchecked = [code for code in forbid if code not in CHEAP_FINDINGS]
-        self.pins = [pin for dial in dials if (pin := self._pin(dial))]
+        self.pins = [pin for parameter in parameters if (pin := self._pin(parameter))]
 
     def judge(
         self,
         match: Match,
         chosen: dict[str, Any],
         series: Series,
-        also: Sequence[Metric] = (),
+        extra_metrics: Sequence[Metric] = (),
         alpha: float = DEFAULT_ALPHA,
     ) -> tuple[Scorecard, Evidence | None]:
-        """Judge a match whose dials are set to `chosen`. Evidence about the match itself comes with `also`.
+        """Score a match whose parameters are set to `chosen`.
 
-        A target holds if its interval at `alpha` is inside. Any one can fail the values, so those tests share a rate.
+        Evidence about the match itself is returned too if `extra_metrics` are wanted or findings are forbidden. A
+        target holds if its interval at `alpha` is inside its range. Any one failure rejects the values, so the tests
+        for failure share one error rate (Bonferroni).
         """
         lifted = {pin.key: chosen[pin.key] for pin in self.pins if pin.lifted and pin.key in chosen}
         cases, wanted = [], []
         for number, one in enumerate(self.targets, 1):
             for case in one.cases:
-                own = turned(with_setting(match, one.statement, case.over), lifted) if sets_match(one) else match
+                case_match = (
+                    apply_values(with_setting(match, one.statement, case.over), lifted) if has_own_match(one) else match
+                )
                 cases.append((number, one.statement, case.over))
-                wanted.append((own, metrics_of(one.statement, own)))
-        count, itself = sum(len(metrics) for _, metrics in wanted), bool(also or self.forbid)
-        found = series.evaluate_all([*wanted, *[(match, list(also))] * itself])
-        marks = tuple(
-            _mark(*case, evidence, metric, alpha, count)
-            for case, (_, metrics), evidence in zip(cases, wanted, found, strict=False)
+                wanted.append((case_match, metrics_of(one.statement, case_match)))
+        count = sum(len(metrics) for _, metrics in wanted)
+        needs_own_evidence = bool(extra_metrics or self.forbid)
+        evidences = series.evaluate_all([*wanted, (match, list(extra_metrics))] if needs_own_evidence else wanted)
+        scores = tuple(
+            _score_metric(*case, evidence, metric, alpha, count)
+            for case, (_, metrics), evidence in zip(cases, wanted, evidences, strict=False)
             for metric in metrics
         )
         if not self.forbid:
-            return Scorecard(marks), found[-1] if itself else None
-        return Scorecard(marks, *self._forbidden(found[-1], series.evaluator.settings.fair_within, bool(also))), found[
-            -1
-        ]
+            return Scorecard(scores), evidences[-1] if needs_own_evidence else None
+        forbidden, bias = self._forbidden(
+            evidences[-1], series.evaluator.settings.fair_within, thorough=bool(extra_metrics)
+        )
+        return Scorecard(scores, forbidden, bias), evidences[-1]
 
     def _forbidden(
-        self, evidence: Evidence, within: float, thorough: bool
+        self, evidence: Evidence, fair_within: float, thorough: bool
     ) -> tuple[tuple[tuple[str, Verdict], ...], float]:
-        seats = judge_seats(evidence, within)
+        """Return the verdict on each forbidden finding that may be present, and the seats' bias if it is forbidden."""
+        seats = judge_seats(evidence, fair_within)
         findings = [*seats.findings, *measure_lengths(evidence).findings]
-        findings += count_events(evidence).findings if "event_never_happens" in self.forbid else ()
-        found: dict[str, Verdict] = {}
-        for one in findings:  # what a short run never saw, a long one may
-            unseen = one.code in ("seat_cannot_win", "event_never_happens") and not one.proved
-            found[one.code] = "undecided" if unseen and not thorough else "fails"
+        if "event_never_happens" in self.forbid:
+            findings += count_events(evidence).findings
+        verdicts: dict[str, Verdict] = {}
+        for finding in findings:  # what a short run never saw, a long one may
+            unseen = finding.code in ("seat_cannot_win", "event_never_happens") and not finding.proved
+            verdicts[finding.code] = "undecided" if unseen and not thorough else "fails"
         if seats.verdict == "undecided":
-            found["seat_advantage"] = "undecided"
-        biased = "seat_advantage" in found and "seat_advantage" in self.forbid
-        bias = max(seat.least_bias for seat in seats.seats) * biased
-        return tuple((code, found[code]) for code in self.forbid if code in found), bias
+            verdicts["seat_advantage"] = "undecided"
+        biased = "seat_advantage" in verdicts and "seat_advantage" in self.forbid
+        bias = max(seat.least_bias for seat in seats.seats) if biased else 0.0
+        return tuple((code, verdicts[code]) for code in self.forbid if code in verdicts), bias
 
-    def _pin(self, dial: Dial) -> Pin | None:
-        pinning = tuple(number for number, one in enumerate(self.targets, 1) if _pins(one, dial))
+    def _pin(self, parameter: Parameter) -> Pin | None:
+        pinning = tuple(number for number, one in enumerate(self.targets, 1) if _sets_parameter(one, parameter))
         if not pinning:
             return None
         matches = [case.match for one in self.targets for case in one.cases]
-        held = {one.players if dial.is_play else rule_value(one.rules, dial.key) for one in matches}
-        return Pin(dial.key, pinning, len(pinning) == len(self.targets) and len(held) == 1)
+        settings = {one.players if parameter.is_play else rule_value(one.rules, parameter.key) for one in matches}
+        return Pin(parameter.key, pinning, len(pinning) == len(self.targets) and len(settings) == 1)
 
 
-def sets_match(target: Asked) -> bool:
+def has_own_match(target: Asked) -> bool:
     """Say whether a target is about other rules or another play than its study."""
     one = target.statement
     return bool(one.variant or one.rules or one.play or one.over or one.rotate is not None)
 
 
-def _pins(target: Asked, dial: Dial) -> bool:
+def _sets_parameter(target: Asked, parameter: Parameter) -> bool:
+    """Say whether a target sets a parameter itself, through its play, variants, rules or `over`."""
     statement, game = target.statement, target.cases[0].match.game
-    if dial.is_play:
+    if parameter.is_play:
         return bool(statement.play)
-    laid = [key for name in statement.variant for key in game.find_variant(name).changes]
-    keys = [normalize_rule_key(key) for key in (*laid, *statement.rules, *statement.over)]
-    return any(dial.key == key or dial.key.startswith(f"{key}[") for key in keys)
+    variant_keys = [key for name in statement.variant for key in game.find_variant(name).changes]
+    keys = [normalize_rule_key(key) for key in (*variant_keys, *statement.rules, *statement.over)]
+    return any(parameter.key == key or parameter.key.startswith(f"{key}[") for key in keys)
 
 
-def _mark(
+def _score_metric(
     number: int,
     statement: Statement,
     over: tuple[tuple[str, object], ...],
     evidence: Evidence,
     metric: Metric,
     alpha: float,
-    among: int,
-) -> Mark:
-    measure, (least, most) = Probed.of(evidence, metric), statement.limits
+    family_size: int,
+) -> TargetScore:
+    """Score one metric against a target's range. `family_size` tests share the error rate for failing."""
+    measure = Measurement.of(evidence, metric)
+    minimum, maximum = statement.limits
     value = measure.reading.estimate.value
     if value is None:
-        return Mark(number, statement, over, measure, "fails" if measure.reading.exact else "undecided", NO_VALUE)
-    excess = statement.excess(value) / (max(abs(least or 0), abs(most or 0)) or 1)
-    verdict = verdict_on(statement, partial(evidence.reading, metric), DEFAULT_ALPHA / among, alpha)
-    return Mark(number, statement, over, measure, verdict, excess)
+        return TargetScore(
+            number, statement, over, measure, "fails" if measure.reading.exact else "undecided", NO_VALUE_EXCESS
+        )
+    excess = statement.excess(value) / (max(abs(minimum or 0), abs(maximum or 0)) or 1)
+    verdict = verdict_on(statement, partial(evidence.reading, metric), DEFAULT_ALPHA / family_size, alpha)
+    return TargetScore(number, statement, over, measure, verdict, excess)

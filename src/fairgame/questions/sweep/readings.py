@@ -1,4 +1,4 @@
-"""What is kept of each of many matches once its evidence is dropped: a reading, or the reason why there is none."""
+"""What is kept of each evaluated point once its evidence is dropped: readings, or the reason why there are none."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -24,15 +24,15 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Probed:
-    """A reading that outlives its evidence. `n` is its games, or None if it is exact."""
+class Measurement:
+    """A metric's reading, without its evidence. `n` is the number of games behind it, or None if it is exact."""
 
     reading: Reading
     share: bool
     n: int | None
 
     @staticmethod
-    def of(evidence: Evidence, metric: Metric) -> "Probed":
+    def of(evidence: Evidence, metric: Metric) -> "Measurement":
         reading = evidence.reading(metric)
         share = metric.is_share or (metric.kind == "rate" and evidence.is_a_try(metric.index))
-        return Probed(reading, share, None if reading.exact else evidence.sample.n)
+        return Measurement(reading, share, None if reading.exact else evidence.sample.n)

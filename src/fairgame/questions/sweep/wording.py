@@ -1,5 +1,6 @@
-"""Words and draws a sweep."""
+"""Builds the document of a sweep: its sentences, charts and table."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -23,30 +24,36 @@ from fairgame.documents.document import (
 from fairgame.documents.phrases import TONES, listed
 from fairgame.questions.sweep.goals import Pin
 from fairgame.questions.sweep.grid import Point, Sweep
-from fairgame.questions.sweep.parameters import Dial
-from fairgame.questions.sweep.readings import Probed, Problem
+from fairgame.questions.sweep.parameters import Parameter
+from fairgame.questions.sweep.readings import Measurement, Problem
 from fairgame.stats.intervals import Estimate
 
-PROBLEMS = {"refused": "The rules refuse", "fault": "The rule file breaks at", "unsolved": "Best play is unknown at"}
-MOST_LINES, MOST_CHARTS, MOST_ROWS, MOST_COLUMNS = 8, 6, 21, 13
+PROBLEM_PHRASES = {
+    "refused": "The rules refuse",
+    "fault": "The rule file breaks at",
+    "unsolved": "Best play is unknown at",
+}
+MAX_CHARTS = 6
+MAX_LINES = 8  # in a line chart
+MAX_ROWS, MAX_COLUMNS = 21, 13  # of a heat map
 
 
 def sweep_document(sweep: Sweep) -> Document:
     """Return the findings, the charts, and a row a point."""
     problems = [(point.values, point.problem) for point in sweep.points if point.problem]
-    play = "" if any(dial.is_play for dial in sweep.dials) else phrases.under_play(sweep.match)
-    said = [Paragraph(f"{_extremes(sweep, sweep.headline)}{play}."), *_verdicts(sweep)]
-    notes = [*problem_notes(problems), *pin_notes(sweep.pins), Paragraph(_method(sweep), "quiet")]
-    title = f"{sweep.match.game.name}: sweep over {listed([dial.key for dial in sweep.dials])}"
-    return Document(title, [Section("", said), Section("", [*_charts(sweep), _table(sweep)]), Section("", notes)])
+    play = "" if any(parameter.is_play for parameter in sweep.parameters) else phrases.under_play(sweep.match)
+    paragraphs = [Paragraph(f"{_extremes(sweep, sweep.headline)}{play}."), *_verdicts(sweep)]
+    notes = [*problem_notes(problems), *pin_notes(sweep.pins), Paragraph(_method_note(sweep), "quiet")]
+    title = f"{sweep.match.game.name}: sweep over {listed([parameter.key for parameter in sweep.parameters])}"
+    return Document(title, [Section("", paragraphs), Section("", [*_charts(sweep), _table(sweep)]), Section("", notes)])
 
 
-def named(chosen: Mapping[str, Any]) -> str:
-    """Word some values as they are typed."""
+def values_text(chosen: Mapping[str, Any]) -> str:
+    """Return parameter values as they are typed, like `goal=50 players=3`."""
     return " ".join(f"{key}={values.to_text(value)}" for key, value in chosen.items())
 
 
-def measure_cell(measure: Probed | None, tone: Tone = "plain") -> Cell:
+def measure_cell(measure: Measurement | None, tone: Tone = "plain") -> Cell:
     if measure is None:
         return Cell(numbers.NOTHING, tone="quiet")
     if measure.reading.exact:
@@ -57,20 +64,21 @@ def measure_cell(measure: Probed | None, tone: Tone = "plain") -> Cell:
 def problem_notes(problems: Sequence[tuple[Mapping[str, Any], Problem]]) -> list[Block]:
     """Say which values gave no numbers, with one reason of each kind."""
     notes: list[Block] = []
-    for kind, words in PROBLEMS.items():
+    for kind, words in PROBLEM_PHRASES.items():
         if found := [one for one in problems if one[1].kind == kind]:
-            more = f" (and {len(found) - 1:,} more)" * (len(found) > 1)
-            text = f"{words} {named(found[0][0])}{more}: {found[0][1].error}"
+            more = f" (and {len(found) - 1:,} more)" if len(found) > 1 else ""
+            text = f"{words} {values_text(found[0][0])}{more}: {found[0][1].error}"
             notes.append(Paragraph(text, "quiet" if kind == "refused" else "warning"))
     return notes
 
 
 def pin_notes(pins: Sequence[Pin]) -> list[Block]:
-    """Say which targets set a rule that is being turned."""
+    """Return a warning for each varied parameter that some targets set themselves."""
     notes: list[Block] = []
     for pin in pins:
         many = len(pin.targets) > 1
-        who = f'Target{"s" * many} {listed(pin.targets)} set{"s" * (not many)} "{pin.key}"'
+        noun, verb = ("Targets", "set") if many else ("Target", "sets")
+        who = f'{noun} {listed(pin.targets)} {verb} "{pin.key}"'
         if pin.lifted:
             text = f"{who}, and no target leaves it free. The values tried were put in place of that setting."
         else:
@@ -79,52 +87,54 @@ def pin_notes(pins: Sequence[Pin]) -> list[Block]:
     return notes
 
 
-def _valued(points: Sequence[Point], key: str) -> list[Point]:
+def _points_with_value(points: Sequence[Point], key: str) -> list[Point]:
     return [one for one in points if key in one.measures and one.measures[key].reading.estimate.value is not None]
 
 
 def _extremes(sweep: Sweep, key: str, among: Sequence[Point] = ()) -> str:
-    points = _valued(among or sweep.points, key)
+    """Return a sentence on where a metric is lowest and highest, `among` some points or else all."""
+    points = _points_with_value(among or sweep.points, key)
     if not points:
         return f"{key} has no value at any point"
 
-    def said(point: Point) -> str:
+    def value_text(point: Point) -> str:
         return phrases.value(point.measures[key].reading, point.measures[key].share)
 
     def ties(point: Point) -> list[Point]:
         return [one for one in points if one is not point and _overlap(one.measures[key], point.measures[key])]
 
-    def place(point: Point) -> str:
+    def describe_point(point: Point) -> str:
         how = "as at" if point.measures[key].reading.exact else "too close to tell from"
-        tied = f" ({how} {numbers.count(len(ties(point)), 'other point')})" * bool(ties(point))
-        return f"{said(point)} at {named(point.values)}{tied}"
+        tied = f" ({how} {numbers.count(len(ties(point)), 'other point')})" if ties(point) else ""
+        return f"{value_text(point)} at {values_text(point.values)}{tied}"
 
     low, high = (pick(points, key=lambda point: round(point.measures[key].reading.value, 12)) for pick in (min, max))
     if len(points) == 1:
-        return f"{key} is {place(low)}"
+        return f"{key} is {describe_point(low)}"
     if not _overlap(low.measures[key], high.measures[key]):
-        return f"{key} runs from {place(low)} to {place(high)}"
+        return f"{key} runs from {describe_point(low)} to {describe_point(high)}"
     if all(point.measures[key].reading.exact for point in points):
-        return f"{key} is {said(low)} at every point"
-    return f"{key} shows no clear change, from {said(low)} to {said(high)}"
+        return f"{key} is {value_text(low)} at every point"
+    return f"{key} shows no clear change, from {value_text(low)} to {value_text(high)}"
 
 
-def _overlap(one: Probed, other: Probed) -> bool:
+def _overlap(one: Measurement, other: Measurement) -> bool:
     (_, low, high), (_, other_low, other_high) = one.reading.estimate, other.reading.estimate
     return all(a is None or b is None or a <= b + 1e-12 for a, b in ((low, other_high), (other_low, high)))
 
 
 def _verdicts(sweep: Sweep) -> list[Block]:
-    said: list[Block] = []
+    """Return paragraphs on where the seats are fair, and where the targets are met."""
+    paragraphs: list[Block] = []
     for field, good, words in (("seats", "fair", "The seats are fair"), ("targets", "holds", "The targets are met")):
         if judged := [point for point in sweep.points if getattr(point, field)]:
-            passing = [named(point.values) for point in judged if getattr(point, field) == good]
-            doubts = sum(getattr(point, field) == "undecided" for point in judged)
-            where = listed(passing) or ("no point for certain" if doubts else "no point")
+            passing = [values_text(point.values) for point in judged if getattr(point, field) == good]
+            undecided = sum(getattr(point, field) == "undecided" for point in judged)
+            where = listed(passing) or ("no point for certain" if undecided else "no point")
             where = "every point" if len(passing) == len(sweep.points) > 1 else where
-            more = f" That is undecided at {numbers.count(doubts, 'point')}." * bool(doubts)
-            said.append(Paragraph(f"{words} at {where}.{more}", "good" if passing else "warning"))
-    return said
+            more = f" That is undecided at {numbers.count(undecided, 'point')}." if undecided else ""
+            paragraphs.append(Paragraph(f"{words} at {where}.{more}", "good" if passing else "warning"))
+    return paragraphs
 
 
 def _table(sweep: Sweep) -> Table:
@@ -132,7 +142,7 @@ def _table(sweep: Sweep) -> Table:
     rows = []
     for point in sweep.points:
         row = [Cell(values.to_text(value)) for value in point.values.values()]
-        if all(point.values[dial.key] == dial.today for dial in sweep.dials):
+        if all(point.values[parameter.key] == parameter.current for parameter in sweep.parameters):
             row[-1] = Cell(row[-1].text, "today")
         if point.problem:
             row += [Cell(point.problem.kind, tone="quiet"), *[Cell("")] * (len(sweep.keys) + len(fields) - 1)]
@@ -140,72 +150,90 @@ def _table(sweep: Sweep) -> Table:
             row += [measure_cell(point.measures.get(key)) for key in sweep.keys]
             row += [Cell(word := getattr(point, name) or "", tone=TONES.get(word, "plain")) for name in fields]
         rows.append(row)
-    return Table([*(dial.key for dial in sweep.dials), *sweep.keys, *fields], rows, align="l" * len(sweep.dials))
+    return Table(
+        [*(parameter.key for parameter in sweep.parameters), *sweep.keys, *fields],
+        rows,
+        align="l" * len(sweep.parameters),
+    )
 
 
-def _method(sweep: Sweep) -> str:
+def _method_note(sweep: Sweep) -> str:
     games = sorted({one.n for point in sweep.points for one in point.measures.values() if one.n})
-    match, text = sweep.match, "Every number is exact, but for rounding."
+    text = "Every number is exact, but for rounding."
     if games:
-        span = f"{games[0]:,} to " * (len(games) > 1) + numbers.count(games[-1], "game")
+        span = numbers.count(games[-1], "game")
+        if len(games) > 1:
+            span = f"{games[0]:,} to {span}"
         text = (
             f"A number with a range is from {span} with seed {sweep.seed}, the same at every point, and the range is"
             " its 95% interval. Any other is exact."
         )
-    turns_play = any(dial.is_play for dial in sweep.dials)
-    plays = listed(list(dict.fromkeys(f'"{player}"' for player in match.players)))
-    return text + f" But for what is swept, the play is {plays}." * turns_play
+    if not any(parameter.is_play for parameter in sweep.parameters):
+        return text
+    plays = listed(list(dict.fromkeys(f'"{player}"' for player in sweep.match.players)))
+    return f"{text} But for what is swept, the play is {plays}."
 
 
 def _charts(sweep: Sweep) -> list[Chart]:
+    """Return heat maps if several parameters vary, and otherwise a line chart for each family of metrics."""
     keys = sorted(sweep.keys, key=lambda key: key != sweep.headline)
-    keys = [key for key in keys if _valued(sweep.points, key)]
-    turning = [which for which, dial in enumerate(sweep.dials) if len(dial.values) > 1] or [0]
-    if len(turning) > 1:
-        return [_heat_map(sweep, key, turning[0], turning[1]) for key in keys[:MOST_CHARTS]]
+    keys = [key for key in keys if _points_with_value(sweep.points, key)]
+    varying = [axis for axis, parameter in enumerate(sweep.parameters) if len(parameter.values) > 1] or [0]
+    if len(varying) > 1:
+        return [_heat_map(sweep, key, varying[0], varying[1]) for key in keys[:MAX_CHARTS]]
     families = list(dict.fromkeys(map(_family, keys)))
     keys.sort(key=lambda key: families.index(_family(key)))
-    return [_line_chart(sweep, list(own)[:MOST_LINES], turning[0]) for _, own in groupby(keys, _family)][:MOST_CHARTS]
+    return [_line_chart(sweep, list(own)[:MAX_LINES], varying[0]) for _, own in groupby(keys, _family)][:MAX_CHARTS]
 
 
 def _family(key: str) -> str:
+    """Return a key with its labels and seat numbers masked, so that like metrics share a chart."""
     return re.sub(r"\[[^]]*\]|(?<=seat)\d+|(?<=player)\d+", "*", key)
 
 
-def _line_chart(sweep: Sweep, keys: Sequence[str], which: int) -> Chart:
-    dial = sweep.dials[which]
-    points = sorted(sweep.points, key=lambda point: point.values[dial.key] if dial.is_number else 0)
-    places = [point.values[dial.key] if dial.is_number else point.spot[which] for point in points]
+def _line_chart(sweep: Sweep, keys: Sequence[str], axis: int) -> Chart:
+    parameter = sweep.parameters[axis]
+    points = sorted(sweep.points, key=lambda point: point.values[parameter.key] if parameter.is_number else 0)
+    positions = [point.values[parameter.key] if parameter.is_number else point.index[axis] for point in points]
     series = [
         Series(
-            key, places, [one.measures[key].reading.estimate if key in one.measures else Estimate() for one in points]
+            key,
+            positions,
+            [one.measures[key].reading.estimate if key in one.measures else Estimate() for one in points],
         )
         for key in keys
     ]
-    ticks = () if dial.is_number else [values.to_text(value) for value in dial.values]
-    drawing = Lines(series, dial.key, "" if keys[1:] else keys[0], _share(sweep, keys[0]), ticks=ticks)
+    ticks = () if parameter.is_number else [values.to_text(value) for value in parameter.values]
+    drawing = Lines(series, parameter.key, "" if len(keys) > 1 else keys[0], _is_share(sweep, keys[0]), ticks=ticks)
     return Chart(_extremes(sweep, keys[0]), " ".join(f"{_extremes(sweep, key)}." for key in keys), drawing)
 
 
 def _heat_map(sweep: Sweep, key: str, down: int, across: int) -> Chart:
-    """Any further dials are held as near to today's values as has numbers."""
-    dials = sweep.dials
-    others = [which for which in range(len(dials)) if which not in (down, across)]
-    held = min(_valued(sweep.points, key), key=lambda one: sum(dials[at].changes[one.spot[at]] for at in others))
-    plane = [point for point in sweep.points if all(point.spot[at] == held.spot[at] for at in others)]
-    by_place = {(point.spot[down], point.spot[across]): point for point in plane}
-    rows, columns = _shown(dials[down], MOST_ROWS), _shown(dials[across], MOST_COLUMNS)
-    cells = [[_cell(by_place[row, column], key) for column in columns] for row in rows]
-    found = [point.measures[key].reading.value for point in _valued(plane, key)]
-    where = f", at {named({dials[at].key: held.values[dials[at].key] for at in others})}" * bool(others)
-    thinned = " Some values are left out." * (len(rows) * len(columns) < len(plane))
+    """Chart a metric over two parameters. Others are held at the values nearest the current ones that have numbers."""
+    parameters = sweep.parameters
+    others = [axis for axis in range(len(parameters)) if axis not in (down, across)]
+    held = min(
+        _points_with_value(sweep.points, key),
+        key=lambda one: sum(parameters[axis].distances[one.index[axis]] for axis in others),
+    )
+    plane = [point for point in sweep.points if all(point.index[axis] == held.index[axis] for axis in others)]
+    by_position = {(point.index[down], point.index[across]): point for point in plane}
+    rows, columns = _indices_to_show(parameters[down], MAX_ROWS), _indices_to_show(parameters[across], MAX_COLUMNS)
+    cells = [[_cell(by_position[row, column], key) for column in columns] for row in rows]
+    found = [point.measures[key].reading.value for point in _points_with_value(plane, key)]
+    where = (
+        f", at {values_text({parameters[axis].key: held.values[parameters[axis].key] for axis in others})}"
+        if others
+        else ""
+    )
+    thinned = " Some values are left out." if len(rows) * len(columns) < len(plane) else ""
     drawing = Grid(
-        [named({dials[down].key: dials[down].values[row]}) for row in rows],
-        [values.to_text(dials[across].values[column]) for column in columns],
+        [values_text({parameters[down].key: parameters[down].values[row]}) for row in rows],
+        [values.to_text(parameters[across].values[column]) for column in columns],
         [[value for value, _ in row] for row in cells],
         [[text for _, text in row] for row in cells],
         min(found) - (max(found) - min(found)) / 100,
-        f"{key} by {dials[across].key} (across){where}. Darker is higher.{thinned}",
+        f"{key} by {parameters[across].key} (across){where}. Darker is higher.{thinned}",
     )
     title = _extremes(sweep, key, plane)
     return Chart(title, f"{title}. The table has every value.", drawing)
@@ -217,10 +245,13 @@ def _cell(point: Point, key: str) -> tuple[float | None, str]:
     return measure.reading.estimate.value, numbers.short(measure.reading.estimate, measure.reading.exact, measure.share)
 
 
-def _shown(dial: Dial, most: int) -> list[int]:
-    places = sorted(range(len(dial.values)), key=lambda place: dial.values[place] if dial.is_number else 0)
-    return places[:: -(-len(places) // most)]
+def _indices_to_show(parameter: Parameter, limit: int) -> list[int]:
+    """Return the indices of at most `limit` evenly spaced values of a parameter."""
+    positions = sorted(
+        range(len(parameter.values)), key=lambda position: parameter.values[position] if parameter.is_number else 0
+    )
+    return positions[:: math.ceil(len(positions) / limit)]
 
 
-def _share(sweep: Sweep, key: str) -> bool:
-    return any(point.measures[key].share for point in _valued(sweep.points, key))
+def _is_share(sweep: Sweep, key: str) -> bool:
+    return any(point.measures[key].share for point in _points_with_value(sweep.points, key))

@@ -1,4 +1,4 @@
-"""Chooses which values of some dials to try. It knows only how far each try missed."""
+"""Search methods over a grid of parameter values. They see nothing of a game but the loss at each point."""
 
 import heapq
 import itertools
@@ -7,113 +7,146 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from fairgame.questions.sweep.parameters import Dial, Spot
+from fairgame.questions.sweep.parameters import GridIndex, Parameter
 
-SPREAD = 8  # values of one dial that a step of a descent tries, apart from its neighbours
-Miss = Callable[[Spot], float]  # 0 where the targets are met, and infinite where there is no game
-
-
-class OutOfWork(Exception):
-    """Raised by a `Miss` to end a stage of the search."""
+SPREAD_POINTS = 8  # evenly spaced values of a parameter that a descent step tries, besides its neighbours
+LossFunction = Callable[[GridIndex], float]  # 0 where the targets are met, and infinite where there is no game
 
 
-def change(dials: Sequence[Dial], spot: Spot) -> tuple[float, int]:
-    """Return the size of a change from today's rules, and then how many rules it touches."""
-    parts = [dial.changes[place] for dial, place in zip(dials, spot, strict=True)]
+class StageExhausted(Exception):
+    """Raised by a `LossFunction` to end a stage of the search."""
+
+
+def change_size(parameters: Sequence[Parameter], index: GridIndex) -> tuple[float, int]:
+    """Return the distance of a point from the current values, and then the number of parameters that differ."""
+    parts = [parameter.distances[position] for parameter, position in zip(parameters, index, strict=True)]
     return round(math.fsum(parts), 10), sum(part > 0 for part in parts)
 
 
-def nearest_first(dials: Sequence[Dial]) -> Iterator[Spot]:
-    """Yield every spot, from the smallest change to the largest, without listing them all."""
+def nearest_first(parameters: Sequence[Parameter]) -> Iterator[GridIndex]:
+    """Yield every grid index, from the smallest change to the largest, by a lazy best-first search."""
 
-    def spot_of(ranks: Spot) -> Spot:
-        return tuple(dial.nearest_first[rank] for dial, rank in zip(dials, ranks, strict=True))
+    def index_of(ranks: GridIndex) -> GridIndex:
+        return tuple(parameter.nearest_first[rank] for parameter, rank in zip(parameters, ranks, strict=True))
 
-    start = (0,) * len(dials)
-    waiting, met = [(change(dials, spot_of(start)), start)], {start}
-    while waiting:
-        _, ranks = heapq.heappop(waiting)
-        yield spot_of(ranks)
-        for which, dial in enumerate(dials):
-            if ranks[which] + 1 < len(dial.values) and (further := _with(ranks, which, ranks[which] + 1)) not in met:
-                met.add(further)
-                heapq.heappush(waiting, (change(dials, spot_of(further)), further))
+    start = (0,) * len(parameters)
+    frontier = [(change_size(parameters, index_of(start)), start)]
+    seen = {start}
+    while frontier:
+        _, ranks = heapq.heappop(frontier)
+        yield index_of(ranks)
+        for axis, parameter in enumerate(parameters):
+            if (
+                ranks[axis] + 1 < len(parameter.values)
+                and (further := _with_position(ranks, axis, ranks[axis] + 1)) not in seen
+            ):
+                seen.add(further)
+                heapq.heappush(frontier, (change_size(parameters, index_of(further)), further))
 
 
-def explore(dials: Sequence[Dial], miss: Miss, tries: int, seed: int) -> str:
-    """Try spots all over the dials, with Optuna if it is installed and else at random. Return which it was."""
+def explore(parameters: Sequence[Parameter], loss: LossFunction, tries: int, seed: int) -> str:
+    """Sample the whole grid, with Optuna's TPE if it is installed and else at random. Return the method's name."""
     try:
         import optuna
     except ImportError:
-        chance = random.Random(seed)
-        with suppress(OutOfWork):
+        rng = random.Random(seed)
+        with suppress(StageExhausted):
             for _ in range(tries):
-                miss(tuple(chance.randrange(len(dial.values)) for dial in dials))
+                loss(tuple(rng.randrange(len(parameter.values)) for parameter in parameters))
         return "random"
 
-    def pick(trial: optuna.Trial, dial: Dial) -> int:
-        places = range(len(dial.values))
-        if dial.is_number:
-            return _by_value(dial)[trial.suggest_int(dial.key, 0, places[-1])]
-        return trial.suggest_categorical(dial.key, places)
+    def pick(trial: optuna.Trial, parameter: Parameter) -> int:
+        positions = range(len(parameter.values))
+        if parameter.is_number:
+            return _sorted_positions(parameter)[trial.suggest_int(parameter.key, 0, positions[-1])]
+        return trial.suggest_categorical(parameter.key, positions)
 
     verbosity = optuna.logging.get_verbosity()
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     try:
         study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed % 2**32))
-        with suppress(OutOfWork):
+        with suppress(StageExhausted):
             for _ in range(tries):
                 trial = study.ask()
-                spot = tuple(pick(trial, dial) for dial in dials)
-                missed = miss(spot)  # any miss is worse than the largest change that has none
-                study.tell(trial, len(dials) + min(missed, 1e9) if missed else change(dials, spot)[0])
+                index = tuple(pick(trial, parameter) for parameter in parameters)
+                trial_loss = loss(index)  # any loss is worse than the largest change that has none
+                study.tell(
+                    trial, len(parameters) + min(trial_loss, 1e9) if trial_loss else change_size(parameters, index)[0]
+                )
     finally:
         optuna.logging.set_verbosity(verbosity)
     return "optuna"
 
 
-def descend(dials: Sequence[Dial], miss: Miss, spot: Spot, held: int | None = None) -> Spot:
-    """Turn one dial at a time while that lessens the miss, or keeps it and comes nearer to today's rules."""
-    still: set[int] = set()
-    for which in itertools.cycle(range(len(dials))):
-        if len(still) == len(dials):
+def descend(
+    parameters: Sequence[Parameter], loss: LossFunction, index: GridIndex, held: int | None = None
+) -> GridIndex:
+    """Return the point that coordinate descent reaches, leaving the parameter `held` as it is.
+
+    A move must lower the loss, or keep it and come nearer to the current values.
+    """
+    converged: set[int] = set()
+    for axis in itertools.cycle(range(len(parameters))):
+        if len(converged) == len(parameters):
             break
-        places = [] if which == held else _places(dials[which], spot[which], closer=not miss(spot))
-        best = min([spot, *(_with(spot, which, place) for place in places)], key=lambda s: (miss(s), change(dials, s)))
-        if best == spot:
-            still.add(which)
+        positions = [] if axis == held else _positions_to_try(parameters[axis], index[axis], closer=not loss(index))
+        best = min(
+            [index, *(_with_position(index, axis, position) for position in positions)],
+            key=lambda s: (loss(s), change_size(parameters, s)),
+        )
+        if best == index:
+            converged.add(axis)
         else:
-            spot = best
-            still.clear()
-    return spot
+            index = best
+            converged.clear()
+    return index
 
 
-def simplify(dials: Sequence[Dial], miss: Miss, spot: Spot) -> None:
-    """Put each dial back to today's value in turn, and see whether the others can make up for it."""
-    for which, dial in enumerate(dials):
-        if spot[which] != dial.nearest_first[0]:
-            other = descend(dials, miss, _with(spot, which, dial.nearest_first[0]), held=which)
-            spot = min(spot, other, key=lambda one: (miss(one), change(dials, one)))
+def simplify(parameters: Sequence[Parameter], loss: LossFunction, index: GridIndex) -> None:
+    """Reset each parameter to its current value in turn, and descend on the others to make up for it.
+
+    Nothing is returned: the caller learns of better points through its `loss` function.
+    """
+    for axis, parameter in enumerate(parameters):
+        if index[axis] != parameter.nearest_first[0]:
+            other = descend(parameters, loss, _with_position(index, axis, parameter.nearest_first[0]), held=axis)
+            index = min(index, other, key=lambda one: (loss(one), change_size(parameters, one)))
 
 
-def single_changes(dials: Sequence[Dial], spot: Spot) -> list[Spot]:
-    """Return spots that differ from one in a single dial."""
-    return [_with(spot, which, one) for which, dial in enumerate(dials) for one in _places(dial, spot[which], False)]
+def single_changes(parameters: Sequence[Parameter], index: GridIndex) -> list[GridIndex]:
+    """Return the neighbours of a point that differ from it in one parameter."""
+    return [
+        _with_position(index, axis, one)
+        for axis, parameter in enumerate(parameters)
+        for one in _positions_to_try(parameter, index[axis], False)
+    ]
 
 
-def _places(dial: Dial, place: int, closer: bool) -> list[int]:
-    """Return today's place, places spread over a dial, and places ever nearer to the present one."""
-    order = _by_value(dial) if dial.is_number else list(range(len(dial.values)))
-    here, last = order.index(place), len(order) - 1
-    spread = [round(step * last / (SPREAD - 1)) for step in range(SPREAD)] if dial.is_number else range(len(order))
+def _positions_to_try(parameter: Parameter, position: int, closer: bool) -> list[int]:
+    """Return the positions to try for a parameter: its current value, steps of 3**k either way, and an even spread.
+
+    With `closer`, only those nearer to the current value than `position` are kept.
+    """
+    order = _sorted_positions(parameter) if parameter.is_number else list(range(len(parameter.values)))
+    here = order.index(position)
+    last = len(order) - 1
+    spread = (
+        [round(step * last / (SPREAD_POINTS - 1)) for step in range(SPREAD_POINTS)]
+        if parameter.is_number
+        else range(len(order))
+    )
     near = [here + side * 3**power for power in range(5) for side in (-1, 1)]
-    places = [dial.nearest_first[0], *(order[rank] for rank in (*near, *spread) if 0 <= rank <= last)]
-    return [one for one in dict.fromkeys(places) if not closer or dial.changes[one] < dial.changes[place]]
+    positions = [parameter.nearest_first[0], *(order[rank] for rank in (*near, *spread) if 0 <= rank <= last)]
+    return [
+        one
+        for one in dict.fromkeys(positions)
+        if not closer or parameter.distances[one] < parameter.distances[position]
+    ]
 
 
-def _by_value(dial: Dial) -> list[int]:
-    return sorted(range(len(dial.values)), key=dial.values.__getitem__)
+def _sorted_positions(parameter: Parameter) -> list[int]:
+    return sorted(range(len(parameter.values)), key=parameter.values.__getitem__)
 
 
-def _with(spot: Spot, which: int, place: int) -> Spot:
-    return (*spot[:which], place, *spot[which + 1 :])
+def _with_position(index: GridIndex, axis: int, position: int) -> GridIndex:
+    return (*index[:axis], position, *index[axis + 1 :])
