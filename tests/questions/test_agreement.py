@@ -89,9 +89,9 @@ def test_a_variant_that_breaks_a_formula_speaks_outside_the_findings():
     assert any('"odds" and the rules disagree with loaded' in remark.text for remark in remarks(found))
 
 
-@pytest.mark.parametrize(("level", "most"), [(cross_checks.FALSE_ALARMS, 2), (0.2, 100)])
+@pytest.mark.parametrize(("level", "most"), [(cross_checks.FAMILY_ALPHA, 2), (0.2, 100)])
 def test_false_alarms_keep_to_their_rate(monkeypatch, level, most):
-    monkeypatch.setattr(cross_checks, "FALSE_ALARMS", level)
+    monkeypatch.setattr(cross_checks, "FAMILY_ALPHA", level)
     solution, alarms = solve(BASE), 0
     for seed in range(500):
         run = Run(BASE, (30, 300, 3000)[seed % 3], seed, threads=1)

@@ -54,6 +54,7 @@ def test_what_has_no_labels_is_refused(game):
         fg.cards(game, event="playd")
 
 
+@pytest.mark.slow
 def test_the_report_of_500_cards_and_20_factions_is_short_and_finds_both_flaws(tmp_path):
     game = write(tmp_path, 500, 20)
     report = fg.report(game, rules={"cards[card_2].cost": 3}, n=40_000, effort=0.05, out=tmp_path / "report")

@@ -43,6 +43,7 @@ def studies(tmp_path_factory):
         return fg.report([Path("analysis", f"{name}.toml") for name in QUICK_STUDIES], out=out, summary=True)
 
 
+@pytest.mark.slow
 def test_the_committed_summaries_are_what_a_report_writes(studies):
     written = [path for path in studies.paths if path.suffix in (".md", ".svg")]
     assert len(written) == 2 * len(studies.reports) >= 6
@@ -62,6 +63,7 @@ def test_pyramid_dash_opens_with_the_seat_that_cannot_win():
     assert report.paths == ()
 
 
+@pytest.mark.slow
 def test_prince_pawn_con_shows_its_odds_and_judges_its_claims(studies):
     report = studies["prince_pawn_con"]
     assert all(f"({odds})" in markdown(report.whole) for odds in ("1/8", "1/27", "1/216", "19/324"))
@@ -88,6 +90,7 @@ def test_the_json_keeps_the_contract(odd):
     assert [one["code"] for one in data["findings"]] == ["seat_advantage", "event_never_happens"]
 
 
+@pytest.mark.slow
 def test_every_command_of_a_finding_finds_its_example(odd, studies):
     commands = [one.command for report in (odd, *studies.reports.values()) for one in report.findings]
     assert len(commands) >= 6

@@ -1,4 +1,5 @@
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -66,7 +67,7 @@ def test_conditions_compare_a_role_with_a_label_or_another_seat():
 
 
 def test_a_simulated_mix_covers_the_true_one():
-    found = judge_roles(simulated(odds=CYCLE), 0.05).casts[0].matchups
+    found = judge_roles(simulated(odds=CYCLE), 0.05).verdicts[0].matchups
     assert found.cycles == ((0, 2, 1),) and found.mix.unpicked == (3,)
     for share, truth in zip(found.mix.shares, [3 / 6, 1 / 6, 2 / 6, 0], strict=True):
         assert share.low <= truth <= share.high < share.low + 0.15
@@ -74,21 +75,21 @@ def test_a_simulated_mix_covers_the_true_one():
 
 def test_noise_in_an_even_game_makes_no_finding_no_cycle_and_no_outcast():
     for seed in range(5):
-        (cast,) = judge_roles(simulated(300, seed), 0.05).casts
+        (cast,) = judge_roles(simulated(300, seed), 0.05).verdicts
         assert (cast.verdict, cast.dealing) == ("undecided", "even")
         assert not cast.matchups.cycles and not cast.matchups.mix.unpicked
 
 
 def test_a_strong_role_in_one_seat_is_not_blamed_on_the_seat():
     evidence = simulated(odds=STRONG_ROCK, first=(4, 1, 0, 0), second=(1, 4, 0, 0))
-    seats, (cast,) = judge_seats(evidence, 0.05), judge_roles(evidence, 0.05).casts
+    seats, (cast,) = judge_seats(evidence, 0.05), judge_roles(evidence, 0.05).verdicts
     assert evidence.simulated("win.seat1").value == pytest.approx(0.68, abs=0.01)
     assert (seats.verdict, seats.evened, cast.verdict) == ("fair", "faction", "unfair")
 
 
 def test_a_strong_seat_is_not_blamed_on_its_usual_role():
     evidence = simulated(odds=(70,) * 16, first=(4, 1, 0, 0), second=(1, 4, 0, 0))
-    seats, (cast,) = judge_seats(evidence, 0.05), judge_roles(evidence, 0.05).casts
+    seats, (cast,) = judge_seats(evidence, 0.05), judge_roles(evidence, 0.05).verdicts
     assert evidence.simulated("win.faction[rock]").value == pytest.approx(0.62, abs=0.01)
     assert (seats.verdict, cast.verdict) == ("unfair", "fair")
     assert seats.best.reading.value == pytest.approx(0.7, abs=0.015)
@@ -155,3 +156,9 @@ def test_a_longer_cycle_is_found_and_a_ladder_has_none():
 def test_a_game_without_roles_is_told_how_to_declare_one():
     with pytest.raises(fg.InputError, match=r"no roles.*game\.role"):
         fg.roles("pig")
+
+
+def test_an_unfair_role_is_worded_when_its_figures_are_numpy_scalars(capsys):
+    rule_file = Path(__file__).parents[1] / "release" / "inputs" / "duel.py"
+    assert main(["roles", str(rule_file), "--set", "die[0]=2", "-n", "200", "--effort", "0.05"]) == 0
+    assert "Seats that had it" in capsys.readouterr().out

@@ -1,4 +1,4 @@
-"""Do the designer's formulas, the solver and the simulation agree?
+"""Cross-checks the designer's formulas, the exact solution and the simulation against each other.
 
 Every comparison with simulated games in a report is one family, tested by Holm's method.
 """
@@ -18,14 +18,14 @@ from fairgame.evaluation.evaluator import Evaluator, OverBudget
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.findings import Finding
 from fairgame.players.match import Match
-from fairgame.questions.agreement.formulas import Stated, stated_by
+from fairgame.questions.agreement.formulas import FormulaValue, evaluate_formula
 from fairgame.simulation.tallies import Sum
 from fairgame.stats.intervals import Estimate
 from fairgame.stats.verdicts import holm
 
-FALSE_ALARMS = 0.001  # of reports
-ROUNDING = 1e-6  # how far, in proportion, a formula may be from the exact value
-TINY = 1e-9
+FAMILY_ALPHA = 0.001  # the family-wise error rate of one report
+RELATIVE_TOLERANCE = 1e-6  # how far, in proportion, a formula may be from the exact value
+ABSOLUTE_TOLERANCE = 1e-9  # allows for floating-point error
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class CrossCheck:
 
     evidence: Evidence
     metric: Metric
-    stated: Stated | None
+    stated: FormulaValue | None
     expected: Estimate | None
     formula_differs: bool = False
     simulation_differs: bool = False
@@ -58,13 +58,13 @@ class CrossChecks:
     findings: tuple[Finding, ...]
 
 
-def formula_values(match: Match) -> list[tuple[Match, list[Stated]]]:
+def formula_values(match: Match) -> list[tuple[Match, list[FormulaValue]]]:
     """Return what each formula says of a match's rules. A formula that fails is an error in the rule file."""
-    return [pair for formula in match.game.formulas if (pair := stated_by(formula, match))[1]]
+    return [pair for formula in match.game.formulas if (pair := evaluate_formula(formula, match))[1]]
 
 
 def cross_check(evaluator: Evaluator, gathered: Sequence[Evidence], allowances: Allowances) -> CrossChecks:
-    """Compare each piece of evidence with itself and with the formulas. The first is that of the match analysed."""
+    """Compare simulated, exact and formula values for each match. `gathered[0]` is the main match."""
     analysed = gathered[0].match
     problems: list[tuple[Match, str]] = []
     others = {one.match.rules: one.match for one in reversed(gathered) if one.match.rules != analysed.rules}
@@ -77,9 +77,9 @@ def cross_check(evaluator: Evaluator, gathered: Sequence[Evidence], allowances: 
     stated, left_out = [], []
     for purpose, pairs in formulas.items():
         batch = Batch(evaluator, allowances[purpose], known=gathered)
-        for place, (match, said) in enumerate(pairs):
+        for index, (match, values) in enumerate(pairs):
             try:
-                stated.append((batch.evaluate(match, [one.metric for one in said], len(pairs) - place), said))
+                stated.append((batch.evaluate(match, [one.metric for one in values], len(pairs) - index), values))
             except OverBudget:
                 left_out.append(match)
             except (BeyondSolver, InputError) as error:
@@ -98,27 +98,29 @@ def cross_check(evaluator: Evaluator, gathered: Sequence[Evidence], allowances: 
 
 
 def set_side_by_side(
-    gathered: Sequence[Evidence], stated: Sequence[tuple[Evidence, list[Stated]]], analysed: Match
+    gathered: Sequence[Evidence], stated: Sequence[tuple[Evidence, list[FormulaValue]]], analysed: Match
 ) -> list[CrossCheck]:
     """Compare each formula's values, and each solved match's usual metrics, with the games that were played."""
-    rows = [_row(evidence, one.metric, one) for evidence, said in stated for one in said]
+    rows = [_build_check(evidence, one.metric, one) for evidence, values in stated for one in values]
     covered = {(row.evidence, row.metric.key) for row in rows}
     for evidence in gathered:
         metrics = [one for one in evidence.usual if _is_checked(one, fully=evidence.match is analysed)]
-        unstated = [_row(evidence, metric, None) for metric in metrics if (evidence, metric.key) not in covered]
+        unstated = [_build_check(evidence, metric, None) for metric in metrics if (evidence, metric.key) not in covered]
         rows += [row for row in unstated if row.expected is not None]
     tests: dict[tuple[int, str], Callable[[float], bool]] = {}
-    for place, row in enumerate(rows):
+    for index, row in enumerate(rows):
         if row.expected is not None:
-            tests[place, "simulation"] = partial(_simulation_differs, row)
+            tests[index, "simulation"] = partial(_simulation_differs, row)
         if row.stated and row.evidence.exact(row.metric) is None:
-            tests[place, "formula"] = partial(_games_refute, row)
-    for place, which in holm(tests, FALSE_ALARMS):
-        row = rows[place]
+            tests[index, "formula"] = partial(_simulation_refutes_formula, row)
+    for index, which in holm(tests, FAMILY_ALPHA):
+        row = rows[index]
         if which == "simulation":
-            rows[place] = replace(row, simulation_differs=True)
+            rows[index] = replace(row, simulation_differs=True)
         else:
-            rows[place] = replace(row, undecided=True) if _cut_may_explain(row) else replace(row, formula_differs=True)
+            rows[index] = (
+                replace(row, undecided=True) if _truncation_may_explain(row) else replace(row, formula_differs=True)
+            )
     return rows
 
 
@@ -126,7 +128,8 @@ def _is_checked(metric: Metric, fully: bool) -> bool:
     return not metric.spread and (fully or not metric.key.startswith("event."))
 
 
-def _row(evidence: Evidence, metric: Metric, stated: Stated | None) -> CrossCheck:
+def _build_check(evidence: Evidence, metric: Metric, stated: FormulaValue | None) -> CrossCheck:
+    """Build a comparison, and check the formula against the exact value, which needs no statistical test."""
     exact = evidence.exact(metric)
     expected = None if exact is None else evidence.solved(lambda solution: solution.as_simulated(metric))
     if stated is None or exact is None:
@@ -135,24 +138,29 @@ def _row(evidence: Evidence, metric: Metric, stated: Stated | None) -> CrossChec
         return CrossCheck(evidence, metric, stated, expected)  # a mean over no tries or no games refutes nothing
     if stated.value is None or exact.value is None:
         return CrossCheck(evidence, metric, stated, expected, formula_differs=stated.value != exact.value)
-    return CrossCheck(evidence, metric, stated, expected, formula_differs=_gap(_rounded(stated.value), exact) > 0)
+    return CrossCheck(
+        evidence, metric, stated, expected, formula_differs=_gap(_tolerance_interval(stated.value), exact) > 0
+    )
 
 
 def _simulation_differs(row: CrossCheck, alpha: float) -> bool:
+    """Test at level `alpha` whether the simulated value differs from the exact one."""
     assert row.expected is not None
     evidence, metric = row.evidence, row.metric
     simulated = evidence.simulated(metric, alpha)
     if simulated.value is None or row.expected.value is None:
         return False
-    if _gap(simulated, row.expected) <= TINY * max(abs(row.expected.value), 1):
+    if _gap(simulated, row.expected) <= ABSOLUTE_TOLERANCE * max(abs(row.expected.value), 1):
         return False
     if metric.is_share or metric.spread:
         return True
-    return bool(abs(simulated.value - row.expected.value) > -special.ndtri(alpha / 2) * _true_error(evidence, metric))
+    return bool(
+        abs(simulated.value - row.expected.value) > -special.ndtri(alpha / 2) * _exact_standard_error(evidence, metric)
+    )
 
 
-def _true_error(evidence: Evidence, metric: Metric) -> float:
-    """Return a mean's standard error from the exact deviation, which alone knows of a jackpot too rare to be seen."""
+def _exact_standard_error(evidence: Evidence, metric: Metric) -> float:
+    """Return a mean's standard error from the exact deviation, which includes outcomes too rare to sample."""
     base, n = metric.key, evidence.sample.moments(metric).n
     if metric.kind == "score_player":
         base = f"score.seat{metric.index + 1}"
@@ -162,28 +170,31 @@ def _true_error(evidence: Evidence, metric: Metric) -> float:
     return ((evidence.exact(f"{base}.sd") or Estimate()).value or 0.0) / math.sqrt(n)
 
 
-def _games_refute(row: CrossCheck, alpha: float) -> bool:
+def _simulation_refutes_formula(row: CrossCheck, alpha: float) -> bool:
+    """Test at level `alpha` whether the simulated interval excludes the formula's value."""
     assert row.stated is not None
     simulated = row.evidence.simulated(row.metric, alpha)
     return (
-        simulated.value is not None and row.stated.value is not None and _gap(simulated, _rounded(row.stated.value)) > 0
+        simulated.value is not None
+        and row.stated.value is not None
+        and _gap(simulated, _tolerance_interval(row.stated.value)) > 0
     )
 
 
-def _cut_may_explain(row: CrossCheck) -> bool:
-    """A formula speaks of games that are played out, and the simulation stops them at max_turns."""
+def _truncation_may_explain(row: CrossCheck) -> bool:
+    """Return whether stopping games at max_turns could explain a mismatch. Formulas assume no limit."""
     assert row.stated is not None and row.stated.value is not None
     if not row.evidence.seen("unfinished") or row.metric.kind == "rate":
         return False
     if not row.metric.is_share:
         return True
-    alpha = FALSE_ALARMS / 1000
+    alpha = FAMILY_ALPHA / 1000
     cut = row.evidence.simulated("unfinished", alpha).high or 0.0
-    return _gap(row.evidence.simulated(row.metric, alpha), _rounded(row.stated.value)) <= cut
+    return _gap(row.evidence.simulated(row.metric, alpha), _tolerance_interval(row.stated.value)) <= cut
 
 
-def _rounded(value: float) -> Estimate:
-    slack = ROUNDING * abs(value) + TINY
+def _tolerance_interval(value: float) -> Estimate:
+    slack = RELATIVE_TOLERANCE * abs(value) + ABSOLUTE_TOLERANCE
     return Estimate(value, value - slack, value + slack)
 
 

@@ -15,7 +15,7 @@ from fairgame.players.match import Match
 
 
 @dataclass(frozen=True)
-class Stated:
+class FormulaValue:
     """What a formula gives for a metric. A value of None says that there is no such number."""
 
     formula: str
@@ -24,7 +24,7 @@ class Stated:
     fraction: Fraction | None = None
 
 
-def stated_by(formula: Formula, match: Match) -> tuple[Match, list[Stated]]:
+def evaluate_formula(formula: Formula, match: Match) -> tuple[Match, list[FormulaValue]]:
     """Return a match under the play that a formula names, and the formula's values for its rules."""
     function = formula.function
     with locating_errors(match.game.path, passing=RuleFileError):
@@ -33,9 +33,9 @@ def stated_by(formula: Formula, match: Match) -> tuple[Match, list[Stated]]:
     try:
         if given is not None and not isinstance(given, Mapping):
             raise InputError(f'A formula returns metrics and numbers, like {{"turns": 6}}, and {name} gave {given!r}.')
-        if not given or not (played := _under_its_play(formula, match)):
+        if not given or not (played := _match_for_formula(formula, match)):
             return match, []
-        return played, [_stated(name, played.catalogue.find(key), value) for key, value in given.items()]
+        return played, [_read_value(name, played.catalogue.find(key), value) for key, value in given.items()]
     except InputError as error:
         if isinstance(error, RuleFileError):
             raise
@@ -44,7 +44,8 @@ def stated_by(formula: Formula, match: Match) -> tuple[Match, list[Stated]]:
         ) from None
 
 
-def _under_its_play(formula: Formula, match: Match) -> Match | None:
+def _match_for_formula(formula: Formula, match: Match) -> Match | None:
+    """Return the match with the players that a formula names, or None if they do not fit the seats."""
     if formula.play is None:
         return match
     if isinstance(formula.play, tuple) and len(formula.play) not in (1, match.seats):
@@ -53,10 +54,11 @@ def _under_its_play(formula: Formula, match: Match) -> Match | None:
     return match if played.identity == match.identity else played
 
 
-def _stated(name: str, metric: Metric, value: Any) -> Stated:
+def _read_value(name: str, metric: Metric, value: Any) -> FormulaValue:
+    """Validate one value that a formula returned. An infinity or NaN becomes None."""
     try:
         number = None if value is None else float(None if isinstance(value, str) else value)  # type: ignore[arg-type]
     except (TypeError, ValueError, OverflowError):
         raise InputError(f'The formula {name} must give a number for "{metric.key}", not {value!r}.') from None
     fraction = Fraction(int(value.numerator), int(value.denominator)) if isinstance(value, numbers.Rational) else None
-    return Stated(name, metric, number if number is not None and math.isfinite(number) else None, fraction)
+    return FormulaValue(name, metric, number if number is not None and math.isfinite(number) else None, fraction)

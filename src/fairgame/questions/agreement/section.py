@@ -1,4 +1,4 @@
-"""Words whether formulas, exact values and simulated games agree."""
+"""The report's section on whether formulas, exact values and simulated games agree."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,13 +10,13 @@ from fairgame.documents.document import Block, Cell, Chart, Details, Lines, Para
 from fairgame.documents.phrases import Remark, differences, is_chance, listed
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
-from fairgame.questions.agreement.convergence import Convergence, converge
+from fairgame.questions.agreement.convergence import Convergence, track_convergence
 from fairgame.questions.agreement.cross_checks import CrossCheck, CrossChecks, cross_check, formula_values
 from fairgame.questions.review import ReportSection, Review
 from fairgame.stats.intervals import Estimate
 
-FEW_GAMES = 1000
-MOST_ROWS = 30  # in view, for one match
+MIN_CONVINCING_GAMES = 1000  # agreement on fewer games comes with a caution
+MAX_ROWS = 30  # in view, for one match
 
 
 @dataclass(frozen=True)
@@ -28,34 +28,39 @@ class Agreement(CrossChecks):
 
 def ask(review: Review, allowances: Allowances) -> Agreement:
     found = cross_check(review.evaluator, review.gathered, allowances)
-    convergence = converge([one for one in found.comparisons if one.evidence is review.evidence])
+    convergence = track_convergence([one for one in found.comparisons if one.evidence is review.evidence])
     return Agreement(**vars(found), convergence=convergence)
 
 
 def wanted(review: Review) -> list[Metric]:
+    """Return the metrics that formulas give for the main match."""
     stated = formula_values(review.match)
-    return [one.metric for match, said in stated if match.identity == review.match.identity for one in said]
+    return [one.metric for match, values in stated if match.identity == review.match.identity for one in values]
 
 
 def remarks(review: Review) -> list[Remark]:
-    main, said = review.evidence, []
+    main = review.evidence
+    result = []
     ours = [one for one in review.answer(ask).comparisons if one.evidence.match.rules == main.match.rules]
     for finding in review.answer(ask).findings:
         formula = finding.code == "formula_mismatch"
         wrong = [one for one in ours if (one.formula_differs if formula else one.simulation_differs)]
-        said.append(Remark(_mismatch(review, wrong, formula), "bad", _command(wrong[0]), finding))
+        result.append(Remark(_describe_mismatch(review, wrong, formula), "bad", _reproduce_command(wrong[0]), finding))
     elsewhere = [one for one in review.answer(ask).comparisons if one.evidence.match.rules != main.match.rules]
     for formula in (False, True):
         if wrong := [one for one in elsewhere if (one.formula_differs if formula else one.simulation_differs)]:
-            said.append(Remark(_mismatch(review, wrong, formula), "warning", _command(wrong[0]), rank=2))
+            result.append(
+                Remark(_describe_mismatch(review, wrong, formula), "warning", _reproduce_command(wrong[0]), rank=2)
+            )
     if problems := review.answer(ask).problems:
         where = listed([differences(match, main.match) for match, _ in problems], most=3)
-        said.append(Remark(f"A formula could not be checked with {where}. {problems[0][1]}", "warning", rank=2))
-    return said or [Remark(*_agreement(review), rank=8)]
+        result.append(Remark(f"A formula could not be checked with {where}. {problems[0][1]}", "warning", rank=2))
+    return result or [Remark(*_describe_agreement(review), rank=8)]
 
 
 def section(review: Review) -> Section:
-    main, groups = review.evidence, dict[Evidence, list[CrossCheck]]()
+    main = review.evidence
+    groups: dict[Evidence, list[CrossCheck]] = {}
     for one in sorted(review.answer(ask).comparisons, key=lambda one: one.evidence is not main):
         groups.setdefault(one.evidence, []).append(one)
     if not groups and not review.answer(ask).problems:
@@ -70,12 +75,13 @@ def section(review: Review) -> Section:
         own = evidence.match.rules == main.match.rules
         stated = [row for row in rows if row.stated and own]
         usual = [row for row in rows if evidence is main and not stated and not row.metric.key.startswith("event.")]
-        shown = list(dict.fromkeys([*filter(_differs, rows), *stated, *usual]))[:MOST_ROWS]
+        shown = list(dict.fromkeys([*filter(_differs, rows), *stated, *usual]))[:MAX_ROWS]
         blocks += [_table([row for row in rows if row in shown], caption, fractions=True)] if shown else []
         rest = [row for row in rows if row not in shown]
         folded += [_table(rest, caption, fractions=False)] if rest else []
     count = sum(len(table.rows) for table in folded if isinstance(table, Table))
-    blocks += [Details(numbers.count(count, "more comparison"), folded)] * bool(folded)
+    if folded:
+        blocks.append(Details(numbers.count(count, "more comparison"), folded))
     note = (
         "One 95% interval in twenty misses its true value by chance, so a near miss still agrees. "
         "The test allows for all comparisons at once, and raises a false alarm in at most 1 report in 1,000."
@@ -90,7 +96,8 @@ def _differs(row: CrossCheck) -> bool:
     return row.formula_differs or row.simulation_differs or row.undecided
 
 
-def _agreement(review: Review) -> tuple[str, Tone]:
+def _describe_agreement(review: Review) -> tuple[str, Tone]:
+    """Return the summary sentence and its tone when nothing is known to disagree."""
     rows = [row for row in review.answer(ask).comparisons if row.tested]
     if not rows:
         return "These figures come from simulation alone: there is no exact solution or formula to check them.", "note"
@@ -99,23 +106,27 @@ def _agreement(review: Review) -> tuple[str, Tone]:
         return f"{text}, but some were cut short at max_turns, which may be why.", "warning"
     main = review.evidence
     ours = [row for row in rows if row.evidence.match.rules == main.match.rules]
-    ways = ["your formulas"] * any(row.stated for row in ours or rows)
-    ways += ["the exact solution"] * any(row.expected for row in ours or rows)
-    subjects = phrases.capital(listed([*ways, "the simulated games"]))
+    sources = []
+    if any(row.stated for row in ours or rows):
+        sources.append("your formulas")
+    if any(row.expected for row in ours or rows):
+        sources.append("the exact solution")
+    subjects = phrases.capital(listed([*sources, "the simulated games"]))
     text = f"{subjects} agree, in {numbers.count(len(rows), 'comparison')}."
     if not ours:
         return f"{text} But these are of variants or other numbers of players, and not of the rules analysed.", "note"
-    if main.sample.n < FEW_GAMES:
+    if main.sample.n < MIN_CONVINCING_GAMES:
         return f"{text} But {numbers.count(main.sample.n, 'game')} could miss a large error: play more with -n.", "note"
     return text, "good"
 
 
-def _mismatch(review: Review, wrong: Sequence[CrossCheck], formula: bool) -> str:
+def _describe_mismatch(review: Review, wrong: Sequence[CrossCheck], formula: bool) -> str:
+    """Describe the first mismatch, of a formula or else of the simulation, and name the others."""
     row = wrong[0]
     evidence, key, share = row.evidence, row.metric.key, is_chance(row.evidence, row.metric)
     where = f" with {where}" if (where := differences(evidence.match, review.evidence.match)) else ""
     others = [name for name in dict.fromkeys(one.metric.key for one in wrong) if name != key]
-    also = f" So {'does' if len(others) == 1 else 'do'} {listed(others, most=4)}." * bool(others)
+    also = f" So {'does' if len(others) == 1 else 'do'} {listed(others, most=4)}." if others else ""
     simulated = numbers.simulated(evidence.simulated(row.metric), share)
     if not formula:
         exact = numbers.exact(row.expected or Estimate(), share)
@@ -129,15 +140,15 @@ def _mismatch(review: Review, wrong: Sequence[CrossCheck], formula: bool) -> str
     found = f"exactly {numbers.exact(solved, share, digits=8)}" if solved else str(simulated)
     if not solved and not share and row.metric.kind != "turns":
         also += " Only a large value, too rare for any of these games to have had it, could reconcile them."
-    said = numbers.number(row.stated.value, share, 8 if solved else 4)
+    claimed = numbers.number(row.stated.value, share, 8 if solved else 4)
     found = "no such number" if solved and solved.value is None else found
     return (
         f'The formula "{row.stated.formula}" and the rules disagree{where}, so one of them has a mistake. '
-        f"{key} differs: the formula gives {said}, and the rules give {found}.{also}"
+        f"{key} differs: the formula gives {claimed}, and the rules give {found}.{also}"
     )
 
 
-def _command(row: CrossCheck) -> str:
+def _reproduce_command(row: CrossCheck) -> str:
     evidence = row.evidence
     if row.formula_differs and evidence.exact(row.metric):
         return evidence.match.command("solve", "--metric", row.metric.key)
@@ -161,20 +172,26 @@ def _table(rows: Sequence[CrossCheck], caption: str, fractions: bool) -> Table:
         body.append(
             [
                 Cell(row.metric.key),
-                *[formula] * stated,
-                *[Cell(numbers.exact(exact, share) if exact else "", note)] * solved,
+                *([formula] if stated else []),
+                *([Cell(numbers.exact(exact, share) if exact else "", note)] if solved else []),
                 phrases.simulated_cell(evidence.simulated(row.metric), share),
-                _outcome(row),
+                _outcome_cell(row),
             ]
         )
-    columns = ["Metric", *["Formula"] * stated, *["Exact"] * solved, "Simulated", "Agree?"]
+    columns = ["Metric"]
+    if stated:
+        columns.append("Formula")
+    if solved:
+        columns.append("Exact")
+    columns += ["Simulated", "Agree?"]
     return Table(columns, body, f"{caption} ({numbers.count(evidence.sample.n, 'game')})")
 
 
-def _outcome(row: CrossCheck) -> Cell:
+def _outcome_cell(row: CrossCheck) -> Cell:
+    if row.formula_differs and row.simulation_differs:
+        return Cell("no", "the formula and simulation differ", "bad")
     if row.formula_differs or row.simulation_differs:
-        culprits = ["formula"] * row.formula_differs + ["simulation"] * row.simulation_differs
-        return Cell("no", f"the {' and '.join(culprits)} differ{'s' * (len(culprits) == 1)}", "bad")
+        return Cell("no", f"the {'formula' if row.formula_differs else 'simulation'} differs", "bad")
     if row.undecided:
         return Cell("undecided", "games were cut short", "warning")
     if not row.tested:
@@ -218,4 +235,4 @@ def left_out(review: Review) -> list[str]:
     return [f"formulas for {where}, to keep within the budget. {review.more_effort} brings in more."]
 
 
-SECTION = ReportSection(ask, section, remarks, record, left_out, wanted=wanted)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record, left_out=left_out, wanted=wanted)

@@ -1,4 +1,4 @@
-"""`cards`: which card goes with winning?"""
+"""The `cards` command and its result: the lift in win share for each card."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +10,7 @@ from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evidence import Evidence, lift_request
 from fairgame.players.match import Match
 from fairgame.questions.cards import COMMAND
-from fairgame.questions.cards.lift import Deck, card_events, weigh_cards
+from fairgame.questions.cards.lift import Deck, card_events, estimate_lifts
 from fairgame.questions.cards.wording import card_blocks, cards_record
 from fairgame.questions.option_values import read_count, read_names
 from fairgame.questions.options import AnyGame, Count, Names, SharedOptions, with_shared_options
@@ -20,7 +20,8 @@ from fairgame.questions.subject import read_subject
 if TYPE_CHECKING:
     import pandas as pd
 
-USUAL_TOP, MOST_TOP = 20, 100_000
+DEFAULT_TOP = 20  # cards shown, half from each end
+MAX_TOP = 100_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -46,25 +47,26 @@ class CardStrength(Result):
         return described_games(self._evidence) | {"cards": cards_record(self._evidence, self._decks)}
 
     def document(self) -> Document:
-        return evidence_document(
-            self._evidence, "cards", card_blocks(self._evidence, self._decks, -(-self._top // 2), False)
-        )
+        per_end = (self._top + 1) // 2
+        blocks = card_blocks(self._evidence, self._decks, per_end, folded=False)
+        return evidence_document(self._evidence, "cards", blocks)
 
 
 @with_shared_options(COMMAND)
 def cards(
-    game: AnyGame, *, event: Names = None, top: Count = USUAL_TOP, **options: Unpack[SharedOptions]
+    game: AnyGame, *, event: Names = None, top: Count = DEFAULT_TOP, **options: Unpack[SharedOptions]
 ) -> CardStrength:
     """Return the lift of each label of an `event`: by default of those that look like cards, or else of all."""
-    shown = read_count(top, "The number of cards (--top)", most=MOST_TOP)
+    shown = read_count(top, "The number of cards (--top)", most=MAX_TOP)
     subject = read_subject(game, options)
     match = subject.match
-    events = _events(match, read_names(event))
+    events = _select_events(match, read_names(event))
     evidence = subject.evaluator.evaluate(match, lift_request(match), subject.command_allowances("cards")["main"])
-    return CardStrength(evidence, weigh_cards(evidence, events, subject.settings.fair_within), shown)
+    return CardStrength(evidence, estimate_lifts(evidence, events, subject.settings.fair_within), shown)
 
 
-def _events(match: Match, names: list[str]) -> list[Event]:
+def _select_events(match: Match, names: list[str]) -> list[Event]:
+    """Return the named events, or by default the card-like ones, or failing that all that have labels."""
     labelled = {snake_case(slot.event.name): slot.event for slot in match.catalogue.slots if slot.label is not None}
     if not labelled:
         raise InputError(

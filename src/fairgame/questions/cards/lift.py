@@ -1,4 +1,4 @@
-"""Which cards go with winning, and which experiment would show whether they cause it?"""
+"""Estimates each card's lift in win share, and proposes experiments that would test for cause."""
 
 import functools
 import statistics
@@ -17,15 +17,18 @@ from fairgame.players.match import Match
 from fairgame.simulation.trace import TableCall, trace_game
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
-MANY_LABELS = 8  # so many with real names are taken for cards
-FEW_LABELS = 5  # fewer have no typical lift, and are held against 0
-WATCHED_GAMES, WATCHED_STEPS, MOSTLY = 4, 40, 0.8
-COSTS = {"cost", "price", "mana", "energy"}  # words in the name of a column
+MIN_CARD_LABELS = 8  # an event with this many word-like labels is taken to be about cards
+MIN_LABELS_FOR_MEDIAN = 5  # with fewer labels, lifts are compared with 0 instead of their median
+# The openings of a few games are traced to learn which decision causes an event.
+TRACED_GAMES = 4
+TRACED_STEPS = 40
+MIN_FOLLOW_SHARE = 0.8  # the share of an event's occurrences that must follow that decision
+COST_WORDS = {"cost", "price", "mana", "energy"}  # a column with one of these words in its name is a cost
 
 
 @dataclass(frozen=True)
 class Card:
-    """One label of an event. Its `lift` holds together with those of all others; `side` is 1 or -1 for an outlier."""
+    """One label of an event. `lift` is a simultaneous interval; `side` is 1 or -1 for an outlier, and else 0."""
 
     slot: EventCounter
     lift: Estimate
@@ -67,22 +70,27 @@ def card_events(match: Match) -> list[Event]:
     for event, labels in zip(match.game.events, match.catalogue.labels, strict=True):
         keys = set(labels.keys)
         named = sum(any(word.isalpha() and len(word) > 2 for word in key.split("_")) for key in keys) > len(keys) / 2
-        named &= len({key.split("_")[0] for key in keys}) > 1 or len(keys) > 3 * MANY_LABELS  # unlike row A, row B, ...
+        named &= (
+            len({key.split("_")[0] for key in keys}) > 1 or len(keys) > 3 * MIN_CARD_LABELS
+        )  # unlike row A, row B, ...
         chosen = len(keys) > 2 and any(keys <= one for one in options)
-        if keys and (any(keys <= one for one in sheets) or (named and (chosen or len(keys) >= MANY_LABELS))):
+        if keys and (any(keys <= one for one in sheets) or (named and (chosen or len(keys) >= MIN_CARD_LABELS))):
             found.append(event)
     return found
 
 
-def weigh_cards(evidence: Evidence, events: list[Event], within: float) -> tuple[Deck, ...]:
-    """Return the lifts of the labels of some events. The intervals of all of them hold at once."""
+def estimate_lifts(evidence: Evidence, events: list[Event], within: float) -> tuple[Deck, ...]:
+    """Return the lift of each label of some events, with Bonferroni-corrected intervals."""
     slots = [slot for slot in evidence.match.catalogue.slots if slot.event in events and slot.label is not None]
-    tolerance, decks = within * evidence.reading("win").value / evidence.match.seats, []
+    tolerance = within * evidence.reading("win").value / evidence.match.seats
+    decks = []
     for event, own in groupby(slots, lambda slot: slot.event):
         cards = [Card(slot, evidence.simulated(f"{slot.key}.lift", DEFAULT_ALPHA / len(slots))) for slot in own]
         lifts = [card.lift.value for card in cards if card.lift.value is not None]
-        typical = statistics.median(lifts) if len(lifts) >= FEW_LABELS else 0.0
-        cards = [replace(card, side=_side(card.lift, typical - tolerance, typical + tolerance)) for card in cards]
+        typical = statistics.median(lifts) if len(lifts) >= MIN_LABELS_FOR_MEDIAN else 0.0
+        cards = [
+            replace(card, side=_outlier_side(card.lift, typical - tolerance, typical + tolerance)) for card in cards
+        ]
         cards.sort(key=lambda card: 2.0 if card.lift.value is None else -round(card.lift.value, 10))
         decks.append(Deck(event, tuple(cards), typical, tolerance))
     return tuple(decks)
@@ -91,18 +99,25 @@ def weigh_cards(evidence: Evidence, events: list[Event], within: float) -> tuple
 def experiments(match: Match, card: Card) -> Experiments:
     """Return the experiments that the rules allow on a card."""
     key = snake_case(card.name)
-    return Experiments(_barred(match, card.slot.event, key), _change(match, key, strong=card.side >= 0))
+    return Experiments(
+        _match_without_card(match, card.slot.event, key), _balancing_edit(match, key, strong=card.side >= 0)
+    )
 
 
-def _side(lift: Estimate, least: float, most: float) -> int:
-    return 0 if lift.low is None or lift.high is None else (lift.low > most) - (lift.high < least)
+def _outlier_side(lift: Estimate, lower: float, upper: float) -> int:
+    if lift.low is None or lift.high is None:
+        return 0
+    if lift.low > upper:
+        return 1
+    return -1 if lift.high < lower else 0
 
 
 def _sheets(match: Match) -> dict[str, Sheet]:
     return {name: value for name, value in rule_values(match.rules).items() if isinstance(value, Sheet)}
 
 
-def _barred(match: Match, event: Event, key: str) -> Match | None:
+def _match_without_card(match: Match, event: Event, key: str) -> Match | None:
+    """Return a match in which the first player may not choose a card, or None if no decision leads to it."""
     first = match.players[0]
     having = [one for one in match.game.decisions if key in map(snake_case, match.layout.option_names[one.index])]
     if first.without or not having or not (decision := _decision_behind(match, event, having)):
@@ -115,35 +130,42 @@ def _barred(match: Match, event: Event, key: str) -> Match | None:
 
 def _decision_behind(match: Match, event: Event, decisions: list[Decision]) -> Decision | None:
     """Return the decision by which a seat brings about an event's labels. A card that is merely dealt has none."""
-    notes, followed = 0, Counter[str]()
-    for happenings in _openings(match):
+    notes = 0
+    followed = Counter[str]()
+    for calls in _trace_openings(match):
         chosen = set()
-        for one in happenings:
+        for one in calls:
             if one.call == "choose":
                 chosen.add((one.seat, one.subject, snake_case(str(one.result))))
             elif one.call == "note" and one.subject.startswith(f"{event.name}["):
-                label, notes = snake_case(one.subject[len(event.name) + 1 : -1]), notes + 1
+                label = snake_case(one.subject[len(event.name) + 1 : -1])
+                notes += 1
                 followed.update(each.name for each in decisions if (one.seat, each.name, label) in chosen)
     likeliest = max(decisions, key=lambda one: followed[one.name])
-    return likeliest if followed[likeliest.name] >= MOSTLY * notes and (notes or len(decisions) == 1) else None
+    return (
+        likeliest if followed[likeliest.name] >= MIN_FOLLOW_SHARE * notes and (notes or len(decisions) == 1) else None
+    )
 
 
 @functools.lru_cache(maxsize=1)
-def _openings(match: Match) -> list[list[TableCall]]:
+def _trace_openings(match: Match) -> list[list[TableCall]]:
     """Return all that happens in the first steps of a few games."""
-    stories = [trace_game(match.with_random_players, 0, game, WATCHED_STEPS) for game in range(WATCHED_GAMES)]
-    return [[one for step in told.steps for one in step.happenings] for told in stories]
+    traces = [trace_game(match.with_random_players, 0, game, TRACED_STEPS) for game in range(TRACED_GAMES)]
+    return [[one for step in game_trace.steps for one in step.happenings] for game_trace in traces]
 
 
-def _change(match: Match, key: str, strong: bool) -> tuple[str, float] | None:
-    """Return a step of one cell toward the ordinary: of a cost if there is one, and else of the first number."""
+def _balancing_edit(match: Match, key: str, strong: bool) -> tuple[str, float] | None:
+    """Return a one-cell edit that weakens a strong card or strengthens a weak one. Cost columns come first."""
     for name, sheet in _sheets(match).items():
         rows = [snake_case(one) for one in sheet.names]
+        if key not in rows:
+            continue
         columns = {column: cells for column, cells in columns_of(sheet).items() if type(cells[0]) in (int, float)}
-        for column in sorted(columns, key=lambda one: not COSTS & set(one.split("_"))) if key in rows else ():
-            now, up = columns[column][rows.index(key)], strong == bool(COSTS & set(column.split("_")))
-            step = 1 if isinstance(now, int) else abs(now) / 5 or 0.1
-            change = f"{name}[{key}].{column}", round(now + (step if up else -step), 6)
+        for column in sorted(columns, key=lambda one: not COST_WORDS & set(one.split("_"))):
+            current = columns[column][rows.index(key)]
+            increase = strong == bool(COST_WORDS & set(column.split("_")))
+            step = 1 if isinstance(current, int) else abs(current) / 5 or 0.1
+            change = f"{name}[{key}].{column}", round(current + (step if increase else -step), 6)
             if change[1] >= min(0, *columns[column]):
                 with suppress(InputError):  # the rules may refuse it
                     match.replace(changes=[change])

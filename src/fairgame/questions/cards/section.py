@@ -5,13 +5,13 @@ from typing import Any
 from fairgame.documents.document import Section
 from fairgame.documents.phrases import Remark
 from fairgame.evaluation.allowance import Allowances
-from fairgame.questions.cards.lift import Deck, card_events, weigh_cards
-from fairgame.questions.cards.wording import USUAL_SHOWN, card_blocks, card_remarks, cards_record
+from fairgame.questions.cards.lift import Deck, card_events, estimate_lifts
+from fairgame.questions.cards.wording import DEFAULT_SHOWN, card_blocks, card_remarks, cards_record
 from fairgame.questions.review import ReportSection, Review
 
 
 def ask(review: Review, _allowances: Allowances) -> tuple[Deck, ...]:
-    return weigh_cards(review.evidence, card_events(review.match), review.settings.fair_within)
+    return estimate_lifts(review.evidence, card_events(review.match), review.settings.fair_within)
 
 
 def remarks(review: Review) -> list[Remark]:
@@ -20,11 +20,11 @@ def remarks(review: Review) -> list[Remark]:
 
 def section(review: Review) -> Section:
     decks = [deck for deck in review.answer(ask) if deck.cards[0].lift.value is not None]
-    return Section("What goes with winning", card_blocks(review.evidence, decks, USUAL_SHOWN, folded=True))
+    return Section("What goes with winning", card_blocks(review.evidence, decks, DEFAULT_SHOWN, folded=True))
 
 
 def record(review: Review) -> dict[str, Any]:
     return {"cards": cards_record(review.evidence, review.answer(ask))}
 
 
-SECTION = ReportSection(ask, section, remarks, record)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record)

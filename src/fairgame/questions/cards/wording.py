@@ -1,4 +1,4 @@
-"""Words which cards go with winning, and the experiments that would show cause."""
+"""Text, tables, charts and JSON for card lifts and the experiments that test them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,9 +11,10 @@ from fairgame.documents.phrases import Remark, under_play
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.cards.lift import Card, Deck, experiments
 
-USUAL_SHOWN = 8  # at each end
-MOST_DECKS = 4  # with a chart
-MEANING = (
+DEFAULT_SHOWN = 8  # cards at each end of a deck
+MAX_TESTED = 10  # outliers on each side whose experiments are in the JSON
+MAX_CHARTS = 4  # further decks get no chart
+LIFT_EXPLANATION = (
     "Lift is the share of the win of the seats for which it happened, less that of the other seats, in games of like"
     " length and in the same role. It is an association, not a cause: a card that only the leader can afford has a"
     " high lift too."
@@ -26,39 +27,46 @@ def card_remarks(evidence: Evidence, decks: Sequence[Deck]) -> list[Remark]:
     if not tops:
         return []
     deck, card = max(tops, key=lambda top: (top[1].side, abs((top[1].lift.value or 0) - top[0].typical)))
+    typical = f", where {_format_median(deck)} is typical" if deck.typical else ""
     text = (
         f"{phrases.slot_name(card.slot)} goes with {'winning' if card.side > 0 else 'losing'} most clearly"
         f"{under_play(evidence.match)}: its lift is {numbers.lift(card.lift)} points"
-        f"{f', where {_typical(deck)} is typical' * bool(deck.typical)}. That is an association, not a cause."
+        f"{typical}. That is an association, not a cause."
     )
     tests = card_experiments(evidence, card)
-    return [Remark(text + " To test it:" * bool(tests), "note", tests[0].command if tests else "", rank=2)]
+    if tests:
+        return [Remark(f"{text} To test it:", "note", tests[0].command, rank=2)]
+    return [Remark(text, "note", rank=2)]
 
 
 def card_blocks(evidence: Evidence, decks: Sequence[Deck], shown: int, folded: bool) -> list[Block]:
     """Return the `shown` cards at each end of each deck. On a page, a table of them all is `folded` away."""
-    blocks: list[Block] = [Paragraph(MEANING)] if decks else []
-    for place, deck in enumerate(decks):
-        event, ends = deck.event, _ends(deck, shown)
+    blocks: list[Block] = [Paragraph(LIFT_EXPLANATION)] if decks else []
+    for index, deck in enumerate(decks):
+        event, ends = deck.event, _extreme_cards(deck, shown)
         blocks += [Heading(f"{event.name}: {event.doc}" if event.doc else event.name)]
-        blocks += [_chart(deck, ends)] if ends and place < MOST_DECKS else []
+        blocks += [_chart(deck, ends)] if ends and index < MAX_CHARTS else []
         blocks += [Paragraph(_summary(deck))]
         if folded:
             blocks += [Details(f"All {len(deck.cards):,}, by lift", [_table(evidence, deck.cards)])]
         else:
             few = len(deck.cards) <= 2 * shown or not ends
-            caption = f"The highest and lowest of {len(deck.cards):,}. --top shows more." * (not few)
+            caption = "" if few else f"The highest and lowest of {len(deck.cards):,}. --top shows more."
             blocks += [_table(evidence, deck.cards[: 2 * shown] if few else ends, caption)]
-        tested = [card for side in (1, -1) for card in deck.outliers(side)[:1]] or ends[:1] * (not folded)
+        tested = [card for side in (1, -1) for card in deck.outliers(side)[:1]]
+        if not tested and not folded:
+            tested = ends[:1]
         blocks += [test for card in tested for test in card_experiments(evidence, card)]
     labels = numbers.count(sum(len(deck.cards) for deck in decks), "label")
     note = f"The ranges of lift are widened to hold for all {labels} at once, 19 times in 20."
-    return blocks + [Paragraph(note, "quiet")] * bool(decks)
+    return [*blocks, Paragraph(note, "quiet")] if decks else blocks
 
 
 def card_experiments(evidence: Evidence, card: Card) -> list[Paragraph]:
     """Return the experiments on a card, each with its command."""
-    found, match, tests = experiments(evidence.match, card), evidence.match, []
+    match = evidence.match
+    found = experiments(match, card)
+    tests = []
     kind = "score" if match.for_score and evidence.scored else "win"
     if found.barred and match.has_no_rivals:
         key = "score.seat1" if kind == "score" else "win"
@@ -76,11 +84,12 @@ def card_experiments(evidence: Evidence, card: Card) -> list[Paragraph]:
     return tests
 
 
-def _typical(deck: Deck) -> str:
+def _format_median(deck: Deck) -> str:
+    """Format the median lift in percentage points, with a sign unless it is 0."""
     return f"{round(deck.typical * 100) + 0:+}".replace("+0", "0")
 
 
-def _ends(deck: Deck, shown: int) -> list[Card]:
+def _extreme_cards(deck: Deck, shown: int) -> list[Card]:
     """Return the cards at each end. Outliers come first, since the extremes of a large deck are its rarest cards."""
     known = [card for card in deck.cards if card.lift.value is not None]
     chosen = {
@@ -94,7 +103,7 @@ def _ends(deck: Deck, shown: int) -> list[Card]:
 def _summary(deck: Deck) -> str:
     if deck.cards[0].lift.value is None:
         return "No label has a lift: like games had no seats both with it and without."
-    basis = f"the median lift of {_typical(deck)}" if deck.typical else "no lift"
+    basis = f"the median lift of {_format_median(deck)}" if deck.typical else "no lift"
     margin = numbers.points(deck.tolerance)
     parts = [
         f"{word} it, clearest first: " + phrases.listed([f'"{card.name}"' for card in cards]) + "."
@@ -122,7 +131,9 @@ def _chart(deck: Deck, cards: Sequence[Card]) -> Chart:
         for word, side in (("winning", 1), ("losing", -1))
         for card in deck.outliers(side)[:1]
     ]
-    axis = "Lift, in points" + f": the highest and lowest of {len(deck.cards):,}" * (len(cards) < len(deck.cards))
+    axis = "Lift, in points"
+    if len(cards) < len(deck.cards):
+        axis += f": the highest and lowest of {len(deck.cards):,}"
     band = (deck.typical - deck.tolerance) * 100, (deck.typical + deck.tolerance) * 100
     drawing = Bars(bars, axis, False, deck.typical * 100, band, "Typical" if deck.typical else "No lift")
     return bar_chart(", and ".join(tops) or "No label is known to stand out", drawing)
@@ -141,15 +152,13 @@ def _table(evidence: Evidence, cards: Sequence[Card], caption: str = "") -> Tabl
     return Table(["Label", "Games with it", "Mean in a game", "Lift, in points"], rows, caption)
 
 
-MOST_TESTED = 10  # outliers on each side that come with their experiments
-
-
 def cards_record(evidence: Evidence, decks: Sequence[Deck]) -> dict[str, Any]:
-    return {deck.event.name: _deck(evidence, deck) for deck in decks}
+    """Return the JSON of each deck, by event name."""
+    return {deck.event.name: _deck_record(evidence, deck) for deck in decks}
 
 
-def _deck(evidence: Evidence, deck: Deck) -> dict[str, Any]:
-    tested = {card.slot for side in (1, -1) for card in deck.outliers(side)[:MOST_TESTED]}
+def _deck_record(evidence: Evidence, deck: Deck) -> dict[str, Any]:
+    tested = {card.slot for side in (1, -1) for card in deck.outliers(side)[:MAX_TESTED]}
     labels = [
         {
             "label": card.name,

@@ -1,4 +1,4 @@
-"""Judges a study's claims and targets on one allowance."""
+"""Judges a study's claims and targets within one shared allowance."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""Words which of a study's claims hold, and which of its targets are met."""
+"""The report's section on a study's claims and targets, and on changes since its baseline."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from fairgame.questions.baseline.wording import drift_blocks
 from fairgame.questions.claims.judging import judge_claims
 from fairgame.questions.review import ReportSection, Review
 
-MOST_MISSES = 2  # targets that the verdict names
+MAX_MISSES = 2  # targets that the verdict names
 
 
 def ask(review: Review, allowances: Allowances) -> tuple[Judged, ...]:
@@ -41,12 +41,12 @@ def remarks(review: Review) -> list[Remark]:
     verdicts = {one.verdict for one in review.answer(ask)}
     missed = [one for one in review.answer(ask) if one.kind == "target" and one.verdict == "fails"]
     tone: Tone = "bad" if missed else "good" if verdicts == {"holds"} else "warning"
-    tallies[1:1] = [_miss(one) for one in missed[:MOST_MISSES]]
-    said = [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
+    tallies[1:1] = [_describe_miss(one) for one in missed[:MAX_MISSES]]
+    result = [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
     drift = review.answer(ask_baseline)
     if drift and (moved := [one.key for one in drift.failing]):
-        said += [Remark(f"Since the baseline, {listed(moved, most=4)} moved.", "warning", rank=3)]
-    return said
+        result += [Remark(f"Since the baseline, {listed(moved, most=4)} moved.", "warning", rank=3)]
+    return result
 
 
 def section(review: Review) -> Section:
@@ -74,12 +74,20 @@ def statements(asked: Sequence[Judged], analysed: Match, counted: bool = True) -
     for kind in ("target", "claim"):
         if judged := [one for one in asked if one.kind == kind]:
             rows = [_row(analysed, one) for one in judged]
-            blocks += [Table([kind.capitalize(), "Found", "Verdict"], rows, tally(kind, judged) * counted, "lrr")]
-            blocks += [_trials(one) for one in judged if len(one.trials) > 1]
+            blocks += [
+                Table(
+                    [kind.capitalize(), "Found", "Verdict"],
+                    rows,
+                    tally(kind, judged) if counted else "",
+                    "lrr",
+                )
+            ]
+            blocks += [_case_details(one) for one in judged if len(one.trials) > 1]
     return blocks
 
 
 def tally(kind: str, judged: list[Judged]) -> str:
+    """Return a sentence that counts the verdicts on claims or targets, or "" if there are none."""
     counts: Counter[str] = Counter(one.verdict for one in judged)
     verbs = {"holds": ("holds", "hold"), "fails": ("fails", "fail"), "undecided": ("is undecided", "are undecided")}
     if len(counts) == 1:
@@ -93,61 +101,69 @@ def tally(kind: str, judged: list[Judged]) -> str:
     return f"Of {len(judged)} {kind}s, {listed(parts)}." if judged else ""
 
 
-def _worst(judged: Judged) -> Trial:
+def _worst_trial(judged: Judged) -> Trial:
+    """Return the case that decides a statement's verdict and lies furthest toward or beyond its limits."""
     return max(
         (one for one in judged.trials if one.verdict == judged.verdict),
         key=lambda one: round(judged.statement.excess(one.reading.value), 9),
     )
 
 
-def _miss(judged: Judged) -> str:
-    statement, trial = judged.statement, _worst(judged)
+def _describe_miss(judged: Judged) -> str:
+    statement, trial = judged.statement, _worst_trial(judged)
     wanted = numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))
     over = ", ".join(f"{rule}={values.to_text(one)}" for rule, one in trial.case.over)
-    found = f"{trial.reading.metric.key} is {_found(trial).text}{f' with {over}' * bool(over)}, and should be {wanted}"
+    condition = f" with {over}" if over else ""
+    found = f"{trial.reading.metric.key} is {_value_cell(trial).text}{condition}, and should be {wanted}"
     return f'For "{statement.says}", {found}.' if statement.says else f"{found}."
 
 
 def _row(analysed: Match, judged: Judged) -> list[Cell]:
-    statement, trials, trial = judged.statement, judged.trials, _worst(judged)
+    statement, trials, trial = judged.statement, judged.trials, _worst_trial(judged)
     where = differences(trial.case.match, analysed) if not statement.over else ""
     over = [f"for {rule} = {values.to_text(given)}" for rule, given in statement.over.items()]
     asked = f"{statement.metric} {numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))}"
-    conditions = ", ".join([*[f"with {where}"] * bool(where), *_set_on(judged), *over])
+    changes = [f"with {where}"] if where else []
+    conditions = ", ".join([*changes, *_fixed_conditions(judged), *over])
     name = (
         Cell(statement.says, ", ".join(filter(None, [asked, conditions])))
         if statement.says
         else Cell(asked, conditions)
     )
-    found, note = _found(trial), ""
+    found = _value_cell(trial)
+    note = ""
     if len(trials) > 1:
         count = sum(one.verdict == judged.verdict for one in trials)
         note = f"in {count} of {len(trials)} cases"
-        found = Cell(found.text, "; ".join(filter(None, [found.note, f"for {_case(trial)}"])))
+        found = Cell(found.text, "; ".join(filter(None, [found.note, f"for {_case_label(trial)}"])))
     return [name, found, Cell(judged.verdict, note, TONES[judged.verdict])]
 
 
-def _set_on(judged: Judged) -> list[str]:
+def _fixed_conditions(judged: Judged) -> list[str]:
+    """Describe the fixed variants, rules and play of a statement that ranges over several rule values."""
     statement = judged.statement
     if not statement.over:
         return []
     rules = [f"{name}={values.to_text(one)}" for name, one in statement.rules.items()]
-    parts = [*statement.variant, *rules, *[f'play "{", ".join(statement.play)}"'] * bool(statement.play)]
-    return [f"with {', '.join(parts)}"] * bool(parts)
+    parts = [*statement.variant, *rules]
+    if statement.play:
+        parts.append(f'play "{", ".join(statement.play)}"')
+    return [f"with {', '.join(parts)}"] if parts else []
 
 
-def _found(trial: Trial) -> Cell:
+def _value_cell(trial: Trial) -> Cell:
     return phrases.cell(trial.evidence, trial.reading.metric, digits=4)
 
 
-def _case(trial: Trial) -> str:
-    label = [trial.reading.metric.key] * (len(trial.case.metrics) > 1)
+def _case_label(trial: Trial) -> str:
+    label = [trial.reading.metric.key] if len(trial.case.metrics) > 1 else []
     return ", ".join([*label, *(f"{rule}={values.to_text(one)}" for rule, one in trial.case.over)])
 
 
-def _trials(judged: Judged) -> Details:
+def _case_details(judged: Judged) -> Details:
     rows = [
-        [Cell(_case(trial)), _found(trial), Cell(trial.verdict, tone=TONES[trial.verdict])] for trial in judged.trials
+        [Cell(_case_label(trial)), _value_cell(trial), Cell(trial.verdict, tone=TONES[trial.verdict])]
+        for trial in judged.trials
     ]
     return Details(
         f"Each case of: {judged.statement.says or judged.statement.metric}", [Table(["Case", "Found", "Verdict"], rows)]
@@ -155,6 +171,7 @@ def _trials(judged: Judged) -> Details:
 
 
 def judged_record(judged: Judged) -> dict[str, Any]:
+    """Return the JSON of one claim or target."""
     statement = judged.statement
     cases = [
         {"metric": one.reading.metric.key, "over": dict(one.case.over), **one.reading.estimate._asdict()}
@@ -179,4 +196,6 @@ def record(review: Review) -> dict[str, Any]:
     }
 
 
-SECTION = ReportSection(ask, section, remarks, record, wanted=wanted, gathered=claims_evidence)
+SECTION = ReportSection(
+    ask=ask, section=section, remarks=remarks, record=record, wanted=wanted, gathered=claims_evidence
+)

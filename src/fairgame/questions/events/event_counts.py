@@ -1,4 +1,4 @@
-"""How often does each event happen, and does one never?"""
+"""Summarises how often each event and label occurs, and finds those that never do."""
 
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,10 +11,10 @@ from fairgame.stats.intervals import DEFAULT_ALPHA
 
 
 @dataclass(frozen=True)
-class Counted:
-    """An event and its labels. `kind` is the metric that tells most about it: `rate`, `ever` or `per_game`.
+class EventSummary:
+    """An event and its labels. `kind` is its most informative metric: `rate`, `ever` or `per_game`.
 
-    A `rate` is a chance a try. `ever` is for what happens once in a game at most.
+    `rate` is the probability per attempt. `ever` suits an event that happens at most once in a game.
     """
 
     event: Event
@@ -29,7 +29,7 @@ class Counted:
 class Events:
     """Every event of a game."""
 
-    counted: tuple[Counted, ...]
+    counted: tuple[EventSummary, ...]
     findings: tuple[Finding, ...]
 
 
@@ -41,8 +41,17 @@ def count_events(evidence: Evidence) -> Events:
         if event in evidence.match.catalogue.inactive_events and not happens(evidence, whole):
             continue
         never = [slot for slot in (labels if happens(evidence, whole) else [whole]) if not happens(evidence, slot)]
-        kind = _kind(evidence, whole, labels)
-        counted.append(Counted(event, whole, tuple(labels), kind, tuple(never), _differ(evidence, labels, kind)))
+        kind = _best_metric_kind(evidence, whole, labels)
+        counted.append(
+            EventSummary(
+                event=event,
+                whole=whole,
+                labels=tuple(labels),
+                kind=kind,
+                never=tuple(never),
+                differ=_labels_differ(evidence, labels, kind),
+            )
+        )
         if keys := tuple(f"{slot.key}.ever" for slot in never):
             proved = all(map(evidence.impossible, keys))
             findings.append(Finding("event_never_happens", keys, proved, f"{never[0].key} == 0"))
@@ -54,13 +63,12 @@ def happens(evidence: Evidence, slot: EventCounter) -> bool:
     return evidence.happens(f"{slot.key}.ever")
 
 
-def _kind(evidence: Evidence, whole: EventCounter, labels: list[EventCounter]) -> str:
+def _best_metric_kind(evidence: Evidence, whole: EventCounter, labels: list[EventCounter]) -> str:
     differing = any(
         evidence.simulated(f"{slot.key}.rate").value != evidence.simulated(f"{slot.key}.ever").value for slot in labels
     )
-    if differing and evidence.is_a_try(
-        evidence.metric(f"{whole.key}.rate").index
-    ):  # one try a game is a share of games
+    # With one attempt per game, the rate is just the share of games.
+    if differing and evidence.is_a_try(evidence.metric(f"{whole.key}.rate").index):
         return "rate"
     for slot in labels or [whole]:
         total, ever = (evidence.sample.moments(evidence.metric(f"{slot.key}.{kind}")) for kind in ("per_game", "ever"))
@@ -69,11 +77,10 @@ def _kind(evidence: Evidence, whole: EventCounter, labels: list[EventCounter]) -
     return "ever"
 
 
-def _differ(evidence: Evidence, labels: list[EventCounter], kind: str) -> bool:
+def _labels_differ(evidence: Evidence, labels: list[EventCounter], kind: str) -> bool:
+    """Return whether the Bonferroni-corrected intervals of some two labels are disjoint."""
     # Of many equal labels one always comes out highest, so their intervals must hold all at once.
     estimates = [evidence.reading(f"{slot.key}.{kind}", DEFAULT_ALPHA / len(labels)).estimate for slot in labels]
-    lows, highs = (
-        [end for end in ends if end is not None]
-        for ends in ([one.low for one in estimates], [one.high for one in estimates])
-    )
+    lows = [one.low for one in estimates if one.low is not None]
+    highs = [one.high for one in estimates if one.high is not None]
     return bool(lows and highs) and max(lows) > min(highs)

@@ -1,4 +1,4 @@
-"""Words how often each event happens."""
+"""The report's section on how often each event happens."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,13 @@ from fairgame.documents.phrases import Remark, listed, slot_name, under_play
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.cards.section import ask as ask_cards
-from fairgame.questions.events.event_counts import Counted, Events, count_events
+from fairgame.questions.events.event_counts import Events, EventSummary, count_events
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.variants.section import ask as ask_variants
 
-MOST_BARS, MOST_CHARTS, MOST_ROWS = 16, 8, 20
+MAX_BARS = 16  # in one chart
+MAX_CHARTS = 8
+MAX_NEVER_NOTES = 20  # paragraphs on events that never happen
 TITLES = {"ever": "Games with it", "per_game": "Mean in a game", "rate": "Chance on each try"}
 AXES = {"ever": "Share of all games", "per_game": "Mean in a game", "rate": "Chance on each try"}
 
@@ -25,15 +27,22 @@ def ask(review: Review, _allowances: Allowances) -> Events:
 
 def remarks(review: Review) -> list[Remark]:
     evidence, findings = review.evidence, review.answer(ask).findings
-    dead = [counted for counted in review.answer(ask).counted if counted.never]
-    said = [
-        Remark(_never(review, counted.never), "warning", phrases.replay(evidence, one.example), one, 4, len(dead) == 1)
-        for counted, one in zip(dead, findings, strict=True)
+    absent = [counted for counted in review.answer(ask).counted if counted.never]
+    result = [
+        Remark(
+            _describe_absent(review, counted.never),
+            "warning",
+            phrases.replay(evidence, one.example),
+            one,
+            rank=4,
+            in_verdict=len(absent) == 1,
+        )
+        for counted, one in zip(absent, findings, strict=True)
     ]
-    if len(dead) > 1:
-        slots = [slot for counted in dead for slot in counted.never]
-        said.append(Remark(_never(review, slots), "warning", said[0].command, rank=4))
-    return said
+    if len(absent) > 1:
+        slots = [slot for counted in absent for slot in counted.never]
+        result.append(Remark(_describe_absent(review, slots), "warning", result[0].command, rank=4))
+    return result
 
 
 def section(review: Review) -> Section:
@@ -42,42 +51,46 @@ def section(review: Review) -> Section:
         return Section("Events", [])
     names = [Cell(one.event.name, one.event.doc) for one in counted]
     blocks: list[Block] = [_table(evidence, "Event", names, [one.whole for one in counted])]
-    blocks += [Paragraph(_never(review, one.never), "quiet") for one in counted if one.never == (one.whole,)][
-        :MOST_ROWS
+    blocks += [Paragraph(_describe_absent(review, one.never), "quiet") for one in counted if one.never == (one.whole,)][
+        :MAX_NEVER_NOTES
     ]
-    weighed = [deck.event for deck in review.answer(ask_cards) if deck.cards[0].lift.value is not None]
-    weighed = [one.event for one in counted if one.event in weighed and one.kind != "rate"]
-    for place, one in enumerate(one for one in counted if one.labels and one.never != (one.whole,)):
-        if one.event in weighed:  # the section on cards has its figures
-            blocks += [Paragraph(_never(review, one.never), "quiet")] if one.never else []
+    card_events = [deck.event for deck in review.answer(ask_cards) if deck.cards[0].lift.value is not None]
+    card_events = [one.event for one in counted if one.event in card_events and one.kind != "rate"]
+    for index, one in enumerate(one for one in counted if one.labels and one.never != (one.whole,)):
+        if one.event in card_events:  # the section on cards has its figures
+            blocks += [Paragraph(_describe_absent(review, one.never), "quiet")] if one.never else []
             continue
         table = _table(evidence, "Label", [Cell(slot.label or "") for slot in one.labels], one.labels)
         blocks += [Heading(f"{one.event.name}: {one.event.doc}" if one.event.doc else one.event.name)]
-        blocks += [_chart(evidence, one)] if place < MOST_CHARTS else []
-        blocks += [Paragraph(_never(review, one.never), "quiet")] if one.never else []
+        blocks += [_chart(evidence, one)] if index < MAX_CHARTS else []
+        blocks += [Paragraph(_describe_absent(review, one.never), "quiet")] if one.never else []
         blocks += [Details(f"The figures for {numbers.count(len(one.labels), 'label')}", [table])]
     return Section("Events", blocks)
 
 
-def _never(review: Review, slots: Sequence[EventCounter]) -> str:
+def _describe_absent(review: Review, slots: Sequence[EventCounter]) -> str:
+    """Say which events are impossible or were never seen, and in which variants they do happen."""
     evidence, play = review.evidence, under_play(review.evidence.match)
     proved = [slot for slot in slots if evidence.impossible(f"{slot.key}.ever")]
     unseen = [slot for slot in slots if slot not in proved]
     sentences = []
     if proved:
-        sentences += [f"{_events(proved)} can never happen{play} (proved)."]
+        sentences += [f"{_event_names(proved)} can never happen{play} (proved)."]
     if unseen:
         verb = "was" if len(unseen) == 1 else "were"
-        sentences += [f"{_events(unseen)} {verb} never seen {phrases.rarer_than(evidence)}{',' * bool(play)}{play}."]
-    woken = {one.name: [slot for slot in one.woken if slot in slots] for one in review.answer(ask_variants).outlines}
-    if names := [name for name in woken if woken[name]]:
+        under = f",{play}" if play else ""
+        sentences += [f"{_event_names(unseen)} {verb} never seen {phrases.rarer_than(evidence)}{under}."]
+    by_variant = {
+        one.name: [slot for slot in one.woken if slot in slots] for one in review.answer(ask_variants).outlines
+    }
+    if names := [name for name in by_variant if by_variant[name]]:
         subject = "It does" if len(slots) == 1 else "Some do"
-        sentences += [f"{subject} happen in the variant{'s' * (len(names) > 1)} {listed(names)}."]
+        sentences += [f"{subject} happen in the variant{'s' if len(names) > 1 else ''} {listed(names)}."]
     return " ".join(sentences)
 
 
-def _events(slots: Sequence[EventCounter]) -> str:
-    return f"The event{'s' * (len(slots) > 1)} {listed([slot_name(slot) for slot in slots])}"
+def _event_names(slots: Sequence[EventCounter]) -> str:
+    return f"The event{'s' if len(slots) > 1 else ''} {listed([slot_name(slot) for slot in slots])}"
 
 
 def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Sequence[EventCounter]) -> Table:
@@ -85,7 +98,7 @@ def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Seque
     shown = [slot.label is not None or slot.event not in pooled for slot in slots]
     rates = [evidence.metric(f"{slot.key}.rate") for slot in slots]
     tries = [own and phrases.is_chance(evidence, rate) for own, rate in zip(shown, rates, strict=True)]
-    kinds = ["ever", "per_game", *["rate"] * any(tries)]
+    kinds = ["ever", "per_game", "rate"] if any(tries) else ["ever", "per_game"]
     rows = [
         [name, *(_cell(evidence, slot, kind) if kind != "rate" or tried else Cell("") for kind in kinds)]
         for name, slot, tried in zip(names, slots, tries, strict=True)
@@ -99,13 +112,14 @@ def _cell(evidence: Evidence, slot: EventCounter, kind: str) -> Cell:
     return phrases.cell(evidence, f"{slot.key}.{kind}")
 
 
-def _chart(evidence: Evidence, counted: Counted) -> Chart:
+def _chart(evidence: Evidence, counted: EventSummary) -> Chart:
+    """Return a bar chart of an event's labels, or of the highest and lowest if there are many."""
     readings = {slot: evidence.reading(f"{slot.key}.{counted.kind}") for slot in counted.labels}
     known = [slot for slot in readings if readings[slot].estimate.value is not None] or list(readings)
     ranked = sorted(known, key=lambda slot: -round(readings[slot].value, 10))
     shown, axis, share = list(counted.labels), AXES[counted.kind], counted.kind != "per_game"
-    if len(shown) > MOST_BARS:
-        shown = ranked if len(ranked) <= MOST_BARS else ranked[: MOST_BARS // 2] + ranked[-MOST_BARS // 2 :]
+    if len(shown) > MAX_BARS:
+        shown = ranked if len(ranked) <= MAX_BARS else ranked[: MAX_BARS // 2] + ranked[-MAX_BARS // 2 :]
         axis += f": the highest and lowest of {len(counted.labels):,} labels"
     top, bottom = readings[ranked[0]], readings[ranked[-1]]
     high, low = (numbers.short(one.estimate, one.exact, share) for one in (top, bottom))
@@ -120,4 +134,4 @@ def _chart(evidence: Evidence, counted: Counted) -> Chart:
     return bar_chart(title, Bars(bars, axis, share))
 
 
-SECTION = ReportSection(ask, section, remarks)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks)

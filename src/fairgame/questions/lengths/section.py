@@ -1,4 +1,4 @@
-"""Words how long games are, and whether they end."""
+"""The report's section on game length and unfinished games."""
 
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import length_chart
@@ -24,13 +24,13 @@ def ask(review: Review, _allowances: Allowances) -> Lengths:
 
 def remarks(review: Review) -> list[Remark]:
     evidence = review.evidence
-    said = [
-        Remark(_unfinished(review), "bad", phrases.replay(evidence, one.example), one)
+    result = [
+        Remark(_describe_unfinished(review), "bad", phrases.replay(evidence, one.example), one)
         for one in review.answer(ask).findings
     ]
-    return said + [Remark(_typical(review) + ".", "note", rank=6)] * (
-        review.answer(ask).median.estimate.value is not None
-    )
+    if review.answer(ask).median.estimate.value is not None:
+        result.append(Remark(_describe_length(review) + ".", "note", rank=6))
+    return result
 
 
 def section(review: Review) -> Section:
@@ -38,9 +38,12 @@ def section(review: Review) -> Section:
     blocks: list[Block] = []
     if lengths.median.estimate.value is not None:
         if len((lengths.exact or lengths.simulated).values) > 1:
-            blocks += [length_chart(_typical(review), lengths.simulated, lengths.exact), _spread(evidence)]
+            blocks += [
+                length_chart(_describe_length(review), lengths.simulated, lengths.exact),
+                _quantile_table(evidence),
+            ]
         else:
-            blocks += [Paragraph(_typical(review) + ".")]
+            blocks += [Paragraph(_describe_length(review) + ".")]
     if 0 < (lengths.short.value or 0) < 1 - 1e-9:
         share = (
             numbers.exact(lengths.short, True, digits=3)
@@ -50,9 +53,8 @@ def section(review: Review) -> Section:
         odds = f", or {odds}," if (odds := numbers.odds(lengths.short)) else ""
         text = f"{share} of finished games{odds} end in fewer turns than there are seats."
         seen = bool((lengths.simulated.values < evidence.match.seats).any())
-        blocks += [
-            Paragraph(text, command=phrases.replay(evidence, f"finished and turns < {evidence.match.seats}" * seen))
-        ]
+        condition = f"finished and turns < {evidence.match.seats}" if seen else ""
+        blocks.append(Paragraph(text, command=phrases.replay(evidence, condition)))
     if lengths.findings:
         blocks += [remarks(review)[0].paragraph]
     elif lengths.ending == "always_ends":
@@ -62,21 +64,22 @@ def section(review: Review) -> Section:
     return Section("Length", blocks)
 
 
-def _typical(review: Review) -> str:
+def _describe_length(review: Review) -> str:
+    """Describe the median and 95th percentile of game length."""
     evidence, lengths = review.evidence, review.answer(ask)
     games = "finished games" if lengths.findings else "games"
-    least, most = evidence.reading("turns.min"), evidence.reading("turns.max")
-    if least.estimate.value is not None and least.value == most.value:
-        turns = numbers.count(least.value, "turn")
-        return f"All {games} last {turns}" if most.exact else f"All {games} that were played lasted {turns}"
+    shortest, longest = evidence.reading("turns.min"), evidence.reading("turns.max")
+    if shortest.estimate.value is not None and shortest.value == longest.value:
+        turns = numbers.count(shortest.value, "turn")
+        return f"All {games} last {turns}" if longest.exact else f"All {games} that were played lasted {turns}"
     if lengths.median.estimate == lengths.p95.estimate:
         return f"At least 95% of {games} are over by turn {value(lengths.p95)}"
     return f"Half of all {games} are over by turn {value(lengths.median)}, and 95% by turn {value(lengths.p95)}"
 
 
-def _spread(evidence: Evidence) -> Table:
+def _quantile_table(evidence: Evidence) -> Table:
     cells = [phrases.cell(evidence, key) for key in COLUMNS.values()]
-    if (most := evidence.reading("turns.max")).exact and most.estimate.value is None:
+    if (longest := evidence.reading("turns.max")).exact and longest.estimate.value is None:
         cells[-1] = Cell("no limit")
     for end, key in ((0, "turns.min"), (-1, "turns.max")):
         if not (reading := evidence.reading(key)).exact:
@@ -84,7 +87,8 @@ def _spread(evidence: Evidence) -> Table:
     return Table(["", *COLUMNS], [["Turns", *cells]])
 
 
-def _unfinished(review: Review) -> str:
+def _describe_unfinished(review: Review) -> str:
+    """Describe the unfinished games, and what is proved about them."""
     evidence, ending = review.evidence, review.answer(ask).ending
     play, reading = under_play(evidence.match), evidence.reading("unfinished")
     limit = numbers.count(evidence.match.game.max_turns, "turn")
@@ -99,4 +103,4 @@ def _unfinished(review: Review) -> str:
     return f"{going}{play}. They may be locked up, or only very long."
 
 
-SECTION = ReportSection(ask, section, remarks)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks)

@@ -1,4 +1,4 @@
-"""What can a few plays show, and how many would settle whether the seats are fair?"""
+"""Power analysis for playtests: what a few plays can show, and how many would settle seat fairness."""
 
 import math
 from collections.abc import Sequence
@@ -11,13 +11,13 @@ from fairgame.questions.seats.fairness import Seats
 from fairgame.stats import power
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
-PLAYS = 30
-PLAYTESTS = 20_000
+PLAYS_PER_PLAYTEST = 30  # in a typical playtest
+SIMULATED_PLAYTESTS = 20_000  # Monte Carlo samples of such a playtest
 
 
 @dataclass(frozen=True)
 class Needs:
-    """Plays that settle a question 4 times in 5, if the seats are as estimated. None is no number of plays.
+    """Sample sizes for 80% power, if the seats are as estimated. None means that no sample is large enough.
 
     `to_differ` shows that `seat`, the one furthest from even, is not even, and `to_unfair` that it is out of the
     tolerance. `to_fair` shows that all are within it, and `if_even` does so if the seats are in truth exactly even.
@@ -48,8 +48,8 @@ def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None
     if not seats.judged or not known or (not seats.by_score and not seats.fair):
         return None
     count, fair, tolerance = len(seats.seats), seats.fair, seats.tolerance
-    far = max(known, key=lambda seat: round(abs(seat.reading.value - fair), 10) + 1e-11 * (seat.reading.value > fair))
-    edge = far.reading.value - fair
+    furthest = max(known, key=lambda seat: (round(abs(seat.reading.value - fair), 10), seat.reading.value > fair))
+    edge = furthest.reading.value - fair
     judged = known[:1] if count == 2 else known  # of two seats, each mirrors the other
     if seats.by_score:
         spreads = [deviations[seat.number - 1] for seat in judged]
@@ -63,39 +63,55 @@ def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None
         if abs(edge) <= margin + 1e-12:
             return None
         if seats.by_score:
-            return power.trials_to_pass_mean(abs(edge) - margin, deviations[far.number - 1], DEFAULT_ALPHA / count)
+            return power.trials_to_pass_mean(abs(edge) - margin, deviations[furthest.number - 1], DEFAULT_ALPHA / count)
         limit = fair + math.copysign(margin, edge)
-        return _all_plays(
-            power.trials_to_pass(min(far.reading.value / won, 1), limit / won, DEFAULT_ALPHA / count), won
+        return _total_plays(
+            power.trials_to_pass(min(furthest.reading.value / won, 1), limit / won, DEFAULT_ALPHA / count), won
         )
 
     margins = [tolerance + side * (seat.reading.value - fair) for side in (1, -1) for seat in judged]
-    to_fair = _all_plays(power.trials_to_clear(margins, spreads * 2), won)
-    if_even = _all_plays(power.trials_to_clear([tolerance] * len(margins), even * 2), won)
-    return Needs(far.number, edge > 0, to_pass(0.0), to_pass(tolerance), to_fair, if_even)
+    to_fair = _total_plays(power.trials_to_clear(margins, spreads * 2), won)
+    if_even = _total_plays(power.trials_to_clear([tolerance] * len(margins), even * 2), won)
+    return Needs(
+        seat=furthest.number,
+        ahead=edge > 0,
+        to_differ=to_pass(0.0),
+        to_unfair=to_pass(tolerance),
+        to_fair=to_fair,
+        if_even=if_even,
+    )
 
 
-def look_ahead(evidence: Evidence, seats: Seats) -> Outlook:
-    """Return what a playtest of a match can look like. A shared win is taken to go to one of its seats by lot."""
+def forecast_playtest(evidence: Evidence, seats: Seats) -> Outlook:
+    """Forecast a playtest by multinomial sampling. A shared win goes to one of its seats at random."""
     together = seats.verdict in ("solo", "cooperative")
     keys = ["win"] if together else [f"win.seat{seat.number}" for seat in seats.seats]
     shares = np.clip([evidence.reading(key).value for key in keys], 0, 1)
     chances = np.append(shares, max(1 - shares.sum(), 0))
     wins = np.random.default_rng(0).multinomial(
-        PLAYS, np.round(chances / chances.sum(), 6).clip(0, 1) * 0.99999, PLAYTESTS
+        PLAYS_PER_PLAYTEST, np.round(chances / chances.sum(), 6).clip(0, 1) * 0.99999, SIMULATED_PLAYTESTS
     )
-    wins, best = wins[:, :-1], int(np.round(shares, 10).argmax())
+    wins = wins[:, :-1]  # the last column counts games without a winner
+    best = int(np.round(shares, 10).argmax())
     misleads = float((np.delete(wins, best, axis=1).max(axis=1, initial=-1) >= wins[:, best]).mean())
-    ranges = tuple(power.binomial_range(float(share), PLAYS) for share in shares)
-    deviations = _deviations(evidence) if seats.by_score else ()
-    return Outlook(PLAYS, ranges, int(np.median(np.ptp(wins, axis=1))), misleads, needed_plays(seats, deviations))
+    ranges = tuple(power.binomial_range(float(share), PLAYS_PER_PLAYTEST) for share in shares)
+    deviations = _contrast_deviations(evidence) if seats.by_score else ()
+    return Outlook(
+        plays=PLAYS_PER_PLAYTEST,
+        wins=ranges,
+        lead=int(np.median(np.ptp(wins, axis=1))),
+        misleads=misleads,
+        needs=needed_plays(seats, deviations),
+    )
 
 
-def _all_plays(won_plays: int | None, won: float) -> int | None:
+def _total_plays(won_plays: int | None, won: float) -> int | None:
+    """Convert a number of games with a winner into a number of games played."""
     return None if won_plays is None else math.ceil(won_plays / won - 1e-6)
 
 
-def _deviations(evidence: Evidence) -> list[float]:
+def _contrast_deviations(evidence: Evidence) -> list[float]:
+    """Return the standard deviation of each seat's score minus the mean score of all seats."""
     count = evidence.match.seats
     weights = np.zeros((count, evidence.sample.tally.plan.score_count))
     weights[:, :count] = np.eye(count) - 1 / count

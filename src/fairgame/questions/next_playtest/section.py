@@ -1,4 +1,4 @@
-"""Words what a playtest can look like, and how many plays would settle whether the seats are fair."""
+"""The report's section on what to expect of a playtest, and how many plays it needs."""
 
 import math
 from dataclasses import asdict
@@ -9,24 +9,28 @@ from fairgame.documents.document import Block, Paragraph, Section, Table
 from fairgame.documents.phrases import listed, under_play
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
-from fairgame.questions.next_playtest.sample_size import Needs, Outlook, look_ahead
+from fairgame.questions.next_playtest.sample_size import Needs, Outlook, forecast_playtest
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.section import ask as ask_seats
 
-RARELY = 0.25  # an event is worth a warning if this share of playtests never show it
+MIN_MISS_CHANCE = 0.25  # an event is worth a warning if this share of playtests never show it
 
 
 def ask(review: Review, _allowances: Allowances) -> Outlook:
-    return look_ahead(review.evidence, review.answer(ask_seats))
+    return forecast_playtest(review.evidence, review.answer(ask_seats))
 
 
 def section(review: Review) -> Section:
     evidence, outlook = review.evidence, review.answer(ask)
     if outlook is None:
         return Section("", [])
-    blocks = [*_wins(review, outlook), *_lengths(evidence, outlook.plays), *_unseen(evidence, outlook.plays)]
+    blocks = [
+        *_expected_wins(review, outlook),
+        *_expected_lengths(evidence, outlook.plays),
+        *_rare_event_warning(evidence, outlook.plays),
+    ]
     if outlook.needs and (
-        text := _needs(outlook.needs, review.answer(ask_seats).verdict, review.answer(ask_seats).exact)
+        text := _describe_sample_sizes(outlook.needs, review.answer(ask_seats).verdict, review.answer(ask_seats).exact)
     ):
         blocks.append(Paragraph(text))
     command = evidence.match.replace(rotate=False).command("playtests")
@@ -34,8 +38,8 @@ def section(review: Review) -> Section:
         command = command.replace("playtests", "playtests plays.csv --game", 1)
     else:
         command = command.replace("(", '("plays.csv", game=', 1)
-    keep = "Note each play's seats, winner and length, then hold the log against these rules."
-    return Section("Your next playtest", [*blocks, Paragraph(keep, "quiet", command)])
+    advice = "Note each play's seats, winner and length, then hold the log against these rules."
+    return Section("Your next playtest", [*blocks, Paragraph(advice, "quiet", command)])
 
 
 def about(plays: int) -> str:
@@ -44,7 +48,7 @@ def about(plays: int) -> str:
     return f"about {numbers.count(math.ceil(plays / step) * step)}"
 
 
-def _wins(review: Review, outlook: Outlook) -> list[Block]:
+def _expected_wins(review: Review, outlook: Outlook) -> list[Block]:
     plays, play = outlook.plays, under_play(review.evidence.match)
     if not any(high for _, high in outlook.wins):
         return []
@@ -54,52 +58,52 @@ def _wins(review: Review, outlook: Outlook) -> list[Block]:
         return [Paragraph(f"Of {plays} plays, expect {many} to be won{play}, 19 times in 20.")]
     lead = f"the seat that wins most is typically {numbers.count(outlook.lead, 'win')} ahead of the one that wins least"
     text = f"Over {plays} games{play}, {lead}."
-    if review.answer(ask_seats).verdict == "fair" and not review.answer(ask_seats).by_score:
+    seats = review.answer(ask_seats)
+    if seats.verdict == "fair" and not seats.by_score:
         text += " These seats are fair, so that is luck."
-    elif (
-        review.answer(ask_seats).verdict == "unfair"
-        and not review.answer(ask_seats).by_score
-        and outlook.misleads >= 0.01
-    ):
+    elif seats.verdict == "unfair" and not seats.by_score and outlook.misleads >= 0.01:
         often = numbers.number(outlook.misleads, share=True, digits=1)
         text += f" The best seat is beaten or tied by another in about {often} of such playtests."
     rows = [[f"Seat {seat}", f"{low} to {high}" if high else "0"] for seat, (low, high) in enumerate(outlook.wins, 1)]
     return [Paragraph(text), Table(["", f"Wins in {plays} plays, 19 times in 20"], rows)]
 
 
-def _lengths(evidence: Evidence, plays: int) -> list[Block]:
-    lengths, tail = evidence.sample.lengths, 0.5 ** (1 / plays)  # the median of the longest of so many
+def _expected_lengths(evidence: Evidence, plays: int) -> list[Block]:
+    lengths = evidence.sample.lengths
+    tail = 0.5 ** (1 / plays)  # the quantile at which the maximum of `plays` samples has its median
     if lengths.total < 10 * plays:
         return []
     short, long = (round(lengths.value_at_weight(share * lengths.total) or 0) for share in (1 - tail, tail))
     text = (
         f"The shortest of {plays} plays will take about {numbers.count(short, 'turn')}, and the longest {about(long)}."
     )
-    return [Paragraph(text)] * (short < long)
+    return [Paragraph(text)] if short < long else []
 
 
-def _unseen(evidence: Evidence, plays: int) -> list[Block]:
+def _rare_event_warning(evidence: Evidence, plays: int) -> list[Block]:
     whole = [slot for slot in evidence.match.catalogue.slots if slot.label is None]
     chances = {phrases.slot_name(slot): evidence.simulated(f"{slot.key}.ever").value or 0 for slot in whole}
-    rare = [name for name, chance in chances.items() if chance and (1 - chance) ** plays >= RARELY]
+    rare = [name for name, chance in chances.items() if chance and (1 - chance) ** plays >= MIN_MISS_CHANCE]
     text = f"{plays} plays may well never show {listed(rare, 'or')}. To test that at the table, set it up."
-    return [Paragraph(text)] * bool(rare)
+    return [Paragraph(text)] if rare else []
 
 
-def _needs(needs: Needs, verdict: str, exact: bool) -> str:
-    said = []
+def _describe_sample_sizes(needs: Needs, verdict: str, exact: bool) -> str:
+    clauses = []
     if needs.to_differ and (exact or verdict == "unfair"):
         side = "ahead" if needs.ahead else "behind"
-        said.append(f"{about(needs.to_differ)} plays to show that seat {needs.seat} is {side} at all")
+        clauses.append(f"{about(needs.to_differ)} plays to show that seat {needs.seat} is {side} at all")
     if needs.to_unfair and verdict == "unfair":
-        said.append(f"{about(needs.to_unfair)} to show that it is beyond the tolerance")
+        clauses.append(f"{about(needs.to_unfair)} to show that it is beyond the tolerance")
     if needs.to_fair and verdict == "fair":
-        said.append(f"{about(needs.to_fair)} plays to show that the seats are fair")
-    return f"At the table it would take {', and '.join(said)}. So many would show it 4 times in 5." if said else ""
+        clauses.append(f"{about(needs.to_fair)} plays to show that the seats are fair")
+    return (
+        f"At the table it would take {', and '.join(clauses)}. So many would show it 4 times in 5." if clauses else ""
+    )
 
 
 def record(review: Review) -> dict[str, Any]:
     return {"next_playtest": asdict(review.answer(ask))}
 
 
-SECTION = ReportSection(ask, section, record=record)
+SECTION = ReportSection(ask=ask, section=section, record=record)

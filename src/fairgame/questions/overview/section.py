@@ -1,4 +1,4 @@
-"""Says what was analysed, what was left out, and how to repeat it."""
+"""The report's section on what was analysed, what was left out, and how to repeat it."""
 
 from typing import Any
 
@@ -15,21 +15,25 @@ from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.wording import metrics_record
 from fairgame.simulation.runs import DEFAULT_GAMES
 
-MOST_RULES = 8  # more are folded away, apart from those that were changed or assumed
-MOST_ITEMS = 40  # of one rule
-NEARLY_ALL, FEWEST_GUESSES = 0.8, 3  # so large a share of assumed rules, and so many, open the verdict
+MAX_RULES = 8  # more are folded away, apart from those that were changed or assumed
+MAX_ITEMS = 40  # values shown of one rule
+# The verdict opens with a warning when at least this share of the rules, and this many, are assumed.
+MIN_ASSUMED_SHARE = 0.8
+MIN_ASSUMED_RULES = 3
 
 
 def caveats(match: Match) -> list[Block]:
     """Return the warnings that come before all else."""
-    stuck = Paragraph(f"{NEVER_PASSES_WARNING} Until then, do not trust what follows.", "bad")
-    return [stuck] * match.engine.stays_with_one_seat + _guesswork(match)
+    blocks: list[Block] = []
+    if match.engine.stays_with_one_seat:
+        blocks.append(Paragraph(f"{NEVER_PASSES_WARNING} Until then, do not trust what follows.", "bad"))
+    return blocks + _assumption_warning(match)
 
 
-def _guesswork(match: Match) -> list[Block]:
+def _assumption_warning(match: Match) -> list[Block]:
     rules = [rule for name, rule in match.game.rules.__rules__.items() if name != "players" or rule.assumed]
     assumed = sum(bool(rule.assumed) for rule in rules)
-    if assumed < FEWEST_GUESSES or assumed < NEARLY_ALL * len(rules):
+    if assumed < MIN_ASSUMED_RULES or assumed < MIN_ASSUMED_SHARE * len(rules):
         return []
     share = "Every number that can be set in these rules is assumed"
     if assumed < len(rules):
@@ -39,6 +43,7 @@ def _guesswork(match: Match) -> list[Block]:
 
 
 def remarks(review: Review) -> list[Remark]:
+    """Return a caution if every choice in the game was made at random."""
     match = review.evidence.match
     if not match.has_choices or any(not player.kind.uniform for player in match.players):
         return []
@@ -58,25 +63,23 @@ def section(review: Review) -> Section:
         if evidence.solution
         else ""
     )
-    variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}." * bool(
-        match.variants
-    )
+    variants = ""
+    if match.variants:
+        variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}."
     text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
-    blocks: list[Block] = [Paragraph(f"{text}{variants} {_who_played(match)}"), *_rules(match)]
+    blocks: list[Block] = [Paragraph(f"{text}{variants} {_describe_players(match)}"), *_rule_tables(match)]
     blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in review.left_out]
-    key = "A number with a range is simulated, and the range is its 95% interval."
-    blocks += [
-        Paragraph(
-            key + " Any other is exact, but for rounding." * bool(evidence.solution) + " To repeat this report:",
-            "quiet",
-        )
-    ]
+    legend = "A number with a range is simulated, and the range is its 95% interval."
+    if evidence.solution:
+        legend += " Any other is exact, but for rounding."
+    blocks.append(Paragraph(f"{legend} To repeat this report:", "quiet"))
     return Section("What was analysed", [*blocks, Command(review.subject.command("report"))])
 
 
 def left_out(review: Review) -> list[str]:
     """Say what the main match's allowance did not cover, and which option brings it in."""
-    evidence, gaps = review.evidence, []
+    evidence = review.evidence
+    gaps = []
     more = review.more_effort
     if not evidence.solution:
         solve = evidence.match.command("solve")
@@ -89,11 +92,13 @@ def left_out(review: Review) -> list[str]:
     return gaps
 
 
-def _who_played(match: Match) -> str:
+def _describe_players(match: Match) -> str:
     def described(player: Player) -> str:
         strategy = match.game.strategies.get(player.name)
         settings = ", ".join(f"{name}={values.to_text(value)}" for name, value in player.arguments)
-        doc = (strategy.doc.replace("`", "") if strategy else "") or "Any legal option, evenly" * (player.kind.uniform)
+        doc = strategy.doc.replace("`", "") if strategy else ""
+        if not doc and player.kind.uniform:
+            doc = "Any legal option, evenly"
         return f'"{player.name}{f"({settings})" if settings else ""}"' + (f" ({doc.removesuffix('.')})" if doc else "")
 
     if not match.has_choices:
@@ -102,40 +107,45 @@ def _who_played(match: Match) -> str:
         return f"{'Every seat' if match.seats > 1 else 'The player'} plays {described(match.players[0])}."
     noun = "Player" if match.rotate else "Seat"
     plays = " ".join(f"{noun} {place} plays {described(player)}." for place, player in enumerate(match.players, 1))
-    return plays + " They take each seat in turn." * match.rotate
+    return f"{plays} They take each seat in turn." if match.rotate else plays
 
 
-def _rules(match: Match) -> list[Block]:
-    declared, rows, notable = match.game.rules.__rules__, [], []
+def _rule_tables(match: Match) -> list[Block]:
+    """Return the table of rule values, with notes on those that were changed or assumed."""
+    declared = match.game.rules.__rules__
+    rows, notable = [], []
     for name, value in rule_values(match.rules).items():
         rule = declared[name]
-        changed = f"The file has {_typed(rule.default)}" if value != rule.default else ""
-        changed = _sheet(name, value, rule.default) if isinstance(value, Sheet) else changed
+        changed = f"The file has {_format_value(rule.default)}" if value != rule.default else ""
+        changed = _describe_sheet(name, value, rule.default) if isinstance(value, Sheet) else changed
         assumed = f"Assumed: {rule.assumed}" if rule.assumed else ""
-        rows.append([Cell(name, rule.doc), Cell(_typed(value), ". ".join(filter(None, [changed, assumed])))])
-        notable += rows[-1:] * bool(changed or assumed)
+        rows.append([Cell(name, rule.doc), Cell(_format_value(value), ". ".join(filter(None, [changed, assumed])))])
+        if changed or assumed:
+            notable.append(rows[-1])
     columns = ["Rule", "Value"]
-    if len(rows) <= MOST_RULES:
+    if len(rows) <= MAX_RULES:
         return [Table(columns, rows, align="ll")] if rows else []
     shown: list[Block] = [Table(columns, notable, "Rules that were changed or assumed", "ll")] if notable else []
     return [*shown, Details(f"All {len(rows)} rules", [Table(columns, rows, align="ll")])]
 
 
-def _sheet(name: str, sheet: Sheet, default: Sheet) -> str:
+def _describe_sheet(name: str, sheet: Sheet, default: Sheet) -> str:
     """Say how long a sheet is, and how it differs from the one that the rule file names."""
     file, cells = sheet_origin(sheet)
-    settings = listed([f"{name}{cell}={values.to_text(value)}" for cell, value in cells.items()], most=MOST_ITEMS)
-    other = f", in place of {sheet_origin(default)[0]}" * (file != sheet_origin(default)[0])
-    return f"{numbers.count(len(sheet), 'row')}{other}" + f". Set: {settings}" * bool(cells)
+    settings = listed([f"{name}{cell}={values.to_text(value)}" for cell, value in cells.items()], most=MAX_ITEMS)
+    text = numbers.count(len(sheet), "row")
+    if file != sheet_origin(default)[0]:
+        text += f", in place of {sheet_origin(default)[0]}"
+    return f"{text}. Set: {settings}" if cells else text
 
 
-def _typed(value: object) -> str:
+def _format_value(value: object) -> str:
+    """Format a rule's value as a user would type it."""
     if isinstance(value, Sheet):
         return sheet_origin(value)[0]
     if isinstance(value, tuple):
-        return ", ".join(map(values.to_text, value[:MOST_ITEMS])) + f" and {len(value) - MOST_ITEMS:,} more" * (
-            len(value) > MOST_ITEMS
-        )
+        shown = ", ".join(map(values.to_text, value[:MAX_ITEMS]))
+        return f"{shown} and {len(value) - MAX_ITEMS:,} more" if len(value) > MAX_ITEMS else shown
     return values.to_text(value)
 
 

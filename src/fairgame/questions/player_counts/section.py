@@ -1,4 +1,4 @@
-"""The part of a report on other numbers of players. It is shown in the section on seats."""
+"""Evaluates other player counts for a report. The results appear in the section on seats."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,24 +18,24 @@ from fairgame.questions.seats.alternatives import Alternatives, outline_all
 from fairgame.questions.seats.fairness import judge_seats
 from fairgame.questions.seats.wording import alternatives_record, chart, side_by_side
 
-MAX_COUNTS = 9  # the nearest to the count analysed, at the usual effort
-BEYOND_DEFAULT = 2  # further players to try, where the rules name no most
+MAX_COUNTS = 9  # how many counts to try at effort 1, nearest to the analysed count first
+EXTRA_PLAYERS = 2  # how many extra players to try when the rules set no maximum
 
 
-def other_counts(match: Match) -> list[int]:
+def other_player_counts(match: Match) -> list[int]:
     """Return the other numbers of players that the rules allow, nearest first. Rules without bounds allow none."""
     rule = match.game.rules.__rules__.get("players")
     if rule is None or (rule.min is None and rule.max is None):
         return []
-    most = int(rule.max) if rule.max is not None else max(match.seats, rule.default) + BEYOND_DEFAULT
-    counts = [count for count in range(max(int(rule.min or 2), 2), min(most, 50) + 1) if count != match.seats]
+    max_players = int(rule.max) if rule.max is not None else max(match.seats, rule.default) + EXTRA_PLAYERS
+    counts = [count for count in range(max(int(rule.min or 2), 2), min(max_players, 50) + 1) if count != match.seats]
     return sorted(counts, key=lambda count: (abs(count - match.seats), count))
 
 
 def ask(review: Review, allowances: Allowances) -> Alternatives:
-    """Outline the game for each number of players. That needs one play for all seats."""
+    """Judge the seats at each other player count, provided that all seats use the same player."""
     match = review.match
-    counts = other_counts(match) if match.symmetric else []
+    counts = other_player_counts(match) if match.symmetric else []
     limit = int(MAX_COUNTS * max(review.settings.effort, 1))
     makers = {str(count): partial(match.replace, changes={"players": count}) for count in sorted(counts[:limit])}
     batch = Batch(review.evaluator, allowances["counts"], known=[review.evidence, *claims_evidence(review)])
@@ -44,6 +44,7 @@ def ask(review: Review, allowances: Allowances) -> Alternatives:
 
 
 def player_count_blocks(review: Review) -> list[Block]:
+    """Return the summary, table and charts that compare player counts."""
     found, main = review.answer(ask), review.evidence
     rows = sorted(
         [
@@ -54,7 +55,9 @@ def player_count_blocks(review: Review) -> list[Block]:
     )
     blocks: list[Block] = []
     if found.outlines:
-        names = [f"{evidence.match.seats} players" + " (analysed)" * (evidence is main) for evidence, _ in rows]
+        names = [
+            f"{evidence.match.seats} players" + (" (analysed)" if evidence is main else "") for evidence, _ in rows
+        ]
         fair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "fair"]
         unfair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "unfair"]
         parts = [
@@ -62,7 +65,8 @@ def player_count_blocks(review: Review) -> list[Block]:
             for word, counts in (("fair", fair), ("unfair", unfair))
             if counts
         ]
-        blocks += [Paragraph(f"The seats are {', and '.join(parts)}{under_play(main.match)}.")] * bool(parts)
+        if parts:
+            blocks += [Paragraph(f"The seats are {', and '.join(parts)}{under_play(main.match)}.")]
         blocks += [side_by_side("Players", [(Cell(name), *row) for name, row in zip(names, rows, strict=True)])]
         charts = [
             block
@@ -85,7 +89,7 @@ def left_out(review: Review) -> list[str]:
     gaps = []
     if counts := review.answer(ask).left_out:
         gaps.append(f"{listed(counts)} players, to keep within the budget. {review.more_effort} brings in more.")
-    if other_counts(review.match) and not review.match.symmetric:
+    if other_player_counts(review.match) and not review.match.symmetric:
         gaps.append("other numbers of players, since each seat has a play of its own. Give one --play for all.")
     return gaps
 
@@ -94,4 +98,4 @@ def gathered(review: Review) -> list[Evidence]:
     return [outline.evidence for outline in review.answer(ask).outlines]
 
 
-SECTION = ReportSection(ask, record=record, left_out=left_out, gathered=gathered)
+SECTION = ReportSection(ask=ask, record=record, left_out=left_out, gathered=gathered)

@@ -1,4 +1,4 @@
-"""`report`: is it fair?"""
+"""The `report` command and its results: runs every section, and writes the page, JSON and summary."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
 
-USUAL_FOLDER = Path("reports")
+DEFAULT_FOLDER = Path("reports")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -114,9 +114,9 @@ def report(
     if len(given) == 1 and is_study(given[0]) and read_study(path := expand_path(str(given[0]))).log:
         if summary or any(options.get(key) for key in ("rotate", "effort", "variant", "rules", "play", "n")):
             raise InputError(f"{path.name} names a log of plays, so of the options only --out and --fair-within apply.")
-        folder = USUAL_FOLDER / path.stem if out is True else out or None
+        folder = DEFAULT_FOLDER / path.stem if out is True else out or None
         return playtests(path, fair_within=options.get("fair_within"), out=folder)
-    subjects = _by_name([read_subject(one, options) for one in given])
+    subjects = _with_unique_names([read_subject(one, options) for one in given])
     for subject in subjects.values():
         subject.check_statements()
     several = len(subjects) > 1
@@ -125,31 +125,38 @@ def report(
             raise InputError('A summary is a file, so it needs a folder: add out="reports".')
         made = {name: Report(Review(subject).complete()) for name, subject in subjects.items()}
         return Reports(made) if several else made.popitem()[1]
-    top = expand_path(out) if out is not True else USUAL_FOLDER if several else USUAL_FOLDER / next(iter(subjects))
-    files = {name: _files(top / name if several else top, top / f"{name}.md" if summary else None) for name in subjects}
-    refuse_others([top / "index.html", *(path for paths in files.values() for path in paths)])
-    made = {name: _written(Report(Review(subject).complete()), *files[name]) for name, subject in subjects.items()}
+    root = expand_path(out) if out is not True else DEFAULT_FOLDER if several else DEFAULT_FOLDER / next(iter(subjects))
+    files = {
+        name: _output_paths(root / name if several else root, root / f"{name}.md" if summary else None)
+        for name in subjects
+    }
+    refuse_others([root / "index.html", *(path for paths in files.values() for path in paths)])
+    made = {name: _write_report(Report(Review(subject).complete()), *files[name]) for name, subject in subjects.items()}
     if not several:
         return made.popitem()[1]
     index = index_document({name: (one.review, f"{name}/index.html") for name, one in made.items()})
-    write_text(top / "index.html", pages.page(index))
-    return Reports(made, (top / "index.html", *(path for one in made.values() for path in one.paths)))
+    write_text(root / "index.html", pages.page(index))
+    return Reports(made, (root / "index.html", *(path for one in made.values() for path in one.paths)))
 
 
-def _by_name(subjects: Sequence[Subject]) -> dict[str, Subject]:
+def _with_unique_names(subjects: Sequence[Subject]) -> dict[str, Subject]:
+    """Give each subject a unique folder name, adding a number where names clash."""
     named: dict[str, Subject] = {}
     for subject in subjects:
         taken = {name.casefold() for name in named} | {"index.html"}  # some file systems ignore case
-        names = (subject.name + f"-{copy}" * (copy > 1) for copy in range(1, len(taken) + 2))
+        names = (f"{subject.name}-{copy}" if copy > 1 else subject.name for copy in range(1, len(taken) + 2))
         named[next(name for name in names if name.casefold() not in taken)] = subject
     return named
 
 
-def _files(folder: Path, summary: Path | None) -> list[Path]:
+def _output_paths(folder: Path, summary: Path | None) -> list[Path]:
     return [folder / "index.html", folder / "report.json", *([summary, summary.with_suffix(".svg")] if summary else [])]
 
 
-def _written(made: Report, page: Path, data: Path, summary: Path | None = None, chart: Path | None = None) -> Report:
+def _write_report(
+    made: Report, page: Path, data: Path, summary: Path | None = None, chart: Path | None = None
+) -> Report:
+    """Write a report's files, and return the report with their paths."""
     html, text = pages.page(made.whole), made.to_json() + "\n"
     write_text(page, html)
     write_text(data, text)

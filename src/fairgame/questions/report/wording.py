@@ -1,4 +1,4 @@
-"""Puts the sections of a report in order, under its verdict."""
+"""Assembles a report's verdict and sections into documents and JSON."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +10,7 @@ from fairgame.questions import registry
 from fairgame.questions.overview.section import caveats
 from fairgame.questions.review import Review
 
-MOST_REMARKS = 6
+MAX_REMARKS = 6  # paragraphs in the verdict; further warnings are folded away
 FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
 
 
@@ -29,12 +29,12 @@ def remarks(review: Review) -> list[Remark]:
 
 def verdict(review: Review) -> list[Block]:
     """Return the few sentences that a report opens with."""
-    said = [remark for remark in remarks(review) if remark.in_verdict]
+    shown = [remark for remark in remarks(review) if remark.in_verdict]
     blocks = caveats(review.evidence.match)
-    room = MOST_REMARKS - len(blocks)
-    blocks += [remark.paragraph for remark in said[:room]]
-    rest = [remark.paragraph for remark in said[room:] if remark.tone in ("bad", "warning")]
-    return blocks + [Details(f"{len(rest)} more to look at", rest)] * bool(rest)
+    room = MAX_REMARKS - len(blocks)
+    blocks += [remark.paragraph for remark in shown[:room]]
+    rest = [remark.paragraph for remark in shown[room:] if remark.tone in ("bad", "warning")]
+    return [*blocks, Details(f"{len(rest)} more to look at", rest)] if rest else blocks
 
 
 def report_document(review: Review) -> Document:
@@ -57,16 +57,16 @@ def brief_document(review: Review, paths: Sequence[Path]) -> Document:
 
 
 def index_document(reports: Mapping[str, tuple[Review, str]], index: str = "") -> Document:
-    """Return the way into several reports. Each comes by name, with the path of its page if it has one."""
+    """Return an index of several reports. `reports` maps each name to its review and its page's path, if any."""
     titles = [review.evidence.match.game.name for review, _ in reports.values()]
-    sections = [
-        Section(
-            title + f" ({name})" * (titles.count(title) > 1),
-            [*verdict(review)[:3], *[Link("The report", path)] * bool(path)],
-        )
-        for title, (name, (review, path)) in zip(titles, reports.items(), strict=True)
-    ]
-    return Document("Reports", [*sections, Section("", [Link("All reports", index)] * bool(index))])
+    sections = []
+    for title, (name, (review, path)) in zip(titles, reports.items(), strict=True):
+        blocks = verdict(review)[:3]
+        if path:
+            blocks.append(Link("The report", path))
+        sections.append(Section(f"{title} ({name})" if titles.count(title) > 1 else title, blocks))
+    sections.append(Section("", [Link("All reports", index)] if index else []))
+    return Document("Reports", sections)
 
 
 def report_record(review: Review) -> dict[str, Any]:
@@ -75,14 +75,14 @@ def report_record(review: Review) -> dict[str, Any]:
     for part in review.sections.values():
         if part.record:
             record |= part.record(review)
-    said = {remark.finding: remark for remark in remarks(review)}
+    by_finding = {remark.finding: remark for remark in remarks(review)}
     findings = [
         {
             "code": one.code,
-            "text": said[one].text,
+            "text": by_finding[one].text,
             "metrics": one.keys,
             "proved": one.proved,
-            "command": said[one].command or None,
+            "command": by_finding[one].command or None,
         }
         for one in review.findings
     ]

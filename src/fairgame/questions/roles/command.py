@@ -1,24 +1,21 @@
-"""`roles`: which faction beats which?"""
+"""The `roles` command and its result: win rates by role and by matchup."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Block, Document
 from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Evidence
-from fairgame.questions.result import Found, Result, table_of
+from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
+from fairgame.questions.result import ESTIMATE_COLUMNS, Found, Result, described_games, evidence_document, table_of
+from fairgame.questions.roles import COMMAND
 from fairgame.questions.roles.role_balance import Roles, judge_roles
 from fairgame.questions.roles.wording import role_blocks, role_remarks, roles_record
 from fairgame.questions.subject import read_subject
 
 if TYPE_CHECKING:
     import pandas as pd
-from typing import Unpack
-
-from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import ESTIMATE_COLUMNS, described_games, evidence_document
-from fairgame.questions.roles import COMMAND
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -33,8 +30,8 @@ class RoleBalance(Result):
         """A row for each `role` and `label`: its result, the share of seats it is `dealt` to, and its `verdict`."""
         rows = [
             {"role": role, "label": label, **row}
-            for role, cast in self._record.items()
-            for label, row in cast["labels"].items()
+            for role, role_record in self._record.items()
+            for label, row in role_record["labels"].items()
         ]
         return table_of(rows, [*ESTIMATE_COLUMNS, "exact", "dealt", "verdict"], ["role", "label"])
 
@@ -43,8 +40,8 @@ class RoleBalance(Result):
         """The share of the win of each `role` and `label`, `against` each."""
         rows = [
             {"role": role, "label": label, "against": other, **cell}
-            for role, cast in self._record.items()
-            for label, row in (cast["matchups"] or {}).items()
+            for role, role_record in self._record.items()
+            for label, row in (role_record["matchups"] or {}).items()
             for other, cell in row.items()
         ]
         return table_of(rows, [*ESTIMATE_COLUMNS, "exact"], ["role", "label", "against"])
@@ -54,16 +51,16 @@ class RoleBalance(Result):
         """How often good players would pick each `role` and `label`. It is empty where no mix is given."""
         rows = [
             {"role": role, "label": label, **share._asdict()}
-            for role, cast in self._record.items()
-            for label, share in (cast["mix"] or {}).items()
+            for role, role_record in self._record.items()
+            for label, share in (role_record["mix"] or {}).items()
         ]
         return table_of(rows, ESTIMATE_COLUMNS, ["role", "label"])
 
     @property
     def findings(self) -> list[Found]:
         """The roles that are unfair."""
-        said = role_remarks(self._evidence, self._roles)
-        return [Found(one.finding.code, one.text, one.command or None) for one in said if one.finding]
+        remarks = role_remarks(self._evidence, self._roles)
+        return [Found(one.finding.code, one.text, one.command or None) for one in remarks if one.finding]
 
     def data(self) -> dict[str, Any]:
         findings = [one._asdict() for one in self.findings]

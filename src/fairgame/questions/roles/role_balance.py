@@ -1,4 +1,4 @@
-"""Does it matter which role one has, which beats which, and which would good players pick?"""
+"""Judges role balance: each label's win share, the matchup matrix, its cycles and its Nash equilibrium."""
 
 import itertools
 import math
@@ -21,13 +21,14 @@ from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 from fairgame.stats.matrix_games import MixedStrategy, find_cycles, nash_equilibrium
 from fairgame.stats.verdicts import IntervalStatus, classify_interval, fairness_verdict
 
-MOST_CYCLES = 3
-Read = Callable[[int, int | None, float], Reading]  # a label's result, in all or against another, at an error rate
+MAX_CYCLES = 3  # reported for each role
+# (label, opposing label or None for overall, significance level) -> that label's result
+LabelReader = Callable[[int, int | None, float], Reading]
 
 
 @dataclass(frozen=True)
 class Label:
-    """One faction, say: the result of a seat that has it, and the share of the seats that do."""
+    """One label of a role, such as a faction: the result of seats that have it, and their share (`dealt`)."""
 
     name: str
     key: str
@@ -38,7 +39,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Matchups:
-    """Each label's share of the win against each. It `beats` those that it is known to lead beyond the tolerance."""
+    """The matrix of win shares, row against column. `beats` has the pairs with a lead beyond the tolerance."""
 
     grid: tuple[tuple[Reading, ...], ...]
     beats: tuple[tuple[int, int], ...] = ()
@@ -49,7 +50,7 @@ class Matchups:
 
 
 @dataclass(frozen=True)
-class Cast:
+class RoleVerdict:
     """The verdict on one role. A label is fair within `tolerance` of `fair`, in the units of its reading."""
 
     role: Role
@@ -85,44 +86,62 @@ class Cast:
 class Roles:
     """Every role of a game."""
 
-    casts: tuple[Cast, ...] = ()
+    verdicts: tuple[RoleVerdict, ...] = ()
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(cast.finding for cast in self.casts if cast.finding)
+        return tuple(result.finding for result in self.verdicts if result.finding)
 
 
 def judge_roles(evidence: Evidence, within: float) -> Roles:
-    """Judge each role of a match. `within` is the tolerance, as a part of the fair share."""
-    return Roles(tuple(_judged(evidence, role, within) for role in evidence.match.game.roles))
+    """Judge each role of a match. `within` is the tolerance, relative to the fair share."""
+    return Roles(tuple(_judge_role(evidence, role, within) for role in evidence.match.game.roles))
 
 
-def _judged(evidence: Evidence, role: Role, within: float) -> Cast:
-    match, how, counts = evidence.match, dealing(evidence, role), seatings(evidence, role).sum(axis=1)
+def _judge_role(evidence: Evidence, role: Role, within: float) -> RoleVerdict:
+    """Judge every label of one role, and add its matchups and its finding."""
+    match = evidence.match
+    deal_kind = dealing(evidence, role)
+    counts = seatings(evidence, role).sum(axis=1)
     named = match.catalogue.role_labels[role.index]
     by_score = match.for_score and evidence.scored
-    read, fair = _reader(evidence, role, how, by_score), _fair(evidence, role, how, by_score)
-    middle = fair.value or 0.0
-    tolerance = within * (max(abs(middle), score_deviation(evidence)) if by_score else middle)
+    read = _label_reader(evidence, role, deal_kind, by_score)
+    fair = _fair_value(evidence, role, deal_kind, by_score)
+    fair_value = fair.value or 0.0
+    tolerance = within * (max(abs(fair_value), score_deviation(evidence)) if by_score else fair_value)
     readings = [read(label, None, DEFAULT_ALPHA) for label in range(len(counts))]
     known = sum(one.estimate.value is not None for one in readings)
     judged = known > 1 and (by_score or evidence.happens("win"))
     labels = []
     for label, (name, key, reading) in enumerate(zip(named.names, named.keys, readings, strict=True)):
-        stands = (
+        status = (
             _standing(reading, read(label, None, DEFAULT_ALPHA / known), fair, tolerance) if judged else "undecided"
         )
-        labels.append(Label(name, key, reading, stands, float(counts[label] / max(counts.sum(), 1))))
+        labels.append(
+            Label(
+                name=name, key=key, reading=reading, standing=status, dealt=float(counts[label] / max(counts.sum(), 1))
+            )
+        )
     standings = {one.standing for one in labels if one.reading.estimate.value is not None}
     verdict = fairness_verdict(standings)
     mirrors = bool(role_sums(evidence, role)[:, 1:, RoleSum.N].diagonal().any())
-    cast = Cast(role, verdict if judged else "unjudged", tuple(labels), how, by_score, middle, tolerance, mirrors)
+    result = RoleVerdict(
+        role=role,
+        verdict=verdict if judged else "unjudged",
+        labels=tuple(labels),
+        dealing=deal_kind,
+        by_score=by_score,
+        fair=fair_value,
+        tolerance=tolerance,
+        mirrors=mirrors,
+    )
     if known > 1 and match.seats > 1 and len(labels) <= MAX_MATCHUP_LABELS and evidence.happens("win"):
-        cast = replace(cast, matchups=_matchups(evidence, cast, within))
-    return replace(cast, finding=_finding(evidence, cast)) if cast.verdict == "unfair" else cast
+        result = replace(result, matchups=_matchups(evidence, result, within))
+    return replace(result, finding=_finding(evidence, result)) if result.verdict == "unfair" else result
 
 
-def _reader(evidence: Evidence, role: Role, how: Dealing, by_score: bool) -> Read:
+def _label_reader(evidence: Evidence, role: Role, deal_kind: Dealing, by_score: bool) -> LabelReader:
+    """Return a function that estimates a label's result, reweighted if the role favours some seats."""
     keys = evidence.match.catalogue.role_labels[role.index].keys
 
     @cache
@@ -141,7 +160,7 @@ def _reader(evidence: Evidence, role: Role, how: Dealing, by_score: bool) -> Rea
 
     def read(label: int, against: int | None, alpha: float) -> Reading:
         key = f"win.{snake_case(role.name)}[{keys[label]}]" + ("" if against is None else f".vs[{keys[against]}]")
-        if not by_score and how != "evened":
+        if not by_score and deal_kind != "evened":
             return evidence.reading(key, alpha)
         method = intervals.mean if by_score else intervals.ratio
         return Reading(evidence.metric(key), method(moments(label, against), alpha), exact=False)
@@ -149,10 +168,10 @@ def _reader(evidence: Evidence, role: Role, how: Dealing, by_score: bool) -> Rea
     return read
 
 
-def _fair(evidence: Evidence, role: Role, how: Dealing, by_score: bool) -> Estimate:
+def _fair_value(evidence: Evidence, role: Role, deal_kind: Dealing, by_score: bool) -> Estimate:
     """Return the mean result of the seats that have a role. If all have, that is an even share of the wins."""
     seats = evidence.match.seats
-    if not by_score and how != "evened" and seatings(evidence, role).sum() == evidence.sample.n * seats:
+    if not by_score and deal_kind != "evened" and seatings(evidence, role).sum() == evidence.sample.n * seats:
         return Estimate(*((end or 0.0) / seats for end in evidence.reading("win").estimate))
     games = dealt(evidence, role)[1]
     moments = games.moments(games.scores if by_score else games.wins, games.labels > 0, not by_score)
@@ -160,6 +179,7 @@ def _fair(evidence: Evidence, role: Role, how: Dealing, by_score: bool) -> Estim
 
 
 def _standing(reading: Reading, corrected: Reading, fair: Estimate, tolerance: float) -> IntervalStatus:
+    """Classify a label against the tolerance. `corrected` is its reading at the Bonferroni-corrected level."""
     # Any one label can make a game unfair, so those tests share an error rate. To be fair, all must pass.
     if fair.low is None or fair.high is None:
         return "undecided"
@@ -171,16 +191,18 @@ def _standing(reading: Reading, corrected: Reading, fair: Estimate, tolerance: f
     return "inside" if inside else "undecided"
 
 
-def _matchups(evidence: Evidence, cast: Cast, within: float) -> Matchups:
-    match, count = evidence.match, len(cast.labels)
-    read = _reader(evidence, cast.role, cast.dealing, by_score=False)
+def _matchups(evidence: Evidence, result: RoleVerdict, within: float) -> Matchups:
+    """Build the matchup matrix, and find its significant leads, its cycles and (for two seats) its equilibrium."""
+    match, count = evidence.match, len(result.labels)
+    read = _label_reader(evidence, result.role, result.dealing, by_score=False)
     grid = tuple(tuple(read(row, column, DEFAULT_ALPHA) for column in range(count)) for row in range(count))
-    met = tuple(place for place, one in enumerate(cast.labels) if one.reading.estimate.value is not None)
+    met = tuple(index for index, one in enumerate(result.labels) if one.reading.estimate.value is not None)
     exact = all(one.exact for row in grid for one in row)
-    if match.game.cooperative or cast.by_score or cast.dealing == "tied":
+    if match.game.cooperative or result.by_score or result.dealing == "tied":
         return Matchups(grid, met=met, exact=exact)
     edges, errors, margins = np.zeros((3, count, count))
-    pairs, complete = list(itertools.combinations(met, 2)), True
+    pairs = list(itertools.combinations(met, 2))
+    complete = True
     for one, other in pairs:
         # The two shares come from the same games, and at worst one gains all that the other loses.
         sides = [read(*pair, DEFAULT_ALPHA / len(pairs)).estimate for pair in ((one, other), (other, one))]
@@ -190,38 +212,44 @@ def _matchups(evidence: Evidence, cast: Cast, within: float) -> Matchups:
             continue
         edges[one, other], edges[other, one] = edge / 2, -edge / 2
         errors[one, other] = (high - low) / 4 / -special.ndtri(DEFAULT_ALPHA / len(pairs) / 2)
-        margins[one, other], margins[other, one] = np.round(np.array([low, -high]) / 2 - within * cast.fair, 9)
+        margins[one, other], margins[other, one] = np.round(np.array([low, -high]) / 2 - within * result.fair, 9)
     among = np.ix_(met, met)
     mix = nash_equilibrium(edges[among], None if exact else errors[among]) if complete and match.seats == 2 else None
     beats = tuple((one, other) for one, other in np.argwhere(margins > 0).tolist())
-    return Matchups(grid, beats, tuple(find_cycles(margins, MOST_CYCLES)), mix, met, exact)
+    return Matchups(
+        grid=grid, beats=beats, cycles=tuple(find_cycles(margins, MAX_CYCLES)), mix=mix, met=met, exact=exact
+    )
 
 
-def _finding(evidence: Evidence, cast: Cast) -> Finding:
-    beyond = cast.outside(1) + cast.outside(-1)
+def _finding(evidence: Evidence, result: RoleVerdict) -> Finding:
+    beyond = result.outside(1) + result.outside(-1)
     keys = tuple(one.reading.metric.key for one in beyond)
-    return Finding("role_advantage", keys, all(one.reading.exact for one in beyond), _example(evidence, cast))
+    return Finding(
+        "role_advantage", keys, all(one.reading.exact for one in beyond), _example_condition(evidence, result)
+    )
 
 
-def _example(evidence: Evidence, cast: Cast) -> str:
-    """Return a condition that some game meets, in which the furthest label wins if it is ahead and else does not."""
-    label = cast.furthest
-    ahead, place = label.reading.value > cast.fair, cast.labels.index(label)
-    sums = role_sums(evidence, cast.role)[place, -evidence.match.seats :]
+def _example_condition(evidence: Evidence, result: RoleVerdict) -> str:
+    """Return a condition for an example game: the furthest label wins if it is ahead, and otherwise does not."""
+    label = result.furthest
+    ahead = label.reading.value > result.fair
+    index = result.labels.index(label)
+    sums = role_sums(evidence, result.role)[index, -evidence.match.seats :]
     games = sums[:, RoleSum.X] if ahead else sums[:, RoleSum.N] - sums[:, RoleSum.X]
-    seat = int((sums[:, RoleSum.N] if cast.by_score else games).argmax()) + 1
-    column = snake_case(cast.role.name)
+    seat = int((sums[:, RoleSum.N] if result.by_score else games).argmax()) + 1
+    column = snake_case(result.role.name)
     name = label.key if label.key.isidentifier() and label.key not in ("and", "or", "not") else f"`{label.key}`"
     holds = f"{column}.seat{seat} == {name}"
-    if cast.by_score:
-        return f"{holds} and score.seat{seat} {'>' if ahead else '<'} {cast.fair:.6g}"
-    mirror = f" and {column}.seat{3 - seat} != {name}" * (cast.mirrors and _wins_unmirrored(evidence, cast, place))
+    if result.by_score:
+        return f"{holds} and score.seat{seat} {'>' if ahead else '<'} {result.fair:.6g}"
+    exclude_mirrors = result.mirrors and _has_non_mirror_example(evidence, result, index)
+    mirror = f" and {column}.seat{3 - seat} != {name}" if exclude_mirrors else ""
     return f"{holds}{mirror} and win.seat{seat} {'> 0' if ahead else '< 1'}" if games.any() else ""
 
 
-def _wins_unmirrored(evidence: Evidence, cast: Cast, place: int) -> bool:
+def _has_non_mirror_example(evidence: Evidence, result: RoleVerdict, index: int) -> bool:
     """Say whether a label of two even seats has so many wins and losses against others that each seat has some."""
-    against = np.delete(role_sums(evidence, cast.role)[place, 1 : 1 + len(cast.labels)], place, axis=0).sum(axis=0)
-    ahead = cast.labels[place].reading.value > cast.fair
+    against = np.delete(role_sums(evidence, result.role)[index, 1 : 1 + len(result.labels)], index, axis=0).sum(axis=0)
+    ahead = result.labels[index].reading.value > result.fair
     share = (against[RoleSum.X] if ahead else against[RoleSum.N] - against[RoleSum.X]) / max(against[RoleSum.N], 1)
-    return evidence.match.seats == 2 and cast.dealing == "even" and bool(against[RoleSum.N] > 100 and share > 0.52)
+    return evidence.match.seats == 2 and result.dealing == "even" and bool(against[RoleSum.N] > 100 and share > 0.52)

@@ -1,4 +1,4 @@
-"""Words the verdict on each role: its labels' wins, their matchups, and the mix that good players would pick."""
+"""Text, tables, charts and JSON for the verdict on each role."""
 
 from typing import Any
 
@@ -8,38 +8,40 @@ from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Headi
 from fairgame.documents.phrases import STANDINGS, TONES, Remark, listed, under_play, value
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.questions.roles.matchup_wording import matchup_blocks, matchup_sentences, reading_cell
-from fairgame.questions.roles.role_balance import Cast, Label, Roles
+from fairgame.questions.roles.role_balance import Label, Roles, RoleVerdict
 from fairgame.stats.verdicts import fairness_verdict
 
-MOST_BARS = 24
+MAX_BARS = 24
 
 
 def role_remarks(evidence: Evidence, roles: Roles) -> list[Remark]:
-    said = []
-    for cast in roles.casts:
-        if cast.finding:
-            command = phrases.replay(evidence, cast.finding.example)
-            said.append(Remark(_unfair(evidence, cast), "bad", command, cast.finding))
-        elif cast.verdict != "unjudged":
-            said.append(Remark(_outcome(evidence, cast), TONES[cast.verdict], rank=1))
-        if sentences := matchup_sentences(cast):
-            said.append(Remark(" ".join(sentences), "note", rank=2))
-    return said
+    """Return the remarks on each role: its verdict, then any cycle or label that nobody would pick."""
+    remarks = []
+    for result in roles.verdicts:
+        if result.finding:
+            command = phrases.replay(evidence, result.finding.example)
+            remarks.append(Remark(_describe_unfair(evidence, result), "bad", command, result.finding))
+        elif result.verdict != "unjudged":
+            remarks.append(Remark(_describe_outcome(evidence, result), TONES[result.verdict], rank=1))
+        if sentences := matchup_sentences(result):
+            remarks.append(Remark(" ".join(sentences), "note", rank=2))
+    return remarks
 
 
 def role_blocks(evidence: Evidence, roles: Roles, folded: bool) -> list[Block]:
-    """Return all that is known of the roles. On a page the tables are `folded` away, under their charts."""
+    """Return the chart, table, notes and matchups of each role. `folded` collapses the tables."""
     blocks: list[Block] = []
-    for cast in roles.casts:
-        role = cast.role
-        blocks += [Heading(f"{role.name}: {role.doc}" if role.doc else role.name)] * (len(roles.casts) > 1)
-        if not cast.ranked:
+    for result in roles.verdicts:
+        role = result.role
+        if len(roles.verdicts) > 1:
+            blocks += [Heading(f"{role.name}: {role.doc}" if role.doc else role.name)]
+        if not result.ranked:
             blocks += [Paragraph(f'No seat had a "{role.name}" in any game. Is table.assign missing?', "warning")]
             continue
-        figures = _figures(cast)
-        blocks += [_chart(evidence, cast), Details("The figures", [figures]) if folded else figures]
-        blocks += [Paragraph(text, "quiet") for text in _notes(evidence, cast)]
-        blocks += matchup_blocks(evidence, cast, folded)
+        figures = _label_table(result)
+        blocks += [_chart(evidence, result), Details("The figures", [figures]) if folded else figures]
+        blocks += [Paragraph(text, "quiet") for text in _notes(evidence, result)]
+        blocks += matchup_blocks(evidence, result, folded)
     return blocks
 
 
@@ -47,62 +49,67 @@ def _names(labels: list[Label]) -> str:
     return listed([f'"{one.name}"' for one in labels], most=4)
 
 
-def _result(cast: Cast, reading: Reading) -> str:
-    return f"scores {value(reading, False)}" if cast.by_score else f"wins {value(reading)}"
+def _describe_reading(result: RoleVerdict, reading: Reading) -> str:
+    return f"scores {value(reading, False)}" if result.by_score else f"wins {value(reading)}"
 
 
-def _unit(evidence: Evidence, cast: Cast) -> str:
+def _unit(evidence: Evidence, result: RoleVerdict) -> str:
     together = evidence.match.game.cooperative and evidence.match.seats > 1
-    return "on average" if cast.by_score else "as its share of a team's win" if together else "of its games"
+    return "on average" if result.by_score else "as its share of a team's win" if together else "of its games"
 
 
-def _band(cast: Cast) -> str:
-    ends = cast.fair - cast.tolerance, cast.fair + cast.tolerance
-    return "from " + " to ".join(numbers.number(end, not cast.by_score) for end in ends)
+def _fair_range(result: RoleVerdict) -> str:
+    ends = result.fair - result.tolerance, result.fair + result.tolerance
+    return "from " + " to ".join(numbers.number(end, not result.by_score) for end in ends)
 
 
-def _caveat(cast: Cast) -> str:
-    name = cast.role.name
+def _dealing_caveat(result: RoleVerdict) -> str:
+    """Return the sentence on how the role is confounded with the seat, if it is."""
+    name = result.role.name
     return {
         "even": "",
         "evened": f" Each {name} favours some seats, so these figures are for tables that take every rotation equally.",
         "tied": f" The {name} goes with the seat, so the two cannot be told apart: deal it at random to tell.",
-    }[cast.dealing]
+    }[result.dealing]
 
 
-def _unfair(evidence: Evidence, cast: Cast) -> str:
-    far = cast.furthest
-    side = 1 if far.reading.value > cast.fair else -1
+def _describe_unfair(evidence: Evidence, result: RoleVerdict) -> str:
+    furthest = result.furthest
+    side = 1 if furthest.reading.value > result.fair else -1
     words = {1: "too strong", -1: "too weak"}
-    others = [(labels, words[way]) for way in (side, -side) if (labels := [x for x in cast.outside(way) if x != far])]
+    others = [
+        (labels, words[way]) for way in (side, -side) if (labels := [x for x in result.outside(way) if x != furthest])
+    ]
     also = "; ".join(f"{_names(labels)} {'is' if len(labels) == 1 else 'are'} {word}" for labels, word in others)
+    others_sentence = f" By the same measure {also}." if also else ""
     return (
-        f'The {cast.role.name} "{far.name}" is {words[side]}{under_play(evidence.match)}: it '
-        f"{_result(cast, far.reading)} {_unit(evidence, cast)}, and fair would be {_band(cast)}."
-        f"{f' By the same measure {also}.' * bool(also)}{_caveat(cast)}"
+        f'The {result.role.name} "{furthest.name}" is {words[side]}{under_play(evidence.match)}: it '
+        f"{_describe_reading(result, furthest.reading)} {_unit(evidence, result)}, "
+        f"and fair would be {_fair_range(result)}."
+        f"{others_sentence}{_dealing_caveat(result)}"
     )
 
 
-def _outcome(evidence: Evidence, cast: Cast) -> str:
-    best, worst, play = cast.ranked[0], cast.ranked[-1], under_play(evidence.match)
+def _describe_outcome(evidence: Evidence, result: RoleVerdict) -> str:
+    best, worst, play = result.ranked[0], result.ranked[-1], under_play(evidence.match)
     spread = (
-        f'"{best.name}" {_result(cast, best.reading)} {_unit(evidence, cast)}, and "{worst.name}" '
-        f"{_result(cast, worst.reading)}"
+        f'"{best.name}" {_describe_reading(result, best.reading)} {_unit(evidence, result)}, and "{worst.name}" '
+        f"{_describe_reading(result, worst.reading)}"
     )
-    if _result(cast, best.reading) == _result(cast, worst.reading):
-        spread = f"each {_result(cast, best.reading)} {_unit(evidence, cast)}"
-    if cast.verdict == "fair":
-        return f"Every {cast.role.name} is fair overall{play}: {spread}.{_caveat(cast)}"
+    if _describe_reading(result, best.reading) == _describe_reading(result, worst.reading):
+        spread = f"each {_describe_reading(result, best.reading)} {_unit(evidence, result)}"
+    if result.verdict == "fair":
+        return f"Every {result.role.name} is fair overall{play}: {spread}.{_dealing_caveat(result)}"
     games = numbers.count(evidence.sample.n, "game")
-    return f"{games} cannot tell whether every {cast.role.name} is fair{play}: {spread}. Play more with -n."
+    return f"{games} cannot tell whether every {result.role.name} is fair{play}: {spread}. Play more with -n."
 
 
-def _chart(evidence: Evidence, cast: Cast) -> Chart:
-    shown, share, name = cast.ranked, not cast.by_score, cast.role.name
-    axis = f"Mean score of each {name}" if cast.by_score else f"Share of the win that each {name} takes"
-    if len(shown) > MOST_BARS:
+def _chart(evidence: Evidence, result: RoleVerdict) -> Chart:
+    shown, share, name = result.ranked, not result.by_score, result.role.name
+    axis = f"Mean score of each {name}" if result.by_score else f"Share of the win that each {name} takes"
+    if len(shown) > MAX_BARS:
         axis += f": the highest and lowest of {len(shown):,}"
-        shown = shown[: MOST_BARS // 2] + shown[-MOST_BARS // 2 :]
+        shown = shown[: MAX_BARS // 2] + shown[-MAX_BARS // 2 :]
     bars = [
         bar(
             one.name,
@@ -113,71 +120,78 @@ def _chart(evidence: Evidence, cast: Cast) -> Chart:
         )
         for one in shown
     ]
-    if cast.verdict == "unjudged":
+    if result.verdict == "unjudged":
         return bar_chart(f"Results by {name}", Bars(bars, axis, share))
-    title = f"Every {name} is fair overall" if cast.verdict == "fair" else "Too close to call"
-    if cast.verdict == "unfair":
-        title = f'"{cast.furthest.name}" is too {"strong" if cast.furthest.reading.value > cast.fair else "weak"}'
-    band = cast.fair - cast.tolerance, cast.fair + cast.tolerance
-    return bar_chart(title + under_play(evidence.match), Bars(bars, axis, share, cast.fair, band))
+    title = f"Every {name} is fair overall" if result.verdict == "fair" else "Too close to call"
+    if result.verdict == "unfair":
+        title = f'"{result.furthest.name}" is too {"strong" if result.furthest.reading.value > result.fair else "weak"}'
+    band = result.fair - result.tolerance, result.fair + result.tolerance
+    return bar_chart(title + under_play(evidence.match), Bars(bars, axis, share, result.fair, band))
 
 
-def _figures(cast: Cast) -> Table:
-    judged = cast.verdict != "unjudged"
+def _label_table(result: RoleVerdict) -> Table:
+    judged = result.verdict != "unjudged"
     rows: list[list[Cell | str]] = [
         [
             one.name,
-            reading_cell(one.reading, not cast.by_score),
+            reading_cell(one.reading, not result.by_score),
             numbers.number(one.dealt, share=True, digits=2),
-            *[STANDINGS[one.standing]] * judged,
+            *([STANDINGS[one.standing]] if judged else []),
         ]
-        for one in cast.ranked
+        for one in result.ranked
     ]
-    result = "Mean score" if cast.by_score else "Wins"
-    return Table([phrases.capital(cast.role.name), result, "Seats that had it", *["Verdict"] * judged], rows)
+    columns = [phrases.capital(result.role.name), "Mean score" if result.by_score else "Wins", "Seats that had it"]
+    if judged:
+        columns.append("Verdict")
+    return Table(columns, rows)
 
 
-def _notes(evidence: Evidence, cast: Cast) -> list[str]:
-    name, notes = cast.role.name, []
-    if cast.verdict != "unjudged":
-        text = f"Each {name} counts as fair {_band(cast)}, round the mean of all. To change that, use --fair-within."
-        notes.append(text + " Mirror matches count too, and pull every figure toward fair." * cast.mirrors)
-    if cast.dealing != "even":
-        notes.append(_caveat(cast).strip())
-    elif evidence.match.seats > 1 and cast.verdict != "unjudged":
+def _notes(evidence: Evidence, result: RoleVerdict) -> list[str]:
+    name = result.role.name
+    notes = []
+    if result.verdict != "unjudged":
+        text = f"Each {name} counts as fair {_fair_range(result)}, round the mean of all."
+        text += " To change that, use --fair-within."
+        if result.mirrors:
+            text += " Mirror matches count too, and pull every figure toward fair."
+        notes.append(text)
+    if result.dealing != "even":
+        notes.append(_dealing_caveat(result).strip())
+    elif evidence.match.seats > 1 and result.verdict != "unjudged":
         notes.append(f"No {name} was found to favour a seat, so an edge here is not a seat's.")
-    if unseen := [one for one in cast.labels if one.reading.estimate.value is None]:
+    if unseen := [one for one in result.labels if one.reading.estimate.value is None]:
         notes.append(f"No game counts for {_names(unseen)}.")
     return notes
 
 
 def roles_record(roles: Roles) -> dict[str, Any]:
-    return {cast.role.name: _cast(cast) for cast in roles.casts}
+    """Return the JSON of every role, by name."""
+    return {result.role.name: _role_record(result) for result in roles.verdicts}
 
 
-def _number(reading: Reading) -> dict[str, Any]:
+def _reading_record(reading: Reading) -> dict[str, Any]:
     return reading.estimate._asdict() | {"exact": reading.exact}
 
 
-def _cast(cast: Cast) -> dict[str, Any]:
-    keys, found = [one.key for one in cast.labels], cast.matchups
+def _role_record(result: RoleVerdict) -> dict[str, Any]:
+    keys, matchups = [one.key for one in result.labels], result.matchups
     record: dict[str, Any] = {
-        "verdict": cast.verdict,
-        "judged_on": "score" if cast.by_score else "win",
-        "dealing": cast.dealing,
-        "fair": cast.fair,
-        "tolerance": cast.tolerance,
+        "verdict": result.verdict,
+        "judged_on": "score" if result.by_score else "win",
+        "dealing": result.dealing,
+        "fair": result.fair,
+        "tolerance": result.tolerance,
         "labels": {
-            one.key: _number(one.reading) | {"dealt": one.dealt, "verdict": fairness_verdict([one.standing])}
-            for one in cast.labels
+            one.key: _reading_record(one.reading) | {"dealt": one.dealt, "verdict": fairness_verdict([one.standing])}
+            for one in result.labels
         },
     }
     record |= {"matchups": None, "cycles": [], "mix": None, "never_picked": []}
-    if found:
-        rows = [dict(zip(keys, map(_number, row), strict=True)) for row in found.grid]
+    if matchups:
+        rows = [dict(zip(keys, map(_reading_record, row), strict=True)) for row in matchups.grid]
         record["matchups"] = dict(zip(keys, rows, strict=True))
-        record["cycles"] = [[keys[place] for place in cycle] for cycle in found.cycles]
-    if found and found.mix:
-        record["mix"] = {keys[place]: share for place, share in zip(found.met, found.mix.shares, strict=True)}
-        record["never_picked"] = [keys[found.met[place]] for place in found.mix.unpicked]
+        record["cycles"] = [[keys[index] for index in cycle] for cycle in matchups.cycles]
+    if matchups and matchups.mix:
+        record["mix"] = {keys[index]: share for index, share in zip(matchups.met, matchups.mix.shares, strict=True)}
+        record["never_picked"] = [keys[matchups.met[index]] for index in matchups.mix.unpicked]
     return record

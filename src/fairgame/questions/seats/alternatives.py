@@ -1,4 +1,4 @@
-"""Judges the seats of some other matches than the one analysed, and finds which conclusions flip."""
+"""Compares seat fairness in other matches (variants, player counts) with that of the main match."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ Flip = Literal["turns_fair", "turns_unfair", "other_seat", "all_can_win", "canno
 
 @dataclass(frozen=True)
 class Outline:
-    """Another match in brief, and how its conclusions differ from those of the match analysed."""
+    """Another match's seat verdict, and the conclusions that differ from the main match's (`flips`)."""
 
     name: str
     evidence: Evidence
@@ -46,39 +46,51 @@ class Alternatives:
 
 
 def outline_all(batch: Batch, makers: Mapping[str, Callable[[], Match]], main: Evidence) -> Alternatives:
-    """Make and outline each of some matches, by name, as far as the rules and the batch's allowance permit."""
+    """Build and evaluate each named match. Those that are invalid or over budget are listed separately."""
     within = batch.evaluator.settings.fair_within
     main_seats = judge_seats(main, within)
     outlines, refused, left_out = [], [], []
-    for place, (name, make) in enumerate(makers.items()):
+    for index, (name, make) in enumerate(makers.items()):
         try:
-            other = batch.evaluate(make(), among=len(makers) - place)
+            other = batch.evaluate(make(), among=len(makers) - index)
         except OverBudget:
             left_out.append(name)
         except (InputError, BeyondSolver) as error:
             refused.append(Refusal(name, str(error)))
         else:
-            outlines.append(_outline(name, main, main_seats, other, judge_seats(other, within)))
+            outlines.append(_compare_with_main(name, main, main_seats, other, judge_seats(other, within)))
     return Alternatives(tuple(outlines), tuple(refused), tuple(left_out))
 
 
-def _outline(name: str, main: Evidence, ours: Seats, other: Evidence, theirs: Seats) -> Outline:
-    wholes = [slot for slot in main.match.catalogue.slots if slot.label is None]
-    woken = [slot for slot in wholes if not happens(main, slot) and happens(other, slot)]
-    silenced = [slot for slot in wholes if happens(main, slot) and other.impossible(f"{slot.key}.ever")]
-    return Outline(name, other, theirs, _flips(main, ours, other, theirs), tuple(woken), tuple(silenced))
+def _compare_with_main(name: str, main: Evidence, main_seats: Seats, other: Evidence, other_seats: Seats) -> Outline:
+    totals = [slot for slot in main.match.catalogue.slots if slot.label is None]
+    woken = [slot for slot in totals if not happens(main, slot) and happens(other, slot)]
+    silenced = [slot for slot in totals if happens(main, slot) and other.impossible(f"{slot.key}.ever")]
+    return Outline(
+        name=name,
+        evidence=other,
+        seats=other_seats,
+        flips=_changed_conclusions(main, main_seats, other, other_seats),
+        woken=tuple(woken),
+        silenced=tuple(silenced),
+    )
 
 
-def _flips(main: Evidence, ours: Seats, other: Evidence, theirs: Seats) -> tuple[Flip, ...]:
-    hopeless = [[seat.number for seat in seats.seats if seat.never_wins] for seats in (ours, theirs)]
-    favoured = [{seat.number for seat in seats.outside(1)} for seats in (ours, theirs)]
-    all_win = theirs.judged and not theirs.by_score and all(other.happens(one.reading.metric) for one in theirs.seats)
+def _changed_conclusions(main: Evidence, main_seats: Seats, other: Evidence, other_seats: Seats) -> tuple[Flip, ...]:
+    """Return the conclusions about seats and endings that differ between the main match and another."""
+    winless = [[seat.number for seat in seats.seats if seat.never_wins] for seats in (main_seats, other_seats)]
+    favoured = [{seat.number for seat in seats.outside(1)} for seats in (main_seats, other_seats)]
+    all_win = (
+        other_seats.judged
+        and not other_seats.by_score
+        and all(other.happens(one.reading.metric) for one in other_seats.seats)
+    )
     flips: dict[Flip, bool] = {
-        "turns_fair": (ours.verdict, theirs.verdict) == ("unfair", "fair"),
-        "turns_unfair": (ours.verdict, theirs.verdict) == ("fair", "unfair"),
+        "turns_fair": (main_seats.verdict, other_seats.verdict) == ("unfair", "fair"),
+        "turns_unfair": (main_seats.verdict, other_seats.verdict) == ("fair", "unfair"),
         "other_seat": all(favoured) and not favoured[0] & favoured[1],
-        "all_can_win": bool(hopeless[0]) and all_win,
-        "cannot_win": bool(hopeless[1]) and hopeless[1] != hopeless[0],
+        "all_can_win": bool(winless[0]) and all_win,
+        "cannot_win": bool(winless[1]) and winless[1] != winless[0],
         "ends": main.happens("unfinished") and not other.happens("unfinished"),
         "may_not_end": not main.happens("unfinished") and other.happens("unfinished"),
     }

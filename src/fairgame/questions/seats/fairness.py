@@ -1,4 +1,4 @@
-"""Does it matter where one sits? Fair is a tolerance round an even share, and not a test of significance."""
+"""Judges seat fairness by an equivalence test: each seat must be within a tolerance of an even share."""
 
 import math
 from collections.abc import Callable
@@ -20,14 +20,14 @@ Verdict = Literal["fair", "unfair", "undecided", "solo", "cooperative", "winnerl
 
 @dataclass(frozen=True)
 class SeatResult:
-    """One seat's share of the wins, or its score. A seat that `never_wins` did not in any game, `proved` or not."""
+    """One seat's win share or mean score. `never_wins` is observed, or else `proved` by the solver."""
 
     number: int
     reading: Reading
     standing: IntervalStatus = "undecided"
     never_wins: bool = False
     proved: bool = False
-    least_bias: float = 0.0  # how far its interval is from fair, as a part of what the tolerance is a part of
+    least_bias: float = 0.0  # the distance from its interval to the fair value, on the tolerance's relative scale
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,10 @@ class Seats:
 
 
 def judge_seats(evidence: Evidence, within: float) -> Seats:
-    """Judge the seats of a match. `within` is the tolerance, as a part of the fair share."""
+    """Judge the seats of a match. `within` is the tolerance, relative to the fair share.
+
+    In a game played for score it is relative to the mean score or its standard deviation, whichever is larger.
+    """
     game, count = evidence.match.game, evidence.match.seats
     by_score = game.plays_for == "score" and evidence.scored
     readings = [evidence.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
@@ -74,53 +77,61 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         return Seats("solo" if count == 1 else "cooperative", unjudged, by_score)
     if not (readings[0].estimate.value is not None if by_score else evidence.happens("win")):
         return Seats("winnerless", unjudged, by_score)
-    deals = {dealing(evidence, role): role for role in reversed(game.roles)}
-    games = dealt(evidence, deals["evened"])[1] if "evened" in deals else None
+    role_by_dealing = {dealing(evidence, role): role for role in reversed(game.roles)}
+    games = dealt(evidence, role_by_dealing["evened"])[1] if "evened" in role_by_dealing else None
     if games:
-        readings = [_evened(games, reading, by_score) for reading in readings]
+        readings = [_role_adjusted_reading(games, reading, by_score) for reading in readings]
     fair = math.fsum(reading.value for reading in readings) / count
     scale = max(abs(fair), score_deviation(evidence)) if by_score else fair
     tolerance = within * scale
     seats = []
     for seat, reading in enumerate(readings):
         if games:
-            stands = _evened_standing(games, seat, by_score, tolerance if by_score else within / count)
+            status = _role_adjusted_standing(games, seat, by_score, tolerance if by_score else within / count)
         elif all(one.exact for one in readings):
-            stands = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
+            status = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
         elif by_score:
-            edge = evidence.sample.weighted_score_moments(_against_the_table(evidence, seat))
-            stands = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
+            edge = evidence.sample.weighted_score_moments(_score_contrast(evidence, seat))
+            status = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
         else:
             even = (1 - within) / count, (1 + within) / count
-            stands = seat_standing(intervals.bounded_mean, _among_wins(evidence, reading), *even, count)
+            status = seat_standing(intervals.bounded_mean, _moments_given_a_win(evidence, reading), *even, count)
         proved = not by_score and evidence.impossible(reading.metric)
-        never = proved or (not by_score and stands == "outside" and not evidence.happens(reading.metric))
+        never = proved or (not by_score and status == "outside" and not evidence.happens(reading.metric))
         _, low, high = reading.estimate
         bias = max((fair if low is None else low) - fair, fair - (fair if high is None else high), 0.0) / (scale or 1)
-        seats.append(SeatResult(seat + 1, reading, stands, never, proved, bias))
+        seats.append(
+            SeatResult(
+                number=seat + 1, reading=reading, standing=status, never_wins=never, proved=proved, least_bias=bias
+            )
+        )
     standings = {seat.standing for seat in seats}
     verdict: Verdict = fairness_verdict(standings)
-    answer = Seats(verdict, tuple(seats), by_score, fair, tolerance)
-    evened, tied = (deals[how].name if how in deals else "" for how in ("evened", "tied"))
+    answer = Seats(verdict=verdict, seats=tuple(seats), by_score=by_score, fair=fair, tolerance=tolerance)
+    evened, tied = (role_by_dealing[how].name if how in role_by_dealing else "" for how in ("evened", "tied"))
     return replace(answer, findings=_findings(evidence, answer), evened=evened, tied=tied)
 
 
 def seat_standing(
     method: Callable[[Moments, float], Estimate], sample: Moments, least: float, most: float, seats: int
 ) -> IntervalStatus:
-    # Any one seat can make a game unfair, so those tests share an error rate. To be fair, all must pass.
+    """Classify a seat's confidence interval as inside or outside [least, most], or undecided."""
+    # Any one seat can make a game unfair, so "outside" has a Bonferroni correction. A fair verdict needs every
+    # seat to pass (an intersection-union test), so "inside" needs none.
     if classify_interval(method(sample, DEFAULT_ALPHA / seats), least, most) == "outside":
         return "outside"
     return "inside" if classify_interval(method(sample, DEFAULT_ALPHA), least, most) == "inside" else "undecided"
 
 
-def _evened(games: Lineups, reading: Reading, by_score: bool) -> Reading:
+def _role_adjusted_reading(games: Lineups, reading: Reading, by_score: bool) -> Reading:
+    """Re-estimate a seat's result from games reweighted so that the roles are spread evenly over the seats."""
     results = (games.scores if by_score else games.wins)[:, [reading.metric.index]]
     sample = games.moments(results, np.ones(results.shape, bool), not by_score)
     return Reading(reading.metric, (intervals.mean if by_score else intervals.ratio)(sample), exact=False)
 
 
-def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> IntervalStatus:
+def _role_adjusted_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> IntervalStatus:
+    """Classify a seat against the tolerance, in games reweighted to even out a role."""
     count = games.wins.shape[1]
     if by_score:
         edges = games.scores[:, [seat]] - games.scores.mean(axis=1, keepdims=True)
@@ -130,7 +141,7 @@ def _evened_standing(games: Lineups, seat: int, by_score: bool, margin: float) -
     return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count)
 
 
-def _among_wins(evidence: Evidence, reading: Reading) -> Moments:
+def _moments_given_a_win(evidence: Evidence, reading: Reading) -> Moments:
     """Return a seat's share of the games that somebody won, whose fair value is known without error."""
     n, mean, variance, _, _ = evidence.sample.moments(reading.metric)
     won = evidence.sample.moments(evidence.metric("win")).mean
@@ -139,7 +150,8 @@ def _among_wins(evidence: Evidence, reading: Reading) -> Moments:
     return Moments(n * won, min(mean / won, 1.0), max((variance + mean**2) / won - (mean / won) ** 2, 0.0), 0.0, 1.0)
 
 
-def _against_the_table(evidence: Evidence, seat: int) -> NDArray[np.float64]:
+def _score_contrast(evidence: Evidence, seat: int) -> NDArray[np.float64]:
+    """Return the contrast weights for a seat's score minus the mean score of all seats."""
     weights = np.zeros(evidence.sample.tally.plan.score_count)
     weights[: evidence.match.seats] = -1 / evidence.match.seats
     weights[seat] += 1
@@ -153,6 +165,7 @@ def score_deviation(evidence: Evidence) -> float:
 
 
 def _findings(evidence: Evidence, seats: Seats) -> tuple[Finding, ...]:
+    """Return the findings on seats, each with a condition that selects an example game."""
     best, worst = seats.best.reading.metric.key, seats.worst.reading.metric.key
     if seats.by_score:
         shown = evidence.simulated(best).value or 0.0, evidence.simulated(worst).value or 0.0
@@ -160,9 +173,9 @@ def _findings(evidence: Evidence, seats: Seats) -> tuple[Finding, ...]:
     else:
         example = f"{best} > 0" if evidence.seen(best) else ""
     found = []
-    if hopeless := [seat for seat in seats.seats if seat.never_wins]:
-        keys = tuple(seat.reading.metric.key for seat in hopeless)
-        proved = all(seat.proved for seat in hopeless)
+    if winless := [seat for seat in seats.seats if seat.never_wins]:
+        keys = tuple(seat.reading.metric.key for seat in winless)
+        proved = all(seat.proved for seat in winless)
         found.append(Finding("seat_cannot_win", keys, proved, "draw" if evidence.seen("draw") else example))
     if seats.verdict == "unfair":
         found.append(Finding("seat_advantage", (best, worst), seats.exact, example))

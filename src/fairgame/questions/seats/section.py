@@ -1,4 +1,4 @@
-"""Words the verdict on seats, for the rules analysed and for each number of players."""
+"""The report's section on seat fairness, and its remarks for the verdict."""
 
 from dataclasses import replace
 from typing import Any
@@ -16,7 +16,7 @@ from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.fairness import SeatResult, Seats, judge_seats
 from fairgame.questions.seats.wording import chart, headline, seats_record, unjudged_summary
 
-SIZES = ((0.4, "a large"), (0.15, "a clear"), (0, "a small"))  # by a seat's `least_bias`
+BIAS_ADJECTIVES = ((0.4, "a large"), (0.15, "a clear"), (0, "a small"))  # the adjective for each minimum `least_bias`
 
 
 def ask(review: Review, _allowances: Allowances) -> Seats:
@@ -24,32 +24,35 @@ def ask(review: Review, _allowances: Allowances) -> Seats:
 
 
 def remarks(review: Review) -> list[Remark]:
+    """Return the remarks on seats: findings or the outcome, unfair player counts, and results by player."""
     evidence, seats = review.evidence, review.answer(ask)
-    said = [
+    result = [
         Remark(
-            _worded(evidence, seats, finding) + _dealt(evidence, seats),
+            _describe_finding(evidence, seats, finding) + _role_caveat(evidence, seats),
             "bad",
             phrases.replay(evidence, finding.example),
             finding,
         )
         for finding in seats.findings
     ]
-    said[1:] = [replace(remark, in_verdict=False) for remark in said[1:]]  # one who cannot win is behind, of course
-    hopeless = not evidence.scored and not evidence.happens("win")
-    outcome = _outcome(review) + _dealt(evidence, seats)
-    said = said or [Remark(outcome, TONES.get(seats.verdict, "warning" if hopeless else "note"), rank=1)]
+    result[1:] = [replace(remark, in_verdict=False) for remark in result[1:]]  # "cannot win" already implies "behind"
+    no_winner = not evidence.scored and not evidence.happens("win")
+    outcome = _describe_outcome(review) + _role_caveat(evidence, seats)
+    result = result or [Remark(outcome, TONES.get(seats.verdict, "warning" if no_winner else "note"), rank=1)]
     unfair = [one.evidence.match for one in review.answer(ask_player_counts).outlines if one.seats.verdict == "unfair"]
     if unfair and seats.verdict == "fair":
         counts = phrases.listed(sorted(one.seats for one in unfair), "or", MAX_PLAYERS)
-        said += [Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=2)]
+        result += [
+            Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=2)
+        ]
     if evidence.match.rotate and not evidence.match.symmetric and seats.judged:
         kind, unit = ("score", "on average") if seats.by_score else ("win", "of games")
         results = [
             f'"{player}" {kind}s ' + value(evidence.reading(f"{kind}.player{place}"))
             for place, player in enumerate(evidence.match.players, 1)
         ]
-        said += [Remark(f"Taking each seat in turn, {phrases.listed(results)} {unit}.", "note", rank=1)]
-    return said
+        result += [Remark(f"Taking each seat in turn, {phrases.listed(results)} {unit}.", "note", rank=1)]
+    return result
 
 
 def section(review: Review) -> Section:
@@ -59,17 +62,21 @@ def section(review: Review) -> Section:
         basis = "the mean of all seats" if seats.by_score else "an even share of the wins"
         scale = "it or of a score's standard deviation, whichever is more" if seats.by_score else "it"
         within = numbers.number(review.settings.fair_within, share=True)
-        text = f"A seat counts as fair {_band(seats)}. That is {basis}, give or take {within} of {scale}"
+        text = f"A seat counts as fair {_fair_range(seats)}. That is {basis}, give or take {within} of {scale}"
         blocks += [Paragraph(f"{text}. To change that, use --fair-within.", "quiet")]
-    figures = "The figures" + f", with the {seats.evened} as it is dealt" * bool(seats.evened)
-    blocks += [Details(figures, [_figures(evidence, seats)]), *_players(evidence, seats), *player_count_blocks(review)]
+    figures = f"The figures, with the {seats.evened} as it is dealt" if seats.evened else "The figures"
+    blocks += [
+        Details(figures, [_seat_table(evidence, seats)]),
+        *_player_table(evidence, seats),
+        *player_count_blocks(review),
+    ]
     return Section("Seats" if seats.judged else "Results", blocks)
 
 
-def _worded(evidence: Evidence, seats: Seats, finding: Finding) -> str:
+def _describe_finding(evidence: Evidence, seats: Seats, finding: Finding) -> str:
     play = under_play(evidence.match)
     if finding.code == "seat_cannot_win":
-        drawn = f" {value(evidence.reading('draw'))} of games are drawn." * evidence.happens("draw")
+        drawn = _draw_sentence(evidence)
         proof = "(proved)" if finding.proved else f"(no win {phrases.rarer_than(evidence)})"
         return f"{headline(seats)}{play} {proof}.{drawn}"
     ahead = bool(seats.outside(1))
@@ -77,16 +84,18 @@ def _worded(evidence: Evidence, seats: Seats, finding: Finding) -> str:
     seat = (max if ahead else min)(outliers, key=lambda one: round(one.reading.value, 10))
     other = seats.worst if ahead else seats.best
     mixed = not evidence.match.symmetric and not evidence.match.rotate and bool(play)
-    caveat = " The seats play differently, so this may be the play and not the seat: add --rotate to tell." * mixed
+    caveat = (
+        " The seats play differently, so this may be the play and not the seat: add --rotate to tell." if mixed else ""
+    )
     verb, unit = ("scores", "on average") if seats.by_score else ("wins", "of games")
     return (
-        f"Seat {seat.number} has {_size(seat)} {'advantage' if ahead else 'disadvantage'}{play}: it {verb} "
+        f"Seat {seat.number} has {_bias_adjective(seat)} {'advantage' if ahead else 'disadvantage'}{play}: it {verb} "
         f"{value(seat.reading)} {unit}, and seat {other.number} {verb} {value(other.reading)}. "
-        f"Fair would be {_band(seats)}.{caveat}"
+        f"Fair would be {_fair_range(seats)}.{caveat}"
     )
 
 
-def _dealt(evidence: Evidence, seats: Seats) -> str:
+def _role_caveat(evidence: Evidence, seats: Seats) -> str:
     """Say how a role that favours some seats bears on the verdict."""
     if seats.tied:
         return f" The {seats.tied} goes with the seat, so the two cannot be told apart."
@@ -99,11 +108,16 @@ def _dealt(evidence: Evidence, seats: Seats) -> str:
     )
 
 
-def _size(seat: SeatResult) -> str:
-    return next(word for least, word in SIZES if seat.least_bias >= least)
+def _draw_sentence(evidence: Evidence) -> str:
+    return f" {value(evidence.reading('draw'))} of games are drawn." if evidence.happens("draw") else ""
 
 
-def _band(seats: Seats) -> str:
+def _bias_adjective(seat: SeatResult) -> str:
+    return next(word for least, word in BIAS_ADJECTIVES if seat.least_bias >= least)
+
+
+def _fair_range(seats: Seats) -> str:
+    """Describe the fair range, with enough digits to tell its ends apart."""
     ends = [seats.fair - seats.tolerance, seats.fair + seats.tolerance]
     digits = next(
         (digits for digits in range(3, 9) if len({numbers.number(end, digits=digits) for end in ends}) > 1), 3
@@ -111,7 +125,8 @@ def _band(seats: Seats) -> str:
     return "from " + " to ".join(numbers.number(end, not seats.by_score, digits) for end in ends)
 
 
-def _outcome(review: Review) -> str:
+def _describe_outcome(review: Review) -> str:
+    """Describe the result when there is no finding: fair, undecided or not judged."""
     evidence, seats = review.evidence, review.answer(ask)
     if not seats.judged:
         return unjudged_summary(evidence, seats) + "."
@@ -123,20 +138,23 @@ def _outcome(review: Review) -> str:
     elif len(seats.seats) > 2:
         spread = spread.replace(f"seat {seats.best.number} ", f"the best, seat {seats.best.number}, ", 1)
         spread = spread.replace(f"and seat {seats.worst.number} ", f"and the worst, seat {seats.worst.number}, ", 1)
-    drawn = f" {value(evidence.reading('draw'))} of games are drawn." * (
-        evidence.happens("draw") and not seats.by_score
-    )
+    drawn = "" if seats.by_score else _draw_sentence(evidence)
     if seats.verdict == "fair":
         return f"The seats are fair{under_play(evidence.match)}: {spread}.{drawn}"
     games = numbers.count(evidence.sample.n, "game")
     return f"{games} cannot tell whether the seats are fair{under_play(evidence.match)}: {spread}. Play more with -n."
 
 
-def _figures(evidence: Evidence, seats: Seats) -> Table:
+def _seat_table(evidence: Evidence, seats: Seats) -> Table:
     def row(name: str, key: str, verdict: Cell) -> list[Cell | str]:
         share, exact = evidence.metric(key).is_share, evidence.exact(key)
-        solved = [numbers.exact(exact, share, evidence.fraction(key)) if exact else ""] * bool(evidence.solution)
-        return [name, *solved, phrases.simulated_cell(evidence.simulated(key), share), *[verdict] * seats.judged]
+        cells: list[Cell | str] = [name]
+        if evidence.solution:
+            cells.append(numbers.exact(exact, share, evidence.fraction(key)) if exact else "")
+        cells.append(phrases.simulated_cell(evidence.simulated(key), share))
+        if seats.judged:
+            cells.append(verdict)
+        return cells
 
     rows = [
         row(
@@ -150,10 +168,14 @@ def _figures(evidence: Evidence, seats: Seats) -> Table:
     if seats.by_score or evidence.scored:
         rows += [row(f"Seat {seat.number} {other}s", f"{other}.seat{seat.number}", Cell("")) for seat in seats.seats]
     rows += [row(capital(key), key, Cell("")) for key in (evidence.match.catalogue.draw_key, "unfinished")]
-    return Table(["", *["Exact"] * bool(evidence.solution), "Simulated", *["Verdict"] * seats.judged], rows)
+    columns = ["", "Exact", "Simulated"] if evidence.solution else ["", "Simulated"]
+    if seats.judged:
+        columns.append("Verdict")
+    return Table(columns, rows)
 
 
-def _players(evidence: Evidence, seats: Seats) -> list[Block]:
+def _player_table(evidence: Evidence, seats: Seats) -> list[Block]:
+    """Return a table of results by player, if different players rotate through the seats."""
     if not evidence.match.rotate or evidence.match.symmetric:
         return []
     kind = "score" if seats.by_score else "win"
@@ -168,4 +190,4 @@ def record(review: Review) -> dict[str, Any]:
     return {"seats": seats_record(review.answer(ask))}
 
 
-SECTION = ReportSection(ask, section, remarks, record)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record)

@@ -1,4 +1,4 @@
-"""Words, charts and records the verdict on the seats of a match, alone or beside those of others."""
+"""Text, tables, charts and JSON for a seat verdict, shared by the sections that compare matches."""
 
 from typing import Any
 
@@ -13,9 +13,9 @@ from fairgame.questions.seats.fairness import Seats
 
 def headline(seats: Seats) -> str:
     """Return the verdict in a few words."""
-    if hopeless := [seat for seat in seats.seats if seat.never_wins]:
-        never = "can never win" if all(seat.proved for seat in hopeless) else "never won"
-        return f"{capital(seats_named([seat.number for seat in hopeless]))} {never}"
+    if winless := [seat for seat in seats.seats if seat.never_wins]:
+        never = "can never win" if all(seat.proved for seat in winless) else "never won"
+        return f"{capital(seats_named([seat.number for seat in winless]))} {never}"
     if seats.verdict == "unfair":
         above = bool(seats.outside(1))
         named = [seat.number for seat in seats.outside(1 if above else -1)]
@@ -28,41 +28,43 @@ def side_by_side(heading: str, rows: list[tuple[Cell, Evidence, Seats]]) -> Tabl
     """Return a row for each of some matches: its verdict, how its games end, and their length."""
     columns: dict[str, list[Cell]] = {heading: [name for name, _, _ in rows]}
     if any(seats.judged for _, _, seats in rows):
-        columns["Seats"] = [_verdict(seats) for _, _, seats in rows]
+        columns["Seats"] = [_verdict_cell(seats) for _, _, seats in rows]
     if any(seats.judged or seats.by_score for _, _, seats in rows):
-        columns["By seat"] = [_by_seat(seats) for _, _, seats in rows]
+        columns["By seat"] = [_seat_values_cell(seats) for _, _, seats in rows]
     if any(seats.verdict in ("solo", "cooperative") and evidence.happens("win") for _, evidence, seats in rows):
         columns["Won"] = [phrases.cell(evidence, "win") for _, evidence, _ in rows]
     for title, key in (("Drawn", "draw"), ("Unfinished", "unfinished")):
-        has = [key == "unfinished" or evidence.match.catalogue.draw_key == key for _, evidence, _ in rows]
-        if any(own and row[1].happens(key) for own, row in zip(has, rows, strict=True)):
+        applies = [key == "unfinished" or evidence.match.catalogue.draw_key == key for _, evidence, _ in rows]
+        if any(own and row[1].happens(key) for own, row in zip(applies, rows, strict=True)):
             columns[title] = [
-                phrases.cell(row[1], key) if own else Cell("") for own, row in zip(has, rows, strict=True)
+                phrases.cell(row[1], key) if own else Cell("") for own, row in zip(applies, rows, strict=True)
             ]
     columns["Turns"] = [phrases.cell(evidence, "turns") for _, evidence, _ in rows]
     align = "".join("l" if title in (heading, "Seats", "By seat") else "r" for title in columns)
     return Table(list(columns), list(zip(*columns.values(), strict=True)), align=align)
 
 
-def _verdict(seats: Seats) -> Cell:
+def _verdict_cell(seats: Seats) -> Cell:
     return Cell(headline(seats), tone=TONES.get(seats.verdict, "quiet"))
 
 
-def _by_seat(seats: Seats) -> Cell:
+def _seat_values_cell(seats: Seats) -> Cell:
     """Return each seat's value, or for many seats the best and the worst, with the widest interval under them."""
-    share, shown = not seats.by_score, seats.seats if len(seats.seats) <= 4 else (seats.best, seats.worst)
+    share = not seats.by_score
+    shown = seats.seats if len(seats.seats) <= 4 else (seats.best, seats.worst)
     if not seats.judged and share:
         return Cell("")
     words = [numbers.short(one.reading.estimate, seats.exact, share) for one in shown]
     if len(shown) < len(seats.seats):
         words = [f"seat {seat.number}: {word}" for seat, word in zip(shown, words, strict=True)]
-    notes = ["mean scores"] * seats.by_score + [numbers.margin([one.reading.estimate for one in shown], share)] * (
-        not seats.exact
-    )
+    notes = ["mean scores"] if seats.by_score else []
+    if not seats.exact:
+        notes.append(numbers.margin([one.reading.estimate for one in shown], share))
     return Cell(" / ".join(words), ", ".join(notes))
 
 
 def metrics_record(evidence: Evidence, events: bool) -> dict[str, Any]:
+    """Return the JSON of a match's simulated and exact metrics. `events` adds events, spreads and lifts."""
     metrics = [one for one in evidence.usual if events or not (one.spread or one.key.startswith("event."))]
     exact = {metric.key: found for metric in metrics if (found := evidence.exact(metric)) is not None}
     metrics = evidence.match.catalogue.default_metrics(evidence.scored, lifts=True) if events else metrics
@@ -75,12 +77,14 @@ def metrics_record(evidence: Evidence, events: bool) -> dict[str, Any]:
 
 
 def seats_record(seats: Seats) -> dict[str, Any]:
+    """Return the JSON of a seat verdict."""
     band = {"fair": seats.fair, "tolerance": seats.tolerance} if seats.judged else {"fair": None, "tolerance": None}
     dealt = {"evened_for": seats.evened} if seats.evened else {"tied_to": seats.tied} if seats.tied else {}
     return {"verdict": seats.verdict, "judged_on": "score" if seats.by_score else "win", **band, **dealt}
 
 
 def alternatives_record(found: Alternatives) -> dict[str, Any]:
+    """Return the JSON of other matches by name, with the error for any that could not be played."""
     played = {
         one.name: {"seats": seats_record(one.seats), "flips": one.flips, **metrics_record(one.evidence, events=False)}
         for one in found.outlines
@@ -96,10 +100,9 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
     ]
     if not seats.by_score:
         rows = [("Won", "win", "plain")] if seats.verdict in ("solo", "cooperative") else rows
-        ends = {"draw": "Drawn", "loss": "Lost"}[key := evidence.match.catalogue.draw_key], "Unfinished"
-        rows += [
-            (name, key, "quiet") for name, key in zip(ends, (key, "unfinished"), strict=True) if evidence.happens(key)
-        ]
+        draw_key = evidence.match.catalogue.draw_key
+        endings = [({"draw": "Drawn", "loss": "Lost"}[draw_key], draw_key), ("Unfinished", "unfinished")]
+        rows += [(name, key, "quiet") for name, key in endings if evidence.happens(key)]
     bars = [
         bar(name, evidence.simulated(key), evidence.exact(key), not seats.by_score, tone) for name, key, tone in rows
     ]
@@ -109,7 +112,8 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
             for seat, (name, _, tone) in zip(seats.seats, rows, strict=False)
         ]
     axis = f"{'Mean score in' if seats.by_score else 'Share of all games of'} {evidence.match.game.name}"
-    axis += f", with the {seats.evened} evened out" * bool(seats.evened)
+    if seats.evened:
+        axis += f", with the {seats.evened} evened out"
     if not seats.judged:
         return bar_chart(unjudged_summary(evidence, seats), Bars(bars, axis, not seats.by_score))
     band = seats.fair - seats.tolerance, seats.fair + seats.tolerance
@@ -118,6 +122,7 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
 
 
 def unjudged_summary(evidence: Evidence, seats: Seats) -> str:
+    """Summarise a match whose seats cannot be compared: solo, co-operative or without winners."""
     play = under_play(evidence.match)
     if seats.by_score and seats.seats[0].reading.estimate.value is not None:
         whose = "The" if seats.verdict == "solo" else "Seat 1's"

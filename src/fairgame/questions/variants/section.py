@@ -1,4 +1,4 @@
-"""Sets the variants side by side, and words which conclusions flip."""
+"""The report's section that compares each variant with the rules analysed."""
 
 from functools import partial
 from typing import Any
@@ -16,7 +16,7 @@ from fairgame.questions.seats.alternatives import Alternatives, Outline, outline
 from fairgame.questions.seats.section import ask as ask_seats
 from fairgame.questions.seats.wording import alternatives_record, headline, side_by_side
 
-FLIPS = {
+FLIP_PHRASES = {
     "turns_fair": "the seats become fair",
     "turns_unfair": "the seats stop being fair",
     "other_seat": "the advantage moves",
@@ -27,7 +27,7 @@ FLIPS = {
 
 
 def ask(review: Review, allowances: Allowances) -> Alternatives:
-    """Outline each variant, laid over the rules analysed."""
+    """Evaluate each variant, applied on top of the rules analysed."""
     match = review.match
     makers = {name: partial(match.replace, name) for name in match.game.variants if name not in match.variants}
     batch = Batch(review.evaluator, allowances["variants"], known=[review.evidence, *claims_evidence(review)])
@@ -35,13 +35,14 @@ def ask(review: Review, allowances: Allowances) -> Alternatives:
 
 
 def remarks(review: Review) -> list[Remark]:
+    """Return a remark on the variants that change whether the seats are fair."""
     play = under_play(review.evidence.match)
-    turned = [one for one in review.answer(ask).outlines if {"turns_fair", "turns_unfair"} & set(one.flips)]
-    if not turned:
+    flipped = [one for one in review.answer(ask).outlines if {"turns_fair", "turns_unfair"} & set(one.flips)]
+    if not flipped:
         return []
-    names, verdict = listed([one.name for one in turned]), turned[0].seats.verdict
-    subject = f"The variant {names} makes" if len(turned) == 1 else f"The variants {names} make"
-    command = review.evidence.match.replace(turned[0].name).command("report")
+    names, verdict = listed([one.name for one in flipped]), flipped[0].seats.verdict
+    subject = f"The variant {names} makes" if len(flipped) == 1 else f"The variants {names} make"
+    command = review.evidence.match.replace(flipped[0].name).command("report")
     return [
         Remark(f"{subject} the seats {verdict}{play}.", "good" if verdict == "fair" else "warning", command, rank=3)
     ]
@@ -64,24 +65,27 @@ def section(review: Review) -> Section:
     ]
     changes: dict[str, list[str]] = {}
     for name, outline in named:
-        if words := _changes(outline):
+        if words := _describe_flips(outline):
             changes.setdefault(words, []).append(name)
     if changes:
-        blocks += [Heading("Conclusions that flip")] * bool(blocks)
+        if blocks:
+            blocks.append(Heading("Conclusions that flip"))
         blocks += [Paragraph(f"With {listed(names, 'or', 12)}, {words}.") for words, names in changes.items()]
     elif found.outlines:
         blocks += [Paragraph("No conclusion about seats, endings or events is known to flip with the variant.")]
     return Section("Variants" if found.outlines or found.refused else "Conclusions that flip", blocks)
 
 
-def _changes(outline: Outline) -> str:
+def _describe_flips(outline: Outline) -> str:
+    """List the conclusions that differ in another match, or return "" if none does."""
     verdict = headline(outline.seats)
     verdict = verdict[0].lower() + verdict[1:]
-    words = [
-        FLIPS.get(flip, verdict)
-        + f" ({verdict})" * (flip in ("turns_unfair", "other_seat") and "cannot_win" not in outline.flips)
-        for flip in outline.flips
-    ]
+    words = []
+    for flip in outline.flips:
+        text = FLIP_PHRASES.get(flip, verdict)
+        if flip in ("turns_unfair", "other_seat") and "cannot_win" not in outline.flips:
+            text += f" ({verdict})"
+        words.append(text)
     if outline.woken:
         words += [f"{listed([slot_name(slot) for slot in outline.woken])} can happen"]
     if outline.silenced:
@@ -104,4 +108,4 @@ def gathered(review: Review) -> list[Evidence]:
     return [outline.evidence for outline in review.answer(ask).outlines]
 
 
-SECTION = ReportSection(ask, section, remarks, record, left_out, gathered=gathered)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record, left_out=left_out, gathered=gathered)
