@@ -11,7 +11,7 @@ import fairgame as fg
 from fairgame.exact.sample_paths import sample_win_chances
 from fairgame.exact.solution import solve
 from fairgame.questions.drama.drama_metrics import Drama
-from fairgame.questions.drama.swings import measure
+from fairgame.questions.drama.swings import measure_swings
 from fairgame.simulation.runs import Run
 from fairgame.simulation.win_chances import WinChances, estimate_win_chances
 from kit import match, small
@@ -81,7 +81,7 @@ def test_playouts_agree_with_them_on_any_number_of_threads():
     race = match(RACE)
     one, two = (estimate_win_chances(Run(race, 600, 3, threads), 1100) for threads in (1, 2))
     assert np.array_equal(one.first, two.first) and np.array_equal(one.second, two.second)
-    found = Drama(race, one, measure(one, together=False)).metrics
+    found = Drama(race, one, measure_swings(one, no_rivals=False)).metrics
     for key, truth in race_by_hand().items():
         assert found[key].low - 0.02 <= truth <= found[key].high + 0.02
 
@@ -97,7 +97,7 @@ def test_noise_is_no_drama(playouts):
     rng = np.random.default_rng(0)
     halves = rng.multinomial(playouts // 2, [0.25] * 4 + [0], (2, 2000, 41)) / (playouts // 2)
     halves[:, :, -1] = np.eye(5)[rng.integers(4, size=2000)]
-    swings = measure(WinChances(2000, np.full(2000, 40), *halves, playouts), together=False)
+    swings = measure_swings(WinChances(2000, np.full(2000, 40), *halves, playouts), no_rivals=False)
     assert swings.lead_changes.mean() < 0.01 and swings.comeback.mean() < 0.01 and (swings.decided == 1).all()
     assert abs(swings.progress().value) < 0.005
 

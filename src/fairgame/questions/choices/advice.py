@@ -1,4 +1,4 @@
-"""What is the best choice in the most common situations, and what does each other choice cost?"""
+"""Reads from a solved game the best option in its most visited situations, and the cost of the others."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,13 +16,13 @@ from fairgame.exact.ties import MIN_SUPPORT_CHANCE, optimal_entries
 from fairgame.players.match import Match
 from fairgame.simulation.state_labels import LineView
 
-USUAL_SHOWN = 12
-LOOKED_AT = 20  # situations for each one that is shown, since some will look alike
-MOST_CELLS = 16  # of a longer array, only the cells that differ are named
-SO_FAR = "so far in the step"  # stands among the fields, and no field can have this name
-TOLD = ("roll", "pick", "draw", "chance", "choose")
-MOST_IDLE = 2  # situations in which every option is as good, where there are others to show
-MOST_EXAMPLES = 4  # rarer situations, each added to show an option at its best
+DEFAULT_SHOWN = 12
+CANDIDATES_PER_SHOWN = 20  # situations examined for each one that is shown, since some will look alike
+MAX_CELLS = 16  # of a longer array, only the cells that differ are named
+HISTORY_KEY = "so far in the step"  # the key of the step's history among the fields; no real field has this name
+HISTORY_CALLS = ("roll", "pick", "draw", "chance", "choose")  # the table calls that make up that history
+MAX_INDIFFERENT = 2  # situations in which every option is as good, where there are others to show
+MAX_EXAMPLES = 4  # rarer situations, each added to show an option at its best
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,11 @@ class Option:
 
 @dataclass(frozen=True)
 class Choice:
-    """A situation that a `seat` (from 1) meets so many `times` a game. A `twin` differs only in its past."""
+    """A situation in which a seat must choose, with the value of each option.
+
+    `seat` counts from 1, and `times` is the expected visits in a game. `twin` is true if another listed situation looks
+    the same and differs only in its history.
+    """
 
     seat: int
     decision: str
@@ -53,38 +57,56 @@ class Choice:
 
 @dataclass(frozen=True)
 class Advice:
-    """The commonest `choices` out of so many `situations`, which are that part of all choices made: their `cover`."""
+    """The most visited `choices`, out of `situations` in all. `coverage` is their share of all visits."""
 
     expert: BestPlayResult
     choices: tuple[Choice, ...] = ()
     situations: int = 0
-    cover: float = 0.0
+    coverage: float = 0.0
     mixed: bool = False  # an equilibrium, in which the odds of the options matter
 
 
-def advise(expert: BestPlayResult, shown: int = USUAL_SHOWN) -> Advice:
+def advise(expert: BestPlayResult, shown: int = DEFAULT_SHOWN) -> Advice:
     """Return the best choices, in order of how often they come up."""
     solution = expert.solution
     if solution is None or solution.best is None:
         return Advice(expert)
     found = reached_situations(solution)
-    order = np.argsort(-found.visits.round(12), kind="stable")[: shown * LOOKED_AT]
+    order = np.argsort(-found.visits.round(12), kind="stable")[: shown * CANDIDATES_PER_SHOWN]
     order = order[found.visits[order] > 1e-6 * found.visits.max(initial=0.0)]
-    equal, viewer = optimal_entries(found, solution.best), NodeViewer(solution)
-    choices = _merged(_with_needed_past([_choice(solution, viewer, found, equal, place) for place in order.tolist()]))
-    idle = [id(one) for one in choices if len(one.best) == len(one.options) and solution.exploitability is None]
-    choices = [one for one in choices if len(choices) <= shown or id(one) not in idle[MOST_IDLE:]][:shown]
+    is_optimal = optimal_entries(found, solution.best)
+    viewer = NodeViewer(solution)
+    choices = _merge_alike(
+        _drop_needless_history(
+            [_describe_situation(solution, viewer, found, is_optimal, place) for place in order.tolist()]
+        )
+    )
+    indifferent = [
+        id(choice) for choice in choices if len(choice.best) == len(choice.options) and solution.exploitability is None
+    ]
+    choices = [
+        choice for choice in choices if len(choices) <= shown or id(choice) not in indifferent[MAX_INDIFFERENT:]
+    ][:shown]
     named = {(choice.decision, option.name) for choice in choices for option in choice.best}
-    examples = [_choice(solution, viewer, found, equal, place) for place in _examples(solution.match, found, named)]
-    told = {choice.decision for choice in choices if SO_FAR in choice.fields}
-    examples = [one if one.decision in told else _without_past(one) for one in examples]
-    choices += [one for one in examples if {(one.decision, option.name) for option in one.best} - named]
-    cover = sum(choice.times for choice in choices) / (float(found.visits.sum()) or 1.0)
-    return Advice(expert, tuple(_told_apart(choices)), len(found.seat), cover, solution.exploitability is not None)
+    examples = [
+        _describe_situation(solution, viewer, found, is_optimal, place)
+        for place in _example_situations(solution.match, found, named)
+    ]
+    with_history = {choice.decision for choice in choices if HISTORY_KEY in choice.fields}
+    examples = [choice if choice.decision in with_history else _without_history(choice) for choice in examples]
+    choices += [choice for choice in examples if {(choice.decision, option.name) for option in choice.best} - named]
+    coverage = sum(choice.times for choice in choices) / (float(found.visits.sum()) or 1.0)
+    return Advice(
+        expert=expert,
+        choices=tuple(_keep_differing_fields(choices)),
+        situations=len(found.seat),
+        coverage=coverage,
+        mixed=solution.exploitability is not None,
+    )
 
 
-def _examples(match: Match, found: Situations, named: set[tuple[str, str]]) -> list[int]:
-    """Return the commonest situation for each of a few options that best play takes and that are not named yet."""
+def _example_situations(match: Match, found: Situations, named: set[tuple[str, str]]) -> list[int]:
+    """Return the index of the most visited situation for a few options of best play that are not yet `named`."""
     owner = np.repeat(np.arange(len(found.seat)), np.diff(found.first))
     use = found.visits[owner] * (found.chance > MIN_SUPPORT_CHANCE)
     entries = np.argsort(-use.round(12), kind="stable")[: np.count_nonzero(use > 1e-6)]
@@ -94,83 +116,96 @@ def _examples(match: Match, found: Situations, named: set[tuple[str, str]]) -> l
         decision = found.decision[owner[entry]]
         if (match.game.decisions[decision].name, match.layout.option_names[decision][found.option[entry]]) not in named:
             places.append(int(owner[entry]))
-    return list(dict.fromkeys(places))[:MOST_EXAMPLES]
+    return list(dict.fromkeys(places))[:MAX_EXAMPLES]
 
 
-def _choice(solution: Solution, viewer: NodeViewer, found: Situations, equal: Bools, place: int) -> Choice:
-    match, seat, decision = solution.match, int(found.seat[place]), int(found.decision[place])
-    entries, names = range(found.first[place], found.first[place + 1]), match.layout.option_names[decision]
+def _describe_situation(
+    solution: Solution, viewer: NodeViewer, found: Situations, is_optimal: Bools, place: int
+) -> Choice:
+    """Describe one situation: what its seat sees, and what each option is worth."""
+    match = solution.match
+    seat, decision = int(found.seat[place]), int(found.decision[place])
+    entries = range(found.first[place], found.first[place + 1])
+    names = match.layout.option_names[decision]
     top = float(found.value[entries.start : entries.stop].max())
     options = [
-        Option(names[found.option[k]], worth, 0.0 if equal[k] else top - worth, float(found.chance[k]))
+        Option(names[found.option[k]], worth, 0.0 if is_optimal[k] else top - worth, float(found.chance[k]))
         for k, worth in zip(entries, found.value[entries.start : entries.stop].tolist(), strict=True)
     ]
-    sights, happenings = viewer.view(int(found.node[place]))
-    fields = {name: text for sight in sights for name, text in _fields(sight, seat)}
-    past = [one.result for one in happenings if one.call in TOLD]
-    fields |= {SO_FAR: _worded(past)} if past else {}
-    return Choice(seat + 1, match.game.decisions[decision].name, fields, float(found.visits[place]), tuple(options))
+    views, calls = viewer.view(int(found.node[place]))
+    fields = {name: text for view in views for name, text in _line_fields(view, seat)}
+    history = [table_call.result for table_call in calls if table_call.call in HISTORY_CALLS]
+    if history:
+        fields[HISTORY_KEY] = _format_value(history)
+    return Choice(
+        seat=seat + 1,
+        decision=match.game.decisions[decision].name,
+        fields=fields,
+        times=float(found.visits[place]),
+        options=tuple(options),
+    )
 
 
-def _fields(sight: LineView, seat: int) -> list[tuple[str, str]]:
-    """Word what a seat sees of a line. A private one is its own, so its name needs no seat."""
-    line, cells = sight.line, sight.values
+def _line_fields(view: LineView, seat: int) -> list[tuple[str, str]]:
+    """Return (name, text) pairs for a line of the state. The name of a private line leaves out its seat."""
+    line, cells = view.line, view.values
     name = line.name.replace(f"[seat {seat + 1}]", "") if line.field.private else line.name
     if not line.places or (line.by_seat and line.field.private):
-        return [(name, _worded(*cells.values()))]
+        return [(name, _format_value(*cells.values()))]
     if line.is_counts:
-        return [(name, f"[{', '.join(f'{place}: {_worded(count)}' for place, count in cells.items() if count)}]")]
-    if len(cells) <= MOST_CELLS:
-        return [(name, _worded(list(cells.values())))]
-    return [(f"{name}[{place}]", _worded(value)) for place, value in cells.items()]
+        return [(name, f"[{', '.join(f'{place}: {_format_value(count)}' for place, count in cells.items() if count)}]")]
+    if len(cells) <= MAX_CELLS:
+        return [(name, _format_value(list(cells.values())))]
+    return [(f"{name}[{place}]", _format_value(value)) for place, value in cells.items()]
 
 
-def _with_needed_past(choices: Sequence[Choice]) -> list[Choice]:
-    """Keep the step's rolls and choices only for decisions whose fields do not say all, as when a roll is in none."""
-    plain = list(map(_without_past, choices))
-    looks = Counter((one.decision, one.seat, *one.fields.items()) for one in _merged(plain))
+def _drop_needless_history(choices: Sequence[Choice]) -> list[Choice]:
+    """Drop the step's history, except in decisions where the fields alone are ambiguous, as with an unstored roll."""
+    plain = list(map(_without_history, choices))
+    looks = Counter((one.decision, one.seat, *one.fields.items()) for one in _merge_alike(plain))
     unclear = {look[0] for look, count in looks.items() if count > 1}
     return [whole if whole.decision in unclear else bare for whole, bare in zip(choices, plain, strict=True)]
 
 
-def _without_past(choice: Choice) -> Choice:
-    return replace(choice, fields={name: text for name, text in choice.fields.items() if name != SO_FAR})
+def _without_history(choice: Choice) -> Choice:
+    return replace(choice, fields={name: text for name, text in choice.fields.items() if name != HISTORY_KEY})
 
 
-def _worded(value: Any) -> str:
+def _format_value(value: Any) -> str:
     if isinstance(value, list):
-        return f"[{', '.join(map(_worded, value))}]"
+        return f"[{', '.join(map(_format_value, value))}]"
     return f"{value:.6g}" if isinstance(value, float) else values.to_text(value)
 
 
-def _merged(choices: Sequence[Choice]) -> list[Choice]:
-    """Join situations that look alike and have the same best options. The commonest comes first."""
+def _merge_alike(choices: Sequence[Choice]) -> list[Choice]:
+    """Merge situations that look alike and share their best options, weighted by visits. Sort by visits."""
     groups: dict[object, list[Choice]] = {}
     for choice in choices:
         advice = tuple((option.name, not option.cost) for option in choice.options)
-        groups.setdefault((_look(choice), advice), []).append(choice)
+        groups.setdefault((_appearance(choice), advice), []).append(choice)
     merged = []
     for group in groups.values():
         times = [choice.times for choice in group]
-        numbers = [[(one.worth, one.cost, one.chance) for one in choice.options] for choice in group]
+        numbers = [[(option.worth, option.cost, option.chance) for option in choice.options] for choice in group]
         means = np.average(numbers, axis=0, weights=times).tolist()
         options = tuple(Option(one.name, *mean) for one, mean in zip(group[0].options, means, strict=True))
         merged.append(replace(group[0], times=sum(times), options=options))
     return sorted(merged, key=lambda choice: -round(choice.times, 12))
 
 
-def _look(choice: Choice) -> object:
-    return choice.seat, choice.decision, tuple(choice.fields.items()), tuple(one.name for one in choice.options)
+def _appearance(choice: Choice) -> object:
+    """Return a key that is equal for situations that a reader could not tell apart."""
+    return choice.seat, choice.decision, tuple(choice.fields.items()), tuple(option.name for option in choice.options)
 
 
-def _told_apart(choices: Sequence[Choice]) -> list[Choice]:
+def _keep_differing_fields(choices: Sequence[Choice]) -> list[Choice]:
     """Keep only the fields that differ between situations of one decision."""
     kept: dict[str, list[str]] = {}
     for decision in dict.fromkeys(choice.decision for choice in choices):
         own = [choice for choice in choices if choice.decision == decision]
         names = dict.fromkeys(name for choice in own for name in choice.fields)
         kept[decision] = [name for name in names if len({choice.fields.get(name) for choice in own}) > 1]
-    looks = [_look(choice) for choice in choices]
+    looks = [_appearance(choice) for choice in choices]
     return [
         replace(
             choice,

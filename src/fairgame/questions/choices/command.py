@@ -2,33 +2,29 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document, Paragraph
 from fairgame.errors import BeyondSolver
-from fairgame.evaluation.strong_play import BestPlayResult
+from fairgame.evaluation.strong_play import BestPlayResult, solve_best_or_reply, solve_reply
 from fairgame.players.match import Match
-from fairgame.questions.choices.advice import USUAL_SHOWN, Advice, advise
-from fairgame.questions.choices.wording import choice_blocks, choice_chart, why_not
-from fairgame.questions.result import Result, described, table_of
+from fairgame.questions.choices import COMMAND
+from fairgame.questions.choices.advice import DEFAULT_SHOWN, Advice, advise
+from fairgame.questions.choices.wording import advice_record, choice_blocks, choice_chart, refusal_reason
+from fairgame.questions.option_values import read_count
+from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
+from fairgame.questions.result import Result, answer_document, described, table_of
 from fairgame.questions.subject import read_subject
 
 if TYPE_CHECKING:
     import pandas as pd
-from typing import Unpack
 
-from fairgame.evaluation.strong_play import solve_best_or_reply, solve_reply
-from fairgame.questions.choices import COMMAND
-from fairgame.questions.choices.wording import advice_record
-from fairgame.questions.option_values import read_count
-from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
-from fairgame.questions.result import answer_document
 
 MAX_SHOWN = 10_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class BestChoices(Result):
+class ChoicesResult(Result):
     """The best choices in the most common situations."""
 
     _match: Match
@@ -56,7 +52,7 @@ class BestChoices(Result):
 
 
 @with_shared_options(COMMAND)
-def choices(game: AnyGame, *, top: Count = USUAL_SHOWN, **options: Unpack[SharedOptions]) -> BestChoices:
+def choices(game: AnyGame, *, top: Count = DEFAULT_SHOWN, **options: Unpack[SharedOptions]) -> ChoicesResult:
     """Return the best choice in the `top` most common situations, or raise `BeyondSolver`.
 
     That is under best play by all where it has a meaning, and else for seat 1 against the default play. To choose for
@@ -76,7 +72,7 @@ def choices(game: AnyGame, *, top: Count = USUAL_SHOWN, **options: Unpack[Shared
     advice = advise(expert, shown)
     if not expert.solution:
         raise BeyondSolver(
-            f"No best choices can be given: {why_not(advice)}. Try smaller rules or a larger --effort. For an estimate"
-            f" of what each option is worth: {match.command('restrict')}"
+            f"No best choices can be given: {refusal_reason(advice)}. Try smaller rules or a larger --effort."
+            f" For an estimate of what each option is worth: {match.command('restrict')}"
         )
-    return BestChoices(match, advice)
+    return ChoicesResult(match, advice)

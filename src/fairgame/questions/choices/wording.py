@@ -1,4 +1,4 @@
-"""Words the best choices in the most common situations."""
+"""Text, charts and JSON for the best choices in the most common situations."""
 
 from dataclasses import asdict
 from typing import Any
@@ -14,50 +14,56 @@ from fairgame.players.match import Match
 from fairgame.questions.choices.advice import Advice, Choice
 from fairgame.stats.intervals import Estimate
 
-MOST_OPTIONS, MOST_FIELDS, MOST_BARS = 4, 12, 12
+MAX_OPTIONS = 4  # named in one cell
+MAX_FIELDS = 12  # named for one situation
+MAX_BARS = 12
 
 
 def choice_blocks(advice: Advice) -> list[Block]:
+    """Return an introduction, and a table of situations for each decision."""
     if not advice.expert.solution or not advice.choices:
         return []
     match = advice.expert.solution.match
     text = (
-        f"These situations make up {numbers.number(advice.cover, True, 2)} of all choices {best_play(advice)}."
+        f"These situations make up {numbers.number(advice.coverage, True, 2)} of all choices"
+        f" {_best_play_clause(advice)}."
         f" A cost is what one such choice loses, in {unit(match)}, if play is best from then on."
     )
-    if any(_odds(advice, choice) for choice in advice.choices):
+    if any(_odds_text(advice, choice) for choice in advice.choices):
         text += " Where odds are given, choose at random with those odds. Other odds may do as well."
     blocks: list[Block] = [Paragraph(text)]
     for decision in dict.fromkeys(choice.decision for choice in advice.choices):
         rows = [_row(match, advice, choice) for choice in advice.choices if choice.decision == decision]
         columns = ["Situation", "Times a game", "Best", "Cost of the others"]
-        blocks.append(Table(columns, rows, capital(decision) * (len(match.game.decisions) > 1), "lrll"))
+        caption = capital(decision) if len(match.game.decisions) > 1 else ""
+        blocks.append(Table(columns, rows, caption, "lrll"))
     return blocks
 
 
 def choice_chart(advice: Advice) -> Chart:
-    """Return what the worst choice costs in each situation."""
+    """Return a bar chart of what the worst choice costs in each situation."""
     assert advice.expert.solution
-    match, bars = advice.expert.solution.match, []
-    for choice in advice.choices[:MOST_BARS]:
-        cost = max(option.cost for option in choice.options) * _scale(match)
-        label = ", ".join(filter(None, [_seat(match, choice), _fields(choice)])) or choice.decision
+    match = advice.expert.solution.match
+    bars = []
+    for choice in advice.choices[:MAX_BARS]:
+        cost = max(option.cost for option in choice.options) * _unit_scale(match)
+        label = ", ".join(filter(None, [_seat_label(match, choice), _fields_text(choice)])) or choice.decision
         bars.append(Bar(label, Estimate(cost), text=numbers.number(cost, digits=2)))
     title = "What the worst choice costs in the most common situations"
     return bar_chart(title, Bars(bars, capital(unit(match)), share=False))
 
 
-def best_play(advice: Advice) -> str:
+def _best_play_clause(advice: Advice) -> str:
     """Return the clause that names the play that the advice holds for."""
     expert = advice.expert
     assert expert.solution
     if expert.everywhere:
-        return "under best play" + " by all" * (len(expert.seats) > 1)
+        return "under best play by all" if len(expert.seats) > 1 else "under best play"
     seats = seats_named([seat + 1 for seat in expert.seats])
     return f"of {seats}, playing best at a table of {others_play(expert.solution.match)}"
 
 
-def why_not(advice: Advice) -> str:
+def refusal_reason(advice: Advice) -> str:
     """Say why there is no advice."""
     if isinstance(advice.expert.refusal, OverBudget):
         return "the game is too large to work out best play within the budget"
@@ -65,39 +71,45 @@ def why_not(advice: Advice) -> str:
 
 
 def _row(match: Match, advice: Advice, choice: Choice) -> list[Cell]:
-    notes = [_seat(match, choice) * bool(choice.fields), "differs in what went before" * choice.twin]
-    situation = Cell(_fields(choice) or _seat(match, choice) or "Any", ", ".join(filter(None, notes)))
-    worse = sorted((one for one in choice.options if one.cost), key=lambda one: round(one.cost, 10))
+    notes = [_seat_label(match, choice) if choice.fields else "", "differs in what went before" if choice.twin else ""]
+    situation = Cell(_fields_text(choice) or _seat_label(match, choice) or "Any", ", ".join(filter(None, notes)))
+    worse = sorted((option for option in choice.options if option.cost), key=lambda one: round(one.cost, 10))
     costs: dict[str, list[str]] = {}
     for option in worse:
-        costs.setdefault(numbers.number(option.cost * _scale(match), digits=2), []).append(option.name)
-    words = [f"{listed(names, 'or', MOST_OPTIONS)}: {cost}" for cost, names in costs.items()]
-    words = words if len(words) <= MOST_OPTIONS else [*words[: MOST_OPTIONS - 1], "...", words[-1]]
+        costs.setdefault(numbers.number(option.cost * _unit_scale(match), digits=2), []).append(option.name)
+    words = [f"{listed(names, 'or', MAX_OPTIONS)}: {cost}" for cost, names in costs.items()]
+    words = words if len(words) <= MAX_OPTIONS else [*words[: MAX_OPTIONS - 1], "...", words[-1]]
     names = listed([option.name for option in choice.best], "or") if worse else "Any"
-    best = Cell(_odds(advice, choice) or names)
+    best = Cell(_odds_text(advice, choice) or names)
     return [situation, Cell(numbers.number(choice.times, digits=2)), best, Cell("; ".join(words))]
 
 
-def _odds(advice: Advice, choice: Choice) -> str:
-    """Word the mix of an equilibrium. One option that ties with others is still the one to take."""
+def _odds_text(advice: Advice, choice: Choice) -> str:
+    """Return the odds of a mixed equilibrium as text, or nothing if there is no mix to give.
+
+    An option that ties with others is given even at 100%, since it is still the one to take.
+    """
     taken = sorted(
-        (one for one in choice.options if one.chance > MIN_SUPPORT_CHANCE), key=lambda one: -round(one.chance, 3)
+        (option for option in choice.options if option.chance > MIN_SUPPORT_CHANCE),
+        key=lambda one: -round(one.chance, 3),
     )
     if not advice.mixed or len(choice.best) < 2:
         return ""
-    return listed([f"{one.name} {one.chance:.0%}" for one in taken])
+    return listed([f"{option.name} {option.chance:.0%}" for option in taken])
 
 
-def _fields(choice: Choice) -> str:
+def _fields_text(choice: Choice) -> str:
     words = [f"{name}={value}" for name, value in choice.fields.items()]
-    return ", ".join(words) if len(words) <= MOST_FIELDS else listed(words, most=MOST_FIELDS)
+    return ", ".join(words) if len(words) <= MAX_FIELDS else listed(words, most=MAX_FIELDS)
 
 
-def _seat(match: Match, choice: Choice) -> str:
-    return f"seat {choice.seat}" * (sum(player.kind.optimal for player in match.players) > 1)
+def _seat_label(match: Match, choice: Choice) -> str:
+    """Return the seat's name, or nothing if only one seat is advised."""
+    return f"seat {choice.seat}" if sum(player.kind.optimal for player in match.players) > 1 else ""
 
 
-def _scale(match: Match) -> int:
+def _unit_scale(match: Match) -> int:
+    """Return the factor that turns a cost into its displayed unit: score, or percentage points."""
     return 1 if match.for_score else 100
 
 
@@ -109,5 +121,5 @@ def advice_record(advice: Advice) -> dict[str, Any] | None:
         "play": [str(player) for player in solution.match.players],
         "exploitability": solution.exploitability,
         "situations": advice.situations,
-        "choices": [asdict(one) | {"best": [option.name for option in one.best]} for one in advice.choices],
+        "choices": [asdict(choice) | {"best": [option.name for option in choice.best]} for choice in advice.choices],
     }

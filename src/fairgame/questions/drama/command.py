@@ -1,30 +1,26 @@
 """`drama`: does the lead change, and when is a game decided?"""
 
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from fairgame.documents.document import Document
 from fairgame.evaluation.evaluator import OverBudget
 from fairgame.players.rollouts import GAME_INTERVALS
-from fairgame.questions.drama.drama_metrics import Drama
+from fairgame.questions.drama import COMMAND, wording
+from fairgame.questions.drama.drama_metrics import Drama, measure_drama, measure_drama_at_best
 from fairgame.questions.drama.wording import drama_record
-from fairgame.questions.result import Result, described, metric_frame
+from fairgame.questions.option_values import read_games, read_plays
+from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
+from fairgame.questions.result import Result, answer_document, described, metric_frame
+from fairgame.questions.skill.ladder import measure_skill
 from fairgame.questions.subject import read_subject
 
 if TYPE_CHECKING:
     import pandas as pd
-from functools import partial
-from typing import Unpack
 
-from fairgame.questions.drama import COMMAND, wording
-from fairgame.questions.drama.drama_metrics import measure_drama, measure_drama_at_best
-from fairgame.questions.option_values import read_games, read_plays
-from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import answer_document
-from fairgame.questions.skill.ladder import measure_skill
 
 MAX_GAMES = 10**5
 
@@ -50,12 +46,12 @@ class DramaResult(Result):
         """A row for each moment of each finished game: each seat's chance to be a winner, and that nobody is."""
         import pandas as pd
 
-        courses = self._drama.courses
-        assert courses is not None
-        turns = np.arange(GAME_INTERVALS + 1) * courses.turns[:, None] // GAME_INTERVALS
+        paths = self._drama.paths
+        assert paths is not None
+        turns = np.arange(GAME_INTERVALS + 1) * paths.turns[:, None] // GAME_INTERVALS
         names = [*(f"seat{seat + 1}" for seat in range(self._drama.match.seats)), "nobody"]
         places = {"game": np.repeat(np.arange(len(turns)), GAME_INTERVALS + 1), "turn": turns.ravel()}
-        frame = pd.DataFrame(places | dict(zip(names, courses.chances.reshape(-1, len(names)).T, strict=True)))
+        frame = pd.DataFrame(places | dict(zip(names, paths.chances.reshape(-1, len(names)).T, strict=True)))
         return frame.drop_duplicates(["game", "turn"], ignore_index=True)
 
     def data(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""When is a game decided, and can one come from behind? Asked of the best play that the budget can follow."""
+"""Measures lead changes, comebacks and when games are decided, under the strongest play that is affordable."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,20 +11,21 @@ from fairgame.evaluation.findings import Finding
 from fairgame.evaluation.strong_play import all_best, solve_best
 from fairgame.evaluation.win_chances import min_playout_seconds, win_chances
 from fairgame.players.match import Match
-from fairgame.questions.drama.swings import Swings, mean_of, measure
+from fairgame.questions.drama.swings import Swings, mean_of, measure_swings
 from fairgame.questions.skill.ladder import Rung, Skill
 from fairgame.simulation.win_chances import WinChances
 from fairgame.stats.intervals import Estimate
 
-RUNAWAY, FALSE_ALARM = 0.6, 0.002  # the interval has two ends, so noise passes the low one once in 1,000
+RUNAWAY_PROGRESS = 0.6  # the favourite's progress at a quarter from which the leader is said to run away
+RUNAWAY_ALPHA = 0.002  # the interval has two ends, so noise passes the low one once in 1,000
 
 
 @dataclass(frozen=True)
 class Drama:
-    """The courses of some games of a match. Without any it takes `effort` to get them."""
+    """The win chances along some games of a match. If none was affordable, `effort` is the effort needed."""
 
     match: Match
-    courses: WinChances | None = None
+    paths: WinChances | None = None
     swings: Swings | None = None  # if any game finished
     stronger: str = ""  # a better way to play, which was too slow to follow
     effort: int = 0
@@ -43,9 +44,9 @@ class Drama:
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        """Only rivals have a leader."""
-        low = self.swings.progress(FALSE_ALARM).low if self.swings and not self.match.has_no_rivals else None
-        return (Finding("runaway_leader"),) * (low is not None and low >= RUNAWAY)
+        """A runaway leader, if there is one. A game without rivals has no leader."""
+        low = self.swings.progress(RUNAWAY_ALPHA).low if self.swings and not self.match.has_no_rivals else None
+        return (Finding("runaway_leader"),) if low is not None and low >= RUNAWAY_PROGRESS else ()
 
 
 def measure_drama_at_best(
@@ -67,7 +68,9 @@ def measure_drama_at_best(
     solved = {evidence.match.identity for evidence in known if evidence.solution}
     rungs = sorted((rung for rung in ladder if rung.against and not rung.optimal), key=_strength, reverse=True)
     tables = [match.replace(play=rung.play, rotate=False) for rung in rungs]
-    within_reach = (one for one in tables if one.identity in solved or min_playout_seconds(one) <= allowance.playing)
+    within_reach = (
+        table for table in tables if table.identity in solved or min_playout_seconds(table) <= allowance.playing
+    )
     table = next(within_reach, match.with_random_players)
     drama = measure_drama(evaluator, table, allowance, known, n)
     return drama if table.identity == tables[0].identity else replace(drama, stronger=rungs[0].play)
@@ -77,12 +80,12 @@ def measure_drama(
     evaluator: Evaluator, match: Match, allowance: Allowance, known: Sequence[Evidence] = (), n: int | None = None
 ) -> Drama:
     """Measure the drama of `n` games of a match, or of those that the allowance buys."""
-    courses = win_chances(evaluator, match, allowance, known, n)
-    if courses is None:
+    paths = win_chances(evaluator, match, allowance, known, n)
+    if paths is None:
         return Drama(
             match, effort=math.ceil(evaluator.settings.effort * min_playout_seconds(match) / allowance.playing)
         )
-    return Drama(match, courses, measure(courses, match.has_no_rivals) if len(courses.turns) else None)
+    return Drama(match, paths, measure_swings(paths, match.has_no_rivals) if len(paths.turns) else None)
 
 
 def _strength(rung: Rung) -> float:

@@ -6,7 +6,7 @@ from fairgame.documents.document import Section
 from fairgame.documents.phrases import Remark
 from fairgame.evaluation.allowance import Allowances
 from fairgame.questions.drama.drama_metrics import Drama, measure_drama_at_best
-from fairgame.questions.drama.wording import blocks, drama_record, left_out, runaway
+from fairgame.questions.drama.wording import blocks, drama_record, left_out, runaway_sentence
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.section import ask as ask_seats
 from fairgame.questions.skill.section import ask as ask_skill
@@ -19,18 +19,22 @@ def ask(review: Review, allowances: Allowances) -> Drama:
 
 def remarks(review: Review) -> list[Remark]:
     drama = review.answer(ask)
-    return [Remark(runaway(drama), "warning", drama.match.command("drama"), finding) for finding in drama.findings]
+    return [
+        Remark(runaway_sentence(drama), "warning", drama.match.command("drama"), finding) for finding in drama.findings
+    ]
 
 
 def section(review: Review) -> Section:
+    """Return the section, which is empty if no game finished, or all were certain and no seats compete."""
     swings = review.answer(ask).swings
     dull = not swings or (swings.certain.all() and not _has_rivalry(review))
     return Section("Drama", [] if dull else blocks(review.answer(ask)))
 
 
 def _has_rivalry(review: Review) -> bool:
+    """Say whether the seats could be judged against each other at any level of play."""
     return review.answer(ask_seats).judged or any(
-        one.seats and one.seats.judged for one in review.answer(ask_skill).rungs
+        rung.seats and rung.seats.judged for rung in review.answer(ask_skill).rungs
     )
 
 

@@ -12,14 +12,14 @@ from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.documents.document import Document
 from fairgame.players.match import Match
 from fairgame.questions.list import COMMAND
-from fairgame.questions.list.wording import game_document, shelf_document
+from fairgame.questions.list.wording import bundled_games_document, game_document
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_subject
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GameList(Result):
+class GameListResult(Result):
     """The games that come with fairgame, by name."""
 
     games: Mapping[str, Game]
@@ -29,11 +29,11 @@ class GameList(Result):
         return {"game": None, "rules": None, "play": None, "games": games}
 
     def document(self) -> Document:
-        return shelf_document(self.games)
+        return bundled_games_document(self.games)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class GameContents(Result):
+class GameContentsResult(Result):
     """A game's rules, variants, strategies, decisions, roles and events."""
 
     _match: Match
@@ -48,16 +48,23 @@ class GameContents(Result):
                 for name, rule in game.rules.__rules__.items()
             },
             "variants": {
-                name: {"doc": one.doc, "changes": {key: values.to_json(value) for key, value in one.changes.items()}}
-                for name, one in game.variants.items()
+                name: {
+                    "doc": variant.doc,
+                    "changes": {key: values.to_json(value) for key, value in variant.changes.items()},
+                }
+                for name, variant in game.variants.items()
             },
             "strategies": {
-                name: {"doc": one.doc, "parameters": {key: values.to_json(p.default) for key, p in one.tunable.items()}}
-                for name, one in game.strategies.items()
+                name: {
+                    "doc": strategy.doc,
+                    "parameters": {key: values.to_json(p.default) for key, p in strategy.tunable.items()},
+                }
+                for name, strategy in game.strategies.items()
             },
-            "decisions": {one.name: match.layout.option_names[one.index] for one in game.decisions},
+            "decisions": {decision.name: match.layout.option_names[decision.index] for decision in game.decisions},
             "roles": {
-                one.name: {"doc": one.doc, "labels": match.catalogue.role_labels[one.index].names} for one in game.roles
+                role.name: {"doc": role.doc, "labels": match.catalogue.role_labels[role.index].names}
+                for role in game.roles
             },
             "sheets": {
                 name: {"rows": sheet.names, "columns": tuple(columns_of(sheet))}
@@ -65,7 +72,8 @@ class GameContents(Result):
                 if isinstance(sheet, Sheet)
             },
             "events": {
-                one.name: {"doc": one.doc, "labels": match.catalogue.labels[one.index].names} for one in game.events
+                event.name: {"doc": event.doc, "labels": match.catalogue.labels[event.index].names}
+                for event in game.events
             },
         }
 
@@ -74,8 +82,8 @@ class GameContents(Result):
 
 
 @with_shared_options(COMMAND)
-def list(game: AnyGame | None = None, **options: Unpack[SharedOptions]) -> GameList | GameContents:
+def list(game: AnyGame | None = None, **options: Unpack[SharedOptions]) -> GameListResult | GameContentsResult:
     """Return the bundled games, or what one game has under these rules."""
     if game is None:
-        return GameList({name: load(name) for name in bundled_names()})
-    return GameContents(read_subject(game, options).match)
+        return GameListResult({name: load(name) for name in bundled_names()})
+    return GameContentsResult(read_subject(game, options).match)

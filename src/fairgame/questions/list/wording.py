@@ -11,36 +11,44 @@ from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.documents.document import Block, Cell, Document, Paragraph, Section, Table
 from fairgame.players.match import Match
 
-MOST_NAMES = 12
-RANDOM = ("random", "Any legal option, evenly.")
+MAX_NAMES = 12  # shown in one cell
+RANDOM_ROW = ("random", "Any legal option, evenly.")
 
 
-def shelf_document(games: Mapping[str, Game]) -> Document:
-    rows = [(name, _seats(game), game.doc or game.name) for name, game in games.items()]
+def bundled_games_document(games: Mapping[str, Game]) -> Document:
+    rows = [(name, _player_range(game), game.doc or game.name) for name, game in games.items()]
     more = Paragraph("To see the rules, variants, strategies and events of one:", command="fairgame list GAME")
     return Document("Bundled games", [_section("", ("Game", "Players", "About"), rows), Section("", [more])])
 
 
 def game_document(match: Match) -> Document:
-    game, held = match.game, rule_values(match.rules)
-    sheets = {name: value for name, value in held.items() if isinstance(value, Sheet)}
+    """Return a table each of a game's rules, sheets, variants, strategies, decisions, roles and events."""
+    game = match.game
+    current = rule_values(match.rules)
+    sheets = {name: value for name, value in current.items() if isinstance(value, Sheet)}
     rules = [
         (
             name,
-            values.to_text(held[name]),
-            "a file, or one cell" if name in sheets else _allowed(rule),
-            Cell(rule.doc, f"assumed: {rule.assumed}" * bool(rule.assumed)),
+            values.to_text(current[name]),
+            "a file, or one cell" if name in sheets else _allowed_values(rule),
+            Cell(rule.doc, f"assumed: {rule.assumed}" if rule.assumed else ""),
         )
         for name, rule in game.rules.__rules__.items()
     ]
-    variants = [(name, _settings(one.changes, " "), one.doc) for name, one in game.variants.items()]
-    plays = [*((_call(one), one.doc) for one in game.strategies.values()), RANDOM]
-    strategies = [(Cell(call, "default" * (place == 0)), doc) for place, (call, doc) in enumerate(plays)]
-    decisions = [(one.name, _some(match.layout.option_names[one.index])) for one in game.decisions]
-    events = [(one.name, _some(match.catalogue.labels[one.index].keys), one.doc) for one in game.events]
-    roles = [(one.name, _some(match.catalogue.role_labels[one.index].keys), one.doc) for one in game.roles]
+    variants = [(name, _settings(variant.changes, " "), variant.doc) for name, variant in game.variants.items()]
+    plays = [*((_signature(strategy), strategy.doc) for strategy in game.strategies.values()), RANDOM_ROW]
+    strategies = [(Cell(call, "default" if place == 0 else ""), doc) for place, (call, doc) in enumerate(plays)]
+    decisions = [
+        (decision.name, _abbreviated(match.layout.option_names[decision.index])) for decision in game.decisions
+    ]
+    events = [(event.name, _abbreviated(match.catalogue.labels[event.index].keys), event.doc) for event in game.events]
+    roles = [(role.name, _abbreviated(match.catalogue.role_labels[role.index].keys), role.doc) for role in game.roles]
     tables = [
-        (f"{name}[ROW].COLUMN", _some([snake_case(row) for row in sheet.names]), _some(list(columns_of(sheet))))
+        (
+            f"{name}[ROW].COLUMN",
+            _abbreviated([snake_case(row) for row in sheet.names]),
+            _abbreviated(list(columns_of(sheet))),
+        )
         for name, sheet in sheets.items()
     ]
     sections = [
@@ -60,14 +68,14 @@ def _section(title: str, columns: Sequence[str], rows: Sequence[Sequence[Cell | 
     return Section(title, blocks)
 
 
-def _seats(game: Game) -> str:
+def _player_range(game: Game) -> str:
     rule = game.rules.__rules__.get("players")
     return (rule.bounds.removeprefix("from ") or str(rule.default)) if rule else "1"
 
 
-def _allowed(rule: Rule) -> str:
+def _allowed_values(rule: Rule) -> str:
     if issubclass(rule.kind, IntEnum):
-        return _some([values.to_text(member) for member in rule.kind])
+        return _abbreviated([values.to_text(member) for member in rule.kind])
     if rule.kind is bool:
         return "true, false"
     return f"each {rule.bounds}" if rule.is_tuple and rule.bounds else rule.bounds
@@ -77,12 +85,14 @@ def _settings(changes: Mapping[str, object], between: str) -> str:
     return between.join(f"{name}={values.to_text(value)}" for name, value in changes.items())
 
 
-def _call(strategy: Strategy) -> str:
-    defaults = _settings({name: one.default for name, one in strategy.tunable.items()}, ", ")
+def _signature(strategy: Strategy) -> str:
+    """Return a strategy as it is written for --play, with the defaults of its parameters."""
+    defaults = _settings({name: parameter.default for name, parameter in strategy.tunable.items()}, ", ")
     return f"{strategy.name}({defaults})" if defaults else strategy.name
 
 
-def _some(names: Sequence[str]) -> str:
-    if len(names) <= MOST_NAMES:
+def _abbreviated(names: Sequence[str]) -> str:
+    """Join names with commas, leaving out the middle of a long list."""
+    if len(names) <= MAX_NAMES:
         return ", ".join(names)
-    return f"{', '.join(names[: MOST_NAMES - 1])}, ..., {names[-1]} ({len(names):,} in all)"
+    return f"{', '.join(names[: MAX_NAMES - 1])}, ..., {names[-1]} ({len(names):,} in all)"

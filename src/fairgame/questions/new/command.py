@@ -19,7 +19,7 @@ from fairgame.questions.result import Result
 
 TEMPLATES = ("race", "deck", "push", "factions")
 ALIASES = {"push_your_luck": "push"}
-BLANKS = re.compile(r'"My Game"|"my_game\.py"')  # what a template has in place of the game's name and its file
+PLACEHOLDERS = re.compile(r'"My Game"|"my_game\.py"')  # what a template has in place of the game's name and its file
 FILES = {"rule_file": "The rules. Edit this first", "study": "What you want of the game", "tests": "Tests of the rules"}
 STEPS = {
     "play": "Play it against a bot:",
@@ -30,7 +30,7 @@ STEPS = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Start(Result):
+class NewResult(Result):
     """The files of a new game, and the commands to try on them."""
 
     name: str
@@ -41,13 +41,13 @@ class Start(Result):
 
     @property
     def commands(self) -> dict[str, str]:
-        pytest = f"pytest {_typed(self.tests)}"
+        pytest = f"pytest {_shell_path(self.tests)}"
         if re.search(r"\[|::", str(self.tests.parent)):  # in a path, pytest takes these for the name of a test
-            pytest = f"cd {_typed(self.tests.parent)} && pytest {shell_quote(self.tests.name)}"
+            pytest = f"cd {_shell_path(self.tests.parent)} && pytest {shell_quote(self.tests.name)}"
         return {
-            "play": f"fairgame play {_typed(self.rule_file)}",
-            "report": f"fairgame report {_typed(self.study)}",
-            "check": f"fairgame check {_typed(self.study)}",
+            "play": f"fairgame play {_shell_path(self.rule_file)}",
+            "report": f"fairgame report {_shell_path(self.study)}",
+            "check": f"fairgame check {_shell_path(self.study)}",
             "pytest": pytest,
         }
 
@@ -66,32 +66,34 @@ class Start(Result):
         return Document(self.name, [Section("", [files]), Section("Next", steps)], about)
 
 
-def new(file: str | os.PathLike[str], *, template: str = "race") -> Start:
+def new(file: str | os.PathLike[str], *, template: str = "race") -> NewResult:
     """Write a working rule file, with a study and tests beside it. If one of them exists, nothing is written."""
-    template, rule_file = _template(template), _rule_file(file)
+    template, rule_file = _read_template(template), _read_rule_path(file)
     study = rule_file.with_suffix(".toml")
     tests = rule_file.with_name("test_" + re.sub(r"[.\[\]:]", "_", rule_file.stem) + ".py")  # pytest trips on these
     name = " ".join(word[0].upper() + word[1:] for word in re.findall(r"[^\s_-]+", rule_file.stem))
-    fillings = {'"My Game"': name, '"my_game.py"': rule_file.name}
+    replacements = {'"My Game"': name, '"my_game.py"': rule_file.name}
 
     def filled(source: str) -> str:
         text = (PACKAGE_FOLDER / "templates" / source).read_text(encoding="utf-8")
         # Printable text in JSON's quotes means the same in Python and in TOML.
-        return BLANKS.sub(lambda blank: json.dumps(fillings[blank[0]], ensure_ascii=False), text)
+        return PLACEHOLDERS.sub(lambda placeholder: json.dumps(replacements[placeholder[0]], ensure_ascii=False), text)
 
     sources = {rule_file: f"{template}.py", study: f"{template}.toml", tests: f"test_{template}.py"}
     write_new({path: filled(source) for path, source in sources.items()})
-    return Start(name, template, rule_file, study, tests)
+    return NewResult(name, template, rule_file, study, tests)
 
 
-def _template(given: object) -> str:
+def _read_template(given: object) -> str:
+    """Return the template that a name or an alias stands for, or raise `InputError`."""
     name = re.sub(r"[ -]", "_", str(given).lower())
     if (name := ALIASES.get(name, name)) not in TEMPLATES:
         raise InputError(f'There is no template "{given}".{suggest(name, TEMPLATES)}')
     return name
 
 
-def _rule_file(given: object) -> Path:
+def _read_rule_path(given: object) -> Path:
+    """Return the path of the rule file to write, adding .py if needed, or raise `InputError` for a bad name."""
     if not isinstance(given, str | os.PathLike):
         raise InputError(f'new takes the name of a file to write, like "my_game.py", and not {given!r}.')
     typed = os.fsdecode(given)
@@ -99,25 +101,25 @@ def _rule_file(given: object) -> Path:
     if not typed.isprintable():
         raise InputError(f"The name {typed!a} has a character that cannot be shown. Try a name like my_game.py.")
     if typed.endswith(("/", os.sep)) or path.name in ("", ".."):
-        raise InputError(f'"{typed}" names no file. Add one, as in: fairgame new {_typed(path / "my_game.py")}')
+        raise InputError(f'"{typed}" names no file. Add one, as in: fairgame new {_shell_path(path / "my_game.py")}')
     if "\\" in path.name:
         raise InputError(f'A study cannot name the file "{path.name}", as it has a \\. Write folders with /.')
     if not path.name[0].isalnum():
         raise InputError(f'The name "{path.name}" must start with a letter or a digit, like my_game.py.')
     if path.suffix.lower() != ".py":
         if path.suffix[1:].isalpha():
-            better = _typed(path.with_suffix(".py"))
+            better = _shell_path(path.with_suffix(".py"))
             raise InputError(f'A rule file ends in .py, and not in "{path.suffix}". Try: fairgame new {better}')
         path = path.with_name(f"{path.name}.py")
-    if _is_a_module(path.stem):
+    if _shadows_module(path.stem):
         raise InputError(
             f'Python has its own use for the name "{path.stem}", and a file called {path.name} would get in its way. '
-            f"Try: fairgame new {_typed(path.with_name(f'{path.stem}_game.py'))}"
+            f"Try: fairgame new {_shell_path(path.with_name(f'{path.stem}_game.py'))}"
         )
     return path
 
 
-def _is_a_module(name: str) -> bool:
+def _shadows_module(name: str) -> bool:
     """Say whether a file of this name would be imported in place of something else, as pytest looks beside it first."""
     if name in {"fairgame", "pytest", "conftest", *sys.stdlib_module_names}:
         return True
@@ -125,5 +127,6 @@ def _is_a_module(name: str) -> bool:
     return name.isidentifier() and PathFinder.find_spec(name, installed) is not None
 
 
-def _typed(path: Path) -> str:
+def _shell_path(path: Path) -> str:
+    """Quote a path for the shell, so that it cannot be read as a flag or an @file."""
     return shell_quote(f".{os.sep}{path}" if str(path).startswith(("-", "@")) else str(path))

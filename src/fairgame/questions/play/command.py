@@ -22,7 +22,8 @@ from fairgame.simulation.session import Prompt, Session
 from fairgame.simulation.trace import Step, Trace
 
 SeatNumbers = Count | Sequence[Count] | None
-QUIT, HELP = ("quit", "exit", "q"), ("help", "?", "")
+QUIT_WORDS = ("quit", "exit", "q")
+HELP_WORDS = ("help", "?", "")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,33 +32,34 @@ class PlayResult(Result):
 
     _match: Match
     _people: Sequence[int]
-    _story: Trace
-    _news: Sequence[Step]
-    _again: str
+    _trace: Trace
+    _last_steps: Sequence[Step]
+    _next_command: str
     left: bool = False  # before the end
     choices: list[str] = field(default_factory=list)  # that the people made, in order
 
     @property
     def error(self) -> FairgameError | None:
-        return self._story.error
+        return self._trace.error
 
     def data(self) -> dict[str, Any]:
-        told, about = self._story, described(self._match)
+        trace = self._trace
+        about = described(self._match)
         return {
             **about,
             "play": ["person" if seat in self._people else play for seat, play in enumerate(about["play"])],
-            "seed": told.seed,
-            "number": told.game,
+            "seed": trace.seed,
+            "number": trace.game,
             "choices": self.choices,
-            "finished": told.finished,
-            "turns": told.turns,
-            "winners": [seat + 1 for seat in told.winners],
-            "scores": told.scores,
-            "error": str(told.error) if told.error else None,
+            "finished": trace.finished,
+            "turns": trace.turns,
+            "winners": [seat + 1 for seat in trace.winners],
+            "scores": trace.scores,
+            "error": str(trace.error) if trace.error else None,
         }
 
     def document(self) -> Document:
-        return wording.closing_document(self._match, self._news, self._story, self.left, self._again)
+        return wording.closing_document(self._match, self._last_steps, self._trace, self.left, self._next_command)
 
 
 @with_shared_options(COMMAND)
@@ -76,41 +78,69 @@ def play(
     """
     number = read_count(game, "The game's number", least=0)
     subject = read_subject(source, options | {"play": None})  # the plays may be for the bots alone, so they come later
-    seed, chosen = subject.settings.seed, subject.match
+    seed = subject.settings.seed
+    chosen = subject.match
     given = Match(chosen.program, chosen.variants, chosen.changes, planner=chosen.planner)
     people = _people(seat, given.seats)
     plays = read_plays(options.get("play") or chosen.play)
-    sitting = Session(_seated(given, people, plays), people, seed, number, bool(reveal))
-    _show(wording.welcome_document(sitting.match, people, sitting.keeps_secrets))
-    hints, made, listener, left, error = Hints(sitting), [], people[0], False, None
+    session = Session(_seat_bots(given, people, plays), people, seed, number, bool(reveal))
+    _show(wording.welcome_document(session.match, people, session.keeps_secrets))
+    hints = Hints(session)
+    choices_made = []
+    listener = people[0]
+    left = False
+    error = None
     try:
-        for prompt in sitting.prompts():
+        for prompt in session.prompts():
             listener = prompt.seat
-            _show(wording.prompt_document(sitting.news(listener), prompt))
-            if (option := _ask(prompt, hints)) is None:
+            _show(wording.prompt_document(session.news(listener), prompt))
+            if (option := _read_choice(prompt, hints)) is None:
                 left = True
                 break
-            made.append(prompt.options[option])
-            sitting.answer(option)
+            choices_made.append(prompt.options[option])
+            session.answer(option)
     except RuleFileError as mistake:
         error = mistake
-    words: list[object] = [word for one in people if people != [0] for word in ("--seat", one + 1)]
-    words += [word for one in plays or () for word in ("--play", one)]
-    words += [*["--reveal"] * bool(reveal), *["--seed", seed] * bool(seed), "--game", number + 1]
-    again = "" if error else given.command("play", *words)
-    told = sitting.tracer.finish(error)
-    return PlayResult(sitting.match, people, told, sitting.news(listener, is_over=True), again, left, made)
+    next_command = (
+        "" if error else given.command("play", *_repeated_flags(people, plays, reveal, seed), "--game", number + 1)
+    )
+    trace = session.tracer.finish(error)
+    return PlayResult(
+        _match=session.match,
+        _people=people,
+        _trace=trace,
+        _last_steps=session.news(listener, is_over=True),
+        _next_command=next_command,
+        left=left,
+        choices=choices_made,
+    )
+
+
+def _repeated_flags(people: list[int], plays: Sequence[str] | None, reveal: bool, seed: int) -> list[object]:
+    """Return the command-line flags that set up another game like this one."""
+    flags: list[object] = []
+    if people != [0]:
+        for seat in people:
+            flags += ["--seat", seat + 1]
+    for bot in plays or ():
+        flags += ["--play", bot]
+    if reveal:
+        flags.append("--reveal")
+    if seed:
+        flags += ["--seed", seed]
+    return flags
 
 
 def _people(seat: SeatNumbers, seats: int) -> list[int]:
+    """Return the seats that people take, counted from 0."""
     texts = [part.strip() for text in read_names(1 if seat is None else seat) for part in text.split(",")]
     if any(text.lower() == "all" for text in texts):
         return list(range(seats))
     return sorted({read_count(text, "The seat", most=seats) - 1 for text in texts or ["1"]})
 
 
-def _seated(match: Match, people: Sequence[int], plays: Sequence[str] | None) -> Match:
-    """Return the match that the bots play. `best` has to expect the best of a person too."""
+def _seat_bots(match: Match, people: Sequence[int], plays: Sequence[str] | None) -> Match:
+    """Return the match with the bots seated. A bot that plays `best` assumes that people play best too."""
     bots = [seat for seat in range(match.seats) if seat not in people]
     if plays and len(plays) not in (1, len(bots), match.seats):
         raise InputError(
@@ -123,49 +153,55 @@ def _seated(match: Match, people: Sequence[int], plays: Sequence[str] | None) ->
     return match.replace(play=[str(one) if seat in bots else person for seat, one in enumerate(players)])
 
 
-def _ask(prompt: Prompt, hints: Hints) -> int | None:
-    """Return the option that the person types, or None if they leave. An option's name goes before a command's."""
-    while (text := _typed()) is not None:
+def _read_choice(prompt: Prompt, hints: Hints) -> int | None:
+    """Return the option that the person types, or None if they quit. An option's name takes priority over a command."""
+    while (text := _read_line()) is not None:
         command, _, rest = text.removeprefix("/").partition(" ")
         try:
-            if not text.startswith("/") and (option := _named(prompt, text)) is not None:
+            if not text.startswith("/") and (option := _match_name(prompt, text)) is not None:
                 return option
-            if command.lower() in QUIT:
+            if command.lower() in QUIT_WORDS:
                 break
             if command.lower() == "hint":
                 _show(wording.hint_document(prompt, hints.give(prompt, rest.strip())))
             elif command.lower() == "options":
                 _show(wording.options_document(prompt))
-            elif command.lower() in HELP:
-                _say(wording.HOW)
+            elif command.lower() in HELP_WORDS:
+                _warn(wording.INSTRUCTIONS)
             else:
-                return _begun(prompt, text)
+                return _match_prefix(prompt, text)
         except FairgameError as error:
-            _say(str(error))
+            _warn(str(error))
     return None
 
 
-def _named(prompt: Prompt, text: str) -> int | None:
-    for alike in (str.strip, str.casefold, snake_case):
-        found = [option for option, name in prompt.options.items() if text and alike(name) == alike(text)]
-        if found and not (alike is snake_case and text[0] in "-+"):  # -1 is not 1
+def _match_name(prompt: Prompt, text: str) -> int | None:
+    """Return the option with this name (exact, in any case, or in snake case) or this number, if there is one."""
+    for normalize in (str.strip, str.casefold, snake_case):
+        found = [option for option, name in prompt.options.items() if text and normalize(name) == normalize(text)]
+        if found and not (normalize is snake_case and text[0] in "-+"):  # -1 is not 1
             return found[0]
     with_number = [option for option, name in prompt.options.items() if text.isdecimal() and text in name.split()]
     return with_number[0] if len(with_number) == 1 else wording.numbered(prompt).get(text.removesuffix(")"))
 
 
-def _begun(prompt: Prompt, text: str) -> int:
-    """Return the one option whose name starts with some letters. A number is never the start of another."""
+def _match_prefix(prompt: Prompt, text: str) -> int:
+    """Return the one option whose name starts with the text. Text that ends in a digit is never a prefix."""
     names = prompt.options
-    found = [one for one in names if names[one].casefold().startswith(text.casefold()) and not text[-1].isdecimal()]
+    found = [
+        option for option in names if names[option].casefold().startswith(text.casefold()) and not text[-1].isdecimal()
+    ]
     if len(found) == 1:
         return found[0]
     if found:
-        raise InputError(f'"{text}" could be {" or ".join(names[one] for one in found[:8])}. Type more of the name.')
+        raise InputError(
+            f'"{text}" could be {" or ".join(names[option] for option in found[:8])}. Type more of the name.'
+        )
     raise InputError(f'"{text}" is not an option now.{suggest(text, names.values())}')
 
 
-def _typed() -> str | None:
+def _read_line() -> str | None:
+    """Read a line, and echo it if the input is piped. Return None at the end of the input."""
     with suppress(EOFError, OSError, RuntimeError):  # the last two mean that there is no input at all
         text = input("> ").removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}").strip()
         if not (sys.stdin.isatty() or "ipykernel" in sys.modules):
@@ -175,7 +211,7 @@ def _typed() -> str | None:
     return None
 
 
-def _say(text: str) -> None:
+def _warn(text: str) -> None:
     _show(Document("", [Section("", [Paragraph(text, "warning")])]))
 
 

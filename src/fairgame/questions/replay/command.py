@@ -1,4 +1,4 @@
-"""`replay`: what happened in one game."""
+"""`replay`: shows one game step by step, chosen by its number or by a condition."""
 
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -10,7 +10,7 @@ from fairgame.players.match import Match
 from fairgame.questions.option_values import read_count
 from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
 from fairgame.questions.replay import COMMAND
-from fairgame.questions.replay.wording import story_document
+from fairgame.questions.replay.wording import trace_document
 from fairgame.questions.result import Result, described
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.conditions import find_game
@@ -25,38 +25,38 @@ class NoSuchGame(FairgameError):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Replay(Result):
+class ReplayResult(Result):
     """One game, step by step. If a mistake in the rule file stopped it, `error` is that."""
 
     _match: Match
-    _story: Trace
+    _trace: Trace
 
     @property
     def game(self) -> int:
         """The game's number, from 0."""
-        return self._story.game
+        return self._trace.game
 
     @property
     def error(self) -> FairgameError | None:
-        return self._story.error
+        return self._trace.error
 
     def data(self) -> dict[str, Any]:
-        told = self._story
+        trace = self._trace
         return {
             **described(self._match),
-            "seed": told.seed,
-            "number": told.game,
-            "seating": [player + 1 for player in told.seating],
-            "finished": told.finished,
-            "turns": told.turns,
-            "winners": [seat + 1 for seat in told.winners],
-            "scores": told.scores,
-            "error": str(told.error) if told.error else None,
-            "steps": [_step(step) for step in told.steps],
+            "seed": trace.seed,
+            "number": trace.game,
+            "seating": [player + 1 for player in trace.seating],
+            "finished": trace.finished,
+            "turns": trace.turns,
+            "winners": [seat + 1 for seat in trace.winners],
+            "scores": trace.scores,
+            "error": str(trace.error) if trace.error else None,
+            "steps": [_step_record(step) for step in trace.steps],
         }
 
     def document(self) -> Document:
-        return story_document(self._match, self._story)
+        return trace_document(self._match, self._trace)
 
 
 @with_shared_options(COMMAND)
@@ -68,7 +68,7 @@ def replay(
     where: str | None = None,
     shortest: bool = False,
     **options: Unpack[SharedOptions],
-) -> Replay:
+) -> ReplayResult:
     """Tell game number `game` of a seed, or the first of `n` games that meets `where`, or the `shortest` of those."""
     if game is not None and (where is not None or shortest):
         raise InputError("--game names one game, and --where and --shortest search for one. Give one or the other.")
@@ -77,20 +77,26 @@ def replay(
     match = subject.match
     if where is not None or shortest:
         run = subject.evaluator.run(match, subject.settings.n or default_games(match))
-        number = _found(run, "finished" if where is None else str(where), shortest)
-    return Replay(match, trace_game(match, subject.settings.seed, number))
+        number = _find_game_number(run, "finished" if where is None else str(where), shortest)
+    return ReplayResult(match, trace_game(match, subject.settings.seed, number))
 
 
-def _found(run: Run, where: str, shortest: bool) -> int:
+def _find_game_number(run: Run, where: str, shortest: bool) -> int:
+    """Return the number of the first or shortest game that meets a condition, or raise `NoSuchGame`."""
     if (number := find_game(run, where, shortest)) is None:
         raise NoSuchGame(f'None of {run.n:,} games meets "{where}". Search more with -n, or loosen the condition.')
     return number
 
 
-def _step(step: Step) -> dict[str, Any]:
+def _step_record(step: Step) -> dict[str, Any]:
     calls = [
-        {"call": one.call, "seat": one.seat + 1, "subject": one.subject, "result": values.to_json(one.result)}
-        for one in step.happenings
+        {
+            "call": table_call.call,
+            "seat": table_call.seat + 1,
+            "subject": table_call.subject,
+            "result": values.to_json(table_call.result),
+        }
+        for table_call in step.happenings
     ]
-    changes = {one.name: values.to_json((one.before, one.after)) for one in step.changes}
+    changes = {change.name: values.to_json((change.before, change.after)) for change in step.changes}
     return {"turn": step.turn, "seat": step.seat + 1, "calls": calls, "changes": changes}

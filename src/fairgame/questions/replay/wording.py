@@ -1,4 +1,4 @@
-"""Tells one game as a story: a row a step, with its rolls, its choices and what it changed."""
+"""Formats the trace of one game as a table: a row for each step, with its rolls, choices and changes."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -12,8 +12,9 @@ from fairgame.simulation.state_labels import CellChange
 from fairgame.simulation.trace import Step, TableCall, Trace
 
 FIRST_STEPS, LAST_STEPS = 900, 100  # that are shown of a longer game
-MOST_LINES, MOST_CELLS = 16, 16  # whose changes are shown of one step, and of one line
-SHORT = 56  # characters
+MAX_LINES = 16  # changed lines of the state shown for one step
+MAX_CELLS = 16  # changed cells shown for one line
+MAX_INLINE_WIDTH = 56  # characters; if a step's changes are longer, each gets its own line
 COLUMNS = ("Turn", "Seat", "What happens", "What changes")
 PHRASES = {
     "win": "wins",
@@ -24,13 +25,15 @@ PHRASES = {
 }
 
 
-def story_document(match: Match, told: Trace) -> Document:
-    steps = [step for step in told.steps if step.turn or step.happenings or step.changes]
-    seating = ", ".join(f"seat {seat + 1} plays {match.players[player]}" for seat, player in enumerate(told.seating))
-    subtitle = setting(match) + f" In this game {seating}." * (match.rotate and not match.symmetric)
-    again = match.command("replay", "--seed", told.seed, "--game", told.game)
-    closing = Paragraph(ending(match, told), command="" if told.error else again)
-    title = f"{match.game.name}, game {told.game} of seed {told.seed}"
+def trace_document(match: Match, trace: Trace) -> Document:
+    steps = [step for step in trace.steps if step.turn or step.happenings or step.changes]
+    seating = ", ".join(f"seat {seat + 1} plays {match.players[player]}" for seat, player in enumerate(trace.seating))
+    subtitle = setting(match)
+    if match.rotate and not match.symmetric:
+        subtitle += f" In this game {seating}."
+    again = match.command("replay", "--seed", trace.seed, "--game", trace.game)
+    closing = Paragraph(ending_sentence(match, trace), command="" if trace.error else again)
+    title = f"{match.game.name}, game {trace.game} of seed {trace.seed}"
     return Document(title, [Section("", step_tables(steps)), Section("", [closing])], subtitle)
 
 
@@ -46,24 +49,30 @@ def _table(steps: Sequence[Step]) -> Table:
     rows = []
     for turn, together in itertools.groupby(steps, lambda step: step.turn):
         for place, step in enumerate(together):
-            who = ("", "") if place else (str(turn), str(step.seat + 1)) if turn else ("setup", "")
+            if place:  # only a turn's first row is labelled
+                who = ("", "")
+            elif turn:
+                who = (str(turn), str(step.seat + 1))
+            else:
+                who = ("setup", "")
             rows.append((*who, "; ".join(_phrases(step)), _changes(step)))
     return Table(COLUMNS, rows, align="rrll", wraps=True)
 
 
 def _phrases(step: Step) -> Iterator[str]:
-    """Word a step's calls. Like calls in a row share a phrase, and a note of a miss has none."""
-    said = [one for one in step.happenings if one.call != "note" or one.result]
-    for (call, seat, subject), alike in itertools.groupby(said, lambda one: (one.call, one.seat, one.subject)):
-        phrase = _phrase(TableCall(call, seat, subject), [one.result for one in alike])
+    """Yield a phrase for each run of like calls in a step. A note whose value is false or zero is skipped."""
+    calls = [table_call for table_call in step.happenings if table_call.call != "note" or table_call.result]
+    for (call, seat, subject), alike in itertools.groupby(calls, lambda one: (one.call, one.seat, one.subject)):
+        phrase = _phrase(TableCall(call, seat, subject), [table_call.result for table_call in alike])
         named = (
             call in ("win", "score", "eliminate", "assign") or seat != step.seat or (call == "choose" and not step.turn)
         )
-        yield f"seat {seat + 1}{':' * (call == 'note')} {phrase}" if named else phrase
+        colon = ":" if call == "note" else ""
+        yield f"seat {seat + 1}{colon} {phrase}" if named else phrase
 
 
 def _phrase(what: TableCall, results: Sequence[object]) -> str:
-    listed = ", ".join(map(worded, results))
+    listed = ", ".join(map(format_value, results))
     match what.call:
         case "roll":
             return f"rolls {listed} (d{what.subject})"
@@ -73,7 +82,7 @@ def _phrase(what: TableCall, results: Sequence[object]) -> str:
             chosen = ", ".join("nothing" if result is None else str(result) for result in results)
             return f"chooses {chosen} ({what.subject})"
         case "note":
-            return f"notes {what.subject}" + f" {listed}" * (list(results) != [1])
+            return f"notes {what.subject}" if list(results) == [1] else f"notes {what.subject} {listed}"
         case "assign":
             return f"is {listed} ({what.subject})"
         case "score":
@@ -84,43 +93,47 @@ def _phrase(what: TableCall, results: Sequence[object]) -> str:
 
 
 def _changes(step: Step) -> str:
-    """Word a step's changes, with a phrase for each line of the state. Several long ones go under each other."""
+    """Format a step's changes, with a phrase for each line of the state."""
     lines = [list(together) for _, together in itertools.groupby(step.changes, lambda change: change.line.name)]
-    phrases = [_line_changes(changes, bool(step.turn)) for changes in lines[:MOST_LINES]]
-    phrases += [f"and {numbers.count(len(lines) - MOST_LINES, 'more row')}"] * (len(lines) > MOST_LINES)
-    return (";\n" if sum(map(len, phrases)) > SHORT else "; ").join(phrases)
+    phrases = [_line_changes(changes, bool(step.turn)) for changes in lines[:MAX_LINES]]
+    if len(lines) > MAX_LINES:
+        phrases.append(f"and {numbers.count(len(lines) - MAX_LINES, 'more row')}")
+    return (";\n" if sum(map(len, phrases)) > MAX_INLINE_WIDTH else "; ").join(phrases)
 
 
 def _line_changes(changes: Sequence[CellChange], in_play: bool) -> str:
-    """Before play, a cell's earlier value is only how it was declared."""
-    line, shown = changes[0].line, changes[:MOST_CELLS]
-    more = f" and {len(changes) - MOST_CELLS:,} more" * (len(changes) > MOST_CELLS)
+    """Format the changes to one line. In the setup the old value is left out, as it is only the default."""
+    line, shown = changes[0].line, changes[:MAX_CELLS]
+    more = f" and {len(changes) - MAX_CELLS:,} more" if len(changes) > MAX_CELLS else ""
     if line.is_counts:
-        return f"{line.name} {', '.join(f'{one.after - one.before:+.10g} {one.place}' for one in shown)}{more}"
-    signs = [f"{worded(one.before)} ->" if in_play else "=" for one in shown]
-    cells = [
-        f"{f'[{one.place}]' * bool(one.place)} {sign} {worded(one.after)}"
-        for one, sign in zip(shown, signs, strict=True)
-    ]
+        return (
+            f"{line.name} {', '.join(f'{change.after - change.before:+.10g} {change.place}' for change in shown)}{more}"
+        )
+    cells = []
+    for change in shown:
+        subscript = f"[{change.place}]" if change.place else ""
+        sign = f"{format_value(change.before)} ->" if in_play else "="
+        cells.append(f"{subscript} {sign} {format_value(change.after)}")
     return line.name + ", ".join(cells) + more
 
 
-def worded(value: object) -> str:
+def format_value(value: object) -> str:
     return f"{value:.10g}" if isinstance(value, float) else values.to_text(value)
 
 
-def ending(match: Match, told: Trace) -> str:
-    turns = numbers.count(told.turns, "turn")
-    if told.error:
+def ending_sentence(match: Match, trace: Trace) -> str:
+    """Return a sentence on how the game ended."""
+    turns = numbers.count(trace.turns, "turn")
+    if trace.error:
         return "Here a mistake in the rule file stops the game."
-    if not told.finished:
+    if not trace.finished:
         return f"The game is still going after {turns}."
-    seats = [str(seat + 1) for seat in told.winners]
+    seats = [str(seat + 1) for seat in trace.winners]
     if match.has_no_rivals:
         result = "The game is won" if seats else "The game is lost"
     elif len(seats) > 1:
         result = f"Seats {', '.join(seats[:-1])} and {seats[-1]} share the win"
     else:
         result = f"Seat {seats[0]} wins" if seats else "The game is drawn"
-    scores = f" Scores by seat: {', '.join(map(worded, told.scores))}." if told.scores else ""
+    scores = f" Scores by seat: {', '.join(map(format_value, trace.scores))}." if trace.scores else ""
     return f"{result} after {turns}.{scores}"

@@ -2,37 +2,30 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Block, Document
-from fairgame.documents.payoff_text import moves_named
-from fairgame.evaluation.strong_play import BestPlayResult
+from fairgame.documents.payoff_text import PAYOFF_COLUMNS, moves_named
+from fairgame.evaluation.batch import Batch
+from fairgame.evaluation.strong_play import BestPlayResult, solve_best_or_reply
+from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
+from fairgame.questions.restrict import COMMAND
 from fairgame.questions.restrict.dominance import Dominance, judge_options
 from fairgame.questions.restrict.restricted_play import Restrictions, restrict_best, restrict_play
-from fairgame.questions.restrict.wording import dominance_remarks, restriction_blocks
-from fairgame.questions.result import Found, Result, described, table_of
-from fairgame.questions.subject import read_subject
+from fairgame.questions.restrict.wording import dominance_remarks, restriction_blocks, restriction_record
+from fairgame.questions.result import Found, Result, answer_document, described, table_of
+from fairgame.questions.subject import Subject, read_subject
 from fairgame.simulation.runs import with_interpreter_fallback
 
 if TYPE_CHECKING:
     import pandas as pd
-from typing import Unpack
-
-from fairgame.documents.payoff_text import PAYOFF_COLUMNS
-from fairgame.evaluation.batch import Batch
-from fairgame.evaluation.strong_play import solve_best_or_reply
-from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.restrict import COMMAND
-from fairgame.questions.restrict.wording import restriction_record
-from fairgame.questions.result import answer_document
-from fairgame.questions.subject import Subject
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RestrictResult(Result):
     """What a player loses without each option."""
 
-    _found: Restrictions
+    _restrictions: Restrictions
     _dominance: Dominance
 
     @cached_property
@@ -43,19 +36,19 @@ class RestrictResult(Result):
     @property
     def findings(self) -> list[Found]:
         """The options that are dominant or never best."""
-        said = dominance_remarks(self._found.match, self._dominance)
-        return [Found(one.finding.code, one.text, one.command) for one in said if one.finding]
+        remarks = dominance_remarks(self._restrictions.match, self._dominance)
+        return [Found(remark.finding.code, remark.text, remark.command) for remark in remarks if remark.finding]
 
     def data(self) -> dict[str, Any]:
-        findings = [{"code": one.code, "text": one.text} for one in self.findings]
-        record = restriction_record(self._found, self._dominance)
-        return described(self._found.match) | record | {"findings": findings}
+        findings = [{"code": finding.code, "text": finding.text} for finding in self.findings]
+        record = restriction_record(self._restrictions, self._dominance)
+        return described(self._restrictions.match) | record | {"findings": findings}
 
     def document(self) -> Document:
-        match = self._found.match
+        match = self._restrictions.match
         blocks: list[Block] = [remark.paragraph for remark in dominance_remarks(match, self._dominance)]
-        blocks += restriction_blocks(self._found, self._dominance, False)
-        missed = self._found.left_out
+        blocks += restriction_blocks(self._restrictions, self._dominance, folded=False)
+        missed = self._restrictions.left_out
         gaps = [f"some bars on {moves_named(match, missed)}. A larger --effort brings in more."] if missed else []
         return answer_document(match, "playing without an option", blocks, gaps)
 

@@ -1,4 +1,4 @@
-"""`simulate`: metrics with intervals, and a row a game."""
+"""`simulate`: plays many games, and gives metrics with intervals and a row for each game."""
 
 from collections.abc import Sequence
 from contextlib import closing
@@ -25,12 +25,12 @@ from fairgame.stats.intervals import Estimate
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_CELLS = 1_000_000_000  # of `games`, at 8 bytes each
+MAX_CELLS = 1_000_000_000  # in the DataFrame `games`, at 8 bytes each
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Simulation(Result):
-    """Games that were played, and what they came to."""
+class SimulateResult(Result):
+    """The metrics of simulated games. `out` is the file that their rows were written to, if any."""
 
     _run: Run
     _sample: Sample
@@ -54,7 +54,7 @@ class Simulation(Result):
     def games(self) -> "pd.DataFrame":
         """A row a game. The run keeps none, so the same games are played again when this is first read."""
         match = self._run.match
-        if self.n * (4 + 2 * match.seats + len(match.game.events)) > MOST_CELLS:
+        if self.n * (4 + 2 * match.seats + len(match.game.events)) > MAX_CELLS:
             raise InputError(f'{self.n:,} games are too many to hold in memory. Write them with out="games.parquet".')
         with closing(chunks(self._run, None, keep_rows=True)) as played:
             return data_frame(match, played, self._sample.scored)
@@ -76,7 +76,7 @@ class Simulation(Result):
 
 
 @with_shared_options(COMMAND)
-def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[SharedOptions]) -> Simulation:
+def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[SharedOptions]) -> SimulateResult:
     """Play a game many times, and return its metrics with 95% intervals.
 
     `n` is a million, or fewer in a slow game. `out` names a .parquet or .csv file that gets a row a game.
@@ -87,18 +87,19 @@ def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[Sha
     asked = read_metrics(match, subject.metric_keys)
     path = None if out is None else expand_path(out)
 
-    def attempt() -> Simulation:
+    def attempt() -> SimulateResult:
         run = subject.evaluator.run(match, subject.settings.n or default_games(match))
         counted = asked or match.catalogue.default_metrics(scored=False, lifts=True)
-        return Simulation(run, _written(run, counted, path) if path else sample(run, counted), asked, path)
+        return SimulateResult(run, _sample_to_file(run, counted, path) if path else sample(run, counted), asked, path)
 
     with subject.on_cluster():
         return with_interpreter_fallback(attempt)
 
 
-def _written(run: Run, asked: Sequence[Metric], path: Path, scores: bool = False) -> Sample:
+def _sample_to_file(run: Run, asked: Sequence[Metric], path: Path, scores: bool = False) -> Sample:
+    """Sample a run while writing its rows. Start again with score columns if a game turns out to have scores."""
     try:
         with writing_rows(run.match, path, scores) as writer:
             return sample(run, asked, writer)
     except ScoresAppeared:
-        return _written(run, asked, path, scores=True)
+        return _sample_to_file(run, asked, path, scores=True)

@@ -21,7 +21,7 @@ MAX_RUNG_GAMES = 10**7
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SkillLadder(Result):
+class SkillResult(Result):
     """Each level of play against `random`, and the verdict on seats at that level."""
 
     _skill: Skill
@@ -55,9 +55,9 @@ class SkillLadder(Result):
 
 
 @with_shared_options(COMMAND)
-def skill(game: AnyGame, **options: Unpack[SharedOptions]) -> SkillLadder:
+def skill(game: AnyGame, **options: Unpack[SharedOptions]) -> SkillResult:
     """Return how much each level of play gains over `random`. `n` is the games of each simulated rung."""
     subject = read_subject(game, options | {"n": None})  # `n` has a meaning of its own here
     games = read_games(options.get("n"), least=2, most=MAX_RUNG_GAMES)
     found = measure_skill(subject.evaluator, subject.match, subject.command_allowances("skill"), n=games)
-    return SkillLadder(found, subject.settings.seed)
+    return SkillResult(found, subject.settings.seed)

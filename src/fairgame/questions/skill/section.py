@@ -7,7 +7,7 @@ from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.skill.ladder import Skill, measure_skill
-from fairgame.questions.skill.wording import blocks, by_level, left_out, skill_record, summary
+from fairgame.questions.skill.wording import blocks, left_out, seats_by_level, skill_record, summary
 
 
 def ask(review: Review, allowances: Allowances) -> Skill:
@@ -15,14 +15,20 @@ def ask(review: Review, allowances: Allowances) -> Skill:
 
 
 def remarks(review: Review) -> list[Remark]:
-    skill, match = review.answer(ask), review.match
+    """Return the verdict's remarks: any finding, the seats at other levels of play, and the measured skill."""
+    skill = review.answer(ask)
+    match = review.match
     command = Match(match.program, match.variants, match.changes).command("skill")  # which takes no --play
-    said = [Remark(summary(skill), "warning", command, finding) for finding in skill.findings]
+    found = [Remark(summary(skill), "warning", command, finding) for finding in skill.findings]
     analysed = review.evidence.match
-    told = str(analysed.players[0]) if analysed.symmetric and analysed.players[0].kind.from_rule_file else ""
-    if levels := by_level(skill, told):
-        said += [Remark(levels, "note", command, rank=1)]
-    return said + [Remark(summary(skill), "note", command, rank=5)] * (skill.verdict == "skill")
+    already_reported = (
+        str(analysed.players[0]) if analysed.symmetric and analysed.players[0].kind.from_rule_file else ""
+    )
+    if levels := seats_by_level(skill, already_reported):
+        found += [Remark(levels, "note", command, rank=1)]
+    if skill.verdict == "skill":
+        found += [Remark(summary(skill), "note", command, rank=5)]
+    return found
 
 
 def section(review: Review) -> Section:

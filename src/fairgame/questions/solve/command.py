@@ -21,7 +21,7 @@ from fairgame.stats.intervals import Estimate
 if TYPE_CHECKING:
     import pandas as pd
 
-MOST_STATES = 2_000_000_000
+MAX_STATES = 2_000_000_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -79,14 +79,19 @@ def solve(game: AnyGame, *, states: Count | None = None, **options: Unpack[Share
 
     `states` is the most to explore before giving up. The solver uses one thread, so it keeps within any `threads`.
     """
-    budget = Budget() if states is None else Budget(read_count(states, "The number of states", most=MOST_STATES))
+    budget = Budget() if states is None else Budget(read_count(states, "The number of states", most=MAX_STATES))
     subject = read_subject(game, options)
     match = subject.match
     asked = read_metrics(match, subject.metric_keys)
     solution = solver.solve(match, budget)
     if asked:
-        return SolveResult(solution, {one: solution.estimate(one) for one in asked}, True, ())
+        return SolveResult(solution, {metric: solution.estimate(metric) for metric in asked}, _asked=True, left_out=())
     usual = match.catalogue.default_metrics(solution.scored)
     found = solution.estimates(usual)
-    left_out = tuple(one.key for one in usual if one.key not in found)
-    return SolveResult(solution, {one: found[one.key] for one in usual if one.key in found}, False, left_out)
+    left_out = tuple(metric.key for metric in usual if metric.key not in found)
+    return SolveResult(
+        solution,
+        {metric: found[metric.key] for metric in usual if metric.key in found},
+        _asked=False,
+        left_out=left_out,
+    )

@@ -1,4 +1,4 @@
-"""Words the section on strategy: the tournament, the best choices, and restricted play."""
+"""The report's section on strategy: the tournament, the best choices, and restricted play."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +12,12 @@ from fairgame.evaluation.evaluator import OverBudget
 from fairgame.evaluation.findings import Finding
 from fairgame.evaluation.strong_play import solve_reply
 from fairgame.questions.choices.advice import Advice, advise
-from fairgame.questions.choices.wording import advice_record, choice_blocks, why_not
+from fairgame.questions.choices.wording import advice_record, choice_blocks, refusal_reason
 from fairgame.questions.restrict.dominance import Dominance, judge_options
 from fairgame.questions.restrict.restricted_play import Restrictions, restrict_best
 from fairgame.questions.restrict.wording import dominance_remarks, restriction_blocks, restriction_record
 from fairgame.questions.review import ReportSection, Review
-from fairgame.questions.tournament.round_robin import Tournament, hold_tournament, usual_plays
+from fairgame.questions.tournament.round_robin import Tournament, default_entrants, hold_tournament
 from fairgame.questions.tournament.wording import tournament_blocks, tournament_record
 
 UNSOLVED_REPLY_SHARE = 0.2  # of the allowance for a best reply, which has little hope if the fixed play is unsolved
@@ -38,7 +38,7 @@ class StrategyReview:
 
 
 def ask(review: Review, allowances: Allowances) -> StrategyReview | None:
-    """Return None for a game that has no choices."""
+    """Run the three analyses of strategy, or return None if the game has no choices."""
     evaluator, match, main = review.evaluator, review.match, review.evidence
     if not match.has_choices:
         return None
@@ -47,7 +47,7 @@ def ask(review: Review, allowances: Allowances) -> StrategyReview | None:
         expert = solve_reply(evaluator, match, allowances["reply"].part(1 if main.solution else UNSOLVED_REPLY_SHARE))
     restrictions = restrict_best(evaluator, match, expert, allowances["bars"], known=[main])
     return StrategyReview(
-        tournament=hold_tournament(evaluator, match, usual_plays(match), expert, allowances, known=[main]),
+        tournament=hold_tournament(evaluator, match, default_entrants(match), expert, allowances, known=[main]),
         advice=advise(expert),
         restrictions=restrictions,
         dominance=judge_options(Batch(evaluator, allowances["dominance"], known=[main]), match, expert, restrictions),
@@ -70,19 +70,24 @@ def section(review: Review) -> Section:
     }
     blocks: list[Block] = [remark.paragraph for remark in remarks(review)]
     for title, part in parts.items():
-        blocks += [Heading(title), *part] if part else []
+        if part:
+            blocks += [Heading(title), *part]
     return Section("Strategy", blocks)
 
 
 def left_out(review: Review) -> list[str]:
+    """Return a sentence for each analysis that its allowance cut short."""
     more = review.more_effort
-    found, match, gaps = review.answer(ask), review.evidence.match, []
+    found = review.answer(ask)
     if found is None:
         return []
+    match = review.evidence.match
+    gaps = []
     if missed := found.tournament.left_out:
         gaps += [f"{listed(missed, most=4)}, in the tournament. Try {more}, or: {match.command('tournament')}"]
     if refusal := found.advice.expert.refusal:
-        gaps += [f"the best choices: {why_not(found.advice)}." + f" Try {more}." * isinstance(refusal, OverBudget)]
+        suggestion = f" Try {more}." if isinstance(refusal, OverBudget) else ""
+        gaps += [f"the best choices: {refusal_reason(found.advice)}.{suggestion}"]
     if moves := found.restrictions.left_out:
         gaps += [
             f"what a player loses without {moves_named(match, moves)}. Try {more}, or: {match.command('restrict')}"
@@ -93,6 +98,7 @@ def left_out(review: Review) -> list[str]:
 
 
 def record(review: Review) -> dict[str, Any]:
+    """Return the section's part of report.json."""
     if (found := review.answer(ask)) is None:
         return {"strategy": None}
     parts = {

@@ -8,13 +8,14 @@ from fairgame.documents.document import Document
 from fairgame.documents.payoff_text import PAYOFF_COLUMNS
 from fairgame.documents.phrases import listed
 from fairgame.evaluation.strong_play import solve_reply
+from fairgame.players.match import Match
 from fairgame.players.player import read_player
 from fairgame.questions.option_values import read_plays
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, answer_document, described, table_of
 from fairgame.questions.subject import read_subject
 from fairgame.questions.tournament import COMMAND
-from fairgame.questions.tournament.round_robin import Tournament, hold_tournament, usual_plays
+from fairgame.questions.tournament.round_robin import Tournament, default_entrants, hold_tournament
 from fairgame.questions.tournament.wording import tournament_blocks, tournament_record
 from fairgame.simulation.runs import with_interpreter_fallback
 
@@ -24,9 +25,9 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TournamentResult(Result):
-    """How each play does among each other."""
+    """The payoff of each play against each other play."""
 
-    _found: Tournament
+    _tournament: Tournament
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -41,15 +42,17 @@ class TournamentResult(Result):
     @property
     def ranking(self) -> list[str]:
         """The plays, best first."""
-        return [play for play, _ in self._found.ranking]
+        return [play for play, _ in self._tournament.ranking]
 
     def data(self) -> dict[str, Any]:
-        return described(self._found.match) | {"play": self._found.plays} | tournament_record(self._found)
+        return (
+            described(self._tournament.match) | {"play": self._tournament.plays} | tournament_record(self._tournament)
+        )
 
     def document(self) -> Document:
-        found = self._found
+        found = self._tournament
         gaps = [f"{listed(found.left_out)}. A larger --effort brings in more."] if found.left_out else []
-        return answer_document(found.match, "tournament", tournament_blocks(found, False), gaps)
+        return answer_document(found.match, "tournament", tournament_blocks(found, folded=False), gaps)
 
 
 @with_shared_options(COMMAND)
@@ -62,11 +65,16 @@ def tournament(game: AnyGame, **options: Unpack[SharedOptions]) -> TournamentRes
     subject = read_subject(game, options | {"play": given[:1]})
     subject.require_choices()
     evaluator, match = subject.evaluator, subject.match
-    plays = list(dict.fromkeys(str(read_player(match.game, one)) for one in given)) or usual_plays(match)
+    plays = list(dict.fromkeys(str(read_player(match.game, one)) for one in given)) or default_entrants(match)
     for one in plays:
-        match.replace(play=one)  # a bar on an unknown option is refused here
+        _check_play(match, one)
     allowances = subject.command_allowances("tournament")
     reply = solve_reply(evaluator, match, allowances["reply"])
     return TournamentResult(
         with_interpreter_fallback(lambda: hold_tournament(evaluator, match, plays, reply, allowances))
     )
+
+
+def _check_play(match: Match, play: str) -> None:
+    """Raise `InputError` if the play cannot be seated, as when it bars an unknown option."""
+    match.replace(play=play)

@@ -1,4 +1,4 @@
-"""Words a tournament: its grid, its ranking, and what a deviating player gains."""
+"""Text, charts and JSON for a tournament: its payoff matrix, its ranking, and the gains from deviating."""
 
 from typing import Any
 
@@ -9,115 +9,138 @@ from fairgame.documents.payoff_text import gap_cell, gap_text, measure, payoff_c
 from fairgame.documents.phrases import capital
 from fairgame.questions.tournament.round_robin import Deviation, Tournament
 
-MOST_DRAWN = 6  # plays, beyond which a grid does not fit a phone
+MAX_GRID_PLAYS = 6  # plays, beyond which a grid does not fit a phone
 
 
-def tournament_blocks(found: Tournament, folded: bool) -> list[Block]:
-    """Return a tournament. In a report the table behind its chart is `folded`."""
+def tournament_blocks(tournament: Tournament, folded: bool) -> list[Block]:
+    """Return the text, chart and tables of a tournament. `folded` collapses the table behind the chart."""
     blocks: list[Block] = []
-    if found.grid and (len(found.plays) > 1 or not folded):
-        table, gridded = _table(found), found.match.seats > 1 and len(found.plays) <= MOST_DRAWN
-        blocks += [Paragraph(f"{headline(found)}. " * (not folded) + _method(found))]
-        blocks += [_grid(found)] if gridded else [_ranking(found)] if found.ranking else []
-        blocks += [Details("The same as a table", [table]) if folded else table]
-    if found.deviations:
-        blocks += [Paragraph(_reply(found))] if found.replies else []
-        blocks += [_deviations(found)]
-    return blocks + [Paragraph(problem, "warning") for problem in found.problems]
+    if tournament.grid and (len(tournament.plays) > 1 or not folded):
+        table = _table(tournament)
+        blocks.append(
+            Paragraph(_method_note(tournament) if folded else f"{headline(tournament)}. {_method_note(tournament)}")
+        )
+        if tournament.match.seats > 1 and len(tournament.plays) <= MAX_GRID_PLAYS:
+            blocks.append(_grid_chart(tournament))
+        elif tournament.ranking:
+            blocks.append(_ranking_chart(tournament))
+        blocks.append(Details("The same as a table", [table]) if folded else table)
+    if tournament.deviations:
+        if tournament.replies:
+            blocks.append(Paragraph(_reply_sentence(tournament)))
+        blocks.append(_deviation_table(tournament))
+    return blocks + [Paragraph(problem, "warning") for problem in tournament.problems]
 
 
-def headline(found: Tournament) -> str:
-    if len(found.plays) == 1:
-        return f'"{found.plays[0]}" is the only play'
-    if found.leader:
-        return f'"{found.leader}" ' + ("does best" if found.match.has_no_rivals else "beats every other play")
-    return "No play is known to " + ("do best" if found.match.has_no_rivals else "beat every other")
+def headline(tournament: Tournament) -> str:
+    if len(tournament.plays) == 1:
+        return f'"{tournament.plays[0]}" is the only play'
+    if tournament.leader:
+        return f'"{tournament.leader}" ' + ("does best" if tournament.match.has_no_rivals else "beats every other play")
+    return "No play is known to " + ("do best" if tournament.match.has_no_rivals else "beat every other")
 
 
-def _method(found: Tournament) -> str:
-    match = found.match
+def _method_note(tournament: Tournament) -> str:
+    match = tournament.match
     if match.seats == 1:
         return f"Each play is ranked by its {measure(match)}."
-    rest = "the other" if match.seats == 2 else f"the other {match.seats - 1}"
-    draws = " A draw is shared by all." * (not match.has_no_rivals and not match.for_score)
+    rest = "the other follows" if match.seats == 2 else f"the other {match.seats - 1} follow"
+    draws = "" if match.has_no_rivals or match.for_score else " A draw is shared by all."
     return (
         f"Each number is the {measure(match)} of one player with the row's play, who takes each seat in turn, when"
-        f" {rest} follow{'s' * (match.seats == 2)} the column's.{draws}"
+        f" {rest} the column's.{draws}"
     )
 
 
-def _order(found: Tournament) -> list[str]:
-    return list(dict.fromkeys([*(play for play, _ in found.ranking), *found.plays]))
+def _ranked_plays(tournament: Tournament) -> list[str]:
+    """Return the ranked plays, best first, and then those with a missing pairing."""
+    return list(dict.fromkeys([*(play for play, _ in tournament.ranking), *tournament.plays]))
 
 
-def _grid(found: Tournament) -> Chart:
-    order, match = _order(found), found.match
-    cells = [[found.grid.get((play, field)) for field in order] for play in order]
-    texts = [[payoff_text(one) if one else "" for one in row] for row in cells]
-    values = [[one.value if one else None for one in row] for row in cells]
-    known = [one.value for one in found.grid.values()]
+def _grid_chart(tournament: Tournament) -> Chart:
+    """Return the payoff matrix as a heat map."""
+    match = tournament.match
+    order = _ranked_plays(tournament)
+    cells = [[tournament.grid.get((play, field)) for field in order] for play in order]
+    texts = [[payoff_text(payoff) if payoff else "" for payoff in row] for row in cells]
+    values = [[payoff.value if payoff else None for payoff in row] for row in cells]
+    known = [payoff.value for payoff in tournament.grid.values()]
     middle = sum(known) / len(known) if match.has_no_rivals or match.for_score else 1 / match.seats
-    joint = "with" if match.has_no_rivals else "against"
-    said = "; ".join(f"{play} {joint} {field}: {payoff_text(one)}" for (play, field), one in found.grid.items())
-    axis = f"{capital(measure(match))} of the row, {joint} the column"
-    return Chart(headline(found), f"{said}.", Grid(order, order, values, texts, middle, axis))
+    preposition = "with" if match.has_no_rivals else "against"
+    description = "; ".join(
+        f"{play} {preposition} {field}: {payoff_text(payoff)}" for (play, field), payoff in tournament.grid.items()
+    )
+    axis = f"{capital(measure(match))} of the row, {preposition} the column"
+    return Chart(headline(tournament), f"{description}.", Grid(order, order, values, texts, middle, axis))
 
 
-def _ranking(found: Tournament) -> Chart:
-    match, share = found.match, not found.match.for_score
-    field = found.ranking[0][0]
-    payoffs = {play: found.grid[play, play if match.has_no_rivals else field] for play, _ in found.ranking}
+def _ranking_chart(tournament: Tournament) -> Chart:
+    match = tournament.match
+    share = not match.for_score
+    field = tournament.ranking[0][0]
+    payoffs = {play: tournament.grid[play, play if match.has_no_rivals else field] for play, _ in tournament.ranking}
     bars = [
-        bar(play, None if one.exact else one.estimate(), one.estimate() if one.exact else None, share)
-        for play, one in payoffs.items()
+        bar(play, None if payoff.exact else payoff.estimate(), payoff.estimate() if payoff.exact else None, share)
+        for play, payoff in payoffs.items()
     ]
-    axis = capital(measure(match)) + f" against {field}" * (not match.has_no_rivals)
-    return bar_chart(headline(found), Bars(bars, axis, share))
+    axis = capital(measure(match))
+    if not match.has_no_rivals:
+        axis += f" against {field}"
+    return bar_chart(headline(tournament), Bars(bars, axis, share))
 
 
-def _table(found: Tournament) -> Table:
-    order, solo, share = _order(found), found.match.seats == 1, not found.match.for_score
-    means = dict(found.ranking) if not found.match.has_no_rivals and len(order) > 2 else {}
+def _table(tournament: Tournament) -> Table:
+    order = _ranked_plays(tournament)
+    solo = tournament.match.seats == 1
+    share = not tournament.match.for_score
+    means = dict(tournament.ranking) if not tournament.match.has_no_rivals and len(order) > 2 else {}
     rows = []
     for play in order:
-        payoffs = [found.grid.get((play, field)) for field in ([play] if solo else order)]
-        mean = [Cell(numbers.number(means.get(play), share, 2))] * bool(means)
-        rows.append([Cell(play), *(payoff_cell(one) if one else Cell("") for one in payoffs), *mean])
-    joint = "With" if found.match.has_no_rivals else "Against"
-    columns = [capital(measure(found.match))] if solo else [f"{joint} {field}" for field in order]
-    return Table(["Play", *columns, *["Mean"] * bool(means)], rows)
+        payoffs = [tournament.grid.get((play, field)) for field in ([play] if solo else order)]
+        mean = [Cell(numbers.number(means.get(play), share, 2))] if means else []
+        rows.append([Cell(play), *(payoff_cell(payoff) if payoff else Cell("") for payoff in payoffs), *mean])
+    preposition = "With" if tournament.match.has_no_rivals else "Against"
+    columns = [capital(measure(tournament.match))] if solo else [f"{preposition} {field}" for field in order]
+    if means:
+        columns.append("Mean")
+    return Table(["Play", *columns], rows)
 
 
-def _reply(found: Tournament) -> str:
-    reply = max(found.replies, key=lambda one: round(one.gain.value, 10))
-    where = f" in seat {reply.seat}" * bool(reply.seat and found.match.seats > 1)
-    if reply.gain.sign(len(found.replies)) > 0:
+def _reply_sentence(tournament: Tournament) -> str:
+    """Return a sentence on the largest gain of a stronger player."""
+    reply = max(tournament.replies, key=lambda one: round(one.gain.value, 10))
+    where = f" in seat {reply.seat}" if reply.seat and tournament.match.seats > 1 else ""
+    if reply.gain.sign(len(tournament.replies)) > 0:
         return f'A player{where} who leaves "{reply.field}" for "{reply.play}" gains {gap_text(reply.gain)}.'
-    if reply.gain.exact and len(found.replies) == found.match.seats:
+    if reply.gain.exact and len(tournament.replies) == tournament.match.seats:
         return f'No one player can gain by leaving "{reply.field}".'
     return f'A player{where} who leaves "{reply.field}" for "{reply.play}" is not known to gain.'
 
 
-def _deviations(found: Tournament) -> Table:
+def _deviation_table(tournament: Tournament) -> Table:
     def row(one: Deviation) -> list[Cell]:
-        seat = "" if found.match.seats == 1 else f"in seat {one.seat}" if one.seat else "over all seats"
+        seat = "" if tournament.match.seats == 1 else f"in seat {one.seat}" if one.seat else "over all seats"
         payoffs = map(payoff_cell, (one.gain.second, one.gain.first))
         return [Cell(one.field), Cell(one.play, seat), *payoffs, gap_cell(one.gain)]
 
-    caption = f"What one player gains by changing, in {unit(found.match)}"
-    return Table(["From", "To", "Before", "After", "Gain"], list(map(row, found.deviations)), caption, "ll")
+    caption = f"What one player gains by changing, in {unit(tournament.match)}"
+    return Table(["From", "To", "Before", "After", "Gain"], list(map(row, tournament.deviations)), caption, "ll")
 
 
-def tournament_record(found: Tournament) -> dict[str, Any]:
+def tournament_record(tournament: Tournament) -> dict[str, Any]:
+    """Return the tournament as JSON data."""
     return {
-        "measure": measure(found.match),
-        "ranking": [play for play, _ in found.ranking],
-        "leader": found.leader,
-        "grid": [{"play": play, "others": field, **payoff_record(one)} for (play, field), one in found.grid.items()],
-        "deviations": [
-            {"others": one.field, "play": one.play, "seat": one.seat, **payoff_record(one.gain)}
-            for one in found.deviations
+        "measure": measure(tournament.match),
+        "ranking": [play for play, _ in tournament.ranking],
+        "leader": tournament.leader,
+        "grid": [
+            {"play": play, "others": field, **payoff_record(payoff)}
+            for (play, field), payoff in tournament.grid.items()
         ],
-        "problems": found.problems,
-        "left_out": found.left_out,
+        "deviations": [
+            {"others": deviation.field, "play": deviation.play, "seat": deviation.seat, **payoff_record(deviation.gain)}
+            for deviation in tournament.deviations
+        ],
+        "problems": tournament.problems,
+        "left_out": tournament.left_out,
     }
