@@ -150,8 +150,10 @@ def test_importing_everything_keeps_pythons_own_list():
 
 def test_threads_that_reach_a_new_kernel_together_load_it_once(monkeypatch):
     loads = []
-    own_unit = kernels.own_unit
-    monkeypatch.setattr(kernels, "own_unit", lambda exports: loads.append(time.sleep(0.1)) or own_unit(exports))
+    internal_unit = kernels.internal_unit
+    monkeypatch.setattr(
+        kernels, "internal_unit", lambda exports: loads.append(time.sleep(0.1)) or internal_unit(exports)
+    )
     monkeypatch.setattr(tallies._add_tiles, "_loaded", {})
     fg.simulate(TIES, n=1000, threads=4)
     assert len(loads) == 1

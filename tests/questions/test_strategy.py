@@ -196,8 +196,8 @@ def test_waiting_is_not_dominant_because_it_loses_nothing():
 
 
 def test_a_decision_in_which_nothing_matters_is_named():
-    assert studied(BETS, dry=(5, 5), wet=(2, 2)).dominance.idle == (0,)
-    assert studied(THROWS).dominance.idle == ()
+    assert studied(BETS, dry=(5, 5), wet=(2, 2)).dominance.indifferent == (0,)
+    assert studied(THROWS).dominance.indifferent == ()
 
 
 def test_a_report_words_both_findings():
