@@ -6,7 +6,7 @@ import fairgame as fg
 import kit
 from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.settings import Settings
-from fairgame.evaluation.statements import asked_by
+from fairgame.evaluation.statements import expand_statements
 from fairgame.questions.claims.judging import judge_claims
 from fairgame.questions.registry import named
 from fairgame.questions.subject import read_study, read_subject
@@ -79,7 +79,7 @@ def test_a_faulty_study_is_refused_with_its_name(tmp_path, text, message):
 )
 def test_a_claim_holds_fails_or_is_undecided(tmp_path, claim, exact, simulated):
     match = kit.match(GAME, interpret=True)
-    asked = asked_by(read_study(saved(tmp_path, f"{HEAD}[[claim]]\n{claim}")), match, "study.toml")
+    asked = expand_statements(read_study(saved(tmp_path, f"{HEAD}[[claim]]\n{claim}")), match, "study.toml")
     evaluator = Evaluator(Settings(n=400))
     verdicts = [judge_claims(evaluator, asked, named(1.5).at_effort(effort))[0].verdict for effort in (1, 1e-9)]
     assert verdicts == [exact, simulated]

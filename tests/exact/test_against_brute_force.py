@@ -20,7 +20,7 @@ def solved(text, plays, interpret):
 
 def check_metrics(text, plays, interpret):
     game, solution, brute = solved(text, plays, interpret)
-    for metric in game.catalogue.usual(solution.scored):
+    for metric in game.catalogue.default_metrics(solution.scored):
         if not metric.spread:
             expected, (value, low, high) = brute.value(metric), solution.estimate(metric)
             assert value == (None if expected is None else pytest.approx(expected, abs=1e-9)), metric.key

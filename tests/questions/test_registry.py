@@ -14,7 +14,7 @@ from fairgame import questions
 from fairgame.cli.main import main
 from fairgame.evaluation.allowance import BEST_PLAY_SECONDS
 from fairgame.questions import registry
-from fairgame.questions.result import strict
+from fairgame.questions.result import to_strict_json
 from fairgame.questions.review import Review
 from fairgame.questions.subject import read_subject
 
@@ -27,7 +27,8 @@ RACE = kit.small(
         table.win(table.seat)
     table.end_turn()""",
     state="place: fg.Ints = fg.per_seat()",
-    rules="players: int = fg.rule(2, 'Seats', min=2, max=4)\ngoal: int = fg.rule(9, 'Goal')\nleap: int = fg.rule(5, 'Leap')",
+    rules="players: int = fg.rule(2, 'Seats', min=2, max=4)\n"
+    "goal: int = fg.rule(9, 'Goal')\nleap: int = fg.rule(5, 'Leap')",
     parts="""
     PACE = game.decision("pace", options=2)
     MOVED = game.event("moved", labels=("walk", "leap"))
@@ -48,7 +49,7 @@ STUDY.write_text(
 def told(review, name):
     """Return all that one question adds to a report."""
     part = review.sections[name]
-    record = strict(part.record(review)) if part.record else None
+    record = to_strict_json(part.record(review)) if part.record else None
     return part.section and repr(part.section(review)), part.remarks(review), record, part.left_out(review)
 
 

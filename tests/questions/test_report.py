@@ -131,6 +131,7 @@ def test_the_command_writes_to_the_usual_folder_and_says_where(tmp_path, monkeyp
     assert str(Path("reports", "pyramid_dash-2", "index.html")) in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed, so the page was not opened in a browser")
 def test_the_page_fits_a_phone_and_a_desktop(odd, studies):
     from playwright.sync_api import sync_playwright

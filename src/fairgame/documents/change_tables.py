@@ -8,7 +8,7 @@ from fairgame.authoring import values
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar_chart
 from fairgame.documents.document import Bar, Bars, Block, Cell, Details, Paragraph, Table, Tone
-from fairgame.documents.phrases import capital, listed, simulated_cell
+from fairgame.documents.phrases import capitalise_first, join_list, simulated_cell
 from fairgame.evaluation.measures import RESULT, fails_baseline
 from fairgame.stats.equivalence import MEAN_FACTOR, RARE_SHARE_FACTOR, Change, Measure
 from fairgame.stats.intervals import Estimate
@@ -60,7 +60,7 @@ def sentences(changes: Sequence[Change], play: str = "") -> list[str]:
     ]
     if unchanged:
         verb = "stays" if unchanged == ["the length of a game"] else "stay"
-        texts.append(capital(f"{listed(unchanged)} {verb} the same"))
+        texts.append(capitalise_first(f"{join_list(unchanged)} {verb} the same"))
     return [f"{text}." for text in (*texts, tally(changes))]
 
 
@@ -69,7 +69,7 @@ def tally(changes: Sequence[Change]) -> str:
     verdicts = [one.verdict for one in changes if one.before and one.after]
     words = {"changed": "changed", "same": "stayed the same", "undecided": "could not be decided"}
     parts = [f"{verdicts.count(verdict):,} {text}" for verdict, text in words.items() if verdict in verdicts]
-    return f"Of {numbers.count(len(verdicts), 'metric')}, {listed(parts)}" if parts else "No metric is on both sides"
+    return f"Of {numbers.count(len(verdicts), 'metric')}, {join_list(parts)}" if parts else "No metric is on both sides"
 
 
 def chart(title: str, changes: Sequence[Change]) -> list[Block]:
@@ -101,9 +101,9 @@ def notes(changes: Sequence[Change]) -> list[str]:
     unseen = [one.key for one in undecided if one.unseen and one.key not in extremes]
     close = [one.key for one in undecided if one.key not in {*extremes, *unseen}]
     keys_by_note = {
-        f"Too rare or too close to decide: {listed(close, most=12)}. More games (-n) may settle it.": close,
-        f"Never seen on either side: {listed(unseen)}.": unseen,
-        f"A simulated minimum or maximum decides nothing: {listed(extremes)}.": extremes,
+        f"Too rare or too close to decide: {join_list(close, most=12)}. More games (-n) may settle it.": close,
+        f"Never seen on either side: {join_list(unseen)}.": unseen,
+        f"A simulated minimum or maximum decides nothing: {join_list(extremes)}.": extremes,
         "Under best play only the value that it maximises is unique. Other metrics describe the strategy found.": [
             one for one in both if not one.unique
         ],

@@ -53,7 +53,7 @@ class Table:
         return [[Cell(one) if isinstance(one, str) else one for one in row] for row in self.rows]
 
     @property
-    def sides(self) -> str:
+    def alignments(self) -> str:
         """The alignment of every column, `l` or `r`."""
         return (self.align or "l").ljust(len(self.columns), "r")
 
@@ -179,7 +179,7 @@ class Document:
     subtitle: str = ""
 
     @property
-    def filled(self) -> list[Section]:
+    def nonempty_sections(self) -> list[Section]:
         """The sections that have blocks."""
         return [section for section in self.sections if section.blocks]
 

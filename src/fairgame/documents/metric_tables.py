@@ -22,7 +22,7 @@ Estimates = Mapping[Metric, Estimate]
 CellFormatter = Callable[[Metric], Cell]
 EVENT_KINDS = ("per_game", "ever", "rate", "lift")
 SECTION_TITLES = {"turns": "Length of finished games", "score": "Scores", "score_player": "Scores", "win_role": "Roles"}
-MOST_BARS = 40
+MAX_BARS = 40
 MAX_ROLE_ROWS = 72  # with more, matchups appear only in the JSON
 
 
@@ -46,7 +46,7 @@ def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path |
         notes.append(Link("A row a game", str(out)))
     method = f"{numbers.count(run.n, 'game')} of seed {run.seed}, with 95% intervals."
     sections = _sections(match, estimates, format_cell, asked, exact=False)
-    return Document(match.game.name, [*sections, Section("", notes)], f"{setting(match)} {method}")
+    return Document(match.game.name, [*sections, Section("", notes)], f"{match_description(match)} {method}")
 
 
 def solution_document(solution: "Solution", estimates: Estimates, asked: bool, left_out: Sequence[str]) -> Document:
@@ -67,7 +67,7 @@ def solution_document(solution: "Solution", estimates: Estimates, asked: bool, l
         notes.append(Paragraph(_best_play_note(solution), "quiet"))
     method = f"Solved exactly, over {numbers.count(solution.states, 'state')}."
     sections = _sections(match, estimates, format_cell, asked, exact=True)
-    return Document(match.game.name, [*sections, Section("", notes)], f"{setting(match)} {method}")
+    return Document(match.game.name, [*sections, Section("", notes)], f"{match_description(match)} {method}")
 
 
 def _has_minimum(solution: "Solution", metric: Metric) -> bool:
@@ -87,7 +87,7 @@ def _best_play_note(solution: "Solution") -> str:
     return f"{text} Against this equilibrium no seat can gain more than {solution.exploitability:.1g} (exploitability)."
 
 
-def setting(match: Match) -> str:
+def match_description(match: Match) -> str:
     """Return a sentence or two on the seats, the play, and the rules that differ from their defaults."""
     plays = ", ".join(map(str, match.players[:1] if match.symmetric else match.players))
     rotation = " with seats rotated" if match.rotate else ""
@@ -163,4 +163,4 @@ def _chart(match: Match, estimates: Estimates, asked: bool, exact: bool) -> Char
         for metric, estimate in estimates.items()
         if metric.is_share == share
     ]
-    return bar_chart(match.game.name, Bars(bars[:MOST_BARS], share=share))
+    return bar_chart(match.game.name, Bars(bars[:MAX_BARS], share=share))

@@ -5,7 +5,7 @@ from typing import Any
 
 from fairgame.documents import numbers
 from fairgame.documents.document import Cell, Tone
-from fairgame.documents.phrases import listed, simulated_cell
+from fairgame.documents.phrases import join_list, simulated_cell
 from fairgame.evaluation.moves import Move
 from fairgame.evaluation.payoffs import Gap, Payoff
 from fairgame.players.match import Match
@@ -32,13 +32,13 @@ def payoff_cell(payoff: Payoff) -> Cell:
     return Cell(payoff_text(payoff)) if payoff.exact else simulated_cell(payoff.estimate(), payoff.share)
 
 
-def in_units(gap: Gap) -> Estimate:
+def gap_in_display_units(gap: Gap) -> Estimate:
     """Return a gap in display units: percentage points for shares, and unscaled for scores."""
     return gap.estimate().times(100 if gap.first.share else 1)
 
 
 def gap_cell(gap: Gap, tone: Tone = "plain") -> Cell:
-    estimate = in_units(gap)
+    estimate = gap_in_display_units(gap)
     return Cell(numbers.exact(estimate, digits=3), tone=tone) if gap.exact else simulated_cell(estimate, False, tone)
 
 
@@ -59,13 +59,13 @@ def move_name(match: Match, move: Move) -> str:
     return name if plain else f"{match.game.decisions[move.decision].name}: {name}"
 
 
-def moves_named(match: Match, moves: Sequence[Move]) -> str:
-    return listed([f'"{move_name(match, move)}"' for move in moves])
+def format_moves(match: Match, moves: Sequence[Move]) -> str:
+    return join_list([f'"{move_name(match, move)}"' for move in moves])
 
 
-def others_play(match: Match) -> str:
+def fixed_plays_text(match: Match) -> str:
     """Return the fixed plays of a match in which `best` has a seat, quoted and joined."""
-    return listed(list(dict.fromkeys(f'"{player}"' for player in match.players if not player.is_open)))
+    return join_list(list(dict.fromkeys(f'"{player}"' for player in match.players if not player.is_open)))
 
 
 def payoff_record(one: Payoff | Gap) -> dict[str, Any]:

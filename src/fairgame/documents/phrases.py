@@ -21,7 +21,7 @@ TONES: dict[str, Tone] = {
     **dict.fromkeys(("unfair", "fails", "fail"), "bad"),
     "undecided": "warning",
 }
-STANDINGS = {
+FAIRNESS_CELLS = {
     standing: Cell(word, tone=TONES[word])
     for standing, word in (("inside", "fair"), ("outside", "unfair"), ("undecided", "undecided"))
 }
@@ -43,7 +43,7 @@ class Remark:
         return Paragraph(self.text, self.tone, self.command)
 
 
-def listed(names: Sequence[object], joint: str = "and", most: int = MAX_LISTED) -> str:
+def join_list(names: Sequence[object], joint: str = "and", most: int = MAX_LISTED) -> str:
     """Return `a, b and c`, or the first few and how many more."""
     words = [str(name) for name in names]
     if len(words) > most:
@@ -51,24 +51,24 @@ def listed(names: Sequence[object], joint: str = "and", most: int = MAX_LISTED) 
     return f" {joint} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def capital(text: str) -> str:
+def capitalise_first(text: str) -> str:
     """Return text with its first letter in upper case, and the rest unchanged."""
     return text[:1].upper() + text[1:]
 
 
-def seats_named(seats: Sequence[int]) -> str:
+def format_seats(seats: Sequence[int]) -> str:
     """Return `seat 1` or `seats 1 and 2`."""
-    return f"{'seats' if len(seats) > 1 else 'seat'} {listed(seats)}"
+    return f"{'seats' if len(seats) > 1 else 'seat'} {join_list(seats)}"
 
 
-def under_play(match: Match) -> str:
+def play_clause(match: Match) -> str:
     """Return the clause that names the play, with a space before it. A game with no choices needs none."""
     if not match.has_choices:
         return ""
     if match.symmetric:
         player = match.players[0]
         return " when played at random" if player.kind.uniform else f' when played with "{player}"'
-    plays = listed([f'"{player}"' for player in match.players])
+    plays = join_list([f'"{player}"' for player in match.players])
     return f" when {plays} take each seat in turn" if match.rotate else f" when the seats play {plays}"
 
 
@@ -105,7 +105,7 @@ def slot_name(slot: EventCounter) -> str:
 
 def is_chance(evidence: Evidence, metric: Metric) -> bool:
     """Return whether a metric is shown as a percentage."""
-    return metric.is_share or (metric.kind == "rate" and evidence.is_a_try(metric.index))
+    return metric.is_share or (metric.kind == "rate" and evidence.is_bernoulli(metric.index))
 
 
 def value(reading: Reading, share: bool | None = None) -> str:

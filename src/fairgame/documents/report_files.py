@@ -18,7 +18,7 @@ CHART_MARK = "<!-- fairgame chart"
 REPORT_KEYS = (("findings", "simulated"), ("metrics", "set_aside"))  # identify a game's report, and a log's
 
 
-def refuse_others(paths: list[Path]) -> None:
+def check_overwritable(paths: list[Path]) -> None:
     """Raise `InputError` if writing any of these paths would replace something that fairgame did not write."""
     for path in paths:
         blocker = next((folder for folder in path.parents if folder.exists() and not folder.is_dir()), None)

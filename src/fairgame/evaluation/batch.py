@@ -132,6 +132,7 @@ class Batch(Series):
 
     def _share(self, among: int) -> Allowance:
         seconds = max(self._left / max(among, 1), min(self._min_seconds, max(self._left, SETUP_SECONDS)))
+        seconds = max(seconds - SETUP_SECONDS, seconds / 2)  # setting the match up is part of its share
         return self.allowance.part(seconds / (self.allowance.seconds or 1))
 
     def _refuse_if_spent(self, match: Match) -> None:

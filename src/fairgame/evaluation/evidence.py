@@ -18,7 +18,7 @@ from fairgame.stats.verdicts import IntervalStatus, classify_interval
 
 T = TypeVar("T")
 PASS_COST_RATIO = 0.1  # the cost of one pass over a solved game, relative to the cost of exploring it
-SLACK = 1e-9  # the relative distance within which an exact value counts as equal to a limit
+ROUNDING_TOLERANCE = 1e-9  # the relative distance within which an exact value counts as equal to a limit
 
 
 @dataclass(frozen=True)
@@ -37,15 +37,20 @@ class Reading:
     def standing(self, least: float | None, most: float | None) -> IntervalStatus:
         """Classify the metric as inside a range, outside it or undecided. An exact value on a limit is inside."""
         if self.exact:
-            return exact_standing(self.estimate, least, most)
+            return classify_exact(self.estimate, least, most)
         return classify_interval(self.estimate, least, most)
 
 
-def exact_standing(estimate: Estimate, least: float | None, most: float | None) -> IntervalStatus:
+def classify_exact(estimate: Estimate, least: float | None, most: float | None) -> IntervalStatus:
     """Classify a solved value against a range, allowing for rounding error at the limits."""
     value, low, high = estimate
-    if value is not None and low is not None and high is not None and high - low <= 2 * SLACK * max(abs(value), 1):
-        slack = high - low + SLACK * abs(value)
+    if (
+        value is not None
+        and low is not None
+        and high is not None
+        and high - low <= 2 * ROUNDING_TOLERANCE * max(abs(value), 1)
+    ):
+        slack = high - low + ROUNDING_TOLERANCE * abs(value)
         ends = (None if least is None else least - slack), (None if most is None else most + slack)
         return classify_interval(Estimate(value, value, value), *ends)
     return classify_interval(estimate, least, most)
@@ -82,9 +87,9 @@ class Evidence:
         self.wanted = tuple(wanted)
         self._reading_work = reading_work
         self.scored = sample.scored or bool(solution and solution.scored)
-        self.usual = self.match.catalogue.default_metrics(self.scored)
+        self.default_metrics = self.match.catalogue.default_metrics(self.scored)
         self._exact: dict[str, Estimate | None] = {}
-        labelled = [one for one in self.usual if one.kind == "ever" and "[" in one.key and one not in wanted]
+        labelled = [one for one in self.default_metrics if one.kind == "ever" and "[" in one.key and one not in wanted]
         if solution and len(labelled) * solution.work * PASS_COST_RATIO > reading_work:
             self._exact = {metric.key: None for metric in labelled}
 
@@ -139,13 +144,13 @@ class Evidence:
         """Return a metric as a fraction, if rational arithmetic gives one."""
         return self.solved(lambda solution: solution.fraction(self.metric(key))) if self.exact(key) else None
 
-    def is_a_try(self, slot: int) -> bool:
+    def is_bernoulli(self, slot: int) -> bool:
         """Return whether an event slot records only successes and failures, so that its rate is a probability."""
         n, rate, _, least, most = self.sample.moments(self.metric(f"{self.match.catalogue.slots[slot].key}.rate"))
         total, notes = self.sample.tally.sums.slots[[Sum.X, Sum.N], slot].tolist()
         unlabelled = next(index for index in range(slot, -1, -1) if self.match.catalogue.slots[index].label is None)
         if unlabelled != slot and (not notes or rate == 1):
-            return self.is_a_try(unlabelled)
+            return self.is_bernoulli(unlabelled)
         return n > 0 and (least, most) == (0, 1) and rate < 1 and total == round(total)
 
     def seen(self, key: Metric | str) -> bool:

@@ -36,7 +36,7 @@ def against_random(match: Match, play: str) -> Match:
     return match.replace(play=[play, *[RANDOM] * (match.seats - 1)], rotate=True)
 
 
-class Yardstick:
+class RandomBaseline:
     """The results of `random`, against which other players are measured.
 
     All players use the same seeds (common random numbers), so a choice that changes nothing adds no noise.

@@ -69,23 +69,23 @@ def role_sums(evidence: Evidence, role: Role) -> Float64s:
     )
 
 
-def seatings(evidence: Evidence, role: Role) -> Float64s:
+def seat_counts(evidence: Evidence, role: Role) -> Float64s:
     """Return how many games had each label in each seat."""
     return role_sums(evidence, role)[:, -evidence.match.seats :, RoleSum.N]
 
 
-def dealing(evidence: Evidence, role: Role) -> Dealing:
+def classify_deal(evidence: Evidence, role: Role) -> Dealing:
     """Return "even" for an even deal, "evened" if reweighting corrects it, or "tied" if roles are tied to seats."""
-    return dealt(evidence, role)[0] if _is_uneven(seatings(evidence, role)) else "even"
+    return weighted_lineups(evidence, role)[0] if _is_uneven(seat_counts(evidence, role)) else "even"
 
 
-def dealt(evidence: Evidence, role: Role) -> tuple[Dealing, Lineups]:
+def weighted_lineups(evidence: Evidence, role: Role) -> tuple[Dealing, Lineups]:
     """Replay the games to get their line-ups, weighted if that corrects an uneven deal. The result is cached."""
     cached = _cache.setdefault(evidence.sample, {})
     if role.index not in cached:
         lineups = _replay_lineups(evidence, role)
         cached[role.index] = "even", lineups
-        if _is_uneven(seatings(evidence, role)):
+        if _is_uneven(seat_counts(evidence, role)):
             weights, covered = _balancing_weights(lineups.labels)
             evened = Lineups(lineups.labels, lineups.wins, lineups.scores, weights).where(weights > 0)
             cached[role.index] = ("evened", evened) if covered >= MIN_COVERAGE else ("tied", lineups)

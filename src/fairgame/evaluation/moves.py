@@ -20,13 +20,13 @@ def all_moves(match: Match) -> list[Move]:
     return [Move(index, option) for index, own in enumerate(names) if len(own) > 1 for option in range(len(own))]
 
 
-def barring(match: Match, seat: int, move: Move) -> Match:
+def with_move_barred(match: Match, seat: int, move: Move) -> Match:
     """Return a match in which one player may not make a move."""
     label = snake_case(match.layout.option_names[move.decision][move.option])
     without = f"{snake_case(match.game.decisions[move.decision].name)}.{label}"
-    return seated(match, seat, str(replace(match.players[seat], without=without)))
+    return with_play_in_seat(match, seat, str(replace(match.players[seat], without=without)))
 
 
-def seated(match: Match, seat: int, play: str) -> Match:
+def with_play_in_seat(match: Match, seat: int, play: str) -> Match:
     """Return a match with another play in one seat."""
     return match.replace(play=[play if place == seat else str(one) for place, one in enumerate(match.players)])

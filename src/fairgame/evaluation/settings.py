@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-FAIR_WITHIN = 0.05  # how far a seat may be from its fair share, relative to that share
+DEFAULT_FAIR_WITHIN = 0.05  # how far a seat may be from its fair share, relative to that share
 
 
 @dataclass(frozen=True)
@@ -13,4 +13,4 @@ class Settings:
     seed: int = 0
     threads: int | None = None
     effort: float = 1.0
-    fair_within: float = FAIR_WITHIN
+    fair_within: float = DEFAULT_FAIR_WITHIN

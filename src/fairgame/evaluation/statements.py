@@ -10,7 +10,7 @@ from fairgame.authoring.metrics import Metric
 from fairgame.errors import InputError, RuleFileError
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.study import Setting, Statement, Study
-from fairgame.evaluation.value_ranges import MOST_VALUES, read_range
+from fairgame.evaluation.value_ranges import MAX_VALUES, read_range
 from fairgame.players.match import Match
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
@@ -27,7 +27,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Asked:
+class ExpandedStatement:
     """A claim or a target, expanded into its cases."""
 
     kind: str
@@ -46,7 +46,7 @@ class Trial:
 
 
 @dataclass(frozen=True)
-class Judged:
+class JudgedStatement:
     """A claim or a target with its trials. It holds if every trial holds, and fails if any fails."""
 
     kind: str
@@ -55,15 +55,15 @@ class Judged:
 
     @property
     def verdict(self) -> Verdict:
-        return worst({trial.verdict for trial in self.trials})
+        return worst_verdict({trial.verdict for trial in self.trials})
 
 
-def worst(verdicts: Collection[Verdict]) -> Verdict:
+def worst_verdict(verdicts: Collection[Verdict]) -> Verdict:
     """Return the worst of some verdicts: fails, then undecided, then holds."""
     return "fails" if "fails" in verdicts else "undecided" if "undecided" in verdicts else "holds"
 
 
-def verdict_on(
+def judge_metric(
     statement: Statement, read: Callable[[float], Reading], failing: float, holding: float = DEFAULT_ALPHA
 ) -> Verdict:
     """Judge one metric against a statement's range. `read` returns the metric at a given error rate (alpha).
@@ -76,13 +76,13 @@ def verdict_on(
     return "holds" if read(holding).standing(*statement.limits) == "inside" else "undecided"
 
 
-def asked_by(study: Study, match: Match, file: str) -> list[Asked]:
+def expand_statements(study: Study, match: Match, file: str) -> list[ExpandedStatement]:
     """Expand a study's targets and claims. A misspelled name raises `InputError`, before any game is played."""
     asked = []
     for kind, statements in (("target", study.target), ("claim", study.claim)):
         for number, statement in enumerate(statements, 1):
             try:
-                asked.append(Asked(kind, statement, _expand_cases(statement, match)))
+                asked.append(ExpandedStatement(kind, statement, _expand_cases(statement, match)))
             except RuleFileError:
                 raise
             except InputError as error:
@@ -111,8 +111,8 @@ def metrics_of(statement: Statement, match: Match) -> tuple[Metric, ...]:
 def _expand_cases(statement: Statement, match: Match) -> tuple[Case, ...]:
     """Return a case for each combination of the values in a statement's `over`."""
     ranges = [read_range(given, f'"over" for {rule}') for rule, given in statement.over.items()]
-    if math.prod(map(len, ranges)) > MOST_VALUES:
-        raise InputError(f'"over" may have {MOST_VALUES:,} combinations at most.')
+    if math.prod(map(len, ranges)) > MAX_VALUES:
+        raise InputError(f'"over" may have {MAX_VALUES:,} combinations at most.')
     cases = []
     for values in itertools.product(*ranges):
         over = tuple(zip(statement.over, values, strict=True))

@@ -7,7 +7,7 @@ from fairgame.errors import BeyondSolver, InputError
 from fairgame.evaluation.allowance import BEST_PLAY_SECONDS, Allowance
 from fairgame.evaluation.costs import seconds_to_play
 from fairgame.evaluation.evaluator import Evaluator, OverBudget
-from fairgame.evaluation.moves import seated
+from fairgame.evaluation.moves import with_play_in_seat
 from fairgame.exact.solution import Solution
 from fairgame.players.kinds import BEST, RANDOM, SEARCH
 from fairgame.players.match import Match
@@ -52,7 +52,7 @@ def solve_best(evaluator: Evaluator, match: Match) -> BestPlayResult:
 def solve_reply(evaluator: Evaluator, match: Match, allowance: Allowance) -> BestPlayResult:
     """Return seat 1's best reply to a match's fixed play."""
     try:
-        return BestPlayResult(evaluator.solve(seated(fixed_play(match), 0, BEST), allowance))
+        return BestPlayResult(evaluator.solve(with_play_in_seat(fixed_play(match), 0, BEST), allowance))
     except (BeyondSolver, InputError) as refusal:
         return BestPlayResult(refusal=refusal.with_traceback(None))
 

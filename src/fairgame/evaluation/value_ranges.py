@@ -6,7 +6,7 @@ from fractions import Fraction
 from fairgame.authoring.values import read_number
 from fairgame.errors import InputError
 
-MOST_VALUES = 1000
+MAX_VALUES = 1000
 RANGE = re.compile(r"(.+?)\.\.(?![/\\])(.+?)(?::(.+))?")  # does not match the .. of a relative path
 
 
@@ -23,7 +23,7 @@ def read_range(given: object, what: str) -> list[object]:
     if step <= 0 or last < first:
         raise InputError(f'{what} must count upward, like "2..6" or "0..1:0.25", and "{given}" does not.')
     count = int((last - first) / step + Fraction(1, 10**9)) + 1
-    if count > MOST_VALUES:
-        raise InputError(f'{what} may have {MOST_VALUES:,} values, and "{given}" has {count:,}. Give a larger step.')
+    if count > MAX_VALUES:
+        raise InputError(f'{what} may have {MAX_VALUES:,} values, and "{given}" has {count:,}. Give a larger step.')
     steps = (first + place * step for place in range(count))
     return [int(value) if value.denominator == 1 else float(value) for value in steps]

@@ -104,7 +104,6 @@ class Match:
         """The fewest games that are worth playing with these players."""
         return min(player.kind.min_games for player in self.players)
 
-
     def with_players(self, names: Mapping[str, str]) -> "Match":
         """Return this match with some built-in players replaced by others."""
         return self._substitute(lambda player: names.get(player.name))

@@ -18,7 +18,7 @@ from fairgame.players.match import Match
 from fairgame.players.player import Play
 from fairgame.questions.options import AnyGame, Count, Names, RuleChanges
 
-MOST_GAMES = 10**13
+MAX_GAMES = 10**13
 MAX_THREADS = 1024
 MAX_SEED = 2**64 - 1
 SUFFIX_MULTIPLIERS = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
@@ -65,7 +65,7 @@ def read_metrics(match: Match, metric: Names) -> list[Metric]:
     return list(dict.fromkeys(found for key in read_names(metric) for found in match.catalogue.expand(key)))
 
 
-def read_count(given: Count, what: str, least: int = 1, most: int = MOST_GAMES) -> int:
+def read_count(given: Count, what: str, least: int = 1, most: int = MAX_GAMES) -> int:
     """Return a whole number, which may be typed `1000000`, `1e6`, `1_000_000`, `1,000,000` or `1M`."""
     found = _COUNT.fullmatch(str(given).strip().lower())
     number = Decimal(found[1].replace(",", "")) * SUFFIX_MULTIPLIERS[found[2]] if found else None
@@ -77,7 +77,7 @@ def read_count(given: Count, what: str, least: int = 1, most: int = MOST_GAMES) 
     return int(number)
 
 
-def read_games(n: Count | None, least: int = 1, most: int = MOST_GAMES) -> int | None:
+def read_games(n: Count | None, least: int = 1, most: int = MAX_GAMES) -> int | None:
     """Return the number of games, or None to leave it to fairgame."""
     return None if n is None else read_count(n, "The number of games (-n)", least, most)
 

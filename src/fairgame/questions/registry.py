@@ -76,7 +76,7 @@ def ladder(seconds: float) -> Allowances:
         "best_table": pooled(0.1 * seconds, best_play=BEST_PLAY_SECONDS),
         "best_reply": Allowance(solving=0.5 * seconds),
         "levels": pooled(0.8 * seconds),
-        "levels_beside_best": pooled(1.2),
+        "levels_beside_best": pooled(1.8),
     }
 
 
@@ -104,7 +104,7 @@ QUESTIONS = (
     Question("overview", section={}),
     Question("baseline", section={}),
     Question("seats", section={}, findings={"seat_cannot_win": 20, "seat_advantage": 50}),
-    Question("player_counts", section={"counts": side(3.0)}),
+    Question("player_counts", section={"counts": side(4.0)}),
     Question("roles", command={"main": main(10.0)}, section={}, findings={"role_advantage": 60}),
     Question("cards", command={"main": main(10.0)}, section={}),
     Question("lengths", section={}, findings={"unfinished_games": 30}),
@@ -118,9 +118,9 @@ QUESTIONS = (
         "strategy",
         section={
             "reply": Allowance(solving=2.5),
-            "bars": payoffs(2.2),
+            "bars": payoffs(2.6),
             "dominance": payoffs(1.2),
-            "pairings": payoffs(1.2),
+            "pairings": payoffs(1.5),
             "replies": payoffs(2.3),
         },
         findings={"dominant_strategy": 70, "option_never_best": 110},

@@ -10,7 +10,7 @@ import numpy as np
 
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Document, Paragraph, Section
-from fairgame.documents.metric_tables import setting
+from fairgame.documents.metric_tables import match_description
 from fairgame.errors import FairgameError, InputError
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
@@ -55,7 +55,7 @@ class Result(ABC):
 
     def to_dict(self) -> dict[str, Any]:
         """Return what `--json` prints, as plain Python values."""
-        return strict({"format": FORMAT, **self.data()})
+        return to_strict_json({"format": FORMAT, **self.data()})
 
     def to_json(self) -> str:
         """Return what `--json` prints."""
@@ -80,25 +80,25 @@ class Result(ABC):
         return fragment(self.document())
 
 
-def described(match: Match) -> dict[str, Any]:
+def match_record(match: Match) -> dict[str, Any]:
     """Return the keys of the JSON that say what was analysed."""
     return {"game": match.game.name, "rules": match.rule_values(), "play": [str(player) for player in match.players]}
 
 
-def strict(value: Any) -> Any:
+def to_strict_json(value: Any) -> Any:
     """Convert a value to strict JSON types: an estimate becomes an object, and NaN or infinity becomes None."""
     if isinstance(value, Estimate):
         value = value._asdict()
     if isinstance(value, Mapping):
-        return {str(key): strict(item) for key, item in value.items()}
+        return {str(key): to_strict_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [strict(item) for item in value]
+        return [to_strict_json(item) for item in value]
     if isinstance(value, np.generic):
         value = value.item()
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def table_of(rows: list[dict[str, Any]], columns: list[str], index: Sequence[str] = ()) -> "pd.DataFrame":
+def records_frame(rows: list[dict[str, Any]], columns: list[str], index: Sequence[str] = ()) -> "pd.DataFrame":
     """Return a DataFrame of the given keys of `rows`. It has its columns even when there are no rows."""
     import pandas as pd
 
@@ -123,9 +123,9 @@ class Found(NamedTuple):
     command: str | None
 
 
-def described_games(evidence: Evidence) -> dict[str, Any]:
+def evidence_record(evidence: Evidence) -> dict[str, Any]:
     """Return the keys of the JSON that say what was analysed, and from which games."""
-    return described(evidence.match) | {"n": evidence.sample.n, "seed": evidence.run.seed}
+    return match_record(evidence.match) | {"n": evidence.sample.n, "seed": evidence.run.seed}
 
 
 def evidence_document(evidence: Evidence, title: str, *parts: list[Block]) -> Document:
@@ -134,7 +134,7 @@ def evidence_document(evidence: Evidence, title: str, *parts: list[Block]) -> Do
     if evidence.solution:
         method += " A number without a range is exact."
     sections = [Section("", blocks) for blocks in parts]
-    return Document(f"{evidence.match.game.name}: {title}", sections, f"{setting(evidence.match)} {method}")
+    return Document(f"{evidence.match.game.name}: {title}", sections, f"{match_description(evidence.match)} {method}")
 
 
 def answer_document(match: Match, title: str, blocks: Sequence[Block], left_out: Sequence[str] = ()) -> Document:

@@ -14,8 +14,8 @@ from fairgame.authoring.parts import snake_case
 from fairgame.errors import InputError, RuleFileError
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator
-from fairgame.evaluation.settings import FAIR_WITHIN, Settings
-from fairgame.evaluation.statements import Asked, asked_by
+from fairgame.evaluation.settings import DEFAULT_FAIR_WITHIN, Settings
+from fairgame.evaluation.statements import ExpandedStatement, expand_statements
 from fairgame.evaluation.study import Study, is_study, parse_study
 from fairgame.files.atomic import expand_path
 from fairgame.players.match import Match
@@ -59,9 +59,9 @@ class Subject:
         return Evaluator(self.settings)
 
     @cached_property
-    def statements(self) -> tuple[Asked, ...]:
+    def statements(self) -> tuple[ExpandedStatement, ...]:
         """The study's targets and claims."""
-        return tuple(asked_by(self.study, self.match, self.path.name)) if self.study and self.path else ()
+        return tuple(expand_statements(self.study, self.match, self.path.name)) if self.study and self.path else ()
 
     def check_statements(self) -> None:
         """Raise `InputError` for a misspelled name in a target or a claim, before any game is played."""
@@ -179,7 +179,7 @@ def _read_effort(given: object) -> float:
 def read_fair_within(given: object) -> float:
     """Return how far a seat may be from its fair share, relative to that share."""
     if given is None:
-        return FAIR_WITHIN
+        return DEFAULT_FAIR_WITHIN
     within = values.read_number(given, "fair_within")
     if not 0 <= within < 1:
         raise InputError(

@@ -27,7 +27,7 @@ def markdown(document: Document, picture: str | None = None) -> str:
     """Return a document without its folded details. Its headline chart is the file `picture`, and others are words."""
     parts = [f"# {escaped(document.title)}"] * bool(document.title) + [escaped(document.subtitle)]
     headline = next(iter(document.charts), None) if picture else None
-    for section in document.filled:
+    for section in document.nonempty_sections:
         body = [part for block in section.blocks for part in _block(block, picture if block is headline else None)]
         parts += [f"## {escaped(section.title)}"] * bool(section.title and body) + body
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -57,7 +57,7 @@ def _block(block: Block, picture: str | None) -> Iterator[str]:
             yield escaped(f"{block.title}.")
         case Table():
             yield escaped(block.caption)
-            rule = ["---" if side == "l" else "---:" for side in block.sides]
+            rule = ["---" if side == "l" else "---:" for side in block.alignments]
             rows = [list(map(escaped, block.columns)), rule, *(list(map(_cell, row)) for row in block.cells)]
             yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

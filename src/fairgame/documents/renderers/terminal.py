@@ -60,7 +60,7 @@ def _parts(document: Document) -> Iterator[Text | Grid]:
         yield _text(document.title, "bold")
     if document.subtitle:
         yield _text(document.subtitle, "dim")
-    for section in document.filled:
+    for section in document.nonempty_sections:
         yield Text()
         if section.title:
             yield _text(section.title, "bold underline")
@@ -88,7 +88,7 @@ def _grid(table: Table) -> Grid:
     kind = _WrappingGrid if table.wraps else Grid
     grid = kind(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(table.columns))
     keyed = all(KEY.fullmatch(row[0].text) and not row[0].note for row in table.cells)  # a broken key cannot be pasted
-    for place, (column, side) in enumerate(zip(table.columns, table.sides, strict=True)):
+    for place, (column, side) in enumerate(zip(table.columns, table.alignments, strict=True)):
         justify: JustifyMethod = "left" if side == "l" else "right"
         grid.add_column(_text(column), justify=justify, overflow="fold", no_wrap=keyed and place == 0)
     for row in table.cells:

@@ -104,7 +104,7 @@ def set_side_by_side(
     rows = [_build_check(evidence, one.metric, one) for evidence, values in stated for one in values]
     covered = {(row.evidence, row.metric.key) for row in rows}
     for evidence in gathered:
-        metrics = [one for one in evidence.usual if _is_checked(one, fully=evidence.match is analysed)]
+        metrics = [one for one in evidence.default_metrics if _is_checked(one, fully=evidence.match is analysed)]
         unstated = [_build_check(evidence, metric, None) for metric in metrics if (evidence, metric.key) not in covered]
         rows += [row for row in unstated if row.expected is not None]
     tests: dict[tuple[int, str], Callable[[float], bool]] = {}

@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Details, Lines, Paragraph, Section, Series, Table, Tone
-from fairgame.documents.phrases import Remark, differences, is_chance, listed
+from fairgame.documents.phrases import Remark, differences, is_chance, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.agreement.convergence import Convergence, track_convergence
@@ -53,7 +53,7 @@ def remarks(review: Review) -> list[Remark]:
                 Remark(_describe_mismatch(review, wrong, formula), "warning", _reproduce_command(wrong[0]), rank=2)
             )
     if problems := review.answer(ask).problems:
-        where = listed([differences(match, main.match) for match, _ in problems], most=3)
+        where = join_list([differences(match, main.match) for match, _ in problems], most=3)
         result.append(Remark(f"A formula could not be checked with {where}. {problems[0][1]}", "warning", rank=2))
     return result or [Remark(*_describe_agreement(review), rank=8)]
 
@@ -102,7 +102,7 @@ def _describe_agreement(review: Review) -> tuple[str, Tone]:
     if not rows:
         return "These figures come from simulation alone: there is no exact solution or formula to check them.", "note"
     if undecided := [row.metric.key for row in rows if row.undecided]:
-        text = f"The formula for {listed(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
+        text = f"The formula for {join_list(list(dict.fromkeys(undecided)), most=3)} differs from the simulated games"
         return f"{text}, but some were cut short at max_turns, which may be why.", "warning"
     main = review.evidence
     ours = [row for row in rows if row.evidence.match.rules == main.match.rules]
@@ -111,7 +111,7 @@ def _describe_agreement(review: Review) -> tuple[str, Tone]:
         sources.append("your formulas")
     if any(row.expected for row in ours or rows):
         sources.append("the exact solution")
-    subjects = phrases.capital(listed([*sources, "the simulated games"]))
+    subjects = phrases.capitalise_first(join_list([*sources, "the simulated games"]))
     text = f"{subjects} agree, in {numbers.count(len(rows), 'comparison')}."
     if not ours:
         return f"{text} But these are of variants or other numbers of players, and not of the rules analysed.", "note"
@@ -126,7 +126,7 @@ def _describe_mismatch(review: Review, wrong: Sequence[CrossCheck], formula: boo
     evidence, key, share = row.evidence, row.metric.key, is_chance(row.evidence, row.metric)
     where = f" with {where}" if (where := differences(evidence.match, review.evidence.match)) else ""
     others = [name for name in dict.fromkeys(one.metric.key for one in wrong) if name != key]
-    also = f" So {'does' if len(others) == 1 else 'do'} {listed(others, most=4)}." if others else ""
+    also = f" So {'does' if len(others) == 1 else 'do'} {join_list(others, most=4)}." if others else ""
     simulated = numbers.simulated(evidence.simulated(row.metric), share)
     if not formula:
         exact = numbers.exact(row.expected or Estimate(), share)
@@ -209,7 +209,9 @@ def _chart(found: Convergence) -> Chart:
     description = "; ".join(f"after {numbers.count(n, 'game')}: {numbers.simulated(one, share)}" for n, one in steps)
     series = Series("Simulated, with 95% interval", found.games, found.estimates)
     return Chart(
-        title, phrases.capital(description) + ".", Lines([series], "Games played", "", share, True, found.target, level)
+        title,
+        phrases.capitalise_first(description) + ".",
+        Lines([series], "Games played", "", share, True, found.target, level),
     )
 
 
@@ -231,7 +233,7 @@ def record(review: Review) -> dict[str, Any]:
 def left_out(review: Review) -> list[str]:
     if not (matches := review.answer(ask).left_out):
         return []
-    where = listed([f"({differences(match, review.match)})" for match in matches], most=4)
+    where = join_list([f"({differences(match, review.match)})" for match in matches], most=4)
     return [f"formulas for {where}, to keep within the budget. {review.more_effort} brings in more."]
 
 

@@ -76,5 +76,5 @@ def match_drift(
 
 def baseline_of(evidence: Evidence) -> Baseline:
     """Return a match's metrics as a baseline."""
-    match, measured = evidence.match, measures(evidence, evidence.usual, against_games=True)
+    match, measured = evidence.match, measures(evidence, evidence.default_metrics, against_games=True)
     return Baseline(match.game.name, recorded_rules(match), tuple(map(str, match.players)), evidence.run.seed, measured)

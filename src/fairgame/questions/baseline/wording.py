@@ -6,7 +6,7 @@ from typing import Any
 from fairgame.documents import numbers
 from fairgame.documents.change_tables import notes, rule_value_text, sentences, tables, tally
 from fairgame.documents.document import Block, Paragraph
-from fairgame.documents.phrases import listed
+from fairgame.documents.phrases import join_list
 from fairgame.questions.baseline.drift import Drift
 
 
@@ -22,12 +22,12 @@ def drift_blocks(drift: Drift, rules: dict[str, Any], play: Sequence[str], updat
     if plays[0] != plays[1]:
         edits.append(f'the play from "{plays[0]}" to "{plays[1]}"')
     if edits:
-        blocks.append(Paragraph(f"Set differently: {listed(edits, most=12)}."))
+        blocks.append(Paragraph(f"Set differently: {join_list(edits, most=12)}."))
     blocks += tables(moved, "Baseline", "Now", failing)
     if vanished := [one.key for one in changes if one.after is None]:
-        blocks += [Paragraph(f"Vanished: {listed(vanished, most=12)}.", "bad" if failing else "plain")]
+        blocks += [Paragraph(f"Vanished: {join_list(vanished, most=12)}.", "bad" if failing else "plain")]
     if new := [one.key for one in changes if one.before is None]:
-        blocks += [Paragraph(f"New, and not in the baseline: {listed(new, most=12)}.")]
+        blocks += [Paragraph(f"New, and not in the baseline: {join_list(new, most=12)}.")]
     if imprecise := [one for one in changes if one.key.startswith("win.seat") and one.wants_games and one.tolerance]:
         margin = numbers.margin([one.difference for one in imprecise], share=True)
         text = f"The seats' shares are compared only roughly ({margin}), so a change could hide there."

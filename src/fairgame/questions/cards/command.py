@@ -14,7 +14,7 @@ from fairgame.questions.cards.lift import Deck, card_events, estimate_lifts
 from fairgame.questions.cards.wording import card_blocks, cards_record
 from fairgame.questions.option_values import read_count, read_names
 from fairgame.questions.options import AnyGame, Count, Names, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described_games, evidence_document, table_of
+from fairgame.questions.result import Result, evidence_document, evidence_record, records_frame
 from fairgame.questions.subject import read_subject
 
 if TYPE_CHECKING:
@@ -41,10 +41,10 @@ class CardStrength(Result):
             for event, deck in self.data()["cards"].items()
             for card in deck["labels"]
         ]
-        return table_of(rows, ["ever", "per_game", "lift", "low", "high", "outlier"], ["event", "label"])
+        return records_frame(rows, ["ever", "per_game", "lift", "low", "high", "outlier"], ["event", "label"])
 
     def data(self) -> dict[str, Any]:
-        return described_games(self._evidence) | {"cards": cards_record(self._evidence, self._decks)}
+        return evidence_record(self._evidence) | {"cards": cards_record(self._evidence, self._decks)}
 
     def document(self) -> Document:
         per_end = (self._top + 1) // 2

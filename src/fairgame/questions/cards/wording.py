@@ -7,7 +7,7 @@ from fairgame.authoring import values
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar_chart
 from fairgame.documents.document import Bar, Bars, Block, Cell, Chart, Details, Heading, Paragraph, Table
-from fairgame.documents.phrases import Remark, under_play
+from fairgame.documents.phrases import Remark, play_clause
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.cards.lift import Card, Deck, experiments
 
@@ -30,7 +30,7 @@ def card_remarks(evidence: Evidence, decks: Sequence[Deck]) -> list[Remark]:
     typical = f", where {_format_median(deck)} is typical" if deck.typical else ""
     text = (
         f"{phrases.slot_name(card.slot)} goes with {'winning' if card.side > 0 else 'losing'} most clearly"
-        f"{under_play(evidence.match)}: its lift is {numbers.lift(card.lift)} points"
+        f"{play_clause(evidence.match)}: its lift is {numbers.lift(card.lift)} points"
         f"{typical}. That is an association, not a cause."
     )
     tests = card_experiments(evidence, card)
@@ -106,7 +106,7 @@ def _summary(deck: Deck) -> str:
     basis = f"the median lift of {_format_median(deck)}" if deck.typical else "no lift"
     margin = numbers.points(deck.tolerance)
     parts = [
-        f"{word} it, clearest first: " + phrases.listed([f'"{card.name}"' for card in cards]) + "."
+        f"{word} it, clearest first: " + phrases.join_list([f'"{card.name}"' for card in cards]) + "."
         for word, side in (("Above", 1), ("Below", -1))
         if (cards := deck.outliers(side))
     ]

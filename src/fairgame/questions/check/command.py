@@ -1,4 +1,4 @@
-"""The `check` command: checks the targets and the baseline of each study, and returns a `Check`."""
+"""The `check` command: checks the targets and the baseline of each study, and returns a `CheckResult`."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -22,7 +22,7 @@ from fairgame.questions.check.study_check import CheckOutcome, check_study
 from fairgame.questions.option_values import read_threads
 from fairgame.questions.options import AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.playtests.log_metrics import study_log
-from fairgame.questions.result import Result, described
+from fairgame.questions.result import Result, match_record
 from fairgame.questions.subject import read_fair_within, read_study, read_subject, read_tolerance
 from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.runs import with_interpreter_fallback
@@ -43,7 +43,7 @@ class StudyOutput:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Check(Result):
+class CheckResult(Result):
     """The outcome of checking one or more studies, keyed by their paths."""
 
     _studies: Mapping[str, StudyOutput]
@@ -108,7 +108,7 @@ def check(
     out: AnyPath | None = None,
     markdown: bool = False,
     **options: Unpack[SharedOptions],
-) -> Check:
+) -> CheckResult:
     """Check the targets and the baseline of some studies. A folder stands for the studies in it.
 
     `update` saves each baseline. `out` names a file for a Markdown summary, and `markdown` makes the command print it.
@@ -120,7 +120,7 @@ def check(
     if summary:
         wording.check_summary_path(summary)
     with on_cluster(options.get("cluster"), read_threads(options.get("threads"))):
-        result = Check({name: run() for name, run in checks.items()}, markdown)
+        result = CheckResult({name: run() for name, run in checks.items()}, markdown)
     if summary:
         wording.write_summary(summary, result._text_document)
     return result
@@ -177,7 +177,7 @@ def _prepare_check(path: Path, options: SharedOptions, update: bool) -> Callable
         if subject:
             outcome = with_interpreter_fallback(lambda: check_study(subject, baseline, update))
             section = wording.outcome_section(name, outcome, baseline_file, update_command)
-            record = described(subject.match) | wording.outcome_record(outcome)
+            record = match_record(subject.match) | wording.outcome_record(outcome)
         else:
             assert log_outcome is not None
             outcome = log_outcome

@@ -9,7 +9,7 @@ from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Reading
 from fairgame.evaluation.measures import kind_of
 from fairgame.evaluation.statements import Verdict as StatementVerdict
-from fairgame.evaluation.statements import verdict_on
+from fairgame.evaluation.statements import judge_metric
 from fairgame.evaluation.study import Statement, Study
 from fairgame.questions.baseline.baseline_file import Baseline
 from fairgame.questions.baseline.drift import Drift, measure_drift
@@ -95,7 +95,7 @@ def _judge_statements(log: Log, kind: str, statements: Sequence[Statement]) -> l
             raise InputError(f"{kind.capitalize()} {number}: {error}") from None
         for metric in metrics:
             read = partial(log.reading, metric)
-            cases.append(LogCase(kind, statement, read(), verdict_on(statement, read, DEFAULT_ALPHA / len(metrics))))
+            cases.append(LogCase(kind, statement, read(), judge_metric(statement, read, DEFAULT_ALPHA / len(metrics))))
     return cases
 
 

@@ -9,7 +9,7 @@ from fairgame.evaluation.costs import games_within
 from fairgame.evaluation.evaluator import extend
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.findings import Finding
-from fairgame.evaluation.statements import Case, Judged, Trial, verdict_on
+from fairgame.evaluation.statements import Case, JudgedStatement, Trial, judge_metric
 from fairgame.evaluation.study import Statement
 from fairgame.players.match import Match
 from fairgame.questions.baseline.baseline_file import Baseline
@@ -36,8 +36,8 @@ class CheckOutcome:
 
     match: Match
     seed: int
-    targets: tuple[Judged, ...] = ()
-    claims: tuple[Judged, ...] = ()
+    targets: tuple[JudgedStatement, ...] = ()
+    claims: tuple[JudgedStatement, ...] = ()
     forbid: tuple[str, ...] = ()
     findings: tuple[Finding, ...] = ()
     drift: Drift | None = None
@@ -73,7 +73,7 @@ def check_study(subject: Subject, baseline: Baseline | None, update: bool) -> Ch
             trials = [
                 trial for case in one.cases for trial in _judge_target_case(subject, known, one.statement, case, alpha)
             ]
-            targets.append(Judged(one.kind, one.statement, tuple(trials)))
+            targets.append(JudgedStatement(one.kind, one.statement, tuple(trials)))
         except BeyondSolver as refusal:
             unsolved.append((one.kind, one.statement.metric, str(refusal)))
     claims = [one for one in subject.statements if one.kind == "claim"]
@@ -109,7 +109,7 @@ def _check_match(
     usual_games = evaluator.games_for(match, allowances["any"])
     look_sizes = evaluator.looks(match, allowances["wins"])
     if update:
-        if any(evidence.exact(metric) is None for metric in evidence.usual):
+        if any(evidence.exact(metric) is None for metric in evidence.default_metrics):
             evidence = extend(evidence, look_sizes[-1])
         outcome = replace(outcome, new_baseline=baseline_of(evidence))
     if baseline:
@@ -142,7 +142,7 @@ def _judge_target_case(
                 case,
                 evidence,
                 evidence.reading(metric),
-                verdict_on(
+                judge_metric(
                     statement,
                     partial(evidence.reading, metric),
                     alpha / len(look_sizes),

@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.documents import numbers
 from fairgame.documents.change_tables import change_record, chart
 from fairgame.documents.document import Block, Document, Heading, Paragraph, Section
-from fairgame.documents.phrases import TONES, capital, listed, under_play
+from fairgame.documents.phrases import TONES, capitalise_first, join_list, play_clause
 from fairgame.documents.renderers.markdown import markdown
 from fairgame.errors import InputError
 from fairgame.evaluation.measures import fails_baseline
@@ -34,7 +34,7 @@ def outcome_section(name: str, outcome: CheckOutcome, baseline: Path, update_com
         for kind, key, why in outcome.unsolved
     ]
     for finding in outcome.findings:
-        about = f" in {listed(finding.keys)}" if finding.keys else ""
+        about = f" in {join_list(finding.keys)}" if finding.keys else ""
         if finding.proved:
             about += " (proved)"
         seed_option = ["--seed", outcome.seed] if outcome.seed else []
@@ -47,7 +47,7 @@ def outcome_section(name: str, outcome: CheckOutcome, baseline: Path, update_com
     )
     if outcome.claims:
         not_holding = [one for one in outcome.claims if one.verdict != "holds"]
-        text = section.tally("claim", list(outcome.claims))
+        text = section.summarise_verdicts("claim", list(outcome.claims))
         if not_holding:
             text += " A claim does not fail the check."
         blocks += [Heading("Claims"), Paragraph(text), *section.statements(not_holding, match, counted=False)]
@@ -161,12 +161,12 @@ def _reasons(outcome: CheckOutcome) -> str:
     """Return the sentences that explain a study's verdict."""
     reasons = []
     if outcome.targets:
-        reasons += [section.tally("target", list(outcome.targets))]
+        reasons += [section.summarise_verdicts("target", list(outcome.targets))]
     if outcome.forbid and not any(kind == "study" for kind, _, _ in outcome.unsolved):
         codes = list(dict.fromkeys(one.code for one in outcome.findings))
-        reasons += [f"Forbidden, and found: {listed(codes)}." if codes else "Nothing forbidden was found."]
+        reasons += [f"Forbidden, and found: {join_list(codes)}." if codes else "Nothing forbidden was found."]
     if outcome.drift and not outcome.new_baseline:
         count = len(outcome.drift.failing)
         moved = f"{numbers.count(count, 'metric')} moved" if count else "nothing is known to have moved"
-        reasons += [capital(f"{moved} since the baseline{under_play(outcome.match)}.")]
+        reasons += [capitalise_first(f"{moved} since the baseline{play_clause(outcome.match)}.")]
     return " ".join(reasons) or "The study has no targets."

@@ -13,7 +13,7 @@ from fairgame.questions.choices.advice import DEFAULT_SHOWN, Advice, advise
 from fairgame.questions.choices.wording import advice_record, choice_blocks, choice_chart, refusal_reason
 from fairgame.questions.option_values import read_count
 from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, answer_document, described, table_of
+from fairgame.questions.result import Result, answer_document, match_record, records_frame
 from fairgame.questions.subject import read_subject
 
 if TYPE_CHECKING:
@@ -40,10 +40,12 @@ class ChoicesResult(Result):
             for number, one in enumerate(self._advice.choices)
             for option in one.options
         ]
-        return table_of(rows, ["situation", "seat", "decision", "fields", "times", "option", "worth", "cost", "chance"])
+        return records_frame(
+            rows, ["situation", "seat", "decision", "fields", "times", "option", "worth", "cost", "chance"]
+        )
 
     def data(self) -> dict[str, Any]:
-        return described(self._match) | (advice_record(self._advice) or {})
+        return match_record(self._match) | (advice_record(self._advice) or {})
 
     def document(self) -> Document:
         blocks = choice_blocks(self._advice)

@@ -6,8 +6,8 @@ from typing import Any
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar_chart
 from fairgame.documents.document import Bar, Bars, Block, Cell, Chart, Paragraph, Table
-from fairgame.documents.payoff_text import measure, others_play, unit
-from fairgame.documents.phrases import capital, listed, seats_named
+from fairgame.documents.payoff_text import fixed_plays_text, measure, unit
+from fairgame.documents.phrases import capitalise_first, format_seats, join_list
 from fairgame.evaluation.evaluator import OverBudget
 from fairgame.exact.ties import MIN_SUPPORT_CHANCE
 from fairgame.players.match import Match
@@ -35,7 +35,7 @@ def choice_blocks(advice: Advice) -> list[Block]:
     for decision in dict.fromkeys(choice.decision for choice in advice.choices):
         rows = [_row(match, advice, choice) for choice in advice.choices if choice.decision == decision]
         columns = ["Situation", "Times a game", "Best", "Cost of the others"]
-        caption = capital(decision) if len(match.game.decisions) > 1 else ""
+        caption = capitalise_first(decision) if len(match.game.decisions) > 1 else ""
         blocks.append(Table(columns, rows, caption, "lrll"))
     return blocks
 
@@ -50,7 +50,7 @@ def choice_chart(advice: Advice) -> Chart:
         label = ", ".join(filter(None, [_seat_label(match, choice), _fields_text(choice)])) or choice.decision
         bars.append(Bar(label, Estimate(cost), text=numbers.number(cost, digits=2)))
     title = "What the worst choice costs in the most common situations"
-    return bar_chart(title, Bars(bars, capital(unit(match)), share=False))
+    return bar_chart(title, Bars(bars, capitalise_first(unit(match)), share=False))
 
 
 def _best_play_clause(advice: Advice) -> str:
@@ -59,8 +59,8 @@ def _best_play_clause(advice: Advice) -> str:
     assert expert.solution
     if expert.everywhere:
         return "under best play by all" if len(expert.seats) > 1 else "under best play"
-    seats = seats_named([seat + 1 for seat in expert.seats])
-    return f"of {seats}, playing best at a table of {others_play(expert.solution.match)}"
+    seats = format_seats([seat + 1 for seat in expert.seats])
+    return f"of {seats}, playing best at a table of {fixed_plays_text(expert.solution.match)}"
 
 
 def refusal_reason(advice: Advice) -> str:
@@ -77,9 +77,9 @@ def _row(match: Match, advice: Advice, choice: Choice) -> list[Cell]:
     costs: dict[str, list[str]] = {}
     for option in worse:
         costs.setdefault(numbers.number(option.cost * _unit_scale(match), digits=2), []).append(option.name)
-    words = [f"{listed(names, 'or', MAX_OPTIONS)}: {cost}" for cost, names in costs.items()]
+    words = [f"{join_list(names, 'or', MAX_OPTIONS)}: {cost}" for cost, names in costs.items()]
     words = words if len(words) <= MAX_OPTIONS else [*words[: MAX_OPTIONS - 1], "...", words[-1]]
-    names = listed([option.name for option in choice.best], "or") if worse else "Any"
+    names = join_list([option.name for option in choice.best], "or") if worse else "Any"
     best = Cell(_odds_text(advice, choice) or names)
     return [situation, Cell(numbers.number(choice.times, digits=2)), best, Cell("; ".join(words))]
 
@@ -95,12 +95,12 @@ def _odds_text(advice: Advice, choice: Choice) -> str:
     )
     if not advice.mixed or len(choice.best) < 2:
         return ""
-    return listed([f"{option.name} {option.chance:.0%}" for option in taken])
+    return join_list([f"{option.name} {option.chance:.0%}" for option in taken])
 
 
 def _fields_text(choice: Choice) -> str:
     words = [f"{name}={value}" for name, value in choice.fields.items()]
-    return ", ".join(words) if len(words) <= MAX_FIELDS else listed(words, most=MAX_FIELDS)
+    return ", ".join(words) if len(words) <= MAX_FIELDS else join_list(words, most=MAX_FIELDS)
 
 
 def _seat_label(match: Match, choice: Choice) -> str:

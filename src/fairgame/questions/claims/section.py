@@ -8,10 +8,10 @@ from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
-from fairgame.documents.phrases import TONES, Remark, differences, is_chance, listed
+from fairgame.documents.phrases import TONES, Remark, differences, is_chance, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
-from fairgame.evaluation.statements import Judged, Trial
+from fairgame.evaluation.statements import JudgedStatement, Trial
 from fairgame.players.match import Match
 from fairgame.questions.baseline.baseline_file import recorded_rules
 from fairgame.questions.baseline.section import ask as ask_baseline
@@ -22,7 +22,7 @@ from fairgame.questions.review import ReportSection, Review
 MAX_MISSES = 2  # targets that the verdict names
 
 
-def ask(review: Review, allowances: Allowances) -> tuple[Judged, ...]:
+def ask(review: Review, allowances: Allowances) -> tuple[JudgedStatement, ...]:
     return judge_claims(review.evaluator, review.subject.statements, allowances["statements"], [review.evidence])
 
 
@@ -37,7 +37,10 @@ def claims_evidence(review: Review) -> list[Evidence]:
 
 
 def remarks(review: Review) -> list[Remark]:
-    tallies = [tally(kind, [one for one in review.answer(ask) if one.kind == kind]) for kind in ("target", "claim")]
+    tallies = [
+        summarise_verdicts(kind, [one for one in review.answer(ask) if one.kind == kind])
+        for kind in ("target", "claim")
+    ]
     verdicts = {one.verdict for one in review.answer(ask)}
     missed = [one for one in review.answer(ask) if one.kind == "target" and one.verdict == "fails"]
     tone: Tone = "bad" if missed else "good" if verdicts == {"holds"} else "warning"
@@ -45,7 +48,7 @@ def remarks(review: Review) -> list[Remark]:
     result = [Remark(" ".join(filter(None, tallies)), tone, rank=2 if missed else 4)] if verdicts else []
     drift = review.answer(ask_baseline)
     if drift and (moved := [one.key for one in drift.failing]):
-        result += [Remark(f"Since the baseline, {listed(moved, most=4)} moved.", "warning", rank=3)]
+        result += [Remark(f"Since the baseline, {join_list(moved, most=4)} moved.", "warning", rank=3)]
     return result
 
 
@@ -57,10 +60,12 @@ def section(review: Review) -> Section:
         blocks += [Paragraph(f"{text} More games (-n) may settle it.", "quiet")]
     found = {finding.code for finding in review.findings} if review.subject.forbidden else set()
     if broken := [code for code in review.subject.forbidden if code in found]:
-        blocks += [Paragraph(f"The study forbids {listed(broken)}, which this report found.", "bad")]
+        blocks += [Paragraph(f"The study forbids {join_list(broken)}, which this report found.", "bad")]
     elif review.subject.forbidden:
         blocks += [
-            Paragraph(f"The study forbids {listed(review.subject.forbidden)}. This report found none of that.", "quiet")
+            Paragraph(
+                f"The study forbids {join_list(review.subject.forbidden)}. This report found none of that.", "quiet"
+            )
         ]
     if drift := review.answer(ask_baseline):
         play = [str(player) for player in match.players]
@@ -68,7 +73,7 @@ def section(review: Review) -> Section:
     return Section("Claims and targets", blocks)
 
 
-def statements(asked: Sequence[Judged], analysed: Match, counted: bool = True) -> list[Block]:
+def statements(asked: Sequence[JudgedStatement], analysed: Match, counted: bool = True) -> list[Block]:
     """Return a table of the targets and one of the claims, under a count of their verdicts if `counted`."""
     blocks: list[Block] = []
     for kind in ("target", "claim"):
@@ -78,7 +83,7 @@ def statements(asked: Sequence[Judged], analysed: Match, counted: bool = True) -
                 Table(
                     [kind.capitalize(), "Found", "Verdict"],
                     rows,
-                    tally(kind, judged) if counted else "",
+                    summarise_verdicts(kind, judged) if counted else "",
                     "lrr",
                 )
             ]
@@ -86,7 +91,7 @@ def statements(asked: Sequence[Judged], analysed: Match, counted: bool = True) -
     return blocks
 
 
-def tally(kind: str, judged: list[Judged]) -> str:
+def summarise_verdicts(kind: str, judged: list[JudgedStatement]) -> str:
     """Return a sentence that counts the verdicts on claims or targets, or "" if there are none."""
     counts: Counter[str] = Counter(one.verdict for one in judged)
     verbs = {"holds": ("holds", "hold"), "fails": ("fails", "fail"), "undecided": ("is undecided", "are undecided")}
@@ -98,10 +103,10 @@ def tally(kind: str, judged: list[Judged]) -> str:
             else f"{'Both' if len(judged) == 2 else f'All {len(judged)}'} {kind}s {verb}."
         )
     parts = [f"{counts[verdict]} {verbs[verdict][counts[verdict] > 1]}" for verdict in verbs if verdict in counts]
-    return f"Of {len(judged)} {kind}s, {listed(parts)}." if judged else ""
+    return f"Of {len(judged)} {kind}s, {join_list(parts)}." if judged else ""
 
 
-def _worst_trial(judged: Judged) -> Trial:
+def _worst_trial(judged: JudgedStatement) -> Trial:
     """Return the case that decides a statement's verdict and lies furthest toward or beyond its limits."""
     return max(
         (one for one in judged.trials if one.verdict == judged.verdict),
@@ -109,7 +114,7 @@ def _worst_trial(judged: Judged) -> Trial:
     )
 
 
-def _describe_miss(judged: Judged) -> str:
+def _describe_miss(judged: JudgedStatement) -> str:
     statement, trial = judged.statement, _worst_trial(judged)
     wanted = numbers.limits(*statement.limits, is_chance(trial.evidence, trial.reading.metric))
     over = ", ".join(f"{rule}={values.to_text(one)}" for rule, one in trial.case.over)
@@ -118,7 +123,7 @@ def _describe_miss(judged: Judged) -> str:
     return f'For "{statement.says}", {found}.' if statement.says else f"{found}."
 
 
-def _row(analysed: Match, judged: Judged) -> list[Cell]:
+def _row(analysed: Match, judged: JudgedStatement) -> list[Cell]:
     statement, trials, trial = judged.statement, judged.trials, _worst_trial(judged)
     where = differences(trial.case.match, analysed) if not statement.over else ""
     over = [f"for {rule} = {values.to_text(given)}" for rule, given in statement.over.items()]
@@ -139,7 +144,7 @@ def _row(analysed: Match, judged: Judged) -> list[Cell]:
     return [name, found, Cell(judged.verdict, note, TONES[judged.verdict])]
 
 
-def _fixed_conditions(judged: Judged) -> list[str]:
+def _fixed_conditions(judged: JudgedStatement) -> list[str]:
     """Describe the fixed variants, rules and play of a statement that ranges over several rule values."""
     statement = judged.statement
     if not statement.over:
@@ -160,7 +165,7 @@ def _case_label(trial: Trial) -> str:
     return ", ".join([*label, *(f"{rule}={values.to_text(one)}" for rule, one in trial.case.over)])
 
 
-def _case_details(judged: Judged) -> Details:
+def _case_details(judged: JudgedStatement) -> Details:
     rows = [
         [Cell(_case_label(trial)), _value_cell(trial), Cell(trial.verdict, tone=TONES[trial.verdict])]
         for trial in judged.trials
@@ -170,7 +175,7 @@ def _case_details(judged: Judged) -> Details:
     )
 
 
-def judged_record(judged: Judged) -> dict[str, Any]:
+def judged_record(judged: JudgedStatement) -> dict[str, Any]:
     """Return the JSON of one claim or target."""
     statement = judged.statement
     cases = [

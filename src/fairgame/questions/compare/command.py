@@ -18,7 +18,7 @@ from fairgame.questions.compare.sheet_wording import cell_records
 from fairgame.questions.compare.wording import comparison_document, comparison_sentences
 from fairgame.questions.option_values import read_changes, read_names
 from fairgame.questions.options import AnyGame, Names, RuleChanges, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described
+from fairgame.questions.result import Result, match_record
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.runs import with_interpreter_fallback
 
@@ -57,8 +57,8 @@ class CompareResult(Result):
 
     def data(self) -> dict[str, Any]:
         return {
-            **described(self._comparison.before),
-            "to": described(self._comparison.after),
+            **match_record(self._comparison.before),
+            "to": match_record(self._comparison.after),
             "n": self._comparison.games,
             "seed": self._comparison.seed,
             "sentences": self.sentences,

@@ -59,7 +59,7 @@ def compare(
     sides = evaluator.first_looks([(before, requested[0]), (after, requested[1])], allowances["any"])
 
     def metrics_by_side() -> list[Sequence[Metric]]:
-        return list(requested) if any(requested) else [side.usual for side in sides]
+        return list(requested) if any(requested) else [side.default_metrics for side in sides]
 
     solved: list[dict[str, Measure]] = [{}, {}]
     if all(side.solution for side in sides):

@@ -13,7 +13,7 @@ from fairgame.documents.change_tables import (
     tolerances,
 )
 from fairgame.documents.document import Block, Document, Paragraph, Section
-from fairgame.documents.phrases import differences, listed, under_play
+from fairgame.documents.phrases import differences, join_list, play_clause
 from fairgame.questions.compare.comparison import Comparison
 from fairgame.questions.compare.sheet_wording import cell_blocks
 
@@ -38,7 +38,7 @@ def comparison_document(comparison: Comparison) -> Document:
     blocks += [*chart(lines[0].partition(" when ")[0].rstrip("."), changes), *tables(changes, "Before", "After")]
     for side, label in ((0, "before"), (1, "after")):
         if keys := [one.key for one in changes if (one.after, one.before)[side] is None]:
-            blocks += [Paragraph(f"Only {label} the change: {listed(keys, most=12)}.")]
+            blocks += [Paragraph(f"Only {label} the change: {join_list(keys, most=12)}.")]
     blocks += [
         Paragraph(text, "quiet")
         for text in (*notes(changes), _method_note(comparison), tolerances(comparison.tolerance))
@@ -48,7 +48,7 @@ def comparison_document(comparison: Comparison) -> Document:
 
 def comparison_sentences(comparison: Comparison) -> list[str]:
     """Return the sentences of a comparison, with the play that they hold for."""
-    old, new = under_play(comparison.before), under_play(comparison.after)
+    old, new = play_clause(comparison.before), play_clause(comparison.after)
     lines = sentences(comparison.changes, old if old == new or not new else f"{new} (before:{old or ' no choices'})")
     counts = comparison.before.seats, comparison.after.seats
     if counts[0] != counts[1] and min(counts) > 1 and not comparison.after.game.cooperative:

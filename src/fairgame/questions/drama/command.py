@@ -14,7 +14,7 @@ from fairgame.questions.drama.drama_metrics import Drama, measure_drama, measure
 from fairgame.questions.drama.wording import drama_record
 from fairgame.questions.option_values import read_games, read_plays
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, answer_document, described, metric_frame
+from fairgame.questions.result import Result, answer_document, match_record, metric_frame
 from fairgame.questions.skill.ladder import measure_skill
 from fairgame.questions.subject import read_subject
 
@@ -55,7 +55,7 @@ class DramaResult(Result):
         return frame.drop_duplicates(["game", "turn"], ignore_index=True)
 
     def data(self) -> dict[str, Any]:
-        return {**described(self._drama.match), "seed": self.seed, **drama_record(self._drama)}
+        return {**match_record(self._drama.match), "seed": self.seed, **drama_record(self._drama)}
 
     def document(self) -> Document:
         found = self._drama

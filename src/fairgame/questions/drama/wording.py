@@ -6,7 +6,7 @@ import numpy as np
 
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Lines, Paragraph, Series, Table
-from fairgame.documents.phrases import under_play
+from fairgame.documents.phrases import play_clause
 from fairgame.players.rollouts import GAME_INTERVALS
 from fairgame.questions.drama.drama_metrics import RUNAWAY_PROGRESS, Drama
 from fairgame.questions.drama.swings import DECIDED_CHANCE, MIN_LEAD, Swings
@@ -28,7 +28,7 @@ def left_out(drama: Drama) -> list[str]:
 def blocks(drama: Drama) -> list[Block]:
     paths, swings = drama.paths, drama.swings
     if not paths or not swings:
-        return [Paragraph(f"No game finished{under_play(drama.match)}, so there is no drama to measure.")]
+        return [Paragraph(f"No game finished{play_clause(drama.match)}, so there is no drama to measure.")]
     method = Paragraph(_method_note(drama, paths, swings), "quiet")
     if swings.certain.all():
         return [Paragraph(_certain_sentence(drama, paths)), method]
@@ -42,7 +42,7 @@ def runaway_sentence(drama: Drama) -> str:
     covered = numbers.simulated(drama.metrics["progress_at_quarter"], share=True)
     basis = "playouts in" if drama.paths.playouts else "exact win chances along"
     return (
-        f"The leader runs away{under_play(drama.match)}: a quarter of the way through, the favourite has covered "
+        f"The leader runs away{play_clause(drama.match)}: a quarter of the way through, the favourite has covered "
         f"{covered} of the way from its starting chance to certainty, where a plain race covers about 30% "
         f"(an estimate, from {basis} {numbers.count(len(drama.paths.turns), 'game')})."
     )
@@ -53,7 +53,7 @@ def _certain_sentence(drama: Drama, paths: WinChances) -> str:
     seen = " to one who sees every secret" if drama.match.layout.secrets else ""
     nobody = ": nobody wins" if paths.first[:, -1, -1].all() else ""
     return (
-        f"In every game watched{under_play(drama.match)}, the result was all but certain{seen} before the first turn"
+        f"In every game watched{play_clause(drama.match)}, the result was all but certain{seen} before the first turn"
         f"{nobody}. So the lead does not change hands."
     )
 
@@ -98,7 +98,7 @@ def _chart(drama: Drama, paths: WinChances, swings: Swings) -> Chart:
         series += [Series(name, turns.tolist(), [_chance(one, paths.playouts) for one in line])]
         descriptions += [f"{name}: settled after turn {round(swings.decided[game] * length)} of {length}"]
     part = numbers.brief(drama.metrics["decided"], share=True)
-    title = f"On average a game is decided after {part} of its turns{under_play(drama.match)}"
+    title = f"On average a game is decided after {part} of its turns{play_clause(drama.match)}"
     axis = "Chance to win" if no_rivals else "The winner's chance" if len(won) else "Chance of no winner"
     return Chart(title, "; ".join(descriptions) + ".", Lines(series, "Turns played", axis))
 

@@ -68,7 +68,7 @@ def _best_metric_kind(evidence: Evidence, whole: EventCounter, labels: list[Even
         evidence.simulated(f"{slot.key}.rate").value != evidence.simulated(f"{slot.key}.ever").value for slot in labels
     )
     # With one attempt per game, the rate is just the share of games.
-    if differing and evidence.is_a_try(evidence.metric(f"{whole.key}.rate").index):
+    if differing and evidence.is_bernoulli(evidence.metric(f"{whole.key}.rate").index):
         return "rate"
     for slot in labels or [whole]:
         total, ever = (evidence.sample.moments(evidence.metric(f"{slot.key}.{kind}")) for kind in ("per_game", "ever"))

@@ -6,7 +6,7 @@ from fairgame.authoring.metrics import EventCounter
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, listed, slot_name, under_play
+from fairgame.documents.phrases import Remark, join_list, play_clause, slot_name
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.cards.section import ask as ask_cards
@@ -70,7 +70,7 @@ def section(review: Review) -> Section:
 
 def _describe_absent(review: Review, slots: Sequence[EventCounter]) -> str:
     """Say which events are impossible or were never seen, and in which variants they do happen."""
-    evidence, play = review.evidence, under_play(review.evidence.match)
+    evidence, play = review.evidence, play_clause(review.evidence.match)
     proved = [slot for slot in slots if evidence.impossible(f"{slot.key}.ever")]
     unseen = [slot for slot in slots if slot not in proved]
     sentences = []
@@ -85,12 +85,12 @@ def _describe_absent(review: Review, slots: Sequence[EventCounter]) -> str:
     }
     if names := [name for name in by_variant if by_variant[name]]:
         subject = "It does" if len(slots) == 1 else "Some do"
-        sentences += [f"{subject} happen in the variant{'s' if len(names) > 1 else ''} {listed(names)}."]
+        sentences += [f"{subject} happen in the variant{'s' if len(names) > 1 else ''} {join_list(names)}."]
     return " ".join(sentences)
 
 
 def _event_names(slots: Sequence[EventCounter]) -> str:
-    return f"The event{'s' if len(slots) > 1 else ''} {listed([slot_name(slot) for slot in slots])}"
+    return f"The event{'s' if len(slots) > 1 else ''} {join_list([slot_name(slot) for slot in slots])}"
 
 
 def _table(evidence: Evidence, heading: str, names: Sequence[Cell], slots: Sequence[EventCounter]) -> Table:

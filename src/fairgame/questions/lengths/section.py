@@ -3,7 +3,7 @@
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import length_chart
 from fairgame.documents.document import Block, Cell, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, under_play, value
+from fairgame.documents.phrases import Remark, play_clause, value
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.lengths.game_length import Lengths, measure_lengths
@@ -58,7 +58,7 @@ def section(review: Review) -> Section:
     if lengths.findings:
         blocks += [remarks(review)[0].paragraph]
     elif lengths.ending == "always_ends":
-        blocks += [Paragraph(f"The game cannot lock up{under_play(evidence.match)} (proved).")]
+        blocks += [Paragraph(f"The game cannot lock up{play_clause(evidence.match)} (proved).")]
     else:
         blocks += [Paragraph(f"No game was left unfinished (none {phrases.rarer_than(evidence)}).")]
     return Section("Length", blocks)
@@ -90,7 +90,7 @@ def _quantile_table(evidence: Evidence) -> Table:
 def _describe_unfinished(review: Review) -> str:
     """Describe the unfinished games, and what is proved about them."""
     evidence, ending = review.evidence, review.answer(ask).ending
-    play, reading = under_play(evidence.match), evidence.reading("unfinished")
+    play, reading = play_clause(evidence.match), evidence.reading("unfinished")
     limit = numbers.count(evidence.match.game.max_turns, "turn")
     if ending == "locks_up" and reading.exact:
         odds = f", {odds}," if (odds := numbers.odds(reading.estimate)) else ""

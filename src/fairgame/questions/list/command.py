@@ -14,7 +14,7 @@ from fairgame.players.match import Match
 from fairgame.questions.list import COMMAND
 from fairgame.questions.list.wording import bundled_games_document, game_document
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described
+from fairgame.questions.result import Result, match_record
 from fairgame.questions.subject import read_subject
 
 
@@ -41,7 +41,7 @@ class GameContentsResult(Result):
     def data(self) -> dict[str, Any]:
         match, game = self._match, self._match.game
         return {
-            **described(match),
+            **match_record(match),
             "doc": game.doc,
             "rule_details": {
                 name: {"doc": rule.doc, "min": rule.min, "max": rule.max, "assumed": rule.assumed}

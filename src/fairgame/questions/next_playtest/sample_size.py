@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgame.evaluation.evidence import Evidence
-from fairgame.questions.seats.fairness import Seats
+from fairgame.questions.seats.fairness import SeatFairness
 from fairgame.stats import power
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
@@ -16,7 +16,7 @@ SIMULATED_PLAYTESTS = 20_000  # Monte Carlo samples of such a playtest
 
 
 @dataclass(frozen=True)
-class Needs:
+class SampleSizes:
     """Sample sizes for 80% power, if the seats are as estimated. None means that no sample is large enough.
 
     `to_differ` shows that `seat`, the one furthest from even, is not even, and `to_unfair` that it is out of the
@@ -39,10 +39,10 @@ class Outlook:
     wins: tuple[tuple[int, int], ...]  # a range for each seat, or for all together
     lead: int
     misleads: float  # the chance that the best seat does not win the most
-    needs: Needs | None
+    needs: SampleSizes | None
 
 
-def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None:
+def needed_plays(seats: SeatFairness, deviations: Sequence[float] = ()) -> SampleSizes | None:
     """Return the plays that a verdict on seats needs. One on scores needs each seat's `deviations` from the table."""
     known = [seat for seat in seats.seats if seat.reading.estimate.value is not None]
     if not seats.judged or not known or (not seats.by_score and not seats.fair):
@@ -72,7 +72,7 @@ def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None
     margins = [tolerance + side * (seat.reading.value - fair) for side in (1, -1) for seat in judged]
     to_fair = _total_plays(power.trials_to_clear(margins, spreads * 2), won)
     if_even = _total_plays(power.trials_to_clear([tolerance] * len(margins), even * 2), won)
-    return Needs(
+    return SampleSizes(
         seat=furthest.number,
         ahead=edge > 0,
         to_differ=to_pass(0.0),
@@ -82,7 +82,7 @@ def needed_plays(seats: Seats, deviations: Sequence[float] = ()) -> Needs | None
     )
 
 
-def forecast_playtest(evidence: Evidence, seats: Seats) -> Outlook:
+def forecast_playtest(evidence: Evidence, seats: SeatFairness) -> Outlook:
     """Forecast a playtest by multinomial sampling. A shared win goes to one of its seats at random."""
     together = seats.verdict in ("solo", "cooperative")
     keys = ["win"] if together else [f"win.seat{seat.number}" for seat in seats.seats]

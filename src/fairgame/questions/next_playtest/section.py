@@ -6,10 +6,10 @@ from typing import Any
 
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Paragraph, Section, Table
-from fairgame.documents.phrases import listed, under_play
+from fairgame.documents.phrases import join_list, play_clause
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
-from fairgame.questions.next_playtest.sample_size import Needs, Outlook, forecast_playtest
+from fairgame.questions.next_playtest.sample_size import Outlook, SampleSizes, forecast_playtest
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.section import ask as ask_seats
 
@@ -42,14 +42,14 @@ def section(review: Review) -> Section:
     return Section("Your next playtest", [*blocks, Paragraph(advice, "quiet", command)])
 
 
-def about(plays: int) -> str:
+def approximate_plays(plays: int) -> str:
     """Word a number of plays, rounded up to two digits."""
     step = 10 ** max(len(str(plays)) - 2, 0)
     return f"about {numbers.count(math.ceil(plays / step) * step)}"
 
 
 def _expected_wins(review: Review, outlook: Outlook) -> list[Block]:
-    plays, play = outlook.plays, under_play(review.evidence.match)
+    plays, play = outlook.plays, play_clause(review.evidence.match)
     if not any(high for _, high in outlook.wins):
         return []
     if len(outlook.wins) == 1:
@@ -75,7 +75,8 @@ def _expected_lengths(evidence: Evidence, plays: int) -> list[Block]:
         return []
     short, long = (round(lengths.value_at_weight(share * lengths.total) or 0) for share in (1 - tail, tail))
     text = (
-        f"The shortest of {plays} plays will take about {numbers.count(short, 'turn')}, and the longest {about(long)}."
+        f"The shortest of {plays} plays will take about"
+        f" {numbers.count(short, 'turn')}, and the longest {approximate_plays(long)}."
     )
     return [Paragraph(text)] if short < long else []
 
@@ -84,19 +85,19 @@ def _rare_event_warning(evidence: Evidence, plays: int) -> list[Block]:
     whole = [slot for slot in evidence.match.catalogue.slots if slot.label is None]
     chances = {phrases.slot_name(slot): evidence.simulated(f"{slot.key}.ever").value or 0 for slot in whole}
     rare = [name for name, chance in chances.items() if chance and (1 - chance) ** plays >= MIN_MISS_CHANCE]
-    text = f"{plays} plays may well never show {listed(rare, 'or')}. To test that at the table, set it up."
+    text = f"{plays} plays may well never show {join_list(rare, 'or')}. To test that at the table, set it up."
     return [Paragraph(text)] if rare else []
 
 
-def _describe_sample_sizes(needs: Needs, verdict: str, exact: bool) -> str:
+def _describe_sample_sizes(needs: SampleSizes, verdict: str, exact: bool) -> str:
     clauses = []
     if needs.to_differ and (exact or verdict == "unfair"):
         side = "ahead" if needs.ahead else "behind"
-        clauses.append(f"{about(needs.to_differ)} plays to show that seat {needs.seat} is {side} at all")
+        clauses.append(f"{approximate_plays(needs.to_differ)} plays to show that seat {needs.seat} is {side} at all")
     if needs.to_unfair and verdict == "unfair":
-        clauses.append(f"{about(needs.to_unfair)} to show that it is beyond the tolerance")
+        clauses.append(f"{approximate_plays(needs.to_unfair)} to show that it is beyond the tolerance")
     if needs.to_fair and verdict == "fair":
-        clauses.append(f"{about(needs.to_fair)} plays to show that the seats are fair")
+        clauses.append(f"{approximate_plays(needs.to_fair)} plays to show that the seats are fair")
     return (
         f"At the table it would take {', and '.join(clauses)}. So many would show it 4 times in 5." if clauses else ""
     )

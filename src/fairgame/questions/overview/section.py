@@ -7,7 +7,7 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Command, Details, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, listed
+from fairgame.documents.phrases import Remark, join_list
 from fairgame.engine.engine import NEVER_PASSES_WARNING
 from fairgame.players.match import Match
 from fairgame.players.player import Player
@@ -65,7 +65,7 @@ def section(review: Review) -> Section:
     )
     variants = ""
     if match.variants:
-        variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {listed(match.variants)}."
+        variants = f" The variant{'s are' if len(match.variants) > 1 else ' is'} {join_list(match.variants)}."
     text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
     blocks: list[Block] = [Paragraph(f"{text}{variants} {_describe_players(match)}"), *_rule_tables(match)]
     blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in review.left_out]
@@ -85,8 +85,8 @@ def left_out(review: Review) -> list[str]:
         solve = evidence.match.command("solve")
         text = "exact values, since the game could not be solved within this report's budget."
         gaps += [f"{text} Many games never can be. If yours is small, try {more}, or: {solve}"]
-    elif missing := [metric.key for metric in evidence.usual if evidence.exact(metric) is None]:
-        gaps += [f"exact values of {listed(missing, most=4)}. They are simulated; {more} may reach more of them."]
+    elif missing := [metric.key for metric in evidence.default_metrics if evidence.exact(metric) is None]:
+        gaps += [f"exact values of {join_list(missing, most=4)}. They are simulated; {more} may reach more of them."]
     if not review.settings.n and not evidence.solution and evidence.sample.n < DEFAULT_GAMES:
         gaps += ["more games, to keep within the budget. -n 1M plays a million, and narrows every range."]
     return gaps
@@ -132,7 +132,7 @@ def _rule_tables(match: Match) -> list[Block]:
 def _describe_sheet(name: str, sheet: Sheet, default: Sheet) -> str:
     """Say how long a sheet is, and how it differs from the one that the rule file names."""
     file, cells = sheet_origin(sheet)
-    settings = listed([f"{name}{cell}={values.to_text(value)}" for cell, value in cells.items()], most=MAX_ITEMS)
+    settings = join_list([f"{name}{cell}={values.to_text(value)}" for cell, value in cells.items()], most=MAX_ITEMS)
     text = numbers.count(len(sheet), "row")
     if file != sheet_origin(default)[0]:
         text += f", in place of {sheet_origin(default)[0]}"

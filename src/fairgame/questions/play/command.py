@@ -16,7 +16,7 @@ from fairgame.questions.option_values import read_count, read_names, read_plays
 from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
 from fairgame.questions.play import COMMAND, wording
 from fairgame.questions.play.hints import Hints
-from fairgame.questions.result import Result, described
+from fairgame.questions.result import Result, match_record
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.session import Prompt, Session
 from fairgame.simulation.trace import Step, Trace
@@ -44,7 +44,7 @@ class PlayResult(Result):
 
     def data(self) -> dict[str, Any]:
         trace = self._trace
-        about = described(self._match)
+        about = match_record(self._match)
         return {
             **about,
             "play": ["person" if seat in self._people else play for seat, play in enumerate(about["play"])],

@@ -7,7 +7,7 @@ from fairgame.documents import numbers
 from fairgame.documents.document import Block, Document, Paragraph, Section, Table
 from fairgame.documents.metric_tables import changed_rules
 from fairgame.documents.payoff_text import measure
-from fairgame.documents.phrases import capital, listed, seats_named
+from fairgame.documents.phrases import capitalise_first, format_seats, join_list
 from fairgame.exact.ties import MIN_SUPPORT_CHANCE
 from fairgame.players.match import Match
 from fairgame.questions.play.hints import Hint
@@ -29,7 +29,7 @@ SECRETS_NOTE = "This game has secrets, so you see only what your seat does. --re
 
 def welcome_document(match: Match, people: Collection[int], keeps_secrets: bool) -> Document:
     bots = [f"Seat {seat + 1} plays {one}." for seat, one in enumerate(match.players) if seat not in people]
-    seating = [f"You play {seats_named([seat + 1 for seat in people])}.", *bots] if match.has_choices else []
+    seating = [f"You play {format_seats([seat + 1 for seat in people])}.", *bots] if match.has_choices else []
     notes = [INSTRUCTIONS if match.has_choices else "This game has no choices, so it plays itself."]
     if keeps_secrets:
         notes.append(SECRETS_NOTE)
@@ -66,15 +66,15 @@ def hint_document(prompt: Prompt, hint: Hint) -> Document:
         mix = sorted(
             (option for option in hint.odds if hint.odds[option] > MIN_SUPPORT_CHANCE), key=lambda one: -hint.odds[one]
         )
-        odds = listed([f"{names[option]} {hint.odds[option]:.0%} of the time" for option in mix])
+        odds = join_list([f"{names[option]} {hint.odds[option]:.0%} of the time" for option in mix])
         text = f"best takes {odds}, choosing at random." if len(mix) > 1 else f"best takes {names[mix[0]]}."
         return Document("", [Section("", [Paragraph(f"{text} That assumes that it made your earlier choices too.")])])
-    text = f"{hint.player} takes {listed([names[option] for option in hint.advised], 'or')}."
+    text = f"{hint.player} takes {join_list([names[option] for option in hint.advised], 'or')}."
     if hint.tries:
         text += f" These are rough guesses from {sum(hint.tries.values()):,} playouts, in which play is weak."
     else:
         others = [f"seat {seat + 1} plays {one}" for seat, one in enumerate(hint.match.players) if seat != prompt.seat]
-        assumption = f" and {listed(others)}" if others else ""
+        assumption = f" and {join_list(others)}" if others else ""
         text += f" These are exact, if you play best from here on{assumption}."
     order = sorted(hint.worth, key=lambda one: (one not in hint.advised, -hint.worth[one]))[:MAX_HINTED]
     rows = [
@@ -82,7 +82,7 @@ def hint_document(prompt: Prompt, hint: Hint) -> Document:
         + ([f"{hint.tries[option]:,}"] if hint.tries else [])
         for option in order
     ]
-    columns = ["Option", capital(measure(hint.match))]
+    columns = ["Option", capitalise_first(measure(hint.match))]
     if hint.tries:
         columns.append("Playouts")
     return Document("", [Section("", [Paragraph(text), Table(columns, rows)])])

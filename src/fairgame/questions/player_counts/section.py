@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.authoring.rules import MAX_PLAYERS
 from fairgame.documents import phrases
 from fairgame.documents.document import Block, Cell, Details, Heading, Paragraph
-from fairgame.documents.phrases import listed, under_play
+from fairgame.documents.phrases import join_list, play_clause
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.evidence import Evidence
@@ -16,7 +16,7 @@ from fairgame.questions.claims.section import claims_evidence
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.alternatives import Alternatives, outline_all
 from fairgame.questions.seats.fairness import judge_seats
-from fairgame.questions.seats.wording import alternatives_record, chart, side_by_side
+from fairgame.questions.seats.wording import alternatives_record, chart, match_comparison_table
 
 MAX_COUNTS = 9  # how many counts to try at effort 1, nearest to the analysed count first
 EXTRA_PLAYERS = 2  # how many extra players to try when the rules set no maximum
@@ -61,13 +61,15 @@ def player_count_blocks(review: Review) -> list[Block]:
         fair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "fair"]
         unfair = [evidence.match.seats for evidence, seats in rows if seats.verdict == "unfair"]
         parts = [
-            f"{word} with {phrases.listed(counts, 'or', MAX_PLAYERS)} players"
+            f"{word} with {phrases.join_list(counts, 'or', MAX_PLAYERS)} players"
             for word, counts in (("fair", fair), ("unfair", unfair))
             if counts
         ]
         if parts:
-            blocks += [Paragraph(f"The seats are {', and '.join(parts)}{under_play(main.match)}.")]
-        blocks += [side_by_side("Players", [(Cell(name), *row) for name, row in zip(names, rows, strict=True)])]
+            blocks += [Paragraph(f"The seats are {', and '.join(parts)}{play_clause(main.match)}.")]
+        blocks += [
+            match_comparison_table("Players", [(Cell(name), *row) for name, row in zip(names, rows, strict=True)])
+        ]
         charts = [
             block
             for evidence, seats in rows
@@ -88,7 +90,7 @@ def record(review: Review) -> dict[str, Any]:
 def left_out(review: Review) -> list[str]:
     gaps = []
     if counts := review.answer(ask).left_out:
-        gaps.append(f"{listed(counts)} players, to keep within the budget. {review.more_effort} brings in more.")
+        gaps.append(f"{join_list(counts)} players, to keep within the budget. {review.more_effort} brings in more.")
     if other_player_counts(review.match) and not review.match.symmetric:
         gaps.append("other numbers of players, since each seat has a play of its own. Give one --play for all.")
     return gaps

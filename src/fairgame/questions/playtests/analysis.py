@@ -11,9 +11,9 @@ from fairgame.authoring.metrics import Metric
 from fairgame.evaluation.evidence import Reading
 from fairgame.logs.plays import label_key
 from fairgame.players.match import Match
-from fairgame.questions.next_playtest.sample_size import Needs, needed_plays
+from fairgame.questions.next_playtest.sample_size import SampleSizes, needed_plays
 from fairgame.questions.playtests.log_metrics import Log
-from fairgame.questions.seats.fairness import SeatResult, Seats, Verdict, seat_standing
+from fairgame.questions.seats.fairness import SeatFairness, SeatResult, Verdict, seat_standing
 from fairgame.stats import intervals
 from fairgame.stats.bootstrap import bootstrap_p_value
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
@@ -62,9 +62,9 @@ class Playtest:
     """The analysis of a log. `seats` is None if the log does not record who sat where."""
 
     log: Log
-    seats: Seats | None
+    seats: SeatFairness | None
     roles: dict[str, tuple[LoggedLabel, ...]]
-    needs: Needs | None
+    needs: SampleSizes | None
     agreement: Agreement | None = None
 
 
@@ -78,7 +78,7 @@ def analyse_log(log: Log, fair_within: float, model: tuple[Match, Log] | None = 
     return Playtest(log, seats, roles, needs, compare_with_model(log, *model) if model else None)
 
 
-def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> Seats | None:
+def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> SeatFairness | None:
     """Judge the seats of a log by the same criterion as a game's. Return None if it records no seats."""
     count = log.seats
     won = log.plays.wins.any(axis=1)
@@ -87,7 +87,7 @@ def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> Sea
     readings = [log.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
     if count == 1 or log.plays.cooperative or not (by_score or np.any(won)):
         why: Verdict = "solo" if count == 1 else "cooperative" if log.plays.cooperative else "winnerless"
-        return Seats(why, tuple(SeatResult(seat, reading) for seat, reading in enumerate(readings, 1)), by_score)
+        return SeatFairness(why, tuple(SeatResult(seat, reading) for seat, reading in enumerate(readings, 1)), by_score)
     if by_score:
         fair = math.fsum(reading.value for reading in readings) / count
         spread = math.sqrt(math.fsum(log.moments(reading.metric).variance for reading in readings) / count)
@@ -104,7 +104,7 @@ def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> Sea
         standings = [seat_standing(intervals.bounded_mean, Moments.of(one, share=True), *even, count) for one in shares]
     seats = tuple(SeatResult(seat + 1, readings[seat], standings[seat]) for seat in range(count))
     verdict: Verdict = fairness_verdict(standings)
-    return Seats(verdict, seats, by_score, fair, tolerance)
+    return SeatFairness(verdict, seats, by_score, fair, tolerance)
 
 
 def compare_with_model(log: Log, match: Match, model: Log) -> Agreement:

@@ -11,7 +11,7 @@ from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.documents.document import Document
 from fairgame.documents.renderers import pages
-from fairgame.documents.report_files import refuse_others
+from fairgame.documents.report_files import check_overwritable
 from fairgame.errors import InputError
 from fairgame.evaluation.study import is_study
 from fairgame.files.atomic import expand_path, write_text
@@ -24,7 +24,7 @@ from fairgame.questions.playtests import COMMAND
 from fairgame.questions.playtests.analysis import Playtest, analyse_log
 from fairgame.questions.playtests.log_metrics import Log, read_columns, study_read_options
 from fairgame.questions.playtests.wording import playtest_document, verdict
-from fairgame.questions.result import Result, described, metric_frame
+from fairgame.questions.result import Result, match_record, metric_frame
 from fairgame.questions.subject import Subject, read_fair_within, read_study, read_subject
 from fairgame.simulation.rows import data_frame
 from fairgame.simulation.runs import Run, chunks, default_games, with_interpreter_fallback
@@ -72,7 +72,7 @@ class PlaytestsResult(Result):
         compared = {key: {"table": one.table, "model": one.model, "differs": one.differs} for key, one in pairs.items()}
         judged = seats if seats and seats.judged else None
         return {
-            **(described(model.match) if model else {"game": log.plays.title or None, "rules": None, "play": None}),
+            **(match_record(model.match) if model else {"game": log.plays.title or None, "rules": None, "play": None}),
             "n": log.n,
             "players": log.seats,
             "title": log.plays.title or None,
@@ -149,7 +149,7 @@ def playtests(
         subject.match.game.name if subject else "",
     )
     paths = () if out is None else (expand_path(out) / "index.html", expand_path(out) / "report.json")
-    refuse_others(list(paths))
+    check_overwritable(list(paths))
     parsed_log = Log(read_plays(log, read_options))
     requested = list(
         dict.fromkeys(metric for key in read_names(options.get("metric")) for metric in parsed_log.expand(key))

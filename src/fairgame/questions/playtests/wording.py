@@ -7,13 +7,21 @@ from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Document, Link, Paragraph, Section, Table
-from fairgame.documents.metric_tables import MOST_BARS, setting
-from fairgame.documents.phrases import STANDINGS, TONES, capital, listed, simulated_cell, under_play, value
-from fairgame.questions.next_playtest.section import about
+from fairgame.documents.metric_tables import MAX_BARS, match_description
+from fairgame.documents.phrases import (
+    FAIRNESS_CELLS,
+    TONES,
+    capitalise_first,
+    join_list,
+    play_clause,
+    simulated_cell,
+    value,
+)
+from fairgame.questions.next_playtest.section import approximate_plays
 from fairgame.questions.playtests.analysis import Agreement, LoggedLabel, Playtest
 from fairgame.questions.playtests.log_metrics import Log
-from fairgame.questions.report.wording import FILES
-from fairgame.questions.seats.fairness import Seats
+from fairgame.questions.report.wording import FILE_LABELS
+from fairgame.questions.seats.fairness import SeatFairness
 from fairgame.questions.seats.wording import headline
 from fairgame.stats.intervals import Estimate
 
@@ -33,7 +41,7 @@ def playtest_document(playtest: Playtest, requested: Mapping[Metric, Estimate], 
         sections = [Section("", [_table(requested), *seat_chart])]
     if playtest.agreement:
         sections.append(Section("Against the model", _agreement_blocks(playtest.agreement)))
-    links = Section("", [Link(FILES[path.suffix], str(path)) for path in paths])
+    links = Section("", [Link(FILE_LABELS[path.suffix], str(path)) for path in paths])
     whole = [
         Section("The verdict", verdict(playtest)),
         *sections,
@@ -68,12 +76,12 @@ def _on_roles(playtest: Playtest) -> list[Paragraph]:
     for role, labels in playtest.roles.items():
         if outside := [f'"{one.name}" wins {value(one.reading)}' for one in labels if one.standing == "outside"]:
             fair = numbers.number(playtest.log.reading("win").value / playtest.log.seats, share=True)
-            text = f"By {role}, {listed(outside)}, against an even {fair}. That is more than luck."
+            text = f"By {role}, {join_list(outside)}, against an even {fair}. That is more than luck."
             paragraphs.append(Paragraph(text, "note" if role == "name" else "bad"))
     return paragraphs
 
 
-def _on_seats(log: Log, seats: Seats | None) -> Paragraph:
+def _on_seats(log: Log, seats: SeatFairness | None) -> Paragraph:
     plays = numbers.count(log.n, "play")
     if log.draw_key == "loss":
         who = "The players" if log.seats > 1 else "The player"
@@ -85,14 +93,14 @@ def _on_seats(log: Log, seats: Seats | None) -> Paragraph:
         (one for one in seats.seats if one.reading.estimate.value is not None), key=lambda s: -s.reading.value
     )
     named = [one for one in known if one in (known[0], known[-1]) or one.standing == "outside"]
-    figures = listed(
+    figures = join_list(
         [f"seat {one.number} {'scored' if seats.by_score else 'won'} {value(one.reading)}" for one in named]
     )
     opening = {"fair": "The seats are fair", "unfair": f"The seats are unfair. {headline(seats)}"}.get(
         seats.verdict, f"The seats are undecided: {plays} cannot tell whether they are fair"
     )
     band = " to ".join(numbers.number(seats.fair + side * seats.tolerance, not seats.by_score) for side in (-1, 1))
-    return Paragraph(f"{opening}. {capital(figures)}. Fair would be from {band}.", TONES[seats.verdict])
+    return Paragraph(f"{opening}. {capitalise_first(figures)}. Fair would be from {band}.", TONES[seats.verdict])
 
 
 def _on_more_plays(playtest: Playtest) -> list[Paragraph]:
@@ -102,23 +110,26 @@ def _on_more_plays(playtest: Playtest) -> list[Paragraph]:
         return []
     sentences = []
     if needs.to_unfair and needs.to_unfair > n:
-        more = f"{about(needs.to_unfair - n)} more plays would show it to be unfair"
+        more = f"{approximate_plays(needs.to_unfair - n)} more plays would show it to be unfair"
         luck = "a gap in a short log is usually part luck, so expect to need more"
         sentences.append(
             f"If seat {needs.seat} is as far {'ahead' if needs.ahead else 'behind'} as it looks, {more}; {luck}."
         )
     if needs.if_even and needs.if_even > n:
-        sentences.append(f"If the seats are even, {about(needs.if_even - n)} more plays would show that they are fair.")
+        sentences.append(
+            f"If the seats are even, {approximate_plays(needs.if_even - n)} more plays would show that they are fair."
+        )
     elif needs.to_fair and needs.to_fair > n:
         sentences.append(
-            f"If the seats are as they look, {about(needs.to_fair - n)} more plays would show them to be fair."
+            f"If the seats are as they look,"
+            f" {approximate_plays(needs.to_fair - n)} more plays would show them to be fair."
         )
     near = "A seat is so near the edge of the tolerance that more plays may not settle it. See --fair-within."
     return [Paragraph(" ".join(sentences) or near, "note")]
 
 
 def _on_model(log: Log, agreement: Agreement) -> Paragraph:
-    model = f"the model of {agreement.match.game.name}{under_play(agreement.match)}"
+    model = f"the model of {agreement.match.game.name}{play_clause(agreement.match)}"
     if not agreement.differing:
         caveat = (
             f" But {numbers.count(log.n, 'play')} can show only a large difference." if log.n < SHORT_LOG_PLAYS else ""
@@ -130,10 +141,10 @@ def _on_model(log: Log, agreement: Agreement) -> Paragraph:
         for one in agreement.differing
     ]
     why = "People may play otherwise than the model does (see --play), or by other rules."
-    return Paragraph(f"The table disagrees with {model}: {listed(gaps, most=4)}. {why}", "bad")
+    return Paragraph(f"The table disagrees with {model}: {join_list(gaps, most=4)}. {why}", "bad")
 
 
-def _seat_blocks(log: Log, seats: Seats) -> list[Block]:
+def _seat_blocks(log: Log, seats: SeatFairness) -> list[Block]:
     scored = log.has("score.seat1")
     share = not seats.by_score
     bars = [
@@ -160,7 +171,7 @@ def _seat_blocks(log: Log, seats: Seats) -> list[Block]:
         if scored:
             row.append(simulated_cell(log.estimate(f"score.seat{one.number}"), False))
         if seats.judged:
-            row.append(STANDINGS[one.standing])
+            row.append(FAIRNESS_CELLS[one.standing])
         rows.append(row)
     return [chart, Table(columns, rows)]
 
@@ -173,13 +184,13 @@ def _win_cells(log: Log, metric: Metric) -> list[Cell]:
 
 def _role_blocks(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Block]:
     judged = log.draw_key == "draw" and name != "name"
-    columns = [capital(name), "Wins", "Share"]
+    columns = [capitalise_first(name), "Wins", "Share"]
     rows: list[list[Cell | str]] = [[one.name, *_win_cells(log, one.reading.metric)] for one in labels]
     if judged:
         columns.append("Verdict")
         for row, label in zip(rows, labels, strict=True):
-            row.append(STANDINGS[label.standing])
-    bars = [bar(one.name, one.reading.estimate, None, True) for one in labels[:MOST_BARS]]
+            row.append(FAIRNESS_CELLS[label.standing])
+    bars = [bar(one.name, one.reading.estimate, None, True) for one in labels[:MAX_BARS]]
     fair = log.reading("win").value / log.seats
     chart = bar_chart(f"Wins by {name}", Bars(bars, "Share of the win, in its plays", line=fair, line_label="Even"))
     return [chart, Table(columns, rows)]
@@ -207,7 +218,7 @@ def _agreement_blocks(agreement: Agreement) -> list[Block]:
         ]
         for one in agreement.pairs
     ]
-    text = f"The model: {setting(agreement.match)} {numbers.count(agreement.n, 'game')} were simulated."
+    text = f"The model: {match_description(agreement.match)} {numbers.count(agreement.n, 'game')} were simulated."
     return [Table(["Metric", "Table", "Model", "Verdict"], rows), Paragraph(text, "quiet")]
 
 
@@ -217,9 +228,9 @@ def _read_report_blocks(log: Log) -> list[Block]:
     grouped: dict[str, list[str]] = {}
     for header, read in read_report.columns:
         grouped.setdefault(read, []).append(header)
-    rows = [(listed(headers, most=12), read) for read, headers in grouped.items()]
+    rows = [(join_list(headers, most=12), read) for read, headers in grouped.items()]
     if read_report.unused:
-        rows.append((listed(read_report.unused, most=12), "not used"))
+        rows.append((join_list(read_report.unused, most=12), "not used"))
     blocks: list[Block] = [
         Paragraph(" ".join([f"{read_report.file} was read as {read_report.layout}.", *read_report.notes])),
         Table(("Column", "Read as"), rows, align="ll"),

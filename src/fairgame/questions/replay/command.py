@@ -11,7 +11,7 @@ from fairgame.questions.option_values import read_count
 from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
 from fairgame.questions.replay import COMMAND
 from fairgame.questions.replay.wording import trace_document
-from fairgame.questions.result import Result, described
+from fairgame.questions.result import Result, match_record
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.conditions import find_game
 from fairgame.simulation.runs import Run, default_games
@@ -43,7 +43,7 @@ class ReplayResult(Result):
     def data(self) -> dict[str, Any]:
         trace = self._trace
         return {
-            **described(self._match),
+            **match_record(self._match),
             "seed": trace.seed,
             "number": trace.game,
             "seating": [player + 1 for player in trace.seating],

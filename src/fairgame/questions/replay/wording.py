@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from fairgame.authoring import values
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Document, Paragraph, Section, Table
-from fairgame.documents.metric_tables import setting
+from fairgame.documents.metric_tables import match_description
 from fairgame.players.match import Match
 from fairgame.simulation.state_labels import CellChange
 from fairgame.simulation.trace import Step, TableCall, Trace
@@ -28,7 +28,7 @@ PHRASES = {
 def trace_document(match: Match, trace: Trace) -> Document:
     steps = [step for step in trace.steps if step.turn or step.happenings or step.changes]
     seating = ", ".join(f"seat {seat + 1} plays {match.players[player]}" for seat, player in enumerate(trace.seating))
-    subtitle = setting(match)
+    subtitle = match_description(match)
     if match.rotate and not match.symmetric:
         subtitle += f" In this game {seating}."
     again = match.command("replay", "--seed", trace.seed, "--game", trace.game)

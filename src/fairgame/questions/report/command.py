@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document
 from fairgame.documents.renderers import pages
-from fairgame.documents.report_files import refuse_others, write_summary
+from fairgame.documents.report_files import check_overwritable, write_summary
 from fairgame.errors import InputError
 from fairgame.evaluation.study import is_study
 from fairgame.files.atomic import expand_path, write_text
@@ -16,7 +16,7 @@ from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_sha
 from fairgame.questions.playtests.command import playtests
 from fairgame.questions.report import COMMAND
 from fairgame.questions.report.wording import brief_document, index_document, report_document, report_record
-from fairgame.questions.result import Found, Result, described, metric_frame
+from fairgame.questions.result import Found, Result, match_record, metric_frame
 from fairgame.questions.review import Review
 from fairgame.questions.subject import Subject, read_study, read_subject
 
@@ -52,7 +52,7 @@ class Report(Result):
         return report_document(self.review)
 
     def data(self) -> dict[str, Any]:
-        return described(self.review.evidence.match) | self._record
+        return match_record(self.review.evidence.match) | self._record
 
     def document(self) -> Document:
         return brief_document(self.review, self.paths)
@@ -130,7 +130,7 @@ def report(
         name: _output_paths(root / name if several else root, root / f"{name}.md" if summary else None)
         for name in subjects
     }
-    refuse_others([root / "index.html", *(path for paths in files.values() for path in paths)])
+    check_overwritable([root / "index.html", *(path for paths in files.values() for path in paths)])
     made = {name: _write_report(Report(Review(subject).complete()), *files[name]) for name, subject in subjects.items()}
     if not several:
         return made.popitem()[1]

@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from fairgame.documents.document import Block, Details, Document, Link, Section
-from fairgame.documents.phrases import Remark, capital
+from fairgame.documents.phrases import Remark, capitalise_first
 from fairgame.questions import registry
 from fairgame.questions.overview.section import caveats
 from fairgame.questions.review import Review
 
 MAX_REMARKS = 6  # paragraphs in the verdict; further warnings are folded away
-FILES = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
+FILE_LABELS = {".html": "The report", ".json": "Its data", ".md": "Its summary", ".svg": "The summary's chart"}
 
 
 def remarks(review: Review) -> list[Remark]:
@@ -44,12 +44,12 @@ def report_document(review: Review) -> Document:
         Section("The verdict", verdict(review)),
         *(part.section(review) for part in review.sections.values() if part.section),
     ]
-    return Document(game.name, sections, capital(game.doc.removeprefix(f"{game.name}: ")))
+    return Document(game.name, sections, capitalise_first(game.doc.removeprefix(f"{game.name}: ")))
 
 
 def brief_document(review: Review, paths: Sequence[Path]) -> Document:
     """Return a report's verdict, and where the rest of it is."""
-    links = [Link(FILES[path.suffix], str(path)) for path in paths]
+    links = [Link(FILE_LABELS[path.suffix], str(path)) for path in paths]
     unfolded = [
         inner for block in verdict(review) for inner in (block.blocks if isinstance(block, Details) else [block])
     ]

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Block, Document
-from fairgame.documents.payoff_text import PAYOFF_COLUMNS, moves_named
+from fairgame.documents.payoff_text import PAYOFF_COLUMNS, format_moves
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.strong_play import BestPlayResult, solve_best_or_reply
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
@@ -13,7 +13,7 @@ from fairgame.questions.restrict import COMMAND
 from fairgame.questions.restrict.dominance import Dominance, judge_options
 from fairgame.questions.restrict.restricted_play import Restrictions, restrict_best, restrict_play
 from fairgame.questions.restrict.wording import dominance_remarks, restriction_blocks, restriction_record
-from fairgame.questions.result import Found, Result, answer_document, described, table_of
+from fairgame.questions.result import Found, Result, answer_document, match_record, records_frame
 from fairgame.questions.subject import Subject, read_subject
 from fairgame.simulation.runs import with_interpreter_fallback
 
@@ -31,7 +31,7 @@ class RestrictResult(Result):
     @cached_property
     def table(self) -> "pd.DataFrame":
         """The loss of a `seat` that is barred from an `option`. With no seat, the player takes each in turn."""
-        return table_of(self.data()["bars"], ["decision", "option", "seat", *PAYOFF_COLUMNS, "verdict"])
+        return records_frame(self.data()["bars"], ["decision", "option", "seat", *PAYOFF_COLUMNS, "verdict"])
 
     @property
     def findings(self) -> list[Found]:
@@ -42,14 +42,14 @@ class RestrictResult(Result):
     def data(self) -> dict[str, Any]:
         findings = [{"code": finding.code, "text": finding.text} for finding in self.findings]
         record = restriction_record(self._restrictions, self._dominance)
-        return described(self._restrictions.match) | record | {"findings": findings}
+        return match_record(self._restrictions.match) | record | {"findings": findings}
 
     def document(self) -> Document:
         match = self._restrictions.match
         blocks: list[Block] = [remark.paragraph for remark in dominance_remarks(match, self._dominance)]
         blocks += restriction_blocks(self._restrictions, self._dominance, folded=False)
         missed = self._restrictions.left_out
-        gaps = [f"some bars on {moves_named(match, missed)}. A larger --effort brings in more."] if missed else []
+        gaps = [f"some bars on {format_moves(match, missed)}. A larger --effort brings in more."] if missed else []
         return answer_document(match, "playing without an option", blocks, gaps)
 
 

@@ -15,7 +15,7 @@ from fairgame.engine.runtime.frame import SEAT_RADIX
 from fairgame.errors import BeyondSolver, InputError
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.findings import Finding
-from fairgame.evaluation.moves import Move, all_moves, barring, seated
+from fairgame.evaluation.moves import Move, all_moves, with_move_barred, with_play_in_seat
 from fairgame.evaluation.payoffs import Gap, payoffs
 from fairgame.evaluation.strong_play import BestPlayResult, fixed_play
 from fairgame.exact.best_play import has_cycles
@@ -156,12 +156,12 @@ def _judge_by_replies(batch: Batch, match: Match, stats: MoveStats, barred: Rest
         tables.append(fixed.replace(play=RANDOM))
     suspects = {move.decision for move in stats.never | stats.always}
     for move in [move for move in all_moves(fixed) if move.decision in suspects][:MAX_BARRED_TABLES]:
-        tables.append(fixed.replace(play=str(barring(tables[0].replace(play=RANDOM), 0, move).players[0])))
+        tables.append(fixed.replace(play=str(with_move_barred(tables[0].replace(play=RANDOM), 0, move).players[0])))
     for table, seat in [(table, seat) for table in tables for seat in range(fixed.seats)][1:]:
         if not stats.never and not stats.always:
             break
         try:
-            stats.add(batch.solve(seated(table, seat, BEST)))
+            stats.add(batch.solve(with_play_in_seat(table, seat, BEST)))
         except (BeyondSolver, InputError):
             return Dominance("replies", unconfirmed=True)
     return _discount_stalling("replies", stats, barred)
@@ -190,7 +190,7 @@ def _harmful_at_random(batch: Batch, table: Match, moves: Sequence[Move]) -> lis
     """Return the moves without which a random player does significantly better."""
     unrestricted = payoffs(batch, table, among=len(moves) + 1)[0]
     gains = {
-        move: Gap(payoffs(batch, barring(table, 0, move), among=len(moves) - index)[0], unrestricted)
+        move: Gap(payoffs(batch, with_move_barred(table, 0, move), among=len(moves) - index)[0], unrestricted)
         for index, move in enumerate(moves)
     }
     return [move for move, gain in gains.items() if gain.sign(ALPHA_DIVISOR * len(moves)) > 0]

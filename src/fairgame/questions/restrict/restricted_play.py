@@ -15,7 +15,7 @@ from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.costs import SETUP_SECONDS, seconds_to_play, seconds_to_solve
 from fairgame.evaluation.evaluator import Evaluator, OverBudget
 from fairgame.evaluation.evidence import Evidence
-from fairgame.evaluation.moves import Move, all_moves, barring
+from fairgame.evaluation.moves import Move, all_moves, with_move_barred
 from fairgame.evaluation.payoffs import Gap, Payoff, payoffs, solved_payoffs
 from fairgame.evaluation.strong_play import BestPlayResult, fixed_play, search_within
 from fairgame.exact.situations import reached_situations
@@ -147,7 +147,7 @@ def _evaluate_bars(
     problem = ""
     for index, (move, seat) in enumerate(tries):
         try:
-            barred = payoffs(batch, barring(table, seat, move), among=len(tries) - index)[seat]
+            barred = payoffs(batch, with_move_barred(table, seat, move), among=len(tries) - index)[seat]
             bars.append(BarredMove(move, None if table.rotate else seat + 1, Gap(unrestricted[seat], barred)))
         except (InputError, BeyondSolver) as error:
             left_out.append(move)

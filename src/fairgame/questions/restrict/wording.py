@@ -5,16 +5,16 @@ from typing import Any
 from fairgame.documents.charts import bar_chart
 from fairgame.documents.document import Bar, Bars, Block, Cell, Chart, Details, Paragraph, Table, Tone
 from fairgame.documents.payoff_text import (
+    fixed_plays_text,
+    format_moves,
     gap_cell,
-    in_units,
+    gap_in_display_units,
     measure,
     move_name,
-    moves_named,
-    others_play,
     payoff_record,
     unit,
 )
-from fairgame.documents.phrases import Remark, capital, listed, under_play
+from fairgame.documents.phrases import Remark, capitalise_first, join_list, play_clause
 from fairgame.evaluation.moves import Move
 from fairgame.players.match import Match
 from fairgame.questions.restrict.dominance import Dominance
@@ -51,7 +51,7 @@ def restriction_blocks(restrictions: Restrictions, dominance: Dominance, folded:
     ]:
         blocks += [Paragraph(f"Little or nothing is lost without {_any_one(restrictions.match, spare)}.")]
     if dominance.indifferent:
-        names = listed([f'"{restrictions.match.game.decisions[index].name}"' for index in dominance.indifferent])
+        names = join_list([f'"{restrictions.match.game.decisions[index].name}"' for index in dominance.indifferent])
         blocks += [Paragraph(f"Wherever best play meets {names}, every option is as good as any other.", "note")]
     if restrictions.problem:
         blocks += [Paragraph(f"Not every option could be tried. {restrictions.problem}", "warning")]
@@ -65,7 +65,7 @@ def dominance_remarks(match: Match, dominance: Dominance) -> list[Remark]:
         dominant = finding.code == "dominant_strategy"
         moves = dominance.always if dominant else dominance.never
         basis = BASIS_PHRASES[dominance.basis]
-        subject = f"{moves_named(match, moves)} {'is' if len(moves) == 1 else 'are'}"
+        subject = f"{format_moves(match, moves)} {'is' if len(moves) == 1 else 'are'}"
         if dominant:
             text = f"{subject} best whenever legal, {basis}. A player who knows that has nothing to decide there."
         else:
@@ -77,18 +77,18 @@ def dominance_remarks(match: Match, dominance: Dominance) -> list[Remark]:
 
 
 def _any_one(match: Match, moves: list[Move]) -> str:
-    names = moves_named(match, moves)
+    names = format_moves(match, moves)
     return f"any one of {names}" if len(moves) > 1 else names
 
 
 def _method_note(restrictions: Restrictions) -> str:
     match = restrictions.match
     if match.needs_solution and not match.symmetric:
-        play = f"It plays best, at a table of {others_play(match)}."
+        play = f"It plays best, at a table of {fixed_plays_text(match)}."
     elif match.needs_solution:
         play = "It plays best, and so do the others, who know of the bar." if match.seats > 1 else "It plays best."
     else:
-        play = f"This holds{under_play(match)}, and better players may differ."
+        play = f"This holds{play_clause(match)}, and better players may differ."
         if any(player.kind.from_rule_file for player in match.players):
             play += " A strategy that wants the option takes another at random."
     return f"One player is barred from one option, unless it has no other. {play}"
@@ -101,7 +101,7 @@ def _chart(restrictions: Restrictions) -> Chart:
     bars = []
     for move in shown:
         loss = max((bar.loss for bar in restrictions.bars if bar.move == move), key=lambda loss: loss.value)
-        estimate = in_units(loss)
+        estimate = gap_in_display_units(loss)
         _, tone = VERDICT_LABELS[restrictions.verdict(move)]
         drawn = (Estimate(), estimate.value) if loss.exact else (estimate, None)
         bars.append(Bar(move_name(restrictions.match, move), *drawn, gap_cell(loss).text, tone))
@@ -130,7 +130,7 @@ def _table(restrictions: Restrictions) -> Table:
         losses = [cells.get((move, seat), Cell("")) for seat in seats]
         rows.append([Cell(move_name(restrictions.match, move)), *losses, Cell(word, tone=tone)])
     columns = [f"seat {seat} loses" if seat and restrictions.match.seats > 1 else "loss" for seat in seats]
-    return Table(["Without", *map(capital, columns), "Verdict"], rows, f"Losses in {unit(restrictions.match)}")
+    return Table(["Without", *map(capitalise_first, columns), "Verdict"], rows, f"Losses in {unit(restrictions.match)}")
 
 
 def restriction_record(restrictions: Restrictions, dominance: Dominance) -> dict[str, Any]:

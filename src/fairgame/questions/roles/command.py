@@ -8,7 +8,7 @@ from fairgame.documents.document import Block, Document
 from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import ESTIMATE_COLUMNS, Found, Result, described_games, evidence_document, table_of
+from fairgame.questions.result import ESTIMATE_COLUMNS, Found, Result, evidence_document, evidence_record, records_frame
 from fairgame.questions.roles import COMMAND
 from fairgame.questions.roles.role_balance import Roles, judge_roles
 from fairgame.questions.roles.wording import role_blocks, role_remarks, roles_record
@@ -33,7 +33,7 @@ class RoleBalance(Result):
             for role, role_record in self._record.items()
             for label, row in role_record["labels"].items()
         ]
-        return table_of(rows, [*ESTIMATE_COLUMNS, "exact", "dealt", "verdict"], ["role", "label"])
+        return records_frame(rows, [*ESTIMATE_COLUMNS, "exact", "dealt", "verdict"], ["role", "label"])
 
     @cached_property
     def matchups(self) -> "pd.DataFrame":
@@ -44,7 +44,7 @@ class RoleBalance(Result):
             for label, row in (role_record["matchups"] or {}).items()
             for other, cell in row.items()
         ]
-        return table_of(rows, [*ESTIMATE_COLUMNS, "exact"], ["role", "label", "against"])
+        return records_frame(rows, [*ESTIMATE_COLUMNS, "exact"], ["role", "label", "against"])
 
     @cached_property
     def mix(self) -> "pd.DataFrame":
@@ -54,7 +54,7 @@ class RoleBalance(Result):
             for role, role_record in self._record.items()
             for label, share in (role_record["mix"] or {}).items()
         ]
-        return table_of(rows, ESTIMATE_COLUMNS, ["role", "label"])
+        return records_frame(rows, ESTIMATE_COLUMNS, ["role", "label"])
 
     @property
     def findings(self) -> list[Found]:
@@ -64,7 +64,7 @@ class RoleBalance(Result):
 
     def data(self) -> dict[str, Any]:
         findings = [one._asdict() for one in self.findings]
-        return described_games(self._evidence) | {"roles": self._record, "findings": findings}
+        return evidence_record(self._evidence) | {"roles": self._record, "findings": findings}
 
     def document(self) -> Document:
         verdict: list[Block] = [remark.paragraph for remark in role_remarks(self._evidence, self._roles)]

@@ -7,7 +7,7 @@ from fairgame.authoring.metrics import MAX_MATCHUP_LABELS
 from fairgame.authoring.parts import snake_case
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Details, Grid, Heading, Paragraph, Table
-from fairgame.documents.phrases import listed
+from fairgame.documents.phrases import join_list
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.questions.roles.role_balance import Matchups, RoleVerdict
 from fairgame.stats.intervals import Estimate
@@ -80,13 +80,13 @@ def _draw_warning(result: RoleVerdict, matchups: Matchups) -> list[Block]:
 
 
 def _quoted(result: RoleVerdict, indices: Sequence[int], conjunction: str = "and") -> str:
-    return listed([f'"{result.labels[index].name}"' for index in indices], conjunction)
+    return join_list([f'"{result.labels[index].name}"' for index in indices], conjunction)
 
 
 def _describe_cycle(result: RoleVerdict, cycle: Sequence[int]) -> str:
     names = [f'"{result.labels[index].name}"' for index in cycle]
     pairs = zip(names, [*names[1:], names[0]], strict=True)
-    return listed([f"{one} beats {other}" for one, other in pairs], most=len(names))
+    return join_list([f"{one} beats {other}" for one, other in pairs], most=len(names))
 
 
 def _one_sided(matchups: Matchups) -> list[tuple[int, int]]:
@@ -156,7 +156,7 @@ def _mix_blocks(result: RoleVerdict, matchups: Matchups, mix: MixedStrategy, fol
     settled = all((one.high or 0) - (one.low or 0) <= MAX_MIX_RANGE for one in mix.shares)
     if settled:
         picked = [f'"{names[at]}" {_percent(mix.shares[at].value)}' for at in order if mix.shares[at].value]
-        text = f"Players who pick to win would settle on {listed(picked)} of the time."
+        text = f"Players who pick to win would settle on {join_list(picked)} of the time."
     elif matchups.exact:
         text = "Many mixes are equally good, and the table has the range of each share."
     else:
@@ -169,7 +169,7 @@ def _mix_blocks(result: RoleVerdict, matchups: Matchups, mix: MixedStrategy, fol
         [names[at], _mix_share_cell(mix, at), numbers.points(mix.costs[at]) if at in mix.unpicked else ""]
         for at in order
     ]
-    table = Table([phrases.capital(result.role.name), "Picked", "What picking it costs"], rows)
+    table = Table([phrases.capitalise_first(result.role.name), "Picked", "What picking it costs"], rows)
     note = "This is the mix that no pick beats, when both pick blind, may pick alike, and then play as in these games."
     if not matchups.exact:
         note += " A range holds 95% of the mixes when the matchups are redrawn within their noise."

@@ -11,9 +11,9 @@ from scipy import special
 
 from fairgame.authoring.metrics import MAX_MATCHUP_LABELS
 from fairgame.authoring.parts import Role, snake_case
-from fairgame.evaluation.evidence import Evidence, Reading, exact_standing
+from fairgame.evaluation.evidence import Evidence, Reading, classify_exact
 from fairgame.evaluation.findings import Finding
-from fairgame.evaluation.lineups import Dealing, Lineups, dealing, dealt, role_sums, seatings
+from fairgame.evaluation.lineups import Dealing, Lineups, classify_deal, role_sums, seat_counts, weighted_lineups
 from fairgame.questions.seats.fairness import score_deviation
 from fairgame.simulation.role_sums import RoleSum
 from fairgame.stats import intervals
@@ -101,8 +101,8 @@ def judge_roles(evidence: Evidence, within: float) -> Roles:
 def _judge_role(evidence: Evidence, role: Role, within: float) -> RoleVerdict:
     """Judge every label of one role, and add its matchups and its finding."""
     match = evidence.match
-    deal_kind = dealing(evidence, role)
-    counts = seatings(evidence, role).sum(axis=1)
+    deal_kind = classify_deal(evidence, role)
+    counts = seat_counts(evidence, role).sum(axis=1)
     named = match.catalogue.role_labels[role.index]
     by_score = match.for_score and evidence.scored
     read = _label_reader(evidence, role, deal_kind, by_score)
@@ -146,7 +146,7 @@ def _label_reader(evidence: Evidence, role: Role, deal_kind: Dealing, by_score: 
 
     @cache
     def holding(label: int) -> Lineups:
-        lineups = dealt(evidence, role)[1]
+        lineups = weighted_lineups(evidence, role)[1]
         return lineups.where((lineups.labels == label + 1).any(axis=1))
 
     @cache
@@ -171,9 +171,9 @@ def _label_reader(evidence: Evidence, role: Role, deal_kind: Dealing, by_score: 
 def _fair_value(evidence: Evidence, role: Role, deal_kind: Dealing, by_score: bool) -> Estimate:
     """Return the mean result of the seats that have a role. If all have, that is an even share of the wins."""
     seats = evidence.match.seats
-    if not by_score and deal_kind != "evened" and seatings(evidence, role).sum() == evidence.sample.n * seats:
+    if not by_score and deal_kind != "evened" and seat_counts(evidence, role).sum() == evidence.sample.n * seats:
         return Estimate(*((end or 0.0) / seats for end in evidence.reading("win").estimate))
-    games = dealt(evidence, role)[1]
+    games = weighted_lineups(evidence, role)[1]
     moments = games.moments(games.scores if by_score else games.wins, games.labels > 0, not by_score)
     return (intervals.mean if by_score else intervals.ratio)(moments)
 
@@ -184,7 +184,7 @@ def _standing(reading: Reading, corrected: Reading, fair: Estimate, tolerance: f
     if fair.low is None or fair.high is None:
         return "undecided"
     if reading.exact and math.isclose(fair.low, fair.high, abs_tol=1e-9):
-        return exact_standing(reading.estimate, fair.low - tolerance, fair.high + tolerance)
+        return classify_exact(reading.estimate, fair.low - tolerance, fair.high + tolerance)
     if classify_interval(corrected.estimate, fair.low - tolerance, fair.high + tolerance) == "outside":
         return "outside"
     inside = classify_interval(reading.estimate, fair.high - tolerance, fair.low + tolerance) == "inside"

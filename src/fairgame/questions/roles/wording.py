@@ -5,7 +5,7 @@ from typing import Any
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Table
-from fairgame.documents.phrases import STANDINGS, TONES, Remark, listed, under_play, value
+from fairgame.documents.phrases import FAIRNESS_CELLS, TONES, Remark, join_list, play_clause, value
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.questions.roles.matchup_wording import matchup_blocks, matchup_sentences, reading_cell
 from fairgame.questions.roles.role_balance import Label, Roles, RoleVerdict
@@ -46,7 +46,7 @@ def role_blocks(evidence: Evidence, roles: Roles, folded: bool) -> list[Block]:
 
 
 def _names(labels: list[Label]) -> str:
-    return listed([f'"{one.name}"' for one in labels], most=4)
+    return join_list([f'"{one.name}"' for one in labels], most=4)
 
 
 def _describe_reading(result: RoleVerdict, reading: Reading) -> str:
@@ -83,7 +83,7 @@ def _describe_unfair(evidence: Evidence, result: RoleVerdict) -> str:
     also = "; ".join(f"{_names(labels)} {'is' if len(labels) == 1 else 'are'} {word}" for labels, word in others)
     others_sentence = f" By the same measure {also}." if also else ""
     return (
-        f'The {result.role.name} "{furthest.name}" is {words[side]}{under_play(evidence.match)}: it '
+        f'The {result.role.name} "{furthest.name}" is {words[side]}{play_clause(evidence.match)}: it '
         f"{_describe_reading(result, furthest.reading)} {_unit(evidence, result)}, "
         f"and fair would be {_fair_range(result)}."
         f"{others_sentence}{_dealing_caveat(result)}"
@@ -91,7 +91,7 @@ def _describe_unfair(evidence: Evidence, result: RoleVerdict) -> str:
 
 
 def _describe_outcome(evidence: Evidence, result: RoleVerdict) -> str:
-    best, worst, play = result.ranked[0], result.ranked[-1], under_play(evidence.match)
+    best, worst, play = result.ranked[0], result.ranked[-1], play_clause(evidence.match)
     spread = (
         f'"{best.name}" {_describe_reading(result, best.reading)} {_unit(evidence, result)}, and "{worst.name}" '
         f"{_describe_reading(result, worst.reading)}"
@@ -126,7 +126,7 @@ def _chart(evidence: Evidence, result: RoleVerdict) -> Chart:
     if result.verdict == "unfair":
         title = f'"{result.furthest.name}" is too {"strong" if result.furthest.reading.value > result.fair else "weak"}'
     band = result.fair - result.tolerance, result.fair + result.tolerance
-    return bar_chart(title + under_play(evidence.match), Bars(bars, axis, share, result.fair, band))
+    return bar_chart(title + play_clause(evidence.match), Bars(bars, axis, share, result.fair, band))
 
 
 def _label_table(result: RoleVerdict) -> Table:
@@ -136,11 +136,15 @@ def _label_table(result: RoleVerdict) -> Table:
             one.name,
             reading_cell(one.reading, not result.by_score),
             numbers.number(one.dealt, share=True, digits=2),
-            *([STANDINGS[one.standing]] if judged else []),
+            *([FAIRNESS_CELLS[one.standing]] if judged else []),
         ]
         for one in result.ranked
     ]
-    columns = [phrases.capital(result.role.name), "Mean score" if result.by_score else "Wins", "Seats that had it"]
+    columns = [
+        phrases.capitalise_first(result.role.name),
+        "Mean score" if result.by_score else "Wins",
+        "Seats that had it",
+    ]
     if judged:
         columns.append("Verdict")
     return Table(columns, rows)

@@ -11,7 +11,7 @@ from fairgame.evaluation.evaluator import OverBudget
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
 from fairgame.questions.events.event_counts import happens
-from fairgame.questions.seats.fairness import Seats, judge_seats
+from fairgame.questions.seats.fairness import SeatFairness, judge_seats
 
 Flip = Literal["turns_fair", "turns_unfair", "other_seat", "all_can_win", "cannot_win", "ends", "may_not_end"]
 
@@ -22,7 +22,7 @@ class Outline:
 
     name: str
     evidence: Evidence
-    seats: Seats
+    seats: SeatFairness
     flips: tuple[Flip, ...] = ()
     woken: tuple[EventCounter, ...] = ()  # events that happen only here
     silenced: tuple[EventCounter, ...] = ()  # events that are proved not to happen here
@@ -62,7 +62,9 @@ def outline_all(batch: Batch, makers: Mapping[str, Callable[[], Match]], main: E
     return Alternatives(tuple(outlines), tuple(refused), tuple(left_out))
 
 
-def _compare_with_main(name: str, main: Evidence, main_seats: Seats, other: Evidence, other_seats: Seats) -> Outline:
+def _compare_with_main(
+    name: str, main: Evidence, main_seats: SeatFairness, other: Evidence, other_seats: SeatFairness
+) -> Outline:
     totals = [slot for slot in main.match.catalogue.slots if slot.label is None]
     woken = [slot for slot in totals if not happens(main, slot) and happens(other, slot)]
     silenced = [slot for slot in totals if happens(main, slot) and other.impossible(f"{slot.key}.ever")]
@@ -76,7 +78,9 @@ def _compare_with_main(name: str, main: Evidence, main_seats: Seats, other: Evid
     )
 
 
-def _changed_conclusions(main: Evidence, main_seats: Seats, other: Evidence, other_seats: Seats) -> tuple[Flip, ...]:
+def _changed_conclusions(
+    main: Evidence, main_seats: SeatFairness, other: Evidence, other_seats: SeatFairness
+) -> tuple[Flip, ...]:
     """Return the conclusions about seats and endings that differ between the main match and another."""
     winless = [[seat.number for seat in seats.seats if seat.never_wins] for seats in (main_seats, other_seats)]
     favoured = [{seat.number for seat in seats.outside(1)} for seats in (main_seats, other_seats)]

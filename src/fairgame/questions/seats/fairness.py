@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.evaluation.evidence import Evidence, Reading, exact_standing
+from fairgame.evaluation.evidence import Evidence, Reading, classify_exact
 from fairgame.evaluation.findings import Finding
-from fairgame.evaluation.lineups import Lineups, dealing, dealt
+from fairgame.evaluation.lineups import Lineups, classify_deal, weighted_lineups
 from fairgame.stats import intervals
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 from fairgame.stats.verdicts import IntervalStatus, classify_interval, fairness_verdict
@@ -31,7 +31,7 @@ class SeatResult:
 
 
 @dataclass(frozen=True)
-class Seats:
+class SeatFairness:
     """The verdict on seats. A seat is fair within `tolerance` of `fair`, both in the units of its reading."""
 
     verdict: Verdict
@@ -64,7 +64,7 @@ class Seats:
         return [one for one in self.seats if one.standing == "outside" and side * (one.reading.value - self.fair) > 0]
 
 
-def judge_seats(evidence: Evidence, within: float) -> Seats:
+def judge_seats(evidence: Evidence, within: float) -> SeatFairness:
     """Judge the seats of a match. `within` is the tolerance, relative to the fair share.
 
     In a game played for score it is relative to the mean score or its standard deviation, whichever is larger.
@@ -74,11 +74,11 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
     readings = [evidence.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
     unjudged = tuple(SeatResult(seat + 1, reading) for seat, reading in enumerate(readings))
     if count == 1 or game.cooperative:
-        return Seats("solo" if count == 1 else "cooperative", unjudged, by_score)
+        return SeatFairness("solo" if count == 1 else "cooperative", unjudged, by_score)
     if not (readings[0].estimate.value is not None if by_score else evidence.happens("win")):
-        return Seats("winnerless", unjudged, by_score)
-    role_by_dealing = {dealing(evidence, role): role for role in reversed(game.roles)}
-    games = dealt(evidence, role_by_dealing["evened"])[1] if "evened" in role_by_dealing else None
+        return SeatFairness("winnerless", unjudged, by_score)
+    role_by_dealing = {classify_deal(evidence, role): role for role in reversed(game.roles)}
+    games = weighted_lineups(evidence, role_by_dealing["evened"])[1] if "evened" in role_by_dealing else None
     if games:
         readings = [_role_adjusted_reading(games, reading, by_score) for reading in readings]
     fair = math.fsum(reading.value for reading in readings) / count
@@ -89,7 +89,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         if games:
             status = _role_adjusted_standing(games, seat, by_score, tolerance if by_score else within / count)
         elif all(one.exact for one in readings):
-            status = exact_standing(reading.estimate, fair - tolerance, fair + tolerance)
+            status = classify_exact(reading.estimate, fair - tolerance, fair + tolerance)
         elif by_score:
             edge = evidence.sample.weighted_score_moments(_score_contrast(evidence, seat))
             status = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
@@ -107,7 +107,7 @@ def judge_seats(evidence: Evidence, within: float) -> Seats:
         )
     standings = {seat.standing for seat in seats}
     verdict: Verdict = fairness_verdict(standings)
-    answer = Seats(verdict=verdict, seats=tuple(seats), by_score=by_score, fair=fair, tolerance=tolerance)
+    answer = SeatFairness(verdict=verdict, seats=tuple(seats), by_score=by_score, fair=fair, tolerance=tolerance)
     evened, tied = (role_by_dealing[how].name if how in role_by_dealing else "" for how in ("evened", "tied"))
     return replace(answer, findings=_findings(evidence, answer), evened=evened, tied=tied)
 
@@ -164,7 +164,7 @@ def score_deviation(evidence: Evidence) -> float:
     return math.sqrt(math.fsum(one**2 for one in deviations) / len(deviations))
 
 
-def _findings(evidence: Evidence, seats: Seats) -> tuple[Finding, ...]:
+def _findings(evidence: Evidence, seats: SeatFairness) -> tuple[Finding, ...]:
     """Return the findings on seats, each with a condition that selects an example game."""
     best, worst = seats.best.reading.metric.key, seats.worst.reading.metric.key
     if seats.by_score:

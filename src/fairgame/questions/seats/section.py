@@ -6,20 +6,20 @@ from typing import Any
 from fairgame.authoring.rules import MAX_PLAYERS
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Details, Paragraph, Section, Table
-from fairgame.documents.phrases import STANDINGS, TONES, Remark, capital, under_play, value
+from fairgame.documents.phrases import FAIRNESS_CELLS, TONES, Remark, capitalise_first, play_clause, value
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.findings import Finding
 from fairgame.questions.player_counts.section import ask as ask_player_counts
 from fairgame.questions.player_counts.section import player_count_blocks
 from fairgame.questions.review import ReportSection, Review
-from fairgame.questions.seats.fairness import SeatResult, Seats, judge_seats
+from fairgame.questions.seats.fairness import SeatFairness, SeatResult, judge_seats
 from fairgame.questions.seats.wording import chart, headline, seats_record, unjudged_summary
 
 BIAS_ADJECTIVES = ((0.4, "a large"), (0.15, "a clear"), (0, "a small"))  # the adjective for each minimum `least_bias`
 
 
-def ask(review: Review, _allowances: Allowances) -> Seats:
+def ask(review: Review, _allowances: Allowances) -> SeatFairness:
     return judge_seats(review.evidence, review.settings.fair_within)
 
 
@@ -41,7 +41,7 @@ def remarks(review: Review) -> list[Remark]:
     result = result or [Remark(outcome, TONES.get(seats.verdict, "warning" if no_winner else "note"), rank=1)]
     unfair = [one.evidence.match for one in review.answer(ask_player_counts).outlines if one.seats.verdict == "unfair"]
     if unfair and seats.verdict == "fair":
-        counts = phrases.listed(sorted(one.seats for one in unfair), "or", MAX_PLAYERS)
+        counts = phrases.join_list(sorted(one.seats for one in unfair), "or", MAX_PLAYERS)
         result += [
             Remark(f"With {counts} players the seats are unfair.", "warning", unfair[0].command("report"), rank=2)
         ]
@@ -51,7 +51,7 @@ def remarks(review: Review) -> list[Remark]:
             f'"{player}" {kind}s ' + value(evidence.reading(f"{kind}.player{place}"))
             for place, player in enumerate(evidence.match.players, 1)
         ]
-        result += [Remark(f"Taking each seat in turn, {phrases.listed(results)} {unit}.", "note", rank=1)]
+        result += [Remark(f"Taking each seat in turn, {phrases.join_list(results)} {unit}.", "note", rank=1)]
     return result
 
 
@@ -73,8 +73,8 @@ def section(review: Review) -> Section:
     return Section("Seats" if seats.judged else "Results", blocks)
 
 
-def _describe_finding(evidence: Evidence, seats: Seats, finding: Finding) -> str:
-    play = under_play(evidence.match)
+def _describe_finding(evidence: Evidence, seats: SeatFairness, finding: Finding) -> str:
+    play = play_clause(evidence.match)
     if finding.code == "seat_cannot_win":
         drawn = _draw_sentence(evidence)
         proof = "(proved)" if finding.proved else f"(no win {phrases.rarer_than(evidence)})"
@@ -95,7 +95,7 @@ def _describe_finding(evidence: Evidence, seats: Seats, finding: Finding) -> str
     )
 
 
-def _role_caveat(evidence: Evidence, seats: Seats) -> str:
+def _role_caveat(evidence: Evidence, seats: SeatFairness) -> str:
     """Say how a role that favours some seats bears on the verdict."""
     if seats.tied:
         return f" The {seats.tied} goes with the seat, so the two cannot be told apart."
@@ -116,7 +116,7 @@ def _bias_adjective(seat: SeatResult) -> str:
     return next(word for least, word in BIAS_ADJECTIVES if seat.least_bias >= least)
 
 
-def _fair_range(seats: Seats) -> str:
+def _fair_range(seats: SeatFairness) -> str:
     """Describe the fair range, with enough digits to tell its ends apart."""
     ends = [seats.fair - seats.tolerance, seats.fair + seats.tolerance]
     digits = next(
@@ -140,12 +140,12 @@ def _describe_outcome(review: Review) -> str:
         spread = spread.replace(f"and seat {seats.worst.number} ", f"and the worst, seat {seats.worst.number}, ", 1)
     drawn = "" if seats.by_score else _draw_sentence(evidence)
     if seats.verdict == "fair":
-        return f"The seats are fair{under_play(evidence.match)}: {spread}.{drawn}"
+        return f"The seats are fair{play_clause(evidence.match)}: {spread}.{drawn}"
     games = numbers.count(evidence.sample.n, "game")
-    return f"{games} cannot tell whether the seats are fair{under_play(evidence.match)}: {spread}. Play more with -n."
+    return f"{games} cannot tell whether the seats are fair{play_clause(evidence.match)}: {spread}. Play more with -n."
 
 
-def _seat_table(evidence: Evidence, seats: Seats) -> Table:
+def _seat_table(evidence: Evidence, seats: SeatFairness) -> Table:
     def row(name: str, key: str, verdict: Cell) -> list[Cell | str]:
         share, exact = evidence.metric(key).is_share, evidence.exact(key)
         cells: list[Cell | str] = [name]
@@ -160,21 +160,21 @@ def _seat_table(evidence: Evidence, seats: Seats) -> Table:
         row(
             f"Seat {seat.number} {'scores' if seats.by_score else 'wins'}",
             seat.reading.metric.key,
-            STANDINGS[seat.standing],
+            FAIRNESS_CELLS[seat.standing],
         )
         for seat in seats.seats
     ]
     other = "win" if seats.by_score else "score"
     if seats.by_score or evidence.scored:
         rows += [row(f"Seat {seat.number} {other}s", f"{other}.seat{seat.number}", Cell("")) for seat in seats.seats]
-    rows += [row(capital(key), key, Cell("")) for key in (evidence.match.catalogue.draw_key, "unfinished")]
+    rows += [row(capitalise_first(key), key, Cell("")) for key in (evidence.match.catalogue.draw_key, "unfinished")]
     columns = ["", "Exact", "Simulated"] if evidence.solution else ["", "Simulated"]
     if seats.judged:
         columns.append("Verdict")
     return Table(columns, rows)
 
 
-def _player_table(evidence: Evidence, seats: Seats) -> list[Block]:
+def _player_table(evidence: Evidence, seats: SeatFairness) -> list[Block]:
     """Return a table of results by player, if different players rotate through the seats."""
     if not evidence.match.rotate or evidence.match.symmetric:
         return []

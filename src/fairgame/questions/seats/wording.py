@@ -5,30 +5,33 @@ from typing import Any
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Cell, Chart, Table, Tone
-from fairgame.documents.phrases import TONES, capital, seats_named, under_play, value
+from fairgame.documents.phrases import TONES, capitalise_first, format_seats, play_clause, value
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.seats.alternatives import Alternatives
-from fairgame.questions.seats.fairness import Seats
+from fairgame.questions.seats.fairness import SeatFairness
 
 
-def headline(seats: Seats) -> str:
+def headline(seats: SeatFairness) -> str:
     """Return the verdict in a few words."""
     if winless := [seat for seat in seats.seats if seat.never_wins]:
         never = "can never win" if all(seat.proved for seat in winless) else "never won"
-        return f"{capital(seats_named([seat.number for seat in winless]))} {never}"
+        return f"{capitalise_first(format_seats([seat.number for seat in winless]))} {never}"
     if seats.verdict == "unfair":
         above = bool(seats.outside(1))
         named = [seat.number for seat in seats.outside(1 if above else -1)]
-        return f"{capital(seats_named(named))} {'is' if len(named) == 1 else 'are'} {'ahead' if above else 'behind'}"
+        return (
+            f"{capitalise_first(format_seats(named))} {'is' if len(named) == 1 else 'are'}"
+            f" {'ahead' if above else 'behind'}"
+        )
     others = {"fair": "Fair", "undecided": "Too close to call", "solo": "One seat", "cooperative": "Co-operative"}
     return others.get(seats.verdict, "No game finished" if seats.by_score else "No winners")
 
 
-def side_by_side(heading: str, rows: list[tuple[Cell, Evidence, Seats]]) -> Table:
+def match_comparison_table(heading: str, rows: list[tuple[Cell, Evidence, SeatFairness]]) -> Table:
     """Return a row for each of some matches: its verdict, how its games end, and their length."""
     columns: dict[str, list[Cell]] = {heading: [name for name, _, _ in rows]}
     if any(seats.judged for _, _, seats in rows):
-        columns["Seats"] = [_verdict_cell(seats) for _, _, seats in rows]
+        columns["SeatFairness"] = [_verdict_cell(seats) for _, _, seats in rows]
     if any(seats.judged or seats.by_score for _, _, seats in rows):
         columns["By seat"] = [_seat_values_cell(seats) for _, _, seats in rows]
     if any(seats.verdict in ("solo", "cooperative") and evidence.happens("win") for _, evidence, seats in rows):
@@ -44,11 +47,11 @@ def side_by_side(heading: str, rows: list[tuple[Cell, Evidence, Seats]]) -> Tabl
     return Table(list(columns), list(zip(*columns.values(), strict=True)), align=align)
 
 
-def _verdict_cell(seats: Seats) -> Cell:
+def _verdict_cell(seats: SeatFairness) -> Cell:
     return Cell(headline(seats), tone=TONES.get(seats.verdict, "quiet"))
 
 
-def _seat_values_cell(seats: Seats) -> Cell:
+def _seat_values_cell(seats: SeatFairness) -> Cell:
     """Return each seat's value, or for many seats the best and the worst, with the widest interval under them."""
     share = not seats.by_score
     shown = seats.seats if len(seats.seats) <= 4 else (seats.best, seats.worst)
@@ -65,7 +68,7 @@ def _seat_values_cell(seats: Seats) -> Cell:
 
 def metrics_record(evidence: Evidence, events: bool) -> dict[str, Any]:
     """Return the JSON of a match's simulated and exact metrics. `events` adds events, spreads and lifts."""
-    metrics = [one for one in evidence.usual if events or not (one.spread or one.key.startswith("event."))]
+    metrics = [one for one in evidence.default_metrics if events or not (one.spread or one.key.startswith("event."))]
     exact = {metric.key: found for metric in metrics if (found := evidence.exact(metric)) is not None}
     metrics = evidence.match.catalogue.default_metrics(evidence.scored, lifts=True) if events else metrics
     return {
@@ -76,7 +79,7 @@ def metrics_record(evidence: Evidence, events: bool) -> dict[str, Any]:
     }
 
 
-def seats_record(seats: Seats) -> dict[str, Any]:
+def seats_record(seats: SeatFairness) -> dict[str, Any]:
     """Return the JSON of a seat verdict."""
     band = {"fair": seats.fair, "tolerance": seats.tolerance} if seats.judged else {"fair": None, "tolerance": None}
     dealt = {"evened_for": seats.evened} if seats.evened else {"tied_to": seats.tied} if seats.tied else {}
@@ -92,7 +95,7 @@ def alternatives_record(found: Alternatives) -> dict[str, Any]:
     return played | {one.name: {"problem": one.problem} for one in found.refused}
 
 
-def chart(evidence: Evidence, seats: Seats) -> Chart:
+def chart(evidence: Evidence, seats: SeatFairness) -> Chart:
     """Return the chart of how games end: by seat, or by score."""
     rows: list[tuple[str, str, Tone]] = [
         (f"Seat {seat.number}", seat.reading.metric.key, "bad" if seat.standing == "outside" else "plain")
@@ -117,13 +120,13 @@ def chart(evidence: Evidence, seats: Seats) -> Chart:
     if not seats.judged:
         return bar_chart(unjudged_summary(evidence, seats), Bars(bars, axis, not seats.by_score))
     band = seats.fair - seats.tolerance, seats.fair + seats.tolerance
-    title = {"fair": "The seats are fair"}.get(seats.verdict, headline(seats)) + under_play(evidence.match)
+    title = {"fair": "The seats are fair"}.get(seats.verdict, headline(seats)) + play_clause(evidence.match)
     return bar_chart(title, Bars(bars, axis, not seats.by_score, seats.fair, band))
 
 
-def unjudged_summary(evidence: Evidence, seats: Seats) -> str:
+def unjudged_summary(evidence: Evidence, seats: SeatFairness) -> str:
     """Summarise a match whose seats cannot be compared: solo, co-operative or without winners."""
-    play = under_play(evidence.match)
+    play = play_clause(evidence.match)
     if seats.by_score and seats.seats[0].reading.estimate.value is not None:
         whose = "The" if seats.verdict == "solo" else "Seat 1's"
         return f"{whose} mean score is {value(seats.seats[0].reading)}{play}"

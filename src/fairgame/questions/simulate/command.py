@@ -14,7 +14,7 @@ from fairgame.errors import InputError
 from fairgame.files.atomic import expand_path
 from fairgame.questions.option_values import read_metrics
 from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described, metric_frame
+from fairgame.questions.result import Result, match_record, metric_frame
 from fairgame.questions.simulate import COMMAND
 from fairgame.questions.subject import read_subject
 from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
@@ -61,7 +61,7 @@ class SimulateResult(Result):
 
     def data(self) -> dict[str, Any]:
         metrics = {metric.key: estimate for metric, estimate in self._estimates.items()}
-        return {**described(self._run.match), "n": self.n, "seed": self.seed, "metrics": metrics}
+        return {**match_record(self._run.match), "n": self.n, "seed": self.seed, "metrics": metrics}
 
     def document(self) -> Document:
         return simulation_document(self._run, self._estimates, bool(self._asked), self.out)

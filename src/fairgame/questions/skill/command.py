@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from fairgame.documents.document import Document
 from fairgame.questions.option_values import read_games
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, answer_document, described
+from fairgame.questions.result import Result, answer_document, match_record
 from fairgame.questions.skill import COMMAND, wording
 from fairgame.questions.skill.ladder import Skill, measure_skill
 from fairgame.questions.skill.wording import skill_record
@@ -47,7 +47,7 @@ class SkillResult(Result):
         return pd.DataFrame(rows, index, [*measures, "games", "seats"]).astype(dict.fromkeys(measures, float))
 
     def data(self) -> dict[str, Any]:
-        return {**described(self._skill.match), "seed": self.seed, **skill_record(self._skill)}
+        return {**match_record(self._skill.match), "seed": self.seed, **skill_record(self._skill)}
 
     def document(self) -> Document:
         found = self._skill

@@ -11,13 +11,13 @@ from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.costs import seconds_to_solve
 from fairgame.evaluation.evaluator import Evaluator, OverBudget, played
-from fairgame.evaluation.evidence import SLACK, Evidence
+from fairgame.evaluation.evidence import ROUNDING_TOLERANCE, Evidence
 from fairgame.evaluation.findings import Finding
-from fairgame.evaluation.gains import Gain, Yardstick, against_random
+from fairgame.evaluation.gains import Gain, RandomBaseline, against_random
 from fairgame.evaluation.strong_play import all_best, solve_best
 from fairgame.players.kinds import BEST, RANDOM, search_with
 from fairgame.players.match import Match
-from fairgame.questions.seats.fairness import Seats, judge_seats
+from fairgame.questions.seats.fairness import SeatFairness, judge_seats
 from fairgame.simulation.runs import Run
 from fairgame.stats.intervals import Estimate
 
@@ -39,7 +39,7 @@ class Rung:
     play: str
     against: Gain | None = None
     table: Evidence | None = None
-    seats: Seats | None = None
+    seats: SeatFairness | None = None
     problem: str = ""
     playouts: int = 0
     optimal: bool = False  # it is the rung of `best`
@@ -102,7 +102,7 @@ def _verdict(rungs: tuple[Rung, ...], tolerance: float, ladder: "Ladder") -> Ver
     gains = [(rung, rung.against.gain) for rung in rungs[1:] if rung.against]
     if rungs[-1].against:  # nobody does better than `best`, so its gain decides
         gains = gains[-1:]
-    limit = tolerance + SLACK
+    limit = tolerance + ROUNDING_TOLERANCE
     if any(gain.low is not None and gain.low > limit for _, gain in gains):
         return "skill"
     if any((gain.value or 0.0) > limit for _, gain in gains):
@@ -118,7 +118,7 @@ def _rules_out_skill(rung: Rung, gain: Estimate, tolerance: float) -> bool:
     return (
         (rung.optimal or rung.playouts >= CONCLUSIVE_PLAYOUTS)
         and gain.high is not None
-        and gain.high <= tolerance + SLACK
+        and gain.high <= tolerance + ROUNDING_TOLERANCE
     )
 
 
@@ -140,7 +140,7 @@ class Ladder:
             Batch(evaluator, allowances["random"]), against_random(match, RANDOM), among=2, required=True
         )
         assert run is not None
-        self.baseline = Yardstick(run, table.solution)
+        self.baseline = RandomBaseline(run, table.solution)
         self.max_games = run.n  # other runs are paired with the baseline's games
         self.random = self._with_self_play(Rung(RANDOM, self.baseline.own(), uniform=True), table)
 

@@ -5,13 +5,14 @@ from fairgame.documents.phrases import Remark
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
+from fairgame.questions.claims.section import claims_evidence
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.skill.ladder import Skill, measure_skill
 from fairgame.questions.skill.wording import blocks, left_out, seats_by_level, skill_record, summary
 
 
 def ask(review: Review, allowances: Allowances) -> Skill:
-    return measure_skill(review.evaluator, review.match, allowances, known=[review.evidence])
+    return measure_skill(review.evaluator, review.match, allowances, known=[review.evidence, *claims_evidence(review)])
 
 
 def remarks(review: Review) -> list[Remark]:

@@ -5,9 +5,9 @@ from typing import Any
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Heading, Paragraph, Table
-from fairgame.documents.phrases import capital, listed, seats_named
+from fairgame.documents.phrases import capitalise_first, format_seats, join_list
 from fairgame.evaluation.gains import Gain
-from fairgame.questions.seats.wording import headline, side_by_side
+from fairgame.questions.seats.wording import headline, match_comparison_table
 from fairgame.questions.skill.ladder import Rung, Skill
 from fairgame.stats.intervals import Estimate
 
@@ -23,7 +23,7 @@ def left_out(skill: Skill) -> list[str]:
     """Say which parts of the ladder did not fit the budget."""
     whole = [rung for rung in skill.rungs if rung.against and (rung.table or skill.match.has_no_rivals)]
     missing = [rung.play for rung in skill.rungs if rung not in whole and not rung.problem]
-    text = f"some or all of the games that measure the skill of {listed(missing)}. A higher --effort brings in more."
+    text = f"some or all of the games that measure the skill of {join_list(missing)}. A higher --effort brings in more."
     return [text] if missing else []
 
 
@@ -38,13 +38,13 @@ def blocks(skill: Skill) -> list[Block]:
         found += [Heading("The seats at each level of play")]
         if levels := seats_by_level(skill):
             found += [Paragraph(levels)]
-        found += [side_by_side("Every seat plays", rows)]
+        found += [match_comparison_table("Every seat plays", rows)]
     problems: dict[str, list[str]] = {}
     for rung in skill.rungs:
         if rung.problem:
             problems.setdefault(rung.problem, []).append(rung.play)
     return found + [
-        Paragraph(f"Not every seat can play {listed(who, 'or')}. {why}", "quiet") for why, who in problems.items()
+        Paragraph(f"Not every seat can play {join_list(who, 'or')}. {why}", "quiet") for why, who in problems.items()
     ]
 
 
@@ -103,7 +103,7 @@ def _level_sentence(rung: Rung) -> str:
         outcome = "the game is always a draw" if drawn.exact else f"all {table.sample.n:,} games were draws"
     elif seats.verdict == "unfair" and (ahead := seats.outside(1)):
         verb, unit = ("scores", "on average") if seats.by_score else ("wins", "of games")
-        named = seats_named([seat.number for seat in ahead])
+        named = format_seats([seat.number for seat in ahead])
         which = "which" if len(ahead) == 1 else f"and seat {seats.best.number}"
         outcome = f"the game favours {named}, {which} {verb} {phrases.value(seats.best.reading)} {unit}"
     else:
@@ -137,7 +137,7 @@ def _chart(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Chart:
         for rung, gain in tried
     ]
     titles = {"skill": "Good play beats random play", "no_skill": "Better play gains next to nothing"}
-    axis = capital(_result_name(skill))
+    axis = capitalise_first(_result_name(skill))
     if not skill.match.has_no_rivals:
         axis += " against random play"
     title = titles.get(skill.verdict, "No level of play is clearly better than random")
@@ -157,7 +157,7 @@ def _table(skill: Skill, tried: list[tuple[Rung, Gain]]) -> Table:
         ]
         for rung, gain in tried
     ]
-    return Table(["Player", capital(_result_name(skill)), "Skill", "Games"], rows)
+    return Table(["Player", capitalise_first(_result_name(skill)), "Skill", "Games"], rows)
 
 
 def _result_name(skill: Skill) -> str:
@@ -191,7 +191,7 @@ def skill_record(skill: Skill) -> dict[str, Any]:
 
 def _rung_record(rung: Rung) -> dict[str, Any]:
     endings = (
-        [metric for metric in rung.table.usual if not metric.spread and "event." not in metric.key]
+        [metric for metric in rung.table.default_metrics if not metric.spread and "event." not in metric.key]
         if rung.table
         else []
     )

@@ -13,7 +13,7 @@ from fairgame.exact import solution as solver
 from fairgame.exact.budget import Budget
 from fairgame.questions.option_values import read_count, read_metrics
 from fairgame.questions.options import AnyGame, Count, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described, metric_frame
+from fairgame.questions.result import Result, match_record, metric_frame
 from fairgame.questions.solve import COMMAND
 from fairgame.questions.subject import read_subject
 from fairgame.stats.intervals import Estimate
@@ -60,7 +60,7 @@ class SolveResult(Result):
 
     def data(self) -> dict[str, Any]:
         return {
-            **described(self._solution.match),
+            **match_record(self._solution.match),
             "states": self.states,
             **({} if self.exploitability is None else {"exploitability": self.exploitability}),
             "metrics": {metric.key: estimate for metric, estimate in self._estimates.items()},

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairgame.documents.document import Block, Heading, Section
-from fairgame.documents.payoff_text import moves_named
-from fairgame.documents.phrases import Remark, listed
+from fairgame.documents.payoff_text import format_moves
+from fairgame.documents.phrases import Remark, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.evaluator import OverBudget
@@ -84,13 +84,13 @@ def left_out(review: Review) -> list[str]:
     match = review.evidence.match
     gaps = []
     if missed := found.tournament.left_out:
-        gaps += [f"{listed(missed, most=4)}, in the tournament. Try {more}, or: {match.command('tournament')}"]
+        gaps += [f"{join_list(missed, most=4)}, in the tournament. Try {more}, or: {match.command('tournament')}"]
     if refusal := found.advice.expert.refusal:
         suggestion = f" Try {more}." if isinstance(refusal, OverBudget) else ""
         gaps += [f"the best choices: {refusal_reason(found.advice)}.{suggestion}"]
     if moves := found.restrictions.left_out:
         gaps += [
-            f"what a player loses without {moves_named(match, moves)}. Try {more}, or: {match.command('restrict')}"
+            f"what a player loses without {format_moves(match, moves)}. Try {more}, or: {match.command('restrict')}"
         ]
     if found.dominance.unconfirmed:
         gaps += [f"whether an option is dead or dominant. One may be, and {more} may tell."]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from fairgame.documents.document import Document
 from fairgame.errors import FairgameError, InputError
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described
+from fairgame.questions.result import Result, match_record
 from fairgame.questions.subject import read_subject
 from fairgame.questions.sweep import COMMAND
 from fairgame.questions.sweep.goals import Goals
@@ -85,7 +85,12 @@ class SweepResult(Result):
             }
             for point in sweep.points
         ]
-        return {**described(sweep.match), "seed": sweep.seed, "over": over_record(sweep.parameters), "points": points}
+        return {
+            **match_record(sweep.match),
+            "seed": sweep.seed,
+            "over": over_record(sweep.parameters),
+            "points": points,
+        }
 
     def document(self) -> Document:
         return sweep_document(self._sweep)

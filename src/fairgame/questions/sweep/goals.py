@@ -11,7 +11,14 @@ from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import normalize_rule_key
 from fairgame.evaluation.batch import Series
 from fairgame.evaluation.evidence import Evidence
-from fairgame.evaluation.statements import Asked, Verdict, metrics_of, verdict_on, with_setting, worst
+from fairgame.evaluation.statements import (
+    ExpandedStatement,
+    Verdict,
+    judge_metric,
+    metrics_of,
+    with_setting,
+    worst_verdict,
+)
 from fairgame.evaluation.study import Statement
 from fairgame.players.match import Match
 from fairgame.questions.events.event_counts import count_events
@@ -51,7 +58,7 @@ class Scorecard:
 
     @property
     def verdict(self) -> Verdict:
-        return worst({score.verdict for score in self.scores} | {verdict for _, verdict in self.forbidden})
+        return worst_verdict({score.verdict for score in self.scores} | {verdict for _, verdict in self.forbidden})
 
     @property
     def loss(self) -> float:
@@ -79,7 +86,9 @@ class Pin:
 class Goals:
     """A study's targets and forbidden findings, as they apply while some parameters are varied."""
 
-    def __init__(self, asked: Sequence[Asked], parameters: Sequence[Parameter], forbid: Sequence[str] = ()) -> None:
+    def __init__(
+        self, asked: Sequence[ExpandedStatement], parameters: Sequence[Parameter], forbid: Sequence[str] = ()
+    ) -> None:
         self.targets = [one for one in asked if one.kind == "target"]
         self.forbid = [code for code in forbid if code in CHEAP_FINDINGS]
         self.unchecked = [code for code in forbid if code not in CHEAP_FINDINGS]
@@ -150,13 +159,13 @@ class Goals:
         return Pin(parameter.key, pinning, len(pinning) == len(self.targets) and len(settings) == 1)
 
 
-def has_own_match(target: Asked) -> bool:
+def has_own_match(target: ExpandedStatement) -> bool:
     """Say whether a target is about other rules or another play than its study."""
     one = target.statement
     return bool(one.variant or one.rules or one.play or one.over or one.rotate is not None)
 
 
-def _sets_parameter(target: Asked, parameter: Parameter) -> bool:
+def _sets_parameter(target: ExpandedStatement, parameter: Parameter) -> bool:
     """Say whether a target sets a parameter itself, through its play, variants, rules or `over`."""
     statement, game = target.statement, target.cases[0].match.game
     if parameter.is_play:
@@ -184,5 +193,5 @@ def _score_metric(
             number, statement, over, measure, "fails" if measure.reading.exact else "undecided", NO_VALUE_EXCESS
         )
     excess = statement.excess(value) / (max(abs(minimum or 0), abs(maximum or 0)) or 1)
-    verdict = verdict_on(statement, partial(evidence.reading, metric), DEFAULT_ALPHA / family_size, alpha)
+    verdict = judge_metric(statement, partial(evidence.reading, metric), DEFAULT_ALPHA / family_size, alpha)
     return TargetScore(number, statement, over, measure, verdict, excess)

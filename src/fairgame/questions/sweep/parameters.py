@@ -15,7 +15,7 @@ from fairgame.authoring.parts import snake_case
 from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import Sheet, normalize_rule_key
 from fairgame.errors import InputError, suggest
-from fairgame.evaluation.value_ranges import MOST_VALUES, RANGE, read_range
+from fairgame.evaluation.value_ranges import MAX_VALUES, RANGE, read_range
 from fairgame.players.match import Match
 from fairgame.players.player import WITHOUT, Player, with_parameters
 from fairgame.questions.option_values import read_names
@@ -155,8 +155,8 @@ def _read_values(key: str, given: Any, current: Any) -> list[Any]:
     """Parse the values given for a key, as the type of its current value."""
     what = f"--over {key}"
     if isinstance(given, Iterable) and not isinstance(given, str):
-        if isinstance(given, range) and len(given) > MOST_VALUES:
-            raise InputError(f"{what} may have {MOST_VALUES:,} values, not {len(given):,}. Give a larger step.")
+        if isinstance(given, range) and len(given) > MAX_VALUES:
+            raise InputError(f"{what} may have {MAX_VALUES:,} values, not {len(given):,}. Give a larger step.")
         given = given.tolist() if isinstance(given, np.ndarray) else list(given)
     if isinstance(current, tuple):
         return _read_tuples(key, given, current)

@@ -34,5 +34,5 @@ class Measurement:
     @staticmethod
     def of(evidence: Evidence, metric: Metric) -> "Measurement":
         reading = evidence.reading(metric)
-        share = metric.is_share or (metric.kind == "rate" and evidence.is_a_try(metric.index))
+        share = metric.is_share or (metric.kind == "rate" and evidence.is_bernoulli(metric.index))
         return Measurement(reading, share, None if reading.exact else evidence.sample.n)

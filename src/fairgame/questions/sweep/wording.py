@@ -21,7 +21,7 @@ from fairgame.documents.document import (
     Table,
     Tone,
 )
-from fairgame.documents.phrases import TONES, listed
+from fairgame.documents.phrases import TONES, join_list
 from fairgame.questions.sweep.goals import Pin
 from fairgame.questions.sweep.grid import Point, Sweep
 from fairgame.questions.sweep.parameters import Parameter
@@ -41,10 +41,10 @@ MAX_ROWS, MAX_COLUMNS = 21, 13  # of a heat map
 def sweep_document(sweep: Sweep) -> Document:
     """Return the findings, the charts, and a row a point."""
     problems = [(point.values, point.problem) for point in sweep.points if point.problem]
-    play = "" if any(parameter.is_play for parameter in sweep.parameters) else phrases.under_play(sweep.match)
+    play = "" if any(parameter.is_play for parameter in sweep.parameters) else phrases.play_clause(sweep.match)
     paragraphs = [Paragraph(f"{_extremes(sweep, sweep.headline)}{play}."), *_verdicts(sweep)]
     notes = [*problem_notes(problems), *pin_notes(sweep.pins), Paragraph(_method_note(sweep), "quiet")]
-    title = f"{sweep.match.game.name}: sweep over {listed([parameter.key for parameter in sweep.parameters])}"
+    title = f"{sweep.match.game.name}: sweep over {join_list([parameter.key for parameter in sweep.parameters])}"
     return Document(title, [Section("", paragraphs), Section("", [*_charts(sweep), _table(sweep)]), Section("", notes)])
 
 
@@ -78,7 +78,7 @@ def pin_notes(pins: Sequence[Pin]) -> list[Block]:
     for pin in pins:
         many = len(pin.targets) > 1
         noun, verb = ("Targets", "set") if many else ("Target", "sets")
-        who = f'{noun} {listed(pin.targets)} {verb} "{pin.key}"'
+        who = f'{noun} {join_list(pin.targets)} {verb} "{pin.key}"'
         if pin.lifted:
             text = f"{who}, and no target leaves it free. The values tried were put in place of that setting."
         else:
@@ -130,7 +130,7 @@ def _verdicts(sweep: Sweep) -> list[Block]:
         if judged := [point for point in sweep.points if getattr(point, field)]:
             passing = [values_text(point.values) for point in judged if getattr(point, field) == good]
             undecided = sum(getattr(point, field) == "undecided" for point in judged)
-            where = listed(passing) or ("no point for certain" if undecided else "no point")
+            where = join_list(passing) or ("no point for certain" if undecided else "no point")
             where = "every point" if len(passing) == len(sweep.points) > 1 else where
             more = f" That is undecided at {numbers.count(undecided, 'point')}." if undecided else ""
             paragraphs.append(Paragraph(f"{words} at {where}.{more}", "good" if passing else "warning"))
@@ -170,7 +170,7 @@ def _method_note(sweep: Sweep) -> str:
         )
     if not any(parameter.is_play for parameter in sweep.parameters):
         return text
-    plays = listed(list(dict.fromkeys(f'"{player}"' for player in sweep.match.players)))
+    plays = join_list(list(dict.fromkeys(f'"{player}"' for player in sweep.match.players)))
     return f"{text} But for what is swept, the play is {plays}."
 
 

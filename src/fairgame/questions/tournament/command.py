@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document
 from fairgame.documents.payoff_text import PAYOFF_COLUMNS
-from fairgame.documents.phrases import listed
+from fairgame.documents.phrases import join_list
 from fairgame.evaluation.strong_play import solve_reply
 from fairgame.players.match import Match
 from fairgame.players.player import read_player
 from fairgame.questions.option_values import read_plays
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, answer_document, described, table_of
+from fairgame.questions.result import Result, answer_document, match_record, records_frame
 from fairgame.questions.subject import read_subject
 from fairgame.questions.tournament import COMMAND
 from fairgame.questions.tournament.round_robin import Tournament, default_entrants, hold_tournament
@@ -32,12 +32,12 @@ class TournamentResult(Result):
     @cached_property
     def table(self) -> "pd.DataFrame":
         """What one player of `play` gets among `others`."""
-        return table_of(self.data()["grid"], PAYOFF_COLUMNS, ["play", "others"])
+        return records_frame(self.data()["grid"], PAYOFF_COLUMNS, ["play", "others"])
 
     @cached_property
     def deviations(self) -> "pd.DataFrame":
         """What one player gains by taking up `play` among `others`, in one `seat` or over all."""
-        return table_of(self.data()["deviations"], ["others", "play", "seat", *PAYOFF_COLUMNS])
+        return records_frame(self.data()["deviations"], ["others", "play", "seat", *PAYOFF_COLUMNS])
 
     @property
     def ranking(self) -> list[str]:
@@ -46,12 +46,14 @@ class TournamentResult(Result):
 
     def data(self) -> dict[str, Any]:
         return (
-            described(self._tournament.match) | {"play": self._tournament.plays} | tournament_record(self._tournament)
+            match_record(self._tournament.match)
+            | {"play": self._tournament.plays}
+            | tournament_record(self._tournament)
         )
 
     def document(self) -> Document:
         found = self._tournament
-        gaps = [f"{listed(found.left_out)}. A larger --effort brings in more."] if found.left_out else []
+        gaps = [f"{join_list(found.left_out)}. A larger --effort brings in more."] if found.left_out else []
         return answer_document(found.match, "tournament", tournament_blocks(found, folded=False), gaps)
 
 

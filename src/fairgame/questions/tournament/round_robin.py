@@ -10,7 +10,7 @@ from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.costs import SETUP_SECONDS
 from fairgame.evaluation.evaluator import Evaluator, OverBudget
 from fairgame.evaluation.evidence import Evidence
-from fairgame.evaluation.moves import seated
+from fairgame.evaluation.moves import with_play_in_seat
 from fairgame.evaluation.payoffs import Gap, Payoff, payoffs, solved_payoffs
 from fairgame.evaluation.strong_play import BestPlayResult, fixed_play, search_within
 from fairgame.exact.solution import Solution
@@ -180,6 +180,6 @@ def _best_replies(batch: Batch, table: Match, known: Solution) -> list[list[Payo
     found = []
     with suppress(BeyondSolver):
         for seat in range(min(table.seats, MAX_REPLY_SEATS)):
-            match = seated(table, seat, BEST)
+            match = with_play_in_seat(table, seat, BEST)
             found.append(solved_payoffs(known if known.match.players == match.players else batch.solve(match)))
     return found

@@ -6,7 +6,7 @@ from fairgame.documents import numbers
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Grid, Paragraph, Table
 from fairgame.documents.payoff_text import gap_cell, gap_text, measure, payoff_cell, payoff_record, payoff_text, unit
-from fairgame.documents.phrases import capital
+from fairgame.documents.phrases import capitalise_first
 from fairgame.questions.tournament.round_robin import Deviation, Tournament
 
 MAX_GRID_PLAYS = 6  # plays, beyond which a grid does not fit a phone
@@ -70,7 +70,7 @@ def _grid_chart(tournament: Tournament) -> Chart:
     description = "; ".join(
         f"{play} {preposition} {field}: {payoff_text(payoff)}" for (play, field), payoff in tournament.grid.items()
     )
-    axis = f"{capital(measure(match))} of the row, {preposition} the column"
+    axis = f"{capitalise_first(measure(match))} of the row, {preposition} the column"
     return Chart(headline(tournament), f"{description}.", Grid(order, order, values, texts, middle, axis))
 
 
@@ -83,7 +83,7 @@ def _ranking_chart(tournament: Tournament) -> Chart:
         bar(play, None if payoff.exact else payoff.estimate(), payoff.estimate() if payoff.exact else None, share)
         for play, payoff in payoffs.items()
     ]
-    axis = capital(measure(match))
+    axis = capitalise_first(measure(match))
     if not match.has_no_rivals:
         axis += f" against {field}"
     return bar_chart(headline(tournament), Bars(bars, axis, share))
@@ -100,7 +100,7 @@ def _table(tournament: Tournament) -> Table:
         mean = [Cell(numbers.number(means.get(play), share, 2))] if means else []
         rows.append([Cell(play), *(payoff_cell(payoff) if payoff else Cell("") for payoff in payoffs), *mean])
     preposition = "With" if tournament.match.has_no_rivals else "Against"
-    columns = [capital(measure(tournament.match))] if solo else [f"{preposition} {field}" for field in order]
+    columns = [capitalise_first(measure(tournament.match))] if solo else [f"{preposition} {field}" for field in order]
     if means:
         columns.append("Mean")
     return Table(["Play", *columns], rows)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from fairgame.documents.document import Document
 from fairgame.errors import BeyondSolver, InputError
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import Result, described, metric_frame
+from fairgame.questions.result import Result, match_record, metric_frame
 from fairgame.questions.subject import read_subject
 from fairgame.questions.sweep.goals import CHEAP_FINDINGS, Goals
 from fairgame.questions.sweep.parameters import Over, grid_size, read_over, read_parameters
@@ -72,7 +72,7 @@ class TuneResult(Result):
             for score in best.scorecard.scores
         ]
         return {
-            **described(tuning.match),
+            **match_record(tuning.match),
             "seed": tuning.seed,
             "over": over_record(tuning.parameters),
             "verdict": "met" if tuning.chosen else "undecided" if tuning.undecided else "missed",

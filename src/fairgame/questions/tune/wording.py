@@ -6,7 +6,7 @@ from fairgame.authoring import values
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Document, Paragraph, Section, Table
-from fairgame.documents.phrases import TONES, listed
+from fairgame.documents.phrases import TONES, join_list
 from fairgame.questions.sweep.goals import TargetScore
 from fairgame.questions.sweep.parameters import grid_size
 from fairgame.questions.sweep.wording import measure_cell, pin_notes, problem_notes, values_text
@@ -25,7 +25,7 @@ def tuning_document(tuning: Tuning) -> Document:
     problems = [(one.values, one.problem) for one in tuning.tried if one.problem]
     notes = [*_confirmation(tuning), Paragraph(_search_note(tuning), "quiet"), *problem_notes(problems)]
     if unchecked := tuning.goals.unchecked:
-        text = f"The study also forbids {listed(unchecked)}, which tune does not look for. Run `fairgame check`."
+        text = f"The study also forbids {join_list(unchecked)}, which tune does not look for. Run `fairgame check`."
         notes.append(Paragraph(text, "warning"))
     answer = [*_answer(tuning), *pin_notes(tuning.goals.pins)]
     parts = answer, [*_chart(tuning), *_target_table(tuning)], notes
@@ -43,10 +43,10 @@ def _changes(tuning: Tuning) -> list[str]:
 def _answer(tuning: Tuning) -> list[Block]:
     """Return the paragraphs that say what to change, or that no values meet the targets."""
     best = tuning.best
-    changes = listed(_changes(tuning), most=len(tuning.parameters))
+    changes = join_list(_changes(tuning), most=len(tuning.parameters))
     assert best.match is not None and best.scorecard is not None
     own_play = any(one.statement.play for one in tuning.goals.targets)
-    play = "" if own_play else phrases.under_play(best.match)
+    play = "" if own_play else phrases.play_clause(best.match)
     command = best.match.command("report")
     if not tuning.chosen:
         scope = (

@@ -5,7 +5,7 @@ from typing import Any
 
 from fairgame.documents import phrases
 from fairgame.documents.document import Block, Cell, Heading, Paragraph, Section
-from fairgame.documents.phrases import Remark, listed, slot_name, under_play
+from fairgame.documents.phrases import Remark, join_list, play_clause, slot_name
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.evidence import Evidence
@@ -14,7 +14,7 @@ from fairgame.questions.player_counts.section import ask as ask_player_counts
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.alternatives import Alternatives, Outline, outline_all
 from fairgame.questions.seats.section import ask as ask_seats
-from fairgame.questions.seats.wording import alternatives_record, headline, side_by_side
+from fairgame.questions.seats.wording import alternatives_record, headline, match_comparison_table
 
 FLIP_PHRASES = {
     "turns_fair": "the seats become fair",
@@ -36,11 +36,11 @@ def ask(review: Review, allowances: Allowances) -> Alternatives:
 
 def remarks(review: Review) -> list[Remark]:
     """Return a remark on the variants that change whether the seats are fair."""
-    play = under_play(review.evidence.match)
+    play = play_clause(review.evidence.match)
     flipped = [one for one in review.answer(ask).outlines if {"turns_fair", "turns_unfair"} & set(one.flips)]
     if not flipped:
         return []
-    names, verdict = listed([one.name for one in flipped]), flipped[0].seats.verdict
+    names, verdict = join_list([one.name for one in flipped]), flipped[0].seats.verdict
     subject = f"The variant {names} makes" if len(flipped) == 1 else f"The variants {names} make"
     command = review.evidence.match.replace(flipped[0].name).command("report")
     return [
@@ -54,8 +54,8 @@ def section(review: Review) -> Section:
     if found.outlines:
         docs = {name: variant.doc for name, variant in main.match.game.variants.items()}
         rows = [(Cell(one.name, docs[one.name]), one.evidence, one.seats) for one in found.outlines]
-        blocks += [Paragraph(f"Each variant is laid over the rules analysed{under_play(main.match)}.")]
-        blocks += [side_by_side("Variant", [(Cell("As analysed"), main, review.answer(ask_seats)), *rows])]
+        blocks += [Paragraph(f"Each variant is laid over the rules analysed{play_clause(main.match)}.")]
+        blocks += [match_comparison_table("Variant", [(Cell("As analysed"), main, review.answer(ask_seats)), *rows])]
     blocks += [
         Paragraph(f"The variant {one.name} could not be played. {one.problem}", "warning") for one in found.refused
     ]
@@ -70,7 +70,7 @@ def section(review: Review) -> Section:
     if changes:
         if blocks:
             blocks.append(Heading("Conclusions that flip"))
-        blocks += [Paragraph(f"With {listed(names, 'or', 12)}, {words}.") for words, names in changes.items()]
+        blocks += [Paragraph(f"With {join_list(names, 'or', 12)}, {words}.") for words, names in changes.items()]
     elif found.outlines:
         blocks += [Paragraph("No conclusion about seats, endings or events is known to flip with the variant.")]
     return Section("Variants" if found.outlines or found.refused else "Conclusions that flip", blocks)
@@ -87,10 +87,10 @@ def _describe_flips(outline: Outline) -> str:
             text += f" ({verdict})"
         words.append(text)
     if outline.woken:
-        words += [f"{listed([slot_name(slot) for slot in outline.woken])} can happen"]
+        words += [f"{join_list([slot_name(slot) for slot in outline.woken])} can happen"]
     if outline.silenced:
-        words += [f"{listed([slot_name(slot) for slot in outline.silenced])} cannot happen"]
-    return phrases.listed(words)
+        words += [f"{join_list([slot_name(slot) for slot in outline.silenced])} cannot happen"]
+    return phrases.join_list(words)
 
 
 def record(review: Review) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def left_out(review: Review) -> list[str]:
     if not (names := review.answer(ask).left_out):
         return []
     noun = "variants" if len(names) > 1 else "variant"
-    return [f"the {noun} {listed(names)}, to keep within the budget. {review.more_effort} brings in more."]
+    return [f"the {noun} {join_list(names)}, to keep within the budget. {review.more_effort} brings in more."]
 
 
 def gathered(review: Review) -> list[Evidence]:
