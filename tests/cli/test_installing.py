@@ -38,6 +38,7 @@ def test_conda_gets_the_versions_that_pip_does():
     assert [one.partition(">")[0] for one in project["dependencies"] if one not in conda] == ["icepool"]
 
 
+@pytest.mark.slow
 def test_a_report_needs_no_home_folder_and_takes_any_path(tmp_path):
     folder = tmp_path / "mes jeux" / "été 2 龍"
     fg.new(folder / "course à pied.py")
@@ -53,6 +54,7 @@ def test_a_report_needs_no_home_folder_and_takes_any_path(tmp_path):
     assert "Course À Pied" in (folder / "reports/course à pied/index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_two_runs_compile_one_game_into_one_cache_at_once(tmp_path):
     game = small(f"table.win(table.pick(2) + 0 * {abs(hash(tmp_path)) % 10**9})")  # which no cache has yet
     words = [*FAIRGAME, "solve", game, "--json"]

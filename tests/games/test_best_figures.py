@@ -36,6 +36,7 @@ SECRET = {
 
 
 @pytest.mark.parametrize("name", OPEN | SECRET)
+@pytest.mark.slow
 def test_best_reaches_the_figure_solved_and_simulated(name):
     path, options, weights, figure = (OPEN | SECRET)[name]
     game, options = load(path), {"play": "best", "metric": list(weights)} | options

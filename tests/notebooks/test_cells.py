@@ -248,7 +248,7 @@ def test_progress_takes_one_place_and_leaves_it_empty(blank):
     cell = """
 from unittest.mock import patch
 from fairgame.simulation import progress
-with patch.object(progress, "PATIENCE", -1):
+with patch.object(progress, "DELAY_SECONDS", -1):
     for name in ("<a>", "b"):
         with progress.progress(name, 10) as update:
             update(4)

@@ -90,6 +90,7 @@ def test_a_variant_that_breaks_a_formula_speaks_outside_the_findings():
 
 
 @pytest.mark.parametrize(("level", "most"), [(cross_checks.FAMILY_ALPHA, 2), (0.2, 100)])
+@pytest.mark.slow
 def test_false_alarms_keep_to_their_rate(monkeypatch, level, most):
     monkeypatch.setattr(cross_checks, "FAMILY_ALPHA", level)
     solution, alarms = solve(BASE), 0
@@ -100,6 +101,7 @@ def test_false_alarms_keep_to_their_rate(monkeypatch, level, most):
     assert (level > 0.1) <= alarms <= most
 
 
+@pytest.mark.slow
 def test_a_formula_is_checked_under_the_play_that_it_names():
     parts = "SIDE = game.decision('side', options=2)\n@game.strategy\ndef even(s, rules, ask):\n    return ask.random()"
     parts += "\n@game.strategy\ndef first(s, rules, ask):\n    return 0"

@@ -18,6 +18,7 @@ def game(tmp_path_factory):
     return write(tmp_path_factory.mktemp("cards"), 30, 4)
 
 
+@pytest.mark.slow
 def test_the_one_strong_card_is_the_one_outlier_and_its_experiments_run(game, capsys):
     found = fg.cards(game, n=20_000)
     assert found.table.outlier.dropna().to_dict() == {("played", "Card 7"): "high"}
@@ -29,6 +30,7 @@ def test_the_one_strong_card_is_the_one_outlier_and_its_experiments_run(game, ca
     assert "cards[card_7].cost=" in change and main([*shlex.split(change)[1:], "-n", "1000"]) == 0
 
 
+@pytest.mark.slow
 def test_intervals_are_widened_for_the_number_of_cards(game):
     together = fg.cards(game, n=20_000).table.loc["played", "Card 1"]
     alone = fg.simulate(game, n=20_000, metric="event.played[card_1].lift").metrics.iloc[0]

@@ -103,6 +103,7 @@ def test_noise_is_no_drama(playouts):
 
 
 @pytest.mark.parametrize("clutter", [False, True])
+@pytest.mark.slow
 def test_a_report_finds_a_snowball_and_choices_that_do_not_matter(clutter):
     found = fg.report(RACE, rules={"first": 7, "asks": True, "clutter": clutter}, play="random").to_dict()
     findings = {one["code"]: one for one in found["findings"]}

@@ -188,6 +188,7 @@ def test_a_lucky_try_is_not_chosen(study, unsolved):
 
 
 @pytest.mark.parametrize("method", ["optuna", "random"])
+@pytest.mark.slow
 def test_a_large_search_ends_at_the_smallest_change(study, monkeypatch, capfd, method):
     if method == "random":
         monkeypatch.setitem(sys.modules, "optuna", None)
@@ -236,6 +237,7 @@ def test_tune_needs_a_target():
         fg.tune(GAME, "luck=1..2")
 
 
+@pytest.mark.slow
 def test_trap_counts_whose_odds_rise():
     chosen = fg.tune(ROOT / "analysis/tuning/pyramid_dash_traps.toml", "traps[*]=1..6", effort=0.4).chosen
     odds = [traps / width for traps, width in zip(chosen.values(), range(10, 2, -1), strict=True)]

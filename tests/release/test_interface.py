@@ -70,17 +70,23 @@ def test_a_command_keeps_its_status_and_the_keys_of_its_json(line, inputs):
     "changed",
     [
         lambda game, *, n=1: None,
-        lambda game, *, seed=0, n=1: None,
         lambda game, *, n=2, seed=0: None,
         lambda game, n=1, *, seed=0: None,
         lambda source, *, n=1, seed=0: None,
         lambda game, *, n=1, seed=0, new: None,
         lambda new=None, game=None, *, n=1, seed=0: None,
     ],
-    ids=["removed", "reordered", "default", "kind", "renamed", "required", "displaced"],
+    ids=["removed", "default", "kind", "renamed", "required", "displaced"],
 )
 def test_a_changed_signature_is_noticed_and_an_added_option_is_not(changed):
     released = seen.parameters(lambda game, *, n=1, seed=0: None)
     assert_takes_the_same_calls(released, seen.parameters(lambda game, *, n=1, new=None, seed=0: None), "added")
     with pytest.raises(AssertionError):
         assert_takes_the_same_calls(released, seen.parameters(changed), "changed")
+
+
+def test_the_order_of_parameters_counts_only_where_they_have_a_position():
+    released = seen.parameters(lambda game, over, *, n=1, seed=0: None)
+    assert_takes_the_same_calls(released, seen.parameters(lambda game, over, *, seed=0, n=1: None), "keywords")
+    with pytest.raises(AssertionError):
+        assert_takes_the_same_calls(released, seen.parameters(lambda over, game, *, n=1, seed=0: None), "positions")

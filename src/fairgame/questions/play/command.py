@@ -10,6 +10,7 @@ from fairgame.authoring.parts import snake_case
 from fairgame.documents.document import Document, Paragraph, Section
 from fairgame.documents.renderers import terminal
 from fairgame.errors import FairgameError, InputError, RuleFileError, suggest
+from fairgame.notebook_cells import ipython_shell
 from fairgame.players.kinds import BEST, RANDOM
 from fairgame.players.match import Match
 from fairgame.questions.option_values import read_count, read_names, read_plays
@@ -204,7 +205,7 @@ def _read_line() -> str | None:
     """Read a line, and echo it if the input is piped. Return None at the end of the input."""
     with suppress(EOFError, OSError, RuntimeError):  # the last two mean that there is no input at all
         text = input("> ").removeprefix("\N{ZERO WIDTH NO-BREAK SPACE}").strip()
-        if not (sys.stdin.isatty() or "ipykernel" in sys.modules):
+        if not (sys.stdin.isatty() or hasattr(ipython_shell(), "kernel")):
             print(terminal.harmless(text))
         return text
     print()
