@@ -67,11 +67,11 @@ def figure(chart: Chart, width: int = WIDE, titled: bool = True) -> Figure:
         else:
             key = _columns(axes, drawing) if isinstance(drawing, Columns) else _lines(axes, drawing)
             ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
-            left, right, height = _length(ticks) + 8 + LINE * bool(axes.get_ylabel()), 16, PLOT
+            left, right, height = _length(ticks) + 8 + (LINE if axes.get_ylabel() else 0), 16, PLOT
         axes.xaxis.label.set_text(textwrap.fill(axes.get_xlabel(), int(width / LETTER), max_lines=2))
         across = max(int(width // (_length([label for _, label in key]) * 0.9 + 32)), 1)
-        below = 24 + LINE * len(axes.get_xlabel().splitlines()) + LINE * -(-len(key) // across) + 4 * bool(key)
-        above = 8 + (LINE + 2) * len(title) + 8 * bool(title) + 2 * LINE * isinstance(drawing, Columns)
+        below = 24 + LINE * len(axes.get_xlabel().splitlines()) + LINE * -(-len(key) // across) + (4 if key else 0)
+        above = 8 + (LINE + 2) * len(title) + (8 if title else 0) + (2 * LINE if isinstance(drawing, Columns) else 0)
         total = below + height + above
         made.set_size_inches(width / 72, total / 72)
         axes.set_position((left / width, below / total, 1 - (left + right) / width, height / total))
@@ -213,7 +213,9 @@ def _strokes(*ends: Any) -> tuple[Any, Any]:
 
 def _length(texts: Sequence[str]) -> float:
     def letters(line: str) -> float:
-        return sum(1.8 if unicodedata.east_asian_width(sign) in "WF" else 1 + 0.25 * sign.isupper() for sign in line)
+        return sum(
+            1.8 if unicodedata.east_asian_width(sign) in "WF" else 1.25 if sign.isupper() else 1 for sign in line
+        )
 
     return LETTER * max((letters(line) for text in texts for line in text.splitlines()), default=0)
 
@@ -221,5 +223,5 @@ def _length(texts: Sequence[str]) -> float:
 def _fitted(text: str, room: float, lines: int = 2) -> str:
     letters = max(int(room * len(text) / max(_length([text]), 1)), 4)
     wrapped = textwrap.wrap(text, letters)
-    cut = "\N{HORIZONTAL ELLIPSIS}" * (len(wrapped) > lines)
+    cut = "\N{HORIZONTAL ELLIPSIS}" if len(wrapped) > lines else ""
     return "\n".join(wrapped[:lines]) + cut

@@ -25,11 +25,14 @@ LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= )")
 
 def markdown(document: Document, picture: str | None = None) -> str:
     """Return a document without its folded details. Its headline chart is the file `picture`, and others are words."""
-    parts = [f"# {escaped(document.title)}"] * bool(document.title) + [escaped(document.subtitle)]
+    parts = [f"# {escaped(document.title)}"] if document.title else []
+    parts.append(escaped(document.subtitle))
     headline = next(iter(document.charts), None) if picture else None
     for section in document.nonempty_sections:
         body = [part for block in section.blocks for part in _block(block, picture if block is headline else None)]
-        parts += [f"## {escaped(section.title)}"] * bool(section.title and body) + body
+        if section.title and body:
+            parts.append(f"## {escaped(section.title)}")
+        parts += body
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
