@@ -10,8 +10,9 @@ from typing import Any, TypeVar, overload
 from fairgame.authoring import values
 from fairgame.authoring.definition import GameDefinition
 from fairgame.authoring.error_locations import is_user_code
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.notebooks import track_game
-from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key, snake_case
+from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key
 from fairgame.authoring.rules import Rules
 from fairgame.authoring.state import State
 from fairgame.errors import InputError, RuleFileError, suggest

@@ -9,7 +9,8 @@ import numpy as np
 
 from fairgame.arrays import Bools, Int64s
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import Event, Labels, read_labels, snake_case
+from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.parts import Event, Labels, read_labels
 from fairgame.authoring.rules import Rules
 from fairgame.errors import InputError, suggest
 

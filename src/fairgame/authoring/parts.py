@@ -2,8 +2,6 @@
 
 import inspect
 import numbers
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
@@ -11,20 +9,12 @@ from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.errors import RuleFileError
 
 MAX_OPTIONS = 100_000  # of one decision
 MAX_ROLE_LABELS = 300  # of one role, whose matchups grow as the square of this
-
-
-def snake_case(text: str) -> str:
-    """Return a name in the form that metric keys use: `Fire Drake` is `fire_drake`."""
-    text = unicodedata.normalize("NFC", text)
-    words = re.findall(r"[^\W_]+", re.sub("['\N{RIGHT SINGLE QUOTATION MARK}]", "", text).lower())
-    if not words:  # a name made only of symbols goes by their Unicode names
-        words = " ".join(unicodedata.name(symbol, "") for symbol in text.strip()).lower().split()
-    return "_".join(words)
 
 
 def doc_summary(documented: object) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairgame.authoring import values
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.errors import InputError, suggest
 from fairgame.files.spreadsheets import Grid, Row, column_letter, is_number, read_bytes, read_grids, read_numbers
 

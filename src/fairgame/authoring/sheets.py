@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairgame.authoring import values
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.rules import Rule
 from fairgame.authoring.sheet_reader import SheetContents, read_sheet
 from fairgame.errors import InputError, RuleFileError, suggest

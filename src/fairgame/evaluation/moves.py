@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.players.match import Match
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.logs.cell_parsing import normalize
 
 MAX_SEATS = 64

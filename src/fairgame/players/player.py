@@ -8,7 +8,7 @@ from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.errors import InputError, suggest
 from fairgame.players.kinds import RANDOM, Kind

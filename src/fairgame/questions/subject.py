@@ -10,7 +10,7 @@ from typing import Any
 from fairgame.authoring import values
 from fairgame.authoring.command_text import shell_quote
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.errors import InputError, RuleFileError
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.errors import InputError, suggest
 from fairgame.players.match import Match
 from fairgame.simulation.rows import columns

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.errors import InputError
 from fairgame.files.atomic import atomic_path

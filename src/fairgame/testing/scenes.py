@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.engine.interpreter.table_proxy import TableProxy
 from fairgame.engine.runtime import game_loop, turns, views
 from fairgame.engine.runtime.frame import Mode

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fairgame.authoring.parts import Event, snake_case
+from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.parts import Event
 from fairgame.documents.document import Document
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evidence import Evidence, lift_request

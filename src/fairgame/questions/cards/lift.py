@@ -7,8 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.metrics import EventCounter
-from fairgame.authoring.parts import Decision, Event, snake_case
+from fairgame.authoring.parts import Decision, Event
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.errors import InputError

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.sheets import CellDifference, cell_differences
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Details, Paragraph, Table

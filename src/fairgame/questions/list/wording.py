@@ -5,7 +5,8 @@ from enum import IntEnum
 
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
-from fairgame.authoring.parts import Strategy, snake_case
+from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.parts import Strategy
 from fairgame.authoring.rules import Rule, rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.documents.document import Block, Cell, Document, Paragraph, Section, Table

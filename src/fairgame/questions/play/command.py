@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.documents.document import Document, Paragraph, Section
 from fairgame.documents.renderers import terminal
 from fairgame.errors import FairgameError, InputError, RuleFileError, suggest

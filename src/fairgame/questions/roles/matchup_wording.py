@@ -3,8 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.metrics import MAX_MATCHUP_LABELS
-from fairgame.authoring.parts import snake_case
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Details, Grid, Heading, Paragraph, Table
 from fairgame.documents.phrases import join_list

@@ -9,8 +9,9 @@ from functools import cache
 import numpy as np
 from scipy import special
 
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.metrics import MAX_MATCHUP_LABELS
-from fairgame.authoring.parts import Role, snake_case
+from fairgame.authoring.parts import Role
 from fairgame.evaluation.evidence import Evidence, Reading, classify_exact
 from fairgame.evaluation.findings import Finding
 from fairgame.evaluation.lineups import Dealing, Lineups, classify_deal, role_sums, seat_counts, weighted_lineups

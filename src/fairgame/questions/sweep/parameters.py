@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fairgame.authoring import values
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import Sheet, normalize_rule_key
 from fairgame.errors import InputError, suggest
