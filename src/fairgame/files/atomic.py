@@ -85,4 +85,7 @@ def _exists_error(path: Path) -> InputError:
 
 def _write_error(path: Path, error: OSError) -> InputError:
     cause = "a file is in the way" if isinstance(error, FileExistsError) else error.strerror or str(error)
-    return InputError(f'Cannot write "{path}": {cause}. Try another name or folder.')
+    cure = "Try another name or folder."
+    if isinstance(error, PermissionError) and os.path.lexists(path):  # Windows locks a file that is open
+        cure = "If it is open in another program, close it there. Or try another name or folder."
+    return InputError(f'Cannot write "{path}": {cause}. {cure}')
