@@ -119,7 +119,7 @@ def _decide_games(records: Sequence[GameRecord], report: ReadReport) -> dict[int
             f"It was read as {report.layout}: {columns}."
         )
         if report.unit == "row":
-            message += " If that is wrong, say what a column is, as in --column seat=NAME."
+            message += " If that is wrong, say what a column is, with --column KIND=HEADER."
         raise InputError(message)
     return games
 

@@ -11,7 +11,9 @@ from fairgame.logs.headers import ORDINALS
 MISSING = {"", "-", "--", "\u2013", "\u2014", "?", "??", "n/a", "na", "#n/a", "nan", "null", "<na>", "unknown", "\\n"}
 # In a column of winners, these mean that nobody won.
 DRAWN = {"draw", "drawn", "drew", "tie", "tied", "d", "t", "none", "nobody", "no one", "no winner", "stalemate", "-1"}
-DRAWN |= {"unentschieden", "remis", "empate", "loss", "lost"}
+# In a player's own result, these mean that the player tied.
+TIED = {"tie", "tied", "draw", "drawn", "drew", "d", "unentschieden", "remis", "empate"}
+DRAWN |= TIED | {"loss", "lost"}
 UNFINISHED = {"unfinished", "abandoned", "aborted", "dnf", "incomplete", "not finished", "timeout", "did not finish"}
 # In place of a score or a rank, these mean that the player dropped out.
 DROPPED_OUT = UNFINISHED | {"out", "eliminated", "last", "dq", "quit", "resigned"}
@@ -55,6 +57,14 @@ def parse_flag(cell: str) -> bool | None:
     if text == "t" or text in YES or re.fullmatch(r"0?[.,]\d+", text):
         return True
     return False if text in NO else None
+
+
+@lru_cache(maxsize=4096)
+def parse_duel(cell: str) -> tuple[float, float] | None:
+    """Return the two players' points in a result such as `1-0`, `1/2-1/2`, `21:15` or `2-1-0`; or else None."""
+    text = re.sub("(?<!\\d)1[/\u2044]2", "0.5", normalize(cell)).replace(",", ".")
+    match = re.fullmatch(r"'?(\d{1,3}(?:\.5)?) ?[-:\u2013\u2014] ?(\d{1,3}(?:\.5)?)(?:-\d)?", text)
+    return (float(match[1]), float(match[2])) if match else None
 
 
 def evaluate_sum(cell: str) -> str:

@@ -72,7 +72,7 @@ def mark_winners(record: GameRecord, cell: str, column: str, from_zero: bool = F
 
 def mark_won(record: GameRecord, texts: Sequence[str], column: str) -> None:
     """Set each entry's `won` from its own yes-or-no cell. Those who tie share the win, unless all do."""
-    tied = [normalize(text) in ("tie", "tied", "draw", "drawn", "drew", "d") for text in texts]
+    tied = [normalize(text) in cell_parsing.TIED for text in texts]
     if len(texts) > 1 and {normalize(text) for text in texts} == {"t"}:  # "T" for all is a tie, and otherwise true
         tied = [True] * len(texts)
     ties_win = not all(tied) and not any(map(parse_flag, texts))

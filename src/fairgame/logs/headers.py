@@ -3,11 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _NUMBER = "(?:id|no|nr|num|number|index)"
 _POINTS = "(?:scores?|points?|pts|vps?|victorypoints?|punkte|siegpunkte|puntos|punti)"
 _RANK = "(?:rank|ranking|place|placing|placement|standing|platz|platzierung|rang|puesto|classement)"
+_OPPONENT = "(?:opponents?|opp|vs|versus|against|gegner|adversaire|oponente)"
 ROLES = (
     "faction|role|character|race|class|deck|hero|side|team|colou?r|civ|civili[sz]ation|nation|corporation|corp|"
     "leader|clan|house|tribe|army|commander|spirit|wonder|power|strategy|fraktion|volk|farbe|rolle"
@@ -15,7 +16,8 @@ ROLES = (
 # For each kind of column, a pattern for its normalized header. The first match wins.
 # `position` and `result` are ambiguous, and the readers resolve them from the cells.
 KINDS = {
-    "game": f"(?:game|play|match|playtest|test|session|table|partie|partida|spiel|sim|run|trial){_NUMBER}?|{_NUMBER}",
+    "game": f"(?:game|play|match|playtest|test|session|table|partie|partida|spiel|sim|run|trial|pod)"
+    f"{_NUMBER}?|{_NUMBER}",
     "date": "(?:play|game)?(?:date|day|datetime|timestamp|datum|fecha)(?:played)?|played(?:on|at)|when",
     "title": "(?:game)?title|gamename|boardgame|prototype|titel",
     "players": "(?:n|no|num|number|nb|total)?(?:of)?(?:players|seats)|player(?:s?count|snumber)|spielerzahl|joueurs",
@@ -23,6 +25,8 @@ KINDS = {
     "(?:player)?(?:turn|play|player|start|starting|initial|table)(?:turn)?(?:order|position|pos|seat)|"
     "(?:zug|spieler|start)?reihenfolge",
     "name": f"(?:player|spieler|joueur|jugador)(?:name|{_NUMBER})?|name|who|person|user(?:name)?|tester|nom|nombre",
+    "opponent": f"{_OPPONENT}(?:names?|player|{_NUMBER}|\\d)?",
+    "opponent_score": f"{_OPPONENT}{_POINTS}|{_POINTS}against",
     "first_won": "(?:did)?(?:first|1st|start|starting)player(?:won|wins?)|starter(?:won|wins?)",
     "first": "(?:is|was|who)?(?:went|goes|plays?|played)?(?:first|1st|start|starts|starting|started|starter)"
     "(?:player|seat|mover?|turn)?|startspieler|ontheplay",
@@ -33,7 +37,7 @@ KINDS = {
     "rank": f"(?:player)?(?:final|finish|finishing|end)?{_RANK}|finish|"
     "(?:final|finish|finishing|finished|end|ending)(?:position|pos|order)",
     "position": "position|pos|order|posicion|ordre|orden",
-    "score": f"(?:player)?(?:final|total|end)?{_POINTS}(?:total|final)?|total|gesamt",
+    "score": f"(?:player|my)?(?:final|total|end)?{_POINTS}(?:total|final)?|total|gesamt",
     "turns": "(?:n|no|num|number|total|game)?(?:of)?turns(?:played|taken)?|turn(?:count)?|"
     "(?:game)?length(?:in)?turns|zuge",
     "rounds": "(?:n|no|num|number|total)?(?:of)?rounds(?:played)?|roundcount|(?:game)?length(?:in)?rounds|runden",
@@ -46,6 +50,10 @@ ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "
 # A per-seat header such as "scorep1" or "player2name": prefix, word for a player, number, suffix.
 _PER_SEAT_HEADER = re.compile(r"([a-z]*?)(p|player|seat|spieler|joueur|jugador)?(?:number)?(\d{1,2})([a-z]*)")
 _SIMULATED = re.compile(r"[^.\[\]]+\.seat\d+|event\..+")
+# The words that make a form's question of a header, as in "Which faction did you play?".
+_QUESTION_WORDS = (
+    r"\b(?:what|which|how many|was|were|is|did|do|you|your|the|this|there|have|get|in|play(?:ed)?(?= ?\?))\b"
+)
 PLAIN_SIMULATED = ("game", "finished", "winner", "turns")
 
 
@@ -64,9 +72,23 @@ def normalize_header(text: str) -> str:
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold().replace("#", "number"))))
 
 
+def header_words(header: str) -> list[str]:
+    """Return the words of a header such as `white_user`, `WhiteElo` or `Black's score`, in lower case."""
+    return re.findall(r"[^\W_]+", re.sub(r"['\u2019][sS]\b|(?<=[a-z])(?=[A-Z])", " ", header).casefold())
+
+
+def is_stage(header: str) -> bool:
+    """Return whether a header names a part of a tournament, within which tables are numbered afresh."""
+    return bool(
+        re.fullmatch(f"(?:round|rd|runde|ronde|heat|week|event|tournament){_NUMBER}?", normalize_header(header))
+    )
+
+
 def meaning(header: str) -> ColumnMeaning | None:
-    """Return the meaning of a header, tried whole and then without its bracketed parts; or None."""
-    for text in (header, re.sub(r"[(\[].*?[)\]]", "", header)):
+    """Return the meaning of a header, tried whole, without its bracketed parts, and as a question; or None."""
+    plain = re.sub(r"[(\[].*?[)\]]", "", header)
+    answer = re.sub(_QUESTION_WORDS, "", plain.casefold()) if "?" in plain else plain
+    for text in dict.fromkeys((header, plain, answer, re.sub(r"\bgame ?\?", "", answer))):
         if found := _plain_meaning(normalize_header(text)) or _per_seat_meaning(text):
             return found
     return None
@@ -79,6 +101,11 @@ def meanings(headers: Sequence[str]) -> list[ColumnMeaning | None]:
     found = [meaning(header) for header in headers]
     if ColumnMeaning("name", 2) in found and ColumnMeaning("name", 1) not in found and ColumnMeaning("first") in found:
         found[found.index(ColumnMeaning("first"))] = ColumnMeaning("name", 1)  # First player, Second player
+    if ColumnMeaning("opponent") not in found:  # then "Opponent deck" is all that is known of the opponent
+        for index, one in enumerate(found):
+            if one and one.kind == "opponent_role":
+                found[index] = replace(one, kind="opponent")
+                break
     seat = None
     for index, current in enumerate(list(found)):
         if current and current.kind == "name" and current.seat is not None:
@@ -106,7 +133,9 @@ def _plain_meaning(word: str) -> ColumnMeaning | None:
     """Return the meaning of a normalized header that names no seat, or None."""
     if kind := next((kind for kind, pattern in KINDS.items() if re.fullmatch(pattern, word)), None):
         return ColumnMeaning(kind)
-    role = re.fullmatch(f"(?:player)?({ROLES})(?:name|played|used)?", word)
+    if role := re.fullmatch(f"{_OPPONENT}({ROLES})", word):
+        return ColumnMeaning("opponent_role", name=role[1])
+    role = re.fullmatch(f"(?:player|my)?({ROLES})(?:name|played|used)?", word)
     return ColumnMeaning("role", name=role[1]) if role else None
 
 

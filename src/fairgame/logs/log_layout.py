@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from fairgame.errors import InputError, suggest
 from fairgame.files import spreadsheets
 from fairgame.logs import cell_parsing, headers
-from fairgame.logs.cell_parsing import evaluate_sum, normalize, parse_flag, parse_ordinal, split_list
+from fairgame.logs.cell_parsing import evaluate_sum, normalize, parse_duel, parse_flag, parse_ordinal, split_list
 from fairgame.logs.headers import PER_SEAT_KINDS, ColumnMeaning, normalize_header
 from fairgame.logs.plays import ReadOptions, ReadReport, label_key
 from fairgame.logs.sources import Column, Source
@@ -20,6 +20,8 @@ DESCRIPTIONS = {
     "players": "the number of players",
     "seat": "the seat",
     "name": "the player's name",
+    "opponent": "the opponent",
+    "opponent_score": "the opponent's score",
     "first": "who went first",
     "first_won": "whether the first player won",
     "all_won": "whether the players won, alone or together",
@@ -47,6 +49,15 @@ class LogLayout:
     source: Source
     meanings: dict[Column, ColumnMeaning]
     rows_in_seat_order: bool = False  # each game's rows are in the order of play
+    chosen: dict[Column, str] = field(default_factory=dict)  # the kinds that the user gave
+    misfits: dict[Column, ColumnMeaning] = field(default_factory=dict)  # what a header suggests, and its cells belie
+    strays: set[int] = field(default_factory=set)  # the rows of a long log that cannot be given to a game
+    # The rest is about a wide log's players, each known by the number that their columns have as `seat`.
+    in_order: bool = True  # whether those numbers can be the order of play
+    starter: int | None = None  # the one who always goes first, if the others are not in order
+    sides: dict[int, str] = field(default_factory=dict)
+    people: dict[int, str] = field(default_factory=dict)  # the names that head their columns
+    result_order: tuple[int, ...] = ()  # whose points come first and second in a result such as 1-0
 
     def all(self, kind: str) -> list[Column]:
         """Return the columns of a kind, other than per-seat ones."""
@@ -63,6 +74,39 @@ class LogLayout:
             for column, meaning in self.meanings.items()
             if meaning.kind == kind and meaning.seat is not None
         }
+
+    def seats(self) -> set[int]:
+        """Return the numbers of the players who have columns of their own."""
+        return {meaning.seat for meaning in self.meanings.values() if meaning.seat is not None}
+
+    def result_columns(self) -> list[Column]:
+        """Return the columns, other than per-seat ones, that may name a winner or hold a result."""
+        return [*self.all("winner"), *self.all("result"), *self.all("won")]
+
+    def unread(self) -> list[Column]:
+        return [column for column in self.source.columns if column not in self.meanings]
+
+    def is_chosen(self, column: Column) -> bool:
+        return column in self.meanings and self.meanings[column].chosen
+
+    def add_derived(self, column: Column, texts: list[str], kind: str) -> Column:
+        """Read `texts`, which were worked out from a column, as one more column of that name. Returns it."""
+        derived = replace(column, values=texts)
+        self.meanings[derived] = ColumnMeaning(kind, chosen=self.is_chosen(column))
+        return derived
+
+    def rewrite(self, column: Column, texts: list[str], kind: str) -> None:
+        """Read `texts` in place of a column's own cells."""
+        derived = self.add_derived(column, texts, kind)
+        for mapping in (self.meanings, self.chosen, self.misfits):
+            mapping.pop(column, None)
+        self.source = replace(self.source, columns=[derived if one is column else one for one in self.source.columns])
+
+    def game_hint(self) -> str:
+        """Return advice on telling games apart, which does not ask for an option that was given."""
+        if given := [column.label for column, kind in self.chosen.items() if kind == "game"]:
+            return f'Check that each game has a value of its own in "{given[0]}".'
+        return "If a column tells the games apart, name it with --column game=NAME."
 
     def read_as(self, column: Column, kind: str | None) -> None:
         """Change what a column holds, or with no kind, leave it unused."""
@@ -108,18 +152,27 @@ class LogLayout:
 
     def require_result(self) -> None:
         """Raise InputError unless some column can tell who won."""
-        if not any(meaning.kind in RESULTS for meaning in self.meanings.values()):
-            labels = ", ".join(f'"{column.label}"' for column in self.source.columns[:20] if column.header)
+        if any(meaning.kind in RESULTS for meaning in self.meanings.values()):
+            return
+        if given := [(column, kind) for column, kind in self.chosen.items() if kind in RESULTS]:
             raise InputError(
-                f"{self.source.name}: no column says who won. It has {labels or 'no header'}. Name one with "
-                "--column winner=NAME, won=NAME, rank=NAME or score=NAME; or one for each seat, as in score=A,B,C."
+                f'{self.source.name}: "{given[0][0].label}" was given as {DESCRIPTIONS[given[0][1]]}, but nothing says '
+                "whose it is. Name the column of players with --column name=NAME, or give a column for each seat."
             )
+        labels = ", ".join(f'"{column.label}"' for column in self.source.columns[:20] if column.header)
+        numeric = [column for column in self.unread() if mostly(column, is_amount)]
+        scores = self.option("score", *numeric).removeprefix("--column ") if 1 < len(numeric) <= 8 else "score=A,B,C"
+        raise InputError(
+            f"{self.source.name}: no column says who won. It has {labels or 'no header'}. Name one with "
+            f"--column winner=NAME, won=NAME, rank=NAME or score=NAME; or one for each seat, as in {scores}."
+        )
 
     def describe(self, report: ReadReport) -> None:
         """List the used and the unused columns in the report, and warn if several versions of the game are pooled."""
         for column in self.source.columns:
-            if (meaning := self.meanings.get(column)) and meaning.kind in (*DESCRIPTIONS, "role"):
-                description = DESCRIPTIONS.get(meaning.kind, f"the player's {meaning.name}")
+            if (meaning := self.meanings.get(column)) and meaning.kind in (*DESCRIPTIONS, "role", "opponent_role"):
+                owner = "player" if meaning.kind == "role" else "opponent"
+                description = DESCRIPTIONS.get(meaning.kind, f"the {owner}'s {meaning.name}")
                 report.columns.append(
                     (column.label, description if meaning.seat is None else f"{description}, for player {meaning.seat}")
                 )
@@ -134,13 +187,16 @@ class LogLayout:
 def infer_layout(source: Source, options: ReadOptions) -> LogLayout:
     """Return a first layout: the user's choices, and for other columns the header's meaning if the cells fit it."""
     from_headers = zip(source.columns, headers.meanings([column.header for column in source.columns]), strict=True)
-    guessed = {column: meaning for column, meaning in from_headers if meaning and _cells_fit(column, meaning)}
-    layout = LogLayout(source, {})
+    suggested = {column: meaning for column, meaning in from_headers if meaning}
+    guessed = {column: meaning for column, meaning in suggested.items() if _cells_fit(column, meaning)}
+    misfits = {column: meaning for column, meaning in suggested.items() if column not in guessed and column.filled}
+    layout = LogLayout(source, {}, misfits=misfits)
     for kind, header in options.columns:
         if kind == "seat" and header.casefold() == ROW_ORDER:
             layout.rows_in_seat_order = True
         else:
             layout.meanings |= _parse_column_option(source, kind, header)
+    layout.chosen = {column: meaning.kind for column, meaning in layout.meanings.items()}
     taken = {(meaning.kind, meaning.name) for meaning in layout.meanings.values()}
     if layout.rows_in_seat_order:
         taken.add(("seat", ""))
@@ -148,6 +204,10 @@ def infer_layout(source: Source, options: ReadOptions) -> LogLayout:
         taken |= {(kind, "") for kind in ("winner", "won", "result") if kind not in chosen_results}
     remaining = {column: meaning for column, meaning in guessed.items() if (meaning.kind, meaning.name) not in taken}
     layout.meanings = remaining | layout.meanings
+    if layout.seats() or not layout.one("opponent"):  # with a column for each seat, nobody is "the opponent"
+        for kind in ("opponent", "opponent_role", "opponent_score"):
+            for column in layout.all(kind):
+                layout.read_as(column, None)
     return layout
 
 
@@ -185,11 +245,13 @@ def _cells_fit(column: Column, meaning: ColumnMeaning) -> bool:
             column,
             lambda cell: is_ordinal(cell) or is_amount(cell) or normalize(cell) in cell_parsing.DROPPED_OUT,
         )
-    if meaning.kind in ("score", *LENGTHS):
-        return mostly(column, is_amount, 0.3)
+    if meaning.kind in ("score", "opponent_score", *LENGTHS):
+        return mostly(column, is_amount, 0.3) or (meaning.kind == "score" and mostly(column, parse_duel))
     if meaning.kind == "players":
         return mostly(column, lambda cell: is_ordinal(cell.casefold().rstrip("players")) or len(split_list(cell)) > 1)
-    if meaning.kind in ("finished", "first_won"):
+    if meaning.kind == "first_won":
+        return mostly(column, is_flag, 0.9)
+    if meaning.kind == "finished":
         return mostly(column, lambda cell: parse_flag(cell) is not None, 1)
     return bool(column.filled) or meaning.seat is not None
 

@@ -1,6 +1,7 @@
 """Parses a log in long format, with one row a player, into records."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from fairgame.errors import InputError
 from fairgame.logs import cell_parsing
@@ -9,6 +10,7 @@ from fairgame.logs.game_facts import GameFacts, first_text, optional_numbers
 from fairgame.logs.game_record import GameRecord, PlayerEntry, UnusableGame, mark_winners, mark_won, parse_rank
 from fairgame.logs.grouping import RowGroups, group_rows, numbers_the_players
 from fairgame.logs.log_layout import LENGTHS, ROW_ORDER, SAMPLE_SIZE, LogLayout, is_flag, is_ordinal, mostly
+from fairgame.logs.opponents import Opponents, read_own_results
 from fairgame.logs.plays import ReadOptions, ReadReport
 from fairgame.logs.sources import Column
 
@@ -20,6 +22,8 @@ def read_long_format(layout: LogLayout, options: ReadOptions, report: ReadReport
     """Group the rows into games, resolve the layout's ambiguous columns, and return a record for each game."""
     report.layout = "a row a player"
     layout.meanings = {column: meaning for column, meaning in layout.meanings.items() if meaning.seat is None}
+    if layout.one("opponent"):
+        read_own_results(layout)
     games = group_rows(layout, report)
     _resolve_results(layout, games)
     for kind in ("name", "rank", "won", "winner", "score", "first", "players"):
@@ -54,6 +58,8 @@ def _resolve_results(layout: LogLayout, games: RowGroups) -> None:
         flags = mostly(column, is_flag, 0.9)
         if flags and meaning.kind == "winner" and mostly(column, is_ordinal, 1):  # 0 and 1 may be seats
             flags = any(len({column.texts[index] for index in indices}) > 1 for indices in games) or len(games[0]) == 1
+        if flags and layout.one("opponent") and meaning.kind == "won":
+            continue
         if flags or not _varies(column, games):
             layout.read_as(column, "won" if flags else "winner")
         elif meaning.kind == "result" and numbers_the_players(column, games, ties=True):
@@ -163,30 +169,52 @@ class _GameParser:
         # Some people log only their own seat and result.
         self.one_row_a_game = all(len(indices) == 1 for indices in games)
         self.default_players = (options.players or options.likely_players) if self.one_row_a_game else None
-        if self.one_row_a_game and not (self.default_players or self.facts.players) and (self.seat or self.first):
-            raise InputError(
-                f"{report.file} has one row for each game, and does not say how many played. Use --players."
+        self.opponents = Opponents(layout) if layout.one("opponent") else None
+        self.asked_players = options.players
+        self.strays = layout.strays
+        if self.one_row_a_game and not (self.default_players or self.facts.players or self.opponents):
+            if self.seat or self.first:
+                raise InputError(
+                    f"{report.file} has one row for each game, and does not say how many played. Use --players."
+                )
+            report.assumptions.append(
+                f"Each row is taken for a solo play. If it is one player's of several, use --players. "
+                f"{layout.game_hint()}"
             )
 
     def record(self, indices: Sequence[int]) -> GameRecord:
         """Parse the rows of one game. If they are unusable, the record's `fault` says why."""
         record = self.facts.record(indices)
         try:
+            if self.seat and indices[0] in self.strays:
+                raise UnusableGame(f'"{self.seat.label}" is blank, and nothing else says which rows are one game')
             record.entries = [self._parse_entry(position, index) for position, index in enumerate(indices, 1)]
-            if self.first and not any(entry.seat for entry in record.entries):
-                self._seat_first_player(record.entries, self.first, indices)
+            rivals = self.opponents.entries(indices[0]) if self.opponents and len(indices) == 1 else []
             if self.won:
                 mark_won(record, [self.won.texts[index] for index in indices], self.won.label)
+            if self.opponents and len(indices) == 2 and all(entry.won for entry in record.entries):
+                raise UnusableGame("both players claim the win")
+            record.entries += rivals
+            if self.first and not any(entry.seat for entry in record.entries):
+                self._seat_first_player(record.entries, self.first, indices)
             if self.winner and not any(entry.won for entry in record.entries):
                 mark_winners(record, first_text(self.winner, indices), self.winner.label, self.from_zero)
-            stated = self.facts.stated_players(indices) or self.default_players or len(indices)
-            if self.one_row_a_game and stated > 1:
+            stated = self.facts.stated_players(indices) or self._unstated_players(record, bool(rivals))
+            if (self.one_row_a_game or self.opponents) and len(indices) == 1 and stated > 1:
                 self._add_opponents(record, stated, indices[0])
             if stated != len(record.entries):
                 raise UnusableGame(f"{stated} players are stated, and {len(indices)} have a row")
         except UnusableGame as error:
             record.fault = str(error)
         return record
+
+    def _unstated_players(self, record: GameRecord, has_rivals: bool) -> int:
+        """Return the size of a game's table, where no column gives it."""
+        if has_rivals:
+            return max(len(record.entries), self.asked_players or 0) if self.one_row_a_game else len(record.entries)
+        if self.opponents and len(record.entries) == 1 and not self.default_players:
+            raise UnusableGame("no result, since there is no opponent")
+        return self.default_players or len(record.entries)
 
     def _parse_entry(self, position: int, index: int) -> PlayerEntry:
         entry = PlayerEntry(position if self.by_row else None, self.name.texts[index] if self.name else "")
@@ -202,21 +230,29 @@ class _GameParser:
     def _seat_first_player(self, entries: Sequence[PlayerEntry], first: Column, indices: Sequence[int]) -> None:
         """Give seat 1 to the entry that the column of first players flags or names."""
         starter = normalize(first_text(first, indices))
-        for entry, index in zip(entries, indices, strict=True):
-            if parse_flag(first.texts[index]) or (starter and starter == normalize(entry.name)):
+        flags = [parse_flag(first.texts[index]) for index in indices]
+        for entry, flag in zip_longest(entries, flags):
+            if flag or (starter and starter == normalize(entry.name)):
                 entry.seat = 1
 
     def _add_opponents(self, record: GameRecord, players: int, index: int) -> None:
-        """Add anonymous opponents to a game that has only one player's row. If that player lost, one of them won."""
-        own = record.entries[0]
-        if own.won is None and own.rank is None:
+        """Fill the table of a game that has only one player's row. If that player lost, one of the others won."""
+        own, *rivals = record.entries
+        if self.first and not own.seat and players == 2 and parse_flag(self.first.texts[index]) is False:
+            own.seat = 2
+        if len(rivals) == players - 1 and (
+            any(rival.won is not None for rival in rivals) or (own.won is None and rivals[0].score is not None)
+        ):
+            return  # the winner's name or the scores decide
+        if own.won is None and own.rank is None and record.finished:
             raise UnusableGame("no result")
         drawn = bool(self.won and normalize(self.won.texts[index]) in cell_parsing.DRAWN - {"loss", "lost"})
         own.won = own.rank == 1 if own.won is None else own.won
-        rivals = [PlayerEntry(won=not own.won and not drawn and position == 0) for position in range(players - 1)]
-        if self.first and not own.seat and players == 2 and parse_flag(self.first.texts[index]) is False:
-            own.seat = 2
-        record.entries += rivals
+        if players > 2 or len(rivals) != 1:  # it is not known which of them won, so none keeps a name
+            rivals = [PlayerEntry() for _ in range(players - 1)]
+        for rival in rivals:
+            rival.won = not own.won and not drawn and rival is rivals[0]
+        record.entries = [own, *rivals]
 
 
 def _seats_count_from_zero(seat: Column, games: RowGroups) -> bool:

@@ -9,9 +9,12 @@ from fairgame.files import spreadsheets
 from fairgame.files.atomic import expand_path
 from fairgame.logs import bgstats
 from fairgame.logs.assembly import assemble
+from fairgame.logs.duels import read_duel_results
 from fairgame.logs.log_layout import LogLayout, holds_titles, infer_layout
 from fairgame.logs.long_format import read_long_format
+from fairgame.logs.plausibility import check_reading
 from fairgame.logs.plays import Plays, ReadOptions, ReadReport, SkippedRows
+from fairgame.logs.sides import find_sides
 from fairgame.logs.simulated import is_simulated, read_simulated
 from fairgame.logs.sources import Source, file_source, frame_source
 from fairgame.logs.wide_format import read_wide_format
@@ -46,12 +49,20 @@ def _from_columns(source: Source, options: ReadOptions) -> Plays:
     if not options.columns and options.title is None and is_simulated(source):
         return read_simulated(source, options, report)
     layout = infer_layout(source, options)
+    find_sides(layout, report)
+    read_duel_results(layout)
     read = read_long_format if _is_long_format(layout) else read_wide_format
-    return assemble(read(layout, options, report), options, report)
+    records = read(layout, options, report)
+    check_reading(layout, records, report)
+    return assemble(records, options, report)
 
 
 def _is_long_format(layout: LogLayout) -> bool:
     """Return whether a log is in long format, with one row a player, and not in wide format, with one row a game."""
+    if layout.sides:
+        return False
+    if layout.one("opponent"):
+        return True
     seated = [meaning for meaning in layout.meanings.values() if meaning.seat is not None]
     if layout.rows_in_seat_order or (layout.one("seat") and not any(meaning.chosen for meaning in seated)):
         return True

@@ -1,5 +1,6 @@
 """Opens a spreadsheet, a Parquet file or a DataFrame as a `Source`: columns under headers."""
 
+import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,7 +14,7 @@ from fairgame.errors import InputError
 from fairgame.files import spreadsheets
 from fairgame.files.spreadsheets import Grid, cell_text, column_letter
 from fairgame.files.text import UTF_8
-from fairgame.logs import cell_parsing, headers
+from fairgame.logs import cell_parsing, headers, pgn
 
 SNIFF_BYTES = 200_000  # how much of a file is inspected to detect its format
 
@@ -57,6 +58,20 @@ class Column:
     def filled(self) -> list[str]:
         """The cells that are neither empty nor a marker of a missing value."""
         return [text for text in self.texts if cell_parsing.normalize(text)]
+
+    @cached_property
+    def players(self) -> list[str]:
+        """The cells as normalized seats or names, with "" for none. A 0 is none where it is far commoner than 1."""
+        texts = list(map(cell_parsing.normalize, self.texts))
+        numbers = list(map(cell_parsing.parse_ordinal, texts))
+        if numbers.count(0) > 1.5 * numbers.count(1) + 1:
+            return ["" if number == 0 else text for text, number in zip(texts, numbers, strict=True)]
+        return texts
+
+    @property
+    def repeats(self) -> bool:
+        """Whether some text stands in two cells, or some cell is empty."""
+        return len(set(self.filled)) < len(self.texts)
 
     @property
     def is_numeric(self) -> bool:
@@ -113,6 +128,8 @@ def file_source(path: Path, sheet: str | None = None) -> Source:
     start = spreadsheets.read_bytes(path, SNIFF_BYTES)
     if start.startswith(b"PAR1"):
         return _read_parquet(path)
+    if pgn.START.match(start.removeprefix(codecs.BOM_UTF8)):
+        return _grid_source(pgn.pgn_grid(path.name, spreadsheets.read_bytes(path)), [])
     if (
         len(start) == SNIFF_BYTES
         and not start.startswith(spreadsheets.WORKBOOK_SIGNATURES)

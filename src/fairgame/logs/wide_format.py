@@ -4,6 +4,7 @@ from fairgame.errors import InputError
 from fairgame.logs import cell_parsing, player_counts
 from fairgame.logs.assembly import TOGETHER
 from fairgame.logs.cell_parsing import normalize, parse_flag, parse_ordinal, seats_in, split_list
+from fairgame.logs.duels import DRAW, LOSS, WIN, outcomes
 from fairgame.logs.game_facts import GameFacts, optional_numbers
 from fairgame.logs.game_record import (
     GameRecord,
@@ -16,6 +17,7 @@ from fairgame.logs.game_record import (
 )
 from fairgame.logs.headers import PER_SEAT_KINDS, ColumnMeaning
 from fairgame.logs.log_layout import LogLayout, holds_titles, is_amount, is_flag, mostly
+from fairgame.logs.people import find_people
 from fairgame.logs.plays import ReadOptions, ReadReport
 from fairgame.logs.sources import Column
 
@@ -23,40 +25,16 @@ from fairgame.logs.sources import Column
 def read_wide_format(layout: LogLayout, options: ReadOptions, report: ReadReport) -> list[GameRecord]:
     """Resolve the layout's ambiguous columns, and return a record for each row."""
     report.layout = "a row a game"
-    in_order = not _find_scores_under_names(layout)
+    find_people(layout)
     _resolve_columns(layout)
     layout.require_result()
     layout.describe(report)
-    reader = _RowParser(layout, options, report, in_order)
+    if not layout.in_order and not layout.sides and not layout.one("first"):
+        report.assumptions.append("No column gives the seat. If one says who went first, use --column first=NAME.")
+    reader = _RowParser(layout, options, report)
     records = [reader.record(index) for index in range(len(layout.source.rows))]
     _mark_totals_row(records)
     return records
-
-
-def _find_scores_under_names(layout: LogLayout) -> bool:
-    """Mark columns that are headed by people's names as their scores, and return whether there were any.
-
-    A header counts as a name if it also occurs in the column of winners or of first players.
-    """
-    if any(meaning.seat is not None for meaning in layout.meanings.values()):
-        return False
-    name_columns = [column for kind in ("winner", "first") for column in layout.all(kind)]
-    names = {normalize(part) for column in name_columns for text in set(column.filled) for part in split_list(text)}
-    numeric = [
-        column for column in layout.source.columns if column not in layout.meanings and mostly(column, is_amount)
-    ]
-    people = [column for column in numeric if normalize(column.header) in names and not is_amount(column.header)]
-    if len(people) < 2:
-        return False
-    nearby = [column for column in numeric if people[0].place - 1 <= column.place <= people[-1].place + 1]
-    if others := [column for column in nearby if column not in people]:
-        raise InputError(
-            f'{layout.source.name}: "{others[0].label}" may be a player who never won, or something else. If it is no '
-            f"player, add {layout.option('ignore', others[0])}. Else name all in their order round the table: "
-            f"{layout.option('score', *nearby)}."
-        )
-    layout.meanings |= {column: ColumnMeaning("score", seat) for seat, column in enumerate(people, 1)}
-    return True
 
 
 def _resolve_columns(layout: LogLayout) -> None:
@@ -95,7 +73,7 @@ def _resolve_lone_seat(layout: LogLayout) -> None:
     Those of seat 1 still say whether the first player won, or who went first, and are kept as that.
     """
     seated = {column: meaning for column, meaning in layout.meanings.items() if meaning.seat is not None}
-    if len({meaning.seat for meaning in seated.values()}) == 1:
+    if len(layout.seats()) == 1 and not layout.sides:
         for column, meaning in seated.items():
             del layout.meanings[column]
             if meaning.seat == 1 and meaning.kind in ("won", "name"):
@@ -108,7 +86,8 @@ def _resolve_per_seat_columns(layout: LogLayout) -> None:
         layout.read_as(column, "won" if mostly(column, is_flag, 1) else "position")
     name_columns = layout.seated("name").values()
     bare = [column for column in name_columns if column.filled and not layout.meanings[column].chosen]
-    if bare and not layout.seated("score") and all(mostly(column, is_amount) for column in bare):
+    has_ids = any(mostly(column, lambda text: text.startswith("seat ")) for column in layout.all("winner"))
+    if bare and not has_ids and not layout.seated("score") and all(mostly(column, is_amount) for column in bare):
         values = {parse_ordinal(text) for column in bare for text in column.filled}
         could_be_places = values <= set(range(1, len(bare) + 1))
         for column in list(layout.seated("name").values()):
@@ -136,9 +115,8 @@ def _resolve_per_seat_columns(layout: LogLayout) -> None:
 class _RowParser:
     """Parses one row at a time, once the layout is resolved."""
 
-    def __init__(self, layout: LogLayout, options: ReadOptions, report: ReadReport, in_order: bool) -> None:
+    def __init__(self, layout: LogLayout, options: ReadOptions, report: ReadReport) -> None:
         self.layout = layout
-        self.in_order = in_order  # whether the order of the players' columns can be the order of play
         self.facts = GameFacts(layout, options, report)
         # Per-player columns, by the number in their headers.
         self.names = layout.seated("name")
@@ -150,12 +128,12 @@ class _RowParser:
         self.winner = layout.one("winner")
         self.first = layout.one("first")
         self.first_won = layout.one("first_won")
+        self.first_results = outcomes(self.first_won) if self.first_won else []
         self.listed = layout.one("name")  # all the players in one cell
-        self.player_columns: dict[int, list[Column]] = {}
+        self.player_columns: dict[int, list[Column]] = {seat: [] for seat in layout.sides}
         for column, meaning in sorted(layout.meanings.items(), key=lambda pair: pair[1].seat or 0):
             if meaning.seat is not None:
                 self.player_columns.setdefault(meaning.seat, []).append(column)
-        self.people = {} if in_order else {seat: column.header for seat, column in layout.seated("score").items()}
         winner_cells = set(self.winner.filled) if self.winner else set()
         winning_seats = [seat for text in winner_cells for seat in seats_in(text) or ()]
         self.count = len(self.player_columns) or self._infer_player_count(winning_seats, options, report)
@@ -163,9 +141,9 @@ class _RowParser:
         self.from_zero = 0 in self.player_columns or player_counts.counts_from_zero(
             winning_seats, self.count, label, report
         )
-        if self.first and in_order and self.player_columns and self._starter_is_in_first_column(self.first):
+        if self.first and layout.in_order and self.player_columns and self._starter_is_in_first_column(self.first):
             self.first = None
-        if self.player_columns and in_order and not self.first and not self.seats:
+        if self.player_columns and layout.in_order and not (self.first or self.seats or layout.sides):
             report.notes.append("The players' columns are taken to be in the order of play.")
 
     def _starter_is_in_first_column(self, first: Column) -> bool:
@@ -187,6 +165,8 @@ class _RowParser:
                 f'{report.file}: "{column.label}" has names, and no column says who sat where. Name the columns of '
                 f"players in their order of play with {option}, or the first player's with --column first=NAME."
             )
+        if self.winner and self.first and not winning_seats:
+            _require_winners_among_starters(self.winner, self.first)
         stated = self.facts.players.filled if self.facts.players else []
         max_stated = max((parse_ordinal(text) or len(split_list(text)) for text in set(stated)), default=None)
         people = {
@@ -207,12 +187,12 @@ class _RowParser:
                 mark_won(record, texts[: len(record.entries)], next(iter(self.won.values())).label)
             if self.winner:
                 self._mark_winners(record, self.winner, index)
-            elif self.first_won and (won := parse_flag(self.first_won.texts[index])) is not None:
-                self._mark_first_player_result(record, won)
-            elif together := self.layout.one("all_won"):
+            elif not self.first_won and (together := self.layout.one("all_won")):
                 record.mode = TOGETHER
                 mark_won(record, [together.texts[index]] * len(record.entries), together.label)
             self._assign_seats(record.entries, index)
+            if self.first_won and not self.winner:
+                _mark_first_player_result(record, self.first_results[index])
         except UnusableGame as error:
             record.fault = str(error)
         return record
@@ -240,6 +220,11 @@ class _RowParser:
 
     def _present_players(self, index: int, stated: int | None) -> list[int]:
         """Return the numbers of the players who took part in a row's game, judged by which cells are filled."""
+        if self.layout.sides and (len(self.layout.sides) == 2 or not all(self.player_columns.values())):
+            named = [bool(normalize(column.texts[index])) for column in self.names.values()]
+            if any(named) and not all(named):
+                raise UnusableGame("no result, since one side has no player")
+            return list(self.player_columns)
         telling_columns = {
             seat: [self.names[seat]] if self.names.keys() == self.player_columns.keys() else columns
             for seat, columns in self.player_columns.items()
@@ -253,18 +238,20 @@ class _RowParser:
             return list(self.player_columns)[:stated]  # only a winner's cell is marked
         if stated and all(seat in self.scores and not self.scores[seat][index] for seat in present[stated:]):
             present = present[:stated]  # an empty seat may have a score of 0
-        if self.in_order and not self.seats and present != list(self.player_columns)[: len(present)]:
+        if self.layout.in_order and not self.seats and present != list(self.player_columns)[: len(present)]:
             raise UnusableGame("an empty seat before a filled one")
         return present
 
     def _parse_entry(self, position: int, seat: int, index: int) -> PlayerEntry:
         entry = PlayerEntry(
-            position, self.names[seat].texts[index] if seat in self.names else self.people.get(seat, "")
+            position, self.names[seat].texts[index] if seat in self.names else self.layout.people.get(seat, "")
         )
         entry.score = self.scores[seat][index] if seat in self.scores else None
         entry.rank = parse_rank(self.ranks[seat].texts[index], self.ranks[seat].label) if seat in self.ranks else None
         roles = [column for column in self.player_columns[seat] if self.layout.meanings[column].kind == "role"]
         entry.roles = {self.layout.meanings[column].name: column.texts[index] for column in roles}
+        if side := self.layout.sides.get(seat):
+            entry.roles.setdefault("side", side)
         return entry
 
     def _mark_winners(self, record: GameRecord, column: Column, index: int) -> None:
@@ -277,18 +264,15 @@ class _RowParser:
                 entry.name = name
         mark_winners(record, text, column.label, self.from_zero)
 
-    def _mark_first_player_result(self, record: GameRecord, won: bool) -> None:
-        """Record whether the first player won. If not, the win goes to another entry, whose seat is unknown."""
-        for position, entry in enumerate(record.entries):
-            entry.won = position == (0 if won else 1)
-            entry.seat = None if position else 1
-
     def _assign_seats(self, entries: list[PlayerEntry], index: int) -> None:
         """Assign seats from the columns of seats or first players, if the columns are not in the order of play."""
         if self.seats:
             for entry, seat in zip(entries, self._present_players(index, len(entries)), strict=True):
                 entry.seat = parse_ordinal(self.seats[seat].texts[index]) if seat in self.seats else None
-        elif self.first or not self.in_order:
+        elif self.layout.starter:
+            for entry in entries:
+                entry.seat = 1 if entry.roles["side"] == self.layout.sides[self.layout.starter] else None
+        elif self.first or not self.layout.in_order:
             text = self.first.texts[index] if self.first else ""
             starters = entries_named_in(text, entries, self.from_zero) if normalize(text) else []
             if starters is None and not any(entry.name for entry in entries):
@@ -297,6 +281,33 @@ class _RowParser:
                 raise UnusableGame(f'the first player is "{text}", which is not one of its players')
             for entry in entries:
                 entry.seat = 1 if starters and entry is starters[0] else None
+
+
+def _require_winners_among_starters(winner: Column, first: Column) -> None:
+    """Raise InputError if no winner ever went first, since the two columns then name different kinds of thing."""
+    starters = set(map(normalize, first.filled))
+    no_winner = cell_parsing.DRAWN | cell_parsing.UNFINISHED
+    winners = [text for text in winner.filled if normalize(text) not in no_winner]
+    named = {normalize(part) for text in set(winners) for part in (text, *split_list(text))}
+    if starters and winners and not named & starters and len(named | starters) > 2:
+        raise InputError(
+            f'{winner.file}: no winner in "{winner.label}", such as "{winners[0]}", is ever in "{first.label}", which '
+            f'has "{first.filled[0]}" and its like, so it is not known whether the first player won. Name the columns '
+            "that hold the winner and the other players, in their order of play, with --column name=A,B."
+        )
+
+
+def _mark_first_player_result(record: GameRecord, outcome: str) -> None:
+    """Record the first player's result. After a loss, the win goes to another entry, whose seat is unknown."""
+    starter = next((entry for entry in record.entries if entry.seat == 1), None)
+    record.finished &= normalize(outcome) not in cell_parsing.UNFINISHED
+    if starter is None or outcome not in (WIN, LOSS, DRAW):
+        return
+    others = [entry for entry in record.entries if entry is not starter]
+    starter.won = outcome == WIN
+    for entry in others:
+        entry.won = outcome == LOSS and entry is others[0]
+        entry.seat = None
 
 
 def _mark_totals_row(records: list[GameRecord]) -> None:
