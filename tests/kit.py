@@ -2,6 +2,9 @@
 
 import dataclasses
 import itertools
+import os
+import re
+import shlex
 import tempfile
 import textwrap
 from pathlib import Path
@@ -41,6 +44,14 @@ def small(step, *, state="pass", players=2, rules="", options="", parts="", name
         f"game = fg.Game({name!r}, Rules, State, {options})\n{textwrap.dedent(parts)}\n"
         f"@game.step\ndef step(s, rules, table):\n{body(step)}\n"
     )
+
+
+def pasted(command):
+    """Return the arguments that this system's shell gives fairgame for a command that fairgame printed."""
+    if os.name != "nt":
+        return shlex.split(command)[1:]
+    words = re.findall(r'"((?:[^"]|"")*)"|(\S+)', command)
+    return [bare or quoted.replace('""', '"') for quoted, bare in words[1:]]
 
 
 def match(game, *variants, play=None, rotate=False, interpret=False, **rules):

@@ -10,7 +10,7 @@ import pytest
 import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.cli.parsing import declared_commands, parse
-from kit import small
+from kit import pasted, small
 
 ODD_NAME = '<b>$x_1$ [red] & "co"'
 
@@ -126,9 +126,9 @@ def test_an_error_in_one_game_of_100000_gives_a_command_that_replays_it(run):
     game = small(step, state="cells: fg.Ints = fg.array(3)", rules="odds: int = 2")
     status, out, err = run("simulate -n 2M --seed 4 --set odds=100000", game)
     assert (status, out) == (2, "") and "game.py, line" in err and "s.cells[3 if" in err
-    command = err.partition("To watch that game: fairgame ")[2]
+    command = err.partition("To watch that game: ")[2]
     assert int(command.split()[-1]) > 1000
-    status, out, again = run(command)
+    status, out, again = run("", *pasted(command))
     assert (status, again) == (2, err)
     assert "rolls 1 (d100000)" in out
 
@@ -139,4 +139,4 @@ def test_a_report_goes_to_a_folder_of_its_name_and_says_so(run, tmp_path, monkey
     status, out, _ = run("report -n 100", game)
     assert status == 0 and ODD_NAME in out and "Seat 1 can never win" in out
     assert str(Path("reports/game/index.html")) in out
-    assert json.loads(run("report -n 100 --json", game)[1]) == json.loads(Path("reports/game/report.json").read_text())
+    assert json.loads(run("report -n 100 --json", game)[1]) == json.loads(Path("reports/game/report.json").read_bytes())

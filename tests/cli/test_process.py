@@ -20,6 +20,8 @@ def started(*words, **settings):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": restore_sigint}
+    if os.name != "posix":
+        del pipes["preexec_fn"]
     return subprocess.Popen([*FAIRGAME, *map(str, words)], **pipes | settings)
 
 
@@ -64,7 +66,6 @@ def test_ctrl_c_does_not_wait_for_c_code_to_return():
     assert interrupted(process) == (b"Stopped.\n", 130)
 
 
-@posix
 @pytest.mark.parametrize("words", [["list"], ["list", "--json"], ["--help"]])
 def test_a_closed_pipe_is_no_error(words):
     reading, writing = os.pipe()
@@ -72,6 +73,29 @@ def test_a_closed_pipe_is_no_error(words):
     process = started(*words, stdout=writing)
     os.close(writing)
     assert (process.communicate(timeout=TIMEOUT)[1], process.returncode) == (b"", 0)
+
+
+def test_redirected_output_and_errors_are_utf8_whatever_the_locale():
+    game = small("table.win(0)", name="\u2264 \u9f8d", parts="import sys\nprint(input(), file=sys.stderr)")
+    narrow = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0", "PYTHONIOENCODING": ""}
+    typed = "Zo\u00eb \u0141".encode()
+    done = subprocess.run([*FAIRGAME, "list", game], input=typed, capture_output=True, env=os.environ | narrow)
+    assert done.returncode == 0 and "\u2264 \u9f8d".encode() in done.stdout and done.stderr.strip() == typed
+
+
+@posix
+def test_ctrl_c_gives_a_terminal_its_cursor_back():
+    ours, theirs = os.openpty()
+    game = small("table.win(0)", parts="import time\nprint('begun', flush=True)\ntime.sleep(600)")
+    process = started("list", game, stderr=theirs, env=os.environ | {"TERM": "xterm"})
+    assert process.stdout.readline() == b"begun\n"
+    assert interrupted(process)[1] == 130
+    shown = b""
+    while b"Stopped." not in shown:
+        shown += os.read(ours, 200)
+    for end in (ours, theirs):
+        os.close(end)
+    assert shown.startswith(b"\r\x1b[2K\x1b[?25hStopped.")
 
 
 def test_a_terminal_without_unicode_gets_escapes():

@@ -1,6 +1,5 @@
 import json
 import runpy
-import shlex
 from pathlib import Path
 
 import pytest
@@ -8,7 +7,7 @@ import pytest
 import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.questions.cards.lift import card_events
-from kit import match, small
+from kit import match, pasted, small
 
 write = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "card_game.py"))["write"]
 
@@ -24,10 +23,10 @@ def test_the_one_strong_card_is_the_one_outlier_and_its_experiments_run(game, ca
     assert found.table.outlier.dropna().to_dict() == {("played", "Card 7"): "high"}
     assert "association, not a cause" in repr(found) and found.plot().axes
     bar, change = found.to_dict()["cards"]["played"]["labels"][0]["experiments"]
-    assert main([*shlex.split(bar)[1:], "-n", "20000", "--json"]) == 0
+    assert main([*pasted(bar), "-n", "20000", "--json"]) == 0
     wins = json.loads(capsys.readouterr().out)["metrics"]
     assert wins["win.player1"]["high"] < wins["win.player2"]["low"] - 0.1
-    assert "cards[card_7].cost=" in change and main([*shlex.split(change)[1:], "-n", "1000"]) == 0
+    assert "cards[card_7].cost=" in change and main([*pasted(change), "-n", "1000"]) == 0
 
 
 @pytest.mark.slow

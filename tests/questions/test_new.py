@@ -3,7 +3,6 @@
 import json
 import os
 import runpy
-import shlex
 import tomllib
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import pytest
 import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.questions.new.command import TEMPLATES
+from kit import pasted
 
 
 @pytest.fixture(autouse=True)
@@ -61,8 +61,7 @@ def test_an_odd_name_stays_text_and_the_printed_commands_work(name, capsys):
     start = fg.new(name)
     assert tomllib.loads(start.study.read_text(encoding="utf-8"))["game"] == start.rule_file.name
     run_tests_of(start)
-    if os.name == "posix":
-        assert main(shlex.split(start.commands["check"])[1:]) == 0
+    assert main(pasted(start.commands["check"])) == 0
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """Whole reports: what they say, the files that they write, and the page in a browser."""
 
 import json
-import shlex
 import shutil
 from pathlib import Path
 
@@ -11,6 +10,7 @@ import fairgame as fg
 import kit
 from fairgame.cli.main import main
 from fairgame.documents.renderers.markdown import markdown
+from kit import pasted
 
 ROOT = Path(__file__).parents[2]
 NAME = '<b>$x_1$ [red] & "co"'
@@ -95,7 +95,7 @@ def test_every_command_of_a_finding_finds_its_example(odd, studies):
     commands = [one.command for report in (odd, *studies.reports.values()) for one in report.findings]
     assert len(commands) >= 6
     for command in commands:
-        assert main(shlex.split(command)[1:]) == 0
+        assert main(pasted(command)) == 0
 
 
 def test_a_name_appears_as_typed(odd):

@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ from fairgame.questions.roles.role_balance import judge_roles
 from fairgame.questions.seats.fairness import judge_seats
 from fairgame.simulation.runs import Run
 from fairgame.stats.matrix_games import find_cycles, nash_equilibrium
-from kit import match, small
+from kit import match, pasted, small
 
 # Each seat draws a faction by weights of its own. `odds` has seat 1's chance in each matchup, in percent.
 RULES = """
@@ -48,7 +47,7 @@ def test_a_cycle_and_its_mix_are_found_exactly():
 def test_the_example_of_a_finding_replays(capsys):
     (finding,) = fg.roles(DUEL, rules={"odds": CYCLE}, n=2000).findings
     assert finding.code == "role_advantage" and '"4 Leaf" is too weak' in finding.text
-    assert main(shlex.split(finding.command)[1:]) == 0
+    assert main(pasted(finding.command)) == 0
     assert "is 4 Leaf (faction)" in capsys.readouterr().out
 
 
@@ -133,7 +132,7 @@ def test_games_without_a_duel_are_judged_against_the_mean(ending, players, optio
     found = fg.roles(game, n=30_000)
     assert found.table.value.tolist() == pytest.approx(expected, abs=0.03 if "score" in options else 1e-9)
     assert found.table.verdict.tolist() == ["unfair", "fair", "unfair"] and found.mix.empty
-    assert main(shlex.split(found.findings[0].command)[1:]) == 0 and "Bard" in repr(found)
+    assert main(pasted(found.findings[0].command)) == 0 and "Bard" in repr(found)
 
 
 def test_more_seats_get_no_mix_but_a_leader():

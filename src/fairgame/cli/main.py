@@ -1,6 +1,5 @@
 """The entry point: runs a command, prints its result to stdout and errors to stderr, and returns the exit status."""
 
-import io
 import os
 import sys
 import traceback
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 import fairgame
 from fairgame.cli.interrupts import exit_on_interrupt
 from fairgame.cli.parsing import parse
+from fairgame.cli.streams import discard_stdout, portable_streams
 from fairgame.errors import FairgameError, InputError
 
 if TYPE_CHECKING:
@@ -23,15 +23,12 @@ DEBUG = "FAIRGAME_DEBUG"  # the environment variable that turns on tracebacks
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
-    with exit_on_interrupt(), warnings.catch_warnings():
+    with portable_streams(), exit_on_interrupt(), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
             return _run(sys.argv[1:] if argv is None else argv)
         except BrokenPipeError:
-            _discard_stdout()
+            discard_stdout()
             return 0
         except Exception as error:
             if os.environ.get(DEBUG):
@@ -67,15 +64,9 @@ def _write_stdout(text: str) -> None:
         sys.stdout.write(text)
         sys.stdout.flush()
     except OSError as error:
-        _discard_stdout()
+        discard_stdout()
         if not isinstance(error, BrokenPipeError):
             raise InputError(f"Cannot write the result: {error.strerror}.") from error
-
-
-def _discard_stdout() -> None:
-    """Keep Python from complaining when it flushes standard output at exit."""
-    with suppress(OSError, ValueError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _as_fairgame_error(error: Exception) -> FairgameError:

@@ -1,11 +1,14 @@
 """Parses a command line into a `Request`, with suggestions for misspelled commands and options."""
 
 import argparse
+import glob
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from fairgame.errors import InputError, suggest
+from fairgame.files.atomic import expand_path
 from fairgame.questions import registry
 from fairgame.questions.options import SET, Command, Option, switch
 
@@ -102,8 +105,18 @@ def _parse_command(name: str, command: Command, argv: Sequence[str]) -> Request:
         raise InputError(f'{name} cannot use "{unknown[0]}". {hint} See `{parser.prog} --help`.')
     arguments = vars(known)
     subject = arguments.pop("subject")
+    if isinstance(subject, list):
+        subject = [path for word in subject for path in _expand_wildcards(word)]
     as_json = arguments.pop("json", False)
     return Request(name=name, subject=subject, options=arguments, json=as_json)
+
+
+def _expand_wildcards(word: str) -> list[str]:
+    """Return the files that `*` and `?` match, or else the word. The shells of Windows leave this to the program."""
+    if os.path.lexists(word) or not {"*", "?"} & set(word):
+        return [word]
+    pattern = str(expand_path(word)).replace("[", "[[]")  # a bracket is part of a name
+    return sorted(glob.glob(pattern)) or [word]  # noqa: PTH207
 
 
 def _add_option(parser: Parser, option: Option) -> None:

@@ -21,7 +21,7 @@ CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 def laid_out(document: Document, stream: IO[str] | None = None) -> str:
     """Return a document's text, without its charts and folded details. It has colours only for a terminal's stream."""
-    text, colours = _Like(stream), "auto" if stream and not os.environ.get("NO_COLOR") else None
+    text, colours = _Like(stream), "auto" if stream and _takes_colour(stream) else None
     console = Console(file=text, highlight=False, force_jupyter=False, color_system=colours)  # type: ignore[arg-type]
     if not console.is_terminal:
         console.width = UNWRAPPED
@@ -34,6 +34,11 @@ def laid_out(document: Document, stream: IO[str] | None = None) -> str:
 def harmless(text: str) -> str:
     """Return a text without the characters that would steer a terminal."""
     return CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def _takes_colour(stream: IO[str]) -> bool:
+    """Say whether Rich may write ANSI codes. A Windows console that has them off would show them as text."""
+    return not os.environ.get("NO_COLOR") and not (stream.isatty() and Console(force_jupyter=False).legacy_windows)
 
 
 class _Like(io.StringIO):
