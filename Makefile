@@ -5,7 +5,7 @@ BENCH := .venv-bench/$(notdir $(BIN))
 PARALLEL := -n auto --dist worksteal
 SEEDS := tests/release/test_numbers.py
 
-.PHONY: report check test test-seeds test-slow test-oldest lint docs lab bench
+.PHONY: report check test test-seeds test-slow test-oldest test-windows lint docs lab bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -33,6 +33,10 @@ test-oldest:
 	uv pip install --quiet --python .venv-oldest -e ".[dev]"
 	uv pip install --quiet --python .venv-oldest --upgrade --resolution lowest-direct -e ".[cluster,tune]"
 	.venv-oldest/$(notdir $(BIN))/pytest $(PARALLEL) $(ONLY)
+
+# Needs x86 Linux with Wine. For other tests, use: make test-windows ONLY=tests/exact
+test-windows:
+	PYTHON=$(PYTHON) tests/wine.sh $(or $(ONLY),@tests/windows.txt)
 
 docs: $(VENV)/.dev
 	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build
