@@ -1,9 +1,12 @@
 """Faster replacements for the reference counting and list allocation of Numba's runtime (NRT)."""
 
+import ctypes
+import functools
 from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import binding
+from numba.core.registry import cpu_target
 
 # What a game allocates never leaves its thread, so references are counted inline, without Numba's atomic operations.
 REFCOUNT_CHANGES = {"NRT_incref": 1, "NRT_decref": -1}
@@ -137,18 +140,52 @@ done:
 """.replace("INLINE_BYTES", str(INLINE_BYTES))
 
 
+class MemInfo(ctypes.Structure):
+    """The layout that the assembly above relies on. Numba does not promise it."""
+
+    _fields_ = tuple(
+        (name, ctypes.c_uint64) for name in ("references", "destructor", "argument", "items", "size", "allocator")
+    )
+
+
+@functools.cache
+def has_layout(layout: type[ctypes.Structure]) -> bool:
+    """Return whether Numba's MemInfo has this layout, by having Numba make one and destroy it."""
+    cpu_target.target_context.refresh()  # starts NRT, and tells LLVM where its functions are
+    word = ctypes.c_uint64
+    address = ctypes.CFUNCTYPE(word, word)(binding.address_of_symbol("NRT_MemInfo_alloc"))(INLINE_BYTES)
+    meminfo = layout.from_address(address)
+    items = address + ctypes.sizeof(layout)
+    expected = {"references": 1, "destructor": 0, "argument": 0, "items": items, "size": INLINE_BYTES, "allocator": 0}
+    calls = []
+    callback = ctypes.CFUNCTYPE(None, word, word, word)
+    destructor, decoy = callback(lambda *arguments: calls.append(arguments)), callback(lambda *_: None)
+    if all(getattr(meminfo, name) == value for name, value in expected.items()):
+        # Both are functions, so that it is safe if the two fields have changed places.
+        meminfo.destructor = ctypes.cast(destructor, ctypes.c_void_p).value
+        meminfo.argument = ctypes.cast(decoy, ctypes.c_void_p).value
+    argument = meminfo.argument
+    ctypes.CFUNCTYPE(None, word)(binding.address_of_symbol("NRT_MemInfo_call_dtor"))(address)
+    return calls == [(items, INLINE_BYTES, argument)]
+
+
 def link_with_allocator(unit_module: Any, libraries: Sequence[Any]) -> Any:
-    """Link Numba's library modules into a unit's module, with our functions in place of those of NRT."""
+    """Link Numba's library modules into a unit's module, with our functions in place of those of NRT.
+
+    If Numba's MemInfo is not laid out as ours expect, code that allocates keeps NRT's.
+    """
     # An array over a frame has no MemInfo. Code that allocates nothing has no other arrays, so it never counts.
     names = (function.name for module in (unit_module, *libraries) for function in module.functions)
     allocates = any(name.startswith("NRT_") and ("alloc" in name.lower() or "new" in name) for name in names)
-    _redirect(unit_module, tuple(REFCOUNT_CHANGES))
-    for name, change in REFCOUNT_CHANGES.items():
-        assembly = REFCOUNT_IR.format(name=name, change=change, never=str(not allocates).lower())
-        unit_module.link_in(binding.parse_assembly(assembly))
+    replace = not allocates or has_layout(MemInfo)
+    if replace:
+        _redirect(unit_module, tuple(REFCOUNT_CHANGES))
+        for name, change in REFCOUNT_CHANGES.items():
+            assembly = REFCOUNT_IR.format(name=name, change=change, never=str(not allocates).lower())
+            unit_module.link_in(binding.parse_assembly(assembly))
     for module in libraries:
         unit_module.link_in(module, preserve=True)
-    if allocates:
+    if allocates and replace:
         _redirect(unit_module, LIST_ALLOCATORS)
         unit_module.link_in(binding.parse_assembly(LIST_ALLOCATORS_IR))
     return unit_module

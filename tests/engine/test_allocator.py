@@ -1,0 +1,39 @@
+"""Our allocator is used only while Numba's MemInfo has the layout that it relies on."""
+
+import ctypes
+
+import pytest
+from llvmlite import binding
+
+from fairgame.engine import engine, kernels
+from fairgame.engine.compiler import allocator
+from fairgame.engine.runtime.game_loop import Row
+from fairgame.simulation.runner import Runner
+from kit import match, small
+
+
+def swapped(first, second):
+    """Return the layout with two of its fields in each other's places."""
+    other = {first: second, second: first}
+    fields = [(other.get(name, name), kind) for name, kind in allocator.MemInfo._fields_]
+    return type("Swapped", (ctypes.Structure,), {"_fields_": fields})
+
+
+def test_the_installed_numba_has_the_layout():
+    assert allocator.has_layout(allocator.MemInfo)
+
+
+@pytest.mark.parametrize("fields", [("references", "allocator"), ("items", "size"), ("destructor", "argument")])
+def test_another_layout_is_noticed(fields):
+    assert not allocator.has_layout(swapped(*fields))
+
+
+def test_with_another_layout_a_game_uses_the_allocator_of_numba(monkeypatch):
+    monkeypatch.setattr(allocator, "MemInfo", swapped("items", "size"))
+    monkeypatch.setattr(engine, "compiled", kernels.compile_now)
+    step = "items = [0]\nfor item in range(1, 200):\n    items.append(item)\ntable.win(int(items[150] == 150))"
+    growing = match(small(step))
+    rules = binding.parse_bitcode(growing.engine.build.codes[1].bitcode)
+    assert "NRT_MemInfo_varsize_realloc" in [function.name for function in rules.functions]
+    assert "own." not in str(rules)
+    assert Runner(growing, seed=0).rows(0, 50)[:, Row.WINNERS].tolist() == [0b10] * 50
