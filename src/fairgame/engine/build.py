@@ -1,14 +1,17 @@
 """Links the runtime, a game's rules and its strategies into runnable machine code, and specialises it for long runs."""
 
+import ctypes
 import functools
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
+
+import numpy as np
 
 from fairgame.engine.cache import cached, load_cached
 from fairgame.engine.kernels import compile_now
 from fairgame.engine.layout import Schema
-from fairgame.engine.linking import Code, LoadedCode, link_module, optimise_and_emit
+from fairgame.engine.linking import Code, LoadedCode, link_module, marks_symbol, optimise_and_emit
 from fairgame.engine.runtime import choices, game_loop
 from fairgame.engine.runtime.calls import CALLS, symbol_of
 from fairgame.engine.runtime.frame import Frame, Mode
@@ -38,11 +41,39 @@ def runtime_code() -> Code:
     return cached("runtime", lambda: compile_now(internal_unit(exports), Schema(), exports, level=1))
 
 
+class MarkedCode:
+    """A copy of a build's machine code that sets a byte, its mark, for each branch of the game's code that it takes."""
+
+    def __init__(self, codes: Sequence[Code], units: Sequence[str]) -> None:
+        self._loaded = LoadedCode([code._replace(machine_code=code.marked_code or code.machine_code) for code in codes])
+        self._arrays = []
+        for unit in units:
+            address = self._loaded.variable_address(marks_symbol(unit))
+            count = ctypes.c_int64.from_address(address).value
+            self._arrays.append(np.ctypeslib.as_array((ctypes.c_uint8 * count).from_address(address + 8)))
+
+    def address(self, entry: str) -> int:
+        return self._loaded.address(f"runtime.{entry}")
+
+    @property
+    def marks(self) -> bytes:
+        """The marks of all the units. Assigning `b""` clears them."""
+        return b"".join(array.tobytes() for array in self._arrays)
+
+    @marks.setter
+    def marks(self, marks: bytes) -> None:
+        start = 0
+        for array in self._arrays:
+            array[:] = np.frombuffer(marks, np.uint8, len(array), start) if marks else 0
+            start += len(array)
+
+
 class Build:
     """A game's loaded machine code, with some of its strategies. It serves all rule values with the same schema."""
 
     def __init__(self, rules: Code, strategies: Mapping[int, Code]) -> None:
-        dispatch = _strategy_dispatch_ir([index for index in strategies if index >= 0])
+        self._strategies = [index for index in strategies if index >= 0]
+        dispatch = _strategy_dispatch_ir(self._strategies)
         self.codes = [
             runtime_code(),
             rules,
@@ -57,6 +88,11 @@ class Build:
     def seconds_to_specialise(self) -> float:
         """An estimate of how long specialising takes, from the size of the game's own code."""
         return 0.1 + sum(len(code.machine_code) for code in self.codes[1:]) / 25_000
+
+    @functools.cached_property
+    def marked(self) -> MarkedCode:
+        """The copy that marks the branches of the rules and the strategies. One thread at a time may use it."""
+        return MarkedCode(self.codes, ["game.step", *(f"game.strategy{index}" for index in self._strategies)])
 
     def general_address(self, entry: str) -> int:
         """Return the address of an entry point that works on any frame."""

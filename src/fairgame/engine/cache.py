@@ -1,4 +1,4 @@
-"""Caches compiled code on disk, keyed by a hash of its source and of the toolchain."""
+"""Caches compiled code, and the results of checking it, under a hash of the source and of the toolchain."""
 
 import functools
 import hashlib
@@ -20,9 +20,9 @@ from fairgame.files.cache_folder import cache_folder
 
 MAX_BYTES = 500_000_000  # above this total, the least recently used files are evicted
 NAME_LENGTH = 40  # hex digits in a file's name
-# A file holds a SHA-256 checksum of the rest, this header, the bitcode and the machine code.
-CHECKSUM_SIZE = 32
-HEADER = struct.Struct("<Q?")  # the length of the bitcode, and `Code.needs_numba`
+CHECKSUM_SIZE = 32  # a file starts with a SHA-256 checksum of the rest
+# Code is stored as this header, the bitcode, the machine code and the marked code.
+HEADER = struct.Struct("<QQ?")  # where the first two end, counted from the header's end, and `Code.needs_numba`
 _compile_lock = threading.RLock()
 
 
@@ -32,17 +32,31 @@ def cached(key: str, make: Callable[[], Code]) -> Code:
         if code := load_cached(key):
             return code
         code = make()
-        if path := _path(key):
-            body = HEADER.pack(len(code.bitcode), code.needs_numba) + code.bitcode + code.machine_code
-            with suppress(InputError, OSError):  # a failed write only means compiling again next time
-                with atomic_path(path) as temporary:
-                    temporary.write_bytes(hashlib.sha256(body).digest() + body)
-                _evict(path.parent)
+        header = HEADER.pack(len(code.bitcode), len(code.bitcode) + len(code.machine_code), code.needs_numba)
+        store_bytes(key, header + code.bitcode + code.machine_code + code.marked_code)
         return code
 
 
 def load_cached(key: str) -> Code | None:
     """Return the cached code for a key, or None if it is missing or corrupt."""
+    if not (body := load_bytes(key)):
+        return None
+    bitcode_end, code_end, needs_numba = HEADER.unpack_from(body)
+    parts = body[HEADER.size :]
+    return Code(parts[:bitcode_end], parts[bitcode_end:code_end], needs_numba, parts[code_end:])
+
+
+def store_bytes(key: str, body: bytes) -> None:
+    """Store bytes under a key, if the cache can be written."""
+    if path := _path(key):
+        with suppress(InputError, OSError):  # a failed write only means doing the work again next time
+            with atomic_path(path) as temporary:
+                temporary.write_bytes(hashlib.sha256(body).digest() + body)
+            _evict(path.parent)
+
+
+def load_bytes(key: str) -> bytes | None:
+    """Return the bytes that are stored under a key, or None if they are missing or corrupt."""
     if not (path := _path(key)):
         return None
     try:
@@ -54,8 +68,7 @@ def load_cached(key: str) -> Code | None:
         return None
     with suppress(OSError):
         os.utime(path)  # marks it as recently used
-    bitcode_size, needs_numba = HEADER.unpack_from(body)
-    return Code(body[HEADER.size :][:bitcode_size], body[HEADER.size + bitcode_size :], needs_numba)
+    return body
 
 
 def _path(key: str) -> Path | None:

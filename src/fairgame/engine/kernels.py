@@ -10,7 +10,7 @@ import numpy as np
 
 from fairgame.engine.cache import cached
 from fairgame.engine.layout import Schema
-from fairgame.engine.linking import Code, LoadedCode, optimise_and_emit, unresolved
+from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, unresolved
 from fairgame.engine.runtime.frame import Frame
 from fairgame.engine.runtime.primitives import RETURNED, StatusError, float_to_bits
 from fairgame.engine.translation.entry_points import internal_unit
@@ -34,13 +34,19 @@ def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level
     from fairgame.engine.compiler.unit_compiler import compile_unit
 
     try:
-        code = optimise_and_emit(compile_unit(unit, schema, signatures), unit.exports, level)
+        module = compile_unit(unit, schema, signatures)
+        marked = None
+        if unit.game:
+            marked = optimise_and_emit(module.clone(), [*unit.exports, marks_symbol(next(iter(unit.exports)))], level)
+        code = optimise_and_emit(module, unit.exports, level)  # nothing can read the marks here, so LLVM drops them
     except RuntimeError as error:  # LLVM rejected the IR that Numba generated
         if not unit.files:
             raise
         raise Uncompilable("", 0, f"LLVM cannot compile the game ({str(error).strip()[:120]})") from error
-    if missing := unresolved(code):  # calling an unresolved symbol would crash the process
+    if missing := unresolved(marked or code):  # calling an unresolved symbol would crash the process
         raise Uncompilable("", 0, f"it needs a function that machine code cannot reach ({missing[0]})")
+    if marked:
+        return code._replace(marked_code=marked.machine_code, needs_numba=code.needs_numba or marked.needs_numba)
     return code
 
 

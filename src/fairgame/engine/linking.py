@@ -16,6 +16,12 @@ class Code(NamedTuple):
     bitcode: bytes
     machine_code: bytes
     needs_numba: bool  # it may call Numba's C library, as code that allocates does, so loading it imports Numba
+    marked_code: bytes = b""  # for a game's unit, machine code that also marks the branches that it takes
+
+
+def marks_symbol(entry: str) -> str:
+    """Return the symbol of the marks of the unit with this first export: an int64 count, then a byte for each."""
+    return f"{entry}.marks"
 
 
 @functools.cache
@@ -100,3 +106,6 @@ class LoadedCode:
 
     def address(self, symbol: str) -> int:
         return int(self._engine.get_function_address(symbol))
+
+    def variable_address(self, symbol: str) -> int:
+        return int(self._engine.get_global_value_address(symbol))

@@ -1,7 +1,7 @@
 """Plays a few trial games before a run, to meet faults in the rules and to check machine code against the interpreter.
 
 The trial is the first games of seed 0, with `random` in each seat that halts the step, so no seed or search changes it.
-What it measures on the way is the input of `cost_model`.
+What it measures on the way is the input of `cost_model`. Then `engine.branch_check` compares the rarer branches.
 """
 
 import contextlib
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fairgame.engine.branch_check import branches_agree
 from fairgame.engine.runtime.frame import Mode
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.engine.status import Guard, NeedsInterpreter
@@ -58,7 +59,9 @@ def trial_of(match: Match) -> Trial:
     cheap.engine.warn_if_stuck()
     if cheap not in _by_match:
         try:
-            _by_match[cheap] = _cached_trial(cheap)
+            trial = _cached_trial(cheap)
+            _check_branches(cheap, trial)
+            _by_match[cheap] = trial
         except NeedsInterpreter:
             _by_match[cheap] = _play_trial(cheap)
     if not cheap.engine.build:  # the same code would fail the real players too
@@ -110,6 +113,16 @@ def _play_trial(match: Match) -> Trial:
         turns_per_game=max(float(lengths.mean()), 1),
         choices_per_turn=(calls["choose"] + calls["choose_offered"]) / turns,
     )
+
+
+def _check_branches(match: Match, trial: Trial) -> None:
+    """Raise `NeedsInterpreter` if machine code differs from the interpreter in a branch that many games reach."""
+    game_work = trial.turn_work * trial.turns_per_game + match.layout.cell_count + match.layout.row_width
+    with _silenced():
+        agree = branches_agree(match.engine, match.rotate, game_work)
+    if not agree:
+        match.engine.fall_back_to_interpreter(Guard.DIFFERS)
+        raise NeedsInterpreter
 
 
 def _count_table_calls(runner: Runner) -> Counter[str]:

@@ -87,8 +87,15 @@ class GuardedLower(lowering.Lower):
         values = [self.cast(arg, ty) for arg, ty in zip(args, resolved.args, strict=True)]
         return TypedValue(resolved.return_type, self.context.get_function(operation, resolved)(self.builder, values))
 
+    def pre_block(self, block: Any) -> None:
+        super().pre_block(block)
+        if self.unit_function.marks and block is self.blocks[self.firstblk]:
+            self.unit_function.marks.emit(self.builder)
+
     def lower_inst(self, inst: Any) -> None:
         match inst:
+            case ir.Branch() if self.unit_function.marks:
+                self._marked_branch(inst)
             case ir.StaticRaise() | ir.Raise():
                 self._fail(Guard.RAISED)
             case ir.SetAttr() if isinstance(self.typeof(inst.target.name), FrameType):
@@ -115,6 +122,15 @@ class GuardedLower(lowering.Lower):
         elif expr.op in ("getiter", "exhaust_iter") and is_user_code(self.loc.filename):
             self._refuse_set(self.typeof(expr.value.name))
         return super().lower_expr(resty, expr) if result is None else self.cast(result, resty)
+
+    def _marked_branch(self, branch: Any) -> None:
+        """Mark each way out of a branch, so that skipping an `if` counts as well as entering it."""
+        ways = [self.builder.append_basic_block() for _ in range(2)]
+        self.builder.cbranch(self.cast(self.value(branch.cond), types.boolean), *ways)
+        for way, target in zip(ways, (branch.truebr, branch.falsebr), strict=True):
+            self.builder.position_at_end(way)
+            self.unit_function.marks.emit(self.builder)
+            self.builder.branch(self.blkmap[target])
 
     def _fail(self, guard: Guard) -> None:
         self.builder.ret(llvm.IntType(32)(self.unit_function.status(guard, self.loc.line)))

@@ -17,6 +17,7 @@ from numba.core.compiler_lock import global_compiler_lock
 from fairgame.authoring.error_locations import is_user_code
 from fairgame.engine import status
 from fairgame.engine.compiler.allocator import link_with_allocator
+from fairgame.engine.compiler.branch_marks import BranchMarks
 from fairgame.engine.compiler.constant_data import constant_type
 from fairgame.engine.compiler.intrinsics import INTRINSICS, intrinsic_globals
 from fairgame.engine.compiler.numba_types import FRAME, SCALAR_TYPES, CalleeType, CallTarget, TypedGlobal, TypedValue
@@ -53,6 +54,8 @@ def compile_unit(unit: Unit, schema: Schema, signatures: Mapping[str, Any]) -> A
             assert result_type in (None, lowered.result)
             exported[lowered.symbol] = symbol
         module = _link(list(compiler.instances.values()), unit)
+        if compiler.marks:
+            module.link_in(compiler.marks.definition())
         for internal_symbol, symbol in exported.items():
             module.get_function(internal_symbol).name = symbol
         return module
@@ -63,6 +66,7 @@ class UnitCompiler:
 
     def __init__(self, unit: Unit, schema: Schema) -> None:
         self.unit = unit
+        self.marks = BranchMarks(next(iter(unit.exports))) if unit.game else None
         self.namespace = intrinsic_globals(schema, self.support_function)
         self.functions: dict[str, UnitFunction] = {}
         self.instances: dict[tuple[UnitFunction, Any], LoweredFunction] = {}
@@ -90,6 +94,7 @@ class UnitFunction(CallTarget):
         self.compiler = compiler
         self.source = source
         self.trusted = source.trusted  # fairgame's own code, which needs no guards
+        self.marks = None if source.trusted else compiler.marks
         self.function = function_from_tree(source.tree, source.file, compiler.namespace)
         self.signature = inspect.signature(self.function)
         self.recursive_for: set[Any] = set()  # the argument types with which it turned out to be recursive
