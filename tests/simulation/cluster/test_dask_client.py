@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 import fairgame as fg
+from fairgame.simulation.cluster import dask_client
 from kit import small
 
 pytestmark = pytest.mark.slow  # these start real processes, or wait for a connection to time out
@@ -137,6 +138,62 @@ def test_a_game_that_plays_differently_on_a_worker_is_refused(cluster):
         fg.simulate(path, n=100, cluster=cluster[0])
 
 
+def pause_at(fraction, dask_worker):
+    """Set the share of its memory limit at which a worker pauses."""
+    dask_worker.memory_manager.memory_pause_fraction = fraction
+
+
+def pause_on_first_chunk(dask_worker):
+    """Make a worker pause as it is handed its next chunk, which it then holds without playing it."""
+    handle = dask_worker.stream_handlers["compute-task"]
+
+    def pause_and_handle(**task):
+        if "play" in task["key"]:
+            dask_worker.stream_handlers["compute-task"] = handle
+            dask_worker.memory_manager.memory_pause_fraction = 1e-9
+            dask_worker.status = distributed.Status.paused
+        handle(**task)
+
+    dask_worker.stream_handlers["compute-task"] = pause_and_handle
+
+
+pause_at.__module__ = pause_on_first_chunk.__module__ = "__main__"
+
+
+@pytest.fixture
+def pausable(cluster, monkeypatch):
+    """The cluster, with short waits. Its workers are running again afterwards."""
+    address, client, _ = cluster
+    monkeypatch.setattr(dask_client, "POLL_SECONDS", 0.2)
+    monkeypatch.setattr(dask_client, "PAUSED_SECONDS", 1)
+    yield address, client
+    client.run(pause_at, 0.8)
+    await_status(client, "running")
+
+
+def await_status(client, status):
+    deadline = time.monotonic() + 60
+    while {worker["status"] for worker in client.scheduler_info()["workers"].values()} != {status}:
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_run_fails_with_the_cause_if_every_worker_is_paused(pausable):
+    address, client = pausable
+    client.run(pause_at, 1e-9)
+    await_status(client, "paused")
+    with pytest.raises(fg.InputError, match=r"paused every worker .* lack of memory.*--memory-limit"):
+        fg.simulate("pig", n=100, cluster=address)
+
+
+def test_the_chunks_of_a_paused_worker_are_played_by_another(pausable):
+    address, client = pausable
+    paused = min(client.nthreads())
+    client.run(pause_on_first_chunk, workers=[paused])
+    assert fg.simulate("pig", n=500_000, cluster=address).to_json() == fg.simulate("pig", n=500_000).to_json()
+    assert client.scheduler_info()["workers"][paused]["status"] == "paused"
+
+
 def test_a_worker_that_is_killed_midway_changes_nothing(cluster, far):
     address, client, workers = cluster
     killed, ended = threading.Event(), threading.Event()
@@ -158,7 +215,14 @@ def test_a_worker_that_is_killed_midway_changes_nothing(cluster, far):
     assert there.to_json() == fg.simulate(far, n=4_000_000).to_json()
 
 
-def test_a_local_cluster_starts_by_itself():
+def test_a_local_cluster_whose_workers_all_end_fails_with_the_cause():
+    ending = "import os, sys\nif sys.argv[0].endswith('dask_worker.py'):\n    os._exit(9)"
+    with pytest.raises(fg.InputError, match=r"Every local worker has ended \(status 9\).*memory"):
+        fg.simulate(small("table.end()", parts=ending), n=100, cluster="local", threads=1)
+
+
+def test_a_local_cluster_starts_by_itself_and_is_never_paused(monkeypatch):
+    monkeypatch.setenv("DASK_DISTRIBUTED__WORKER__MEMORY__PAUSE", "0.000001")
     assert fg.simulate("pig", n=5000, cluster="local", threads=1).to_json() == fg.simulate("pig", n=5000).to_json()
 
 

@@ -1,6 +1,5 @@
 """Plays the chunks of runs on a Dask cluster. They are the same chunks as on threads, merged in the same order."""
 
-import collections
 import functools
 import itertools
 import logging
@@ -10,7 +9,7 @@ import threading
 import time
 import warnings
 import weakref
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
@@ -36,6 +35,8 @@ CONNECT_SECONDS = 4
 FIRST_WORKER_SECONDS = 8
 LOCAL_WORKER_SECONDS = 120
 LOST_WORKERS_SECONDS = 60
+PAUSED_SECONDS = 15  # how long every worker may be paused and idle before a run fails
+POLL_SECONDS = 2  # how often to look at the workers while a chunk is awaited
 _worker_lock = threading.Lock()  # on a worker, held to unpack a match and to interpret it
 
 
@@ -52,10 +53,10 @@ def on_cluster(address: str | None, workers: int | None = None) -> Iterator[None
     with ExitStack() as stack:
         stack.enter_context(_silence_dask())
         local = str(address).strip().lower() == "local"
-        target = _start_local(stack, workers or cores()) if local else str(address).strip()
+        target, processes = _start_local(stack, workers or cores()) if local else (str(address).strip(), [])
         client = _connect(distributed.Client, target)
         stack.callback(_close, client)
-        cluster = Cluster(client, str(address))
+        cluster = Cluster(client, str(address), processes)
         cluster.await_workers(LOCAL_WORKER_SECONDS if local else FIRST_WORKER_SECONDS)
         token = remote_backend.set(cluster.chunks)
         stack.callback(remote_backend.reset, token)
@@ -63,9 +64,10 @@ def on_cluster(address: str | None, workers: int | None = None) -> Iterator[None
 
 
 class Cluster:
-    """A connection to a scheduler. Dask gives a lost worker's chunks to another."""
+    """A connection to a scheduler. Dask gives a lost worker's chunks to another, but not a paused worker's."""
 
-    def __init__(self, client: Any, address: str) -> None:
+    def __init__(self, client: Any, address: str, processes: Sequence["subprocess.Popen[bytes]"] = ()) -> None:
+        self.processes = processes  # the workers of a local cluster
         self.client = client
         self.address = address
         self.payloads: weakref.WeakKeyDictionary[Match, Payload] = weakref.WeakKeyDictionary()
@@ -74,6 +76,12 @@ class Cluster:
         """Wait up to that long for any worker, and return how many threads the workers have in all."""
         deadline = time.monotonic() + seconds
         while not (threads := sum(self._call(self.client.nthreads).values())):
+            if self.processes and all(process.poll() is not None for process in self.processes):
+                raise InputError(
+                    f"Every local worker has ended (status {self.processes[0].returncode}). Is this machine short of"
+                    " memory? Each worker holds its own copy of the game and of what best has solved, so try fewer"
+                    " --threads, or leave out --cluster."
+                )
             if time.monotonic() > deadline:
                 raise InputError(f'The scheduler at "{self.address}" has no workers. Start some with `dask worker`.')
             time.sleep(0.1)
@@ -86,30 +94,54 @@ class Cluster:
         size = chunk_size(run, keep_rows)
         ahead = 4 * self.await_workers(LOST_WORKERS_SECONDS)
         starts = iter(range(run.first, run.first + run.n, size))
-        pending = collections.deque[Any]()
-        job = Job(self.payloads[run.match], run, plan, keep_rows)
-        job_future = self._call(self.client.submit, _identity, job, pure=False)
+        tasks = Tasks(
+            functools.partial(self._call, self.client.submit, pure=False),
+            Job(self.payloads[run.match], run, plan, keep_rows),
+        )
         try:
             with progress(f"Playing {run.match.game.name} on the cluster", run.n) as update:
                 while True:
-                    for first in itertools.islice(starts, ahead - len(pending)):
-                        pending.append(
-                            self._call(self.client.submit, _play, job_future, engine_version(), first, pure=False)
-                        )
-                    if not pending:
+                    for first in itertools.islice(starts, ahead - len(tasks.pending)):
+                        tasks.submit(first)
+                    if not tasks.pending:
                         return
-                    chunk = self._result(pending.popleft())
+                    chunk = self._next_chunk(tasks)
                     yield chunk
                     update(min(chunk.first + size - run.first, run.n))
         finally:
-            pending.clear()  # a future that nobody holds is cancelled
+            tasks.pending.clear()  # a future that nobody holds is cancelled
 
-    def _result(self, future: Any) -> Chunk:
-        """Wait for a chunk, for as long as the cluster has workers."""
+    def _next_chunk(self, tasks: "Tasks") -> Chunk:
+        """Wait for the earliest pending chunk, for as long as the cluster has a worker that can play it.
+
+        Dask pauses a worker that nears its memory limit. Ours hold next to nothing that Dask can spill, so a pause
+        may last for ever. A paused worker does finish the task that it has begun, which may free memory.
+        """
+        first = next(iter(tasks.pending))
+        deadline = time.monotonic() + PAUSED_SECONDS
         while True:
             with suppress(TimeoutError):
-                return self._call(future.result, timeout=2)
+                chunk = self._call(tasks.pending[first].result, timeout=POLL_SECONDS)
+                del tasks.pending[first]
+                return chunk
             self.await_workers(LOST_WORKERS_SECONDS)
+            workers = self._call(self.client.scheduler_info, n_workers=-1)["workers"]
+            stalled = [address for address, worker in workers.items() if _is_stalled(worker)]
+            if workers and len(stalled) == len(workers):
+                if time.monotonic() > deadline:
+                    raise self._paused_error(workers[stalled[0]])
+                continue
+            deadline = time.monotonic() + PAUSED_SECONDS
+            if stalled:
+                held = self._call(self.client.processing)
+                tasks.resubmit({key for address in stalled for key in held.get(address, ())})
+
+    def _paused_error(self, worker: dict[str, Any]) -> InputError:
+        used, limit = worker["metrics"]["memory"] / 1e6, worker["memory_limit"] / 1e6
+        return InputError(
+            f'Dask has paused every worker at "{self.address}" for lack of memory: one uses {used:,.0f} MB, and its'
+            f" limit is {limit:,.0f} MB. Start them with a higher `dask worker --memory-limit`, or leave out --cluster."
+        )
 
     def _call(self, call: Any, *args: Any, **kwargs: Any) -> Any:
         """Make a call of Dask, and turn its failures into errors that a user can act on."""
@@ -144,6 +176,33 @@ class Job:
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in vars(self).items() if key != "run"}
+
+
+class Tasks:
+    """The futures of one run: that of its job, and those of its `pending` chunks, in order and by first game."""
+
+    def __init__(self, submit: Callable[..., Any], job: Job) -> None:
+        self._submit = submit
+        self._job = job
+        self._job_future = submit(_identity, job)
+        self.pending: dict[int, Any] = {}
+
+    def submit(self, first: int) -> None:
+        self.pending[first] = self._submit(_play, self._job_future, engine_version(), first)
+
+    def resubmit(self, keys: set[str]) -> None:
+        """Replace the tasks with these keys, and those that wait for them. Dask gives a paused worker no new task."""
+        job_is_stuck = self._job_future.key in keys
+        if job_is_stuck:
+            self._job_future = self._submit(_identity, self._job)
+        for first, future in list(self.pending.items()):
+            if job_is_stuck or future.key in keys:
+                self.submit(first)
+
+
+def _is_stalled(worker: dict[str, Any]) -> bool:
+    """Return whether a worker, as the scheduler describes it, is paused with no task under way."""
+    return worker["status"] == "paused" and not worker["metrics"].get("task_counts", {}).get("executing")
 
 
 def _identity(job: Job) -> Job:
@@ -190,10 +249,11 @@ def _connect(connect: Any, address: str) -> Any:
     )
 
 
-def _start_local(stack: ExitStack, workers: int) -> str:
-    """Start a scheduler and workers on this machine until the stack closes, and return the scheduler's address.
+def _start_local(stack: ExitStack, workers: int) -> tuple[str, list["subprocess.Popen[bytes]"]]:
+    """Start a scheduler and workers on this machine until the stack closes, and return its address and them.
 
     Workers are plain subprocesses, so that a script needs no `__main__` guard. They end when the scheduler does.
+    They have no memory limit, as threads have none: Dask would pause each at its core's share, with memory to spare.
     """
     from distributed import LocalCluster
 
@@ -207,12 +267,15 @@ def _start_local(stack: ExitStack, workers: int) -> str:
     )
     command = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--host", LOOPBACK, "--nthreads", "1"]
     command += ["--no-nanny", "--no-dashboard", "--dashboard-address", f"{LOOPBACK}:0", "--death-timeout", "30"]
+    command += ["--memory-limit", "0"]
+    processes = []
     for _ in range(workers):
         process = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         )
         stack.callback(_terminate, process)
-    return address
+        processes.append(process)
+    return address, processes
 
 
 def _terminate(process: "subprocess.Popen[bytes]") -> None:
