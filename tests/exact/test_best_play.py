@@ -181,9 +181,11 @@ def check_against_linear_programme(scores, deals, open_move):
         ]
     )
     bounds = [(0, 1)] * 4 + [(None, None)]
-    value = -optimize.linprog(
+    program = optimize.linprog(
         [0, 0, 0, 0, -1], np.c_[-matrix.T, np.ones(16)], np.zeros(16), [[1, 1, 1, 1, 0]], [1], bounds
-    ).fun
+    )
+    assert program.success, program.message
+    value = -program.fun
     game = BLUFF.replace(changes={"scores": scores, "deals": deals, "open_move": open_move})
     solution = solve(game)
     found = solution.estimate(game.catalogue.find("score.seat1"))

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from fairgame.arrays import Float64s
+from fairgame.errors import BeyondSolver
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
 BOOTSTRAP_DRAWS = 120
@@ -96,4 +97,8 @@ def _equilibrium(payoffs: Float64s, objective: Float64s | None = None) -> Float6
         b_eq=[1.0],
         options={"presolve": False},
     )
+    if not result.success:
+        raise BeyondSolver(
+            f"No equilibrium was found among {count} choices, because the linear program failed: {result.message}"
+        )
     return np.maximum(result.x, 0)
