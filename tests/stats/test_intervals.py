@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+import fairgame as fg
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Tally, tally_plan
 from fairgame.stats import intervals
+from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import Moments
 from kit import match, small
 
@@ -94,3 +96,30 @@ def test_a_real_gap_between_seats_is_covered_and_seen():
     ]
     assert np.mean([inside(gap, 0.3) for gap in gaps]) >= LEAST
     assert min(gap.low for gap in gaps) > 0.1
+
+
+@pytest.mark.parametrize(
+    ("distribution", "n"), [(stats.geom(0.1), 20), (stats.lognorm(0.9), 25), (stats.nbinom(0.3, 0.1), 30)]
+)
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_small_skewed_sample_is_covered(distribution, n, sign):
+    samples = sign * distribution.rvs((TRIALS, n), random_state=1).astype(float)
+    assert np.mean([inside(intervals.mean(Moments.of(one)), sign * distribution.mean()) for one in samples]) >= LEAST
+    assert np.mean([inside(Histogram.of(one).standard_deviation(), distribution.std()) for one in samples]) >= 0.88
+
+
+def test_a_small_symmetric_sample_has_students_interval():
+    values = np.array([11.0, 14, 15, 16, 19])
+    assert intervals.mean(Moments.of(values))[1:] == pytest.approx(stats.ttest_1samp(values, 0).confidence_interval())
+
+
+def test_a_large_skewed_sample_is_not_widened():
+    sample = Moments.of(stats.geom(0.2).rvs(2000, random_state=1).astype(float))
+    assert intervals.mean(sample).high == intervals.bounded_mean(sample).high
+
+
+@pytest.mark.parametrize(("n", "warned"), [(29, True), (30, False)])
+def test_few_games_come_with_a_caveat(tmp_path, n, warned):
+    rows = tmp_path / "games.csv"
+    results = fg.simulate("pig", n=n, out=rows), fg.playtests(rows)
+    assert ["With fewer than 30 games" in repr(result) for result in results] == [warned, warned]

@@ -11,6 +11,7 @@ from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar, bar_chart, seat_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Document, Link, Paragraph, Section, Table
+from fairgame.documents.phrases import few_games_caveat
 from fairgame.players.match import Match
 from fairgame.simulation.runs import Run
 from fairgame.stats.intervals import Estimate
@@ -42,6 +43,8 @@ def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path |
         text = f"{numbers.count(unfinished * run.n, 'game')} had not ended after {match.game.max_turns:,} turns."
         command = match.command("replay", "-n", run.n, "--seed", run.seed, "--where", "unfinished")
         notes.append(Paragraph(text, "warning", command))
+    if not all(metric.is_share for metric in estimates):
+        notes += few_games_caveat(run.n)
     if out:
         notes.append(Link("A row a game", str(out)))
     method = f"{numbers.count(run.n, 'game')} of seed {run.seed}, with 95% intervals."

@@ -13,7 +13,7 @@ from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.findings import Finding
 from fairgame.players.match import Match
 from fairgame.simulation.runs import default_games
-from fairgame.stats.intervals import Estimate, unseen_event_bound
+from fairgame.stats.intervals import TINY_SAMPLE, Estimate, unseen_event_bound
 
 MAX_LISTED = 6  # items of a list in a sentence
 TONES: dict[str, Tone] = {
@@ -151,3 +151,14 @@ def replay(evidence: Evidence, where: str) -> str:
     """Return the `replay` command that finds a game meeting `where`, or an empty string if `where` is empty."""
     games_option = ["-n", evidence.run.n] if evidence.run.n > default_games(evidence.match) else []
     return command(evidence, "replay", "--where", where, *games_option) if where else ""
+
+
+def few_games_caveat(games: float) -> list[Paragraph]:
+    """Return a paragraph that warns of the ranges of means and deviations, if so few games are behind them."""
+    if not 0 < games < TINY_SAMPLE:
+        return []
+    text = (
+        f"With fewer than {TINY_SAMPLE} games, the range of a mean or a standard deviation may be too narrow:"
+        " if the value is now and then far larger than usual, so few games may not have shown that."
+    )
+    return [Paragraph(text, "note")]

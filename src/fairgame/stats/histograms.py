@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments, tail_excess, unseen_tail_weight
 
 MAX_DISTINCT_VALUES = 100_000  # with more than this, a histogram becomes coarse
 COARSE_BITS = 14  # the bits of mantissa that a coarse histogram keeps
+VARIANCE_TAIL_FACTOR = 6  # fitted by simulation: see docs/statistics.md
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,9 @@ class Histogram:
         return Estimate(self.value_at_weight(q * n), low and low - abs(low) * slack, high and high + abs(high) * slack)
 
     def standard_deviation(self, alpha: float = DEFAULT_ALPHA) -> Estimate:
-        """Return the sample standard deviation, with Bonett's interval, which allows for heavy tails."""
-        n, _, variance, _, _ = self.moments()
+        """Return the sample standard deviation, with Bonett's interval, raised for a small and skewed sample."""
+        sample = self.moments()
+        n, variance = sample.n, sample.variance
         if n < 2:
             return Estimate()
         value = math.sqrt(variance * n / (n - 1))
@@ -86,10 +88,11 @@ class Histogram:
         kurtosis = math.fsum((self.values - centre) ** 4 * self.weights) / n / variance**2
         scale = n / (n - z)
         half_width = z * scale * math.sqrt((kurtosis - (n - 3) / n) / (n - 1)) / 2
+        unseen_variance = VARIANCE_TAIL_FACTOR * unseen_tail_weight(n, alpha) * tail_excess(sample) ** 2
         return Estimate(
             value,
             value * min(math.sqrt(scale) / math.exp(half_width), 1),
-            value * math.sqrt(scale) * math.exp(half_width),
+            math.hypot(value * math.sqrt(scale) * math.exp(half_width), math.sqrt(unseen_variance)),
         )
 
     def _trimmed_mean(self, share: float) -> float:

@@ -12,6 +12,9 @@ from scipy import special
 from fairgame.arrays import Float64s
 
 DEFAULT_ALPHA = 0.05  # the default significance level, which gives 95% intervals
+SMALL_SAMPLE = 200  # below this size, the intervals of a mean and a deviation allow for more of a tail than was seen
+TINY_SAMPLE = 30  # below this size they can still fall well short of their level, and documents say so
+MEAN_TAIL_FACTOR = 1.3  # fitted by simulation: see docs/statistics.md
 
 
 class Estimate(NamedTuple):
@@ -87,9 +90,23 @@ def mean(sample: Moments, alpha: float = DEFAULT_ALPHA) -> Estimate:
     _, low, high = bounded_mean(sample, alpha)
     assert low is not None and high is not None
     half_width = float(-special.stdtrit(n - 1, alpha / 2)) * math.sqrt(variance / (n - 1))
-    return Estimate(
-        value, max(min(low, value - half_width), 0.0 if minimum >= 0 else -math.inf), max(high, value + half_width)
-    )
+    shift = MEAN_TAIL_FACTOR * unseen_tail_weight(n, alpha) * tail_excess(sample)
+    low = min(low, value - half_width) + min(shift, 0.0)
+    high = max(high, value + half_width) + max(shift, 0.0)
+    return Estimate(value, max(low, 0.0 if minimum >= 0 else -math.inf), high)
+
+
+def tail_excess(sample: Moments) -> float:
+    """Return how much further a sample reaches above its mean than below it. It is negative for a long lower tail."""
+    return (sample.maximum - sample.mean) - (sample.mean - sample.minimum)
+
+
+def unseen_tail_weight(n: float, alpha: float) -> float:
+    """Return the weight to give the part of a long tail that a small sample has probably missed.
+
+    It has the order z² / n of the skewness term in the Cornish-Fisher expansion, and fades to 0 at `SMALL_SAMPLE`.
+    """
+    return float(special.ndtri(alpha / 2)) ** 2 / n * max(1 - n / SMALL_SAMPLE, 0.0)
 
 
 def ratio(sample: Moments, alpha: float = DEFAULT_ALPHA) -> Estimate:

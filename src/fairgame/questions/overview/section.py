@@ -7,7 +7,7 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Command, Details, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, join_list
+from fairgame.documents.phrases import Remark, few_games_caveat, join_list
 from fairgame.engine.engine import NEVER_PASSES_WARNING
 from fairgame.players.match import Match
 from fairgame.players.player import Player
@@ -69,6 +69,7 @@ def section(review: Review) -> Section:
     text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
     blocks: list[Block] = [Paragraph(f"{text}{variants} {_describe_players(match)}"), *_rule_tables(match)]
     blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in review.left_out]
+    blocks += few_games_caveat(evidence.sample.n)
     legend = "A number with a range is simulated, and the range is its 95% interval."
     if evidence.solution:
         legend += " Any other is exact, but for rounding."

@@ -12,6 +12,7 @@ from fairgame.documents.phrases import (
     FAIRNESS_CELLS,
     TONES,
     capitalise_first,
+    few_games_caveat,
     join_list,
     play_clause,
     simulated_cell,
@@ -39,6 +40,9 @@ def playtest_document(playtest: Playtest, requested: Mapping[Metric, Estimate], 
     if requested:
         seat_chart = sections[0].blocks[:1] if playtest.seats else []
         sections = [Section("", [_table(requested), *seat_chart])]
+    sizes = [log.moments(one).n for one in [*log.usual, *requested] if not one.is_share]
+    if caveat := few_games_caveat(min((size for size in sizes if size), default=0)):
+        sections.append(Section("", caveat))
     if playtest.agreement:
         sections.append(Section("Against the model", _agreement_blocks(playtest.agreement)))
     links = Section("", [Link(FILE_LABELS[path.suffix], str(path)) for path in paths])
