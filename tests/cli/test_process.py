@@ -50,7 +50,7 @@ def test_heavy_libraries_are_loaded_only_when_needed(words, unwanted):
 def test_ctrl_c_leaves_no_part_of_a_file(tmp_path):
     process = started("simulate", "pig", "-n", "1e12", "--out", tmp_path / "games.csv")
     deadline = time.monotonic() + TIMEOUT
-    while not any(path.stat().st_size for path in tmp_path.iterdir()) and time.monotonic() < deadline:
+    while not any(path.stat().st_size for path in tmp_path.rglob("games.csv")) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert len(list(tmp_path.iterdir())) == 1
     assert interrupted(process) == (b"Stopped.\n", 130)

@@ -1,6 +1,8 @@
 """Whole reports: what they say, the files that they write, and the page in a browser."""
 
+import errno
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -113,6 +115,25 @@ def test_a_summary_keeps_what_a_person_wrote_and_an_unchanged_chart(odd, tmp_pat
     fg.report(ODD, out=tmp_path, summary=True, variant="duel", **SMALL)
     assert chart.read_text("utf-8") != drawn
     assert "The variant is duel" in summary.read_text("utf-8") and summary.read_text("utf-8").endswith("After \\1\n")
+
+
+@pytest.mark.parametrize("command", ["report", "playtests"])
+def test_no_file_changes_if_the_json_cannot_be_replaced(odd, tmp_path, monkeypatch, command):
+    before = {Path(shutil.copy(path, tmp_path)): path.read_bytes() for path in odd.paths}
+    real = os.replace
+
+    def replace(source, target):
+        if Path(target).name == "report.json":
+            raise PermissionError(errno.EACCES, "Permission denied", str(source), None, str(target))
+        real(source, target)
+
+    monkeypatch.setattr(os, "replace", replace)
+    with pytest.raises(fg.InputError, match=r'report\.json": Permission denied'):
+        if command == "report":
+            fg.report(ODD, out=tmp_path, summary=True, variant="duel", n=100, effort=0.01)
+        else:
+            fg.playtests(ROOT / "tests/release/inputs/plays.csv", out=tmp_path)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 
 
 @pytest.mark.parametrize("name", ["index.html", "report.json", "game.md", "game.svg"])

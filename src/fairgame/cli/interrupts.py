@@ -69,8 +69,8 @@ def _watch_signals(receiver: socket.socket, exit_now: Callable[[int], None]) -> 
 
 def _exit_now(restore_terminal: Callable[[], None], signum: int, _frame: object = None) -> None:
     """Remove unfinished files, restore the terminal, and exit with the shell's status for the signal."""
+    abandon_writes()  # outside the lock: it may wait for the main thread, whose own handler then comes here
     with _exit_lock:
-        abandon_writes()
         with suppress(OSError):
             restore_terminal()
             os.write(STDERR, b"Stopped.\n")

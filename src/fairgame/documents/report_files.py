@@ -1,14 +1,16 @@
-"""Writes a report's summary, and guards against overwriting files or text that fairgame did not write."""
+"""Writes a report's files together, and guards against overwriting files or text that fairgame did not write."""
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from fairgame.documents.document import Document
 from fairgame.documents.renderers import pages
 from fairgame.documents.renderers.markdown import markdown
 from fairgame.errors import InputError
-from fairgame.files.atomic import write_text
+from fairgame.files.atomic import write_together
+from fairgame.files.staging import recover
 from fairgame.files.text import UTF_8, decode
 
 BEGIN = "<!-- fairgame summary, format 1: everything down to the end mark is written anew by each report -->"
@@ -18,7 +20,19 @@ CHART_MARK = "<!-- fairgame chart"
 REPORT_KEYS = (("findings", "simulated"), ("metrics", "set_aside"))  # identify a game's report, and a log's
 
 
-def check_overwritable(paths: list[Path]) -> None:
+def prepare_folder(root: Path, paths: list[Path]) -> None:
+    """Put right what a killed run left in a report's folder, and check that these paths may be written."""
+    recover(root)
+    _check_overwritable(paths)
+
+
+def write_report_files(root: Path, texts: Mapping[Path, str]) -> None:
+    """Write all of a report's files or none. They are checked again, since the report may have taken minutes."""
+    _check_overwritable(list(texts))
+    write_together(root, texts)
+
+
+def _check_overwritable(paths: list[Path]) -> None:
     """Raise `InputError` if writing any of these paths would replace something that fairgame did not write."""
     for path in paths:
         blocker = next((folder for folder in path.parents if folder.exists() and not folder.is_dir()), None)
@@ -30,18 +44,20 @@ def check_overwritable(paths: list[Path]) -> None:
             raise InputError(f'"{path}" exists, and fairgame did not write it. Choose another --out, or move it.')
 
 
-def write_summary(path: Path, picture: Path, document: Document) -> None:
-    """Write a Markdown summary and its headline chart. Unchanged files, and text outside the marks, are kept."""
+def summary_texts(path: Path, picture: Path, document: Document) -> dict[Path, str]:
+    """Return the texts of a Markdown summary and its chart, where they change. Text outside the marks is kept."""
     from fairgame.documents.renderers import svg
 
+    texts = {}
     charts = document.charts
     if charts and not _read_text(picture).startswith(svg.stamp(charts[0])):
-        write_text(picture, svg.standalone(charts[0]))
+        texts[picture] = svg.standalone(charts[0])
     old = _read_text(path)
     part = f"{BEGIN}\n\n{markdown(document, picture.name)}\n{END}"
     new = GENERATED.sub(lambda _: part, old, count=1) if old.strip() else part + "\n"
     if new != old:
-        write_text(path, new)
+        texts[path] = new
+    return texts
 
 
 def _is_generated(suffix: str, text: str) -> bool:

@@ -1,15 +1,16 @@
-"""Writes files atomically, so that an error or Ctrl-C leaves none half written."""
+"""Writes files atomically, alone or as a set, so that an error, Ctrl-C or a kill leaves none half written."""
 
 import os
 import threading
-import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from fairgame.errors import InputError
+from fairgame.files.staging import Staging, flush, recover
 
 _unfinished: set[Path] = set()  # the files being written, to remove if the process is interrupted
+_stagings: set[Staging] = set()  # likewise, the staging folders to close
 _unfinished_lock = threading.RLock()
 
 
@@ -21,29 +22,68 @@ def expand_path(given: str | os.PathLike[str]) -> Path:
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a temporary path to write to, and rename it to `path` if the block ends without an error."""
-    temporary = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
-        if path.is_dir():
-            raise InputError(f'Cannot write "{path}": it is a folder. Give the name of a file.')
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with _unfinished_lock:
-            _unfinished.add(temporary)
+        _refuse_folder(path)
+        with _staging(path.parent) as staging:
+            temporary = staging.new / path.name
             temporary.touch()
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(path)
+            yield temporary
+            flush(temporary)
+            temporary.replace(path)
     except OSError as error:
         raise _write_error(path, error) from error
+
+
+def write_together(root: Path, texts: Mapping[Path, str]) -> None:
+    """Write all of these UTF-8 files, which are in or under `root`, or change none of them.
+
+    No file system renames several files at once. If a kill falls between two renames, the next write in `root`, or
+    `recover`, does the rest.
+    """
+    path = root
+    try:
+        with _staging(root) as staging:
+            for path, text in texts.items():
+                _refuse_folder(path)
+                name = path.relative_to(root)
+                for folder in (path.parent, (staging.new / name).parent):
+                    folder.mkdir(parents=True, exist_ok=True)
+                (staging.new / name).write_text(text, encoding="utf-8", newline="\n")
+                flush(staging.new / name)
+                staging.back_up(name)
+            with _unfinished_lock:
+                staging.commit([one.relative_to(root) for one in texts])
+    except OSError as error:
+        refused = next((one for one in texts if str(one) == error.filename2), path)
+        raise _write_error(refused, error) from error
+
+
+@contextmanager
+def _staging(root: Path) -> Iterator[Staging]:
+    """Yield a new staging folder in `root`, after dealing with those of killed runs."""
+    staging = Staging(root)
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        recover(root)
+        with _unfinished_lock:
+            _stagings.add(staging)
+            staging.create()
+        yield staging
     finally:
-        with suppress(OSError):
-            temporary.unlink()
-        _unfinished.discard(temporary)
+        with _unfinished_lock, suppress(OSError):
+            staging.close()
+        _stagings.discard(staging)
 
 
 def abandon_writes() -> None:
-    """Remove the files being written, and block other threads from starting one. The process must then exit."""
+    """Remove the files being written, and block other threads from starting one. The process must then exit.
+
+    A set of files that is already being moved into place is completed.
+    """
     _unfinished_lock.acquire()
+    for staging in list(_stagings):
+        with suppress(OSError):
+            staging.close()
     for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()
@@ -77,6 +117,11 @@ def write_new(texts: Mapping[Path, str]) -> None:
         raise (_exists_error(path) if os.path.lexists(path) else _write_error(path, error)) from error
     finally:
         _unfinished.difference_update(created)
+
+
+def _refuse_folder(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f'Cannot write "{path}": it is a folder. Give the name of a file.')
 
 
 def _exists_error(path: Path) -> InputError:

@@ -11,10 +11,10 @@ from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.documents.document import Document
 from fairgame.documents.renderers import pages
-from fairgame.documents.report_files import check_overwritable
+from fairgame.documents.report_files import prepare_folder, write_report_files
 from fairgame.errors import InputError
 from fairgame.evaluation.study import is_study
-from fairgame.files.atomic import expand_path, write_text
+from fairgame.files.atomic import expand_path
 from fairgame.logs.plays import MAX_SEATS, ReadOptions
 from fairgame.logs.reading import read_plays
 from fairgame.players.match import Match
@@ -149,7 +149,8 @@ def playtests(
         subject.match.game.name if subject else "",
     )
     paths = () if out is None else (expand_path(out) / "index.html", expand_path(out) / "report.json")
-    check_overwritable(list(paths))
+    if paths:
+        prepare_folder(paths[0].parent, list(paths))
     parsed_log = Log(read_plays(log, read_options))
     requested = list(
         dict.fromkeys(metric for key in read_names(options.get("metric")) for metric in parsed_log.expand(key))
@@ -161,8 +162,7 @@ def playtests(
     if not paths:
         return result
     texts = pages.page(result.document()), result.to_json() + "\n"
-    for path, text in zip(paths, texts, strict=True):
-        write_text(path, text)
+    write_report_files(paths[0].parent, dict(zip(paths, texts, strict=True)))
     return replace(result, paths=paths)
 
 

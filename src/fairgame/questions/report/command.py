@@ -1,17 +1,17 @@
 """The `report` command and its results: runs every section, and writes the page, JSON and summary."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document
 from fairgame.documents.renderers import pages
-from fairgame.documents.report_files import check_overwritable, write_summary
+from fairgame.documents.report_files import prepare_folder, summary_texts, write_report_files
 from fairgame.errors import InputError
 from fairgame.evaluation.study import is_study
-from fairgame.files.atomic import expand_path, write_text
+from fairgame.files.atomic import expand_path
 from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.playtests.command import playtests
 from fairgame.questions.report import COMMAND
@@ -130,12 +130,15 @@ def report(
         name: _output_paths(root / name if several else root, root / f"{name}.md" if summary else None)
         for name in subjects
     }
-    check_overwritable([root / "index.html", *(path for paths in files.values() for path in paths)])
-    made = {name: _write_report(Report(Review(subject).complete()), *files[name]) for name, subject in subjects.items()}
+    prepare_folder(root, [root / "index.html", *(path for paths in files.values() for path in paths)])
+    made = {name: Report(Review(subject).complete(), tuple(files[name])) for name, subject in subjects.items()}
+    texts = {path: text for one in made.values() for path, text in _file_texts(one).items()}
+    if several:
+        index = index_document({name: (one.review, f"{name}/index.html") for name, one in made.items()})
+        texts[root / "index.html"] = pages.page(index)
+    write_report_files(root, texts)
     if not several:
         return made.popitem()[1]
-    index = index_document({name: (one.review, f"{name}/index.html") for name, one in made.items()})
-    write_text(root / "index.html", pages.page(index))
     return Reports(made, (root / "index.html", *(path for one in made.values() for path in one.paths)))
 
 
@@ -153,13 +156,11 @@ def _output_paths(folder: Path, summary: Path | None) -> list[Path]:
     return [folder / "index.html", folder / "report.json", *([summary, summary.with_suffix(".svg")] if summary else [])]
 
 
-def _write_report(
-    made: Report, page: Path, data: Path, summary: Path | None = None, chart: Path | None = None
-) -> Report:
-    """Write a report's files, and return the report with their paths."""
-    html, text = pages.page(made.whole), made.to_json() + "\n"
-    write_text(page, html)
-    write_text(data, text)
-    if summary and chart:
-        write_summary(summary, chart, made.whole)
-    return replace(made, paths=tuple(filter(None, (page, data, summary, chart))))
+def _file_texts(made: Report) -> dict[Path, str]:
+    """Return what to write to a report's `paths`."""
+    page, data, *summary = made.paths
+    texts = {page: pages.page(made.whole), data: made.to_json() + "\n"}
+    if summary:
+        markdown, chart = summary
+        texts |= summary_texts(markdown, chart, made.whole)
+    return texts
