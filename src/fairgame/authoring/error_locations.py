@@ -1,5 +1,6 @@
 """Turns an exception in a designer's code into an error that names their file and line."""
 
+import sys
 import sysconfig
 import traceback
 from collections.abc import Iterator
@@ -58,7 +59,10 @@ def locating_errors(file: Path | None = None, passing: type[Exception] = RuleErr
 def _describe(error: BaseException) -> str:
     """Return an exception's message, reworded for a designer where the cause is a common one."""
     if isinstance(error, RecursionError):
-        return "This function calls itself without end."
+        return (
+            f"The calls here go deeper than Python's limit of {sys.getrecursionlimit():,}. Either this function calls"
+            " itself without end, or it needs a loop in place of so deep a recursion."
+        )
     if isinstance(error, FairgameError):
         return str(error)
     if isinstance(error, AttributeError) and str(error).startswith("There is no"):

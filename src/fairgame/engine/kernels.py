@@ -13,6 +13,7 @@ from fairgame.engine.layout import Schema
 from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, unresolved
 from fairgame.engine.runtime.frame import Frame
 from fairgame.engine.runtime.primitives import RETURNED, StatusError, float_to_bits
+from fairgame.engine.translation.deep_trees import room_for_deep_trees
 from fairgame.engine.translation.entry_points import internal_unit
 from fairgame.engine.translation.source import Uncompilable
 from fairgame.engine.translation.unit import Unit
@@ -23,6 +24,7 @@ RESULT_CTYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double,
 _load_lock = threading.RLock()  # several threads may first call a kernel at once, and `ast.parse` is not thread-safe
 
 
+@room_for_deep_trees()
 def compiled(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
     """Return a unit's code at an optimisation level, from the cache if it is there."""
     key = f"{unit.fingerprint()} {schema} {_type_key(tuple(signatures.values()))} {level}"

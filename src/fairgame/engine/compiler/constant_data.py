@@ -16,7 +16,7 @@ def constant_type(value: Any) -> Any:
     if isinstance(value, ConstantArray):
         return types.Array(from_dtype(value.array.dtype), value.array.ndim, "C", readonly=True)
     if isinstance(value, ConstantSequence):
-        return TupleArray(constant_type(value.sample))
+        return TupleArray(constant_type(value.sample), kind=value.kind)
     if isinstance(value, tuple):
         return types.BaseTuple.from_types([constant_type(item) for item in value], type(value))
     if isinstance(value, HashedName):

@@ -18,12 +18,12 @@ from fairgame.engine.compiler.arithmetic import lower_operator
 from fairgame.engine.compiler.coercions import narrows, truth_value
 from fairgame.engine.compiler.constant_data import constant_value
 from fairgame.engine.compiler.frame_access import FrameAccess, attribute_type
+from fairgame.engine.compiler.known_operations import SET_ORDER_REASON, check_operation
 from fairgame.engine.compiler.numba_types import CalleeType, FrameType, MethodType, TypedGlobal, TypedValue
 from fairgame.engine.compiler.struct_args import StructType, load_field
 from fairgame.engine.status import GUARD_MASK, Guard
 from fairgame.engine.translation.source import Uncompilable
 
-SET_ORDER_REASON = "it goes through a set, whose order in machine code is not Python's; put sorted() round the set"
 FLOAT_TO_INT = (int, round, math.floor, math.ceil, math.trunc)
 
 
@@ -110,6 +110,8 @@ class GuardedLower(lowering.Lower):
                 super().lower_inst(inst)
 
     def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if not self.unit_function.trusted:
+            check_operation(self, expr)
         result = None
         if expr.op == "call":
             result = self._call(expr)
@@ -158,8 +160,6 @@ class GuardedLower(lowering.Lower):
             self.refuse_narrowing(args[0].ty, args[1].ty)
         elif args and function != "list.pop":
             self.refuse_narrowing(getattr(callee, "this", None), args[-1].ty)
-        if function == "set.pop":
-            self.refuse(SET_ORDER_REASON)
         if function not in (len, set, operator.contains) and not str(function).startswith("set."):
             self._refuse_set(*(arg.ty for arg in args))
         if function in FLOAT_TO_INT and len(args) == 1 and args[0].ty == types.float64:

@@ -97,24 +97,33 @@ class MethodType(CalleeType):
 
 
 class TupleArray(types.Array):
-    """A tuple stored as a read-only array, so that its length is not part of its type. Its items share one type."""
+    """A tuple stored as a read-only array, so that its length is not part of its type. Its items share one type.
 
-    def __init__(self, dtype: Any, layout: str = "C") -> None:
-        super().__init__(types.int64, 1, layout, readonly=True, name=f"tuple({dtype}, {layout})")
-        self.dtype = dtype
+    A constant list or range is stored in the same way, and `kind` tells them apart.
+    """
+
+    def __init__(self, dtype: Any, layout: str = "C", kind: str = "tuple") -> None:
+        super().__init__(types.int64, 1, layout, readonly=True, name=f"{kind}({dtype}, {layout})")
+        self.dtype, self.kind = dtype, kind
+
+    @property
+    def key(self) -> Any:
+        return (*super().key, self.kind)
 
     def copy(self, dtype: Any = None, ndim: Any = None, layout: Any = None, readonly: Any = None) -> Any:
         """Derive the type of a slice or a copy. A slice of a tuple is still a tuple."""
         if readonly is False or ndim not in (None, 1):
             return super().copy(dtype, ndim, layout, readonly)
-        return TupleArray(dtype or self.dtype, layout or self.layout)
+        return TupleArray(dtype or self.dtype, layout or self.layout, self.kind)
 
     @property
     def iterator_type(self) -> Any:
         return TupleArrayIterator(self)
 
     def unify(self, context: Any, other: Any) -> Any:
-        return TupleArray(self.dtype, "A") if isinstance(other, TupleArray) and other.dtype == self.dtype else None
+        if not (isinstance(other, TupleArray) and other.dtype == self.dtype):
+            return None
+        return TupleArray(self.dtype, "A", self.kind if self.kind == other.kind else "mixed")
 
 
 class TupleArrayIterator(types.ArrayIterator):

@@ -51,5 +51,6 @@ OVERLOADS: dict[str, Callable[..., Any]] = {
     "_clip": lambda operand, low, high: array_ops.clipped if is_array(operand) else number_ops.clipped,
     "_array": lambda items: array_ops.copied if is_array(items) else array_ops.from_items,
     "_row_list": lambda items: sequence_ops.to_list if _is_1d(items) else None,
+    "_not_list": lambda items: None if isinstance(items, types.List) else sequence_ops.unchanged,
     "_pattern_length": lambda items: None if is_array(items) else sequence_ops.length,
 }

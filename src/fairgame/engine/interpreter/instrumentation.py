@@ -17,6 +17,7 @@ from fairgame.authoring.game import Game
 from fairgame.engine.interpreter.checked_array import CheckedArray, checked_index, python_number, sequential_sum
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 from fairgame.engine.translation.constant_values import widen
+from fairgame.engine.translation.deep_trees import room_for_deep_trees
 from fairgame.engine.translation.lint import GLOBAL_WRITE_MESSAGE
 from fairgame.engine.translation.loop_guards import MAX_ITERATIONS, may_be_endless, with_iteration_limit
 from fairgame.engine.translation.resolver import Resolver, is_designers_member
@@ -74,9 +75,11 @@ class InstrumentedGame:
         elif type(value) in (list, tuple):
             return READ_ONLY.get(type(value), tuple)(map(self.copy, value))
         elif type(value) is set:
-            return READ_ONLY[set](value)
+            # A copy of a set can have another order.
+            return type("set", (READ_ONLY[set],), {"__iter__": lambda _copy: iter(value)})(value)
         return next((stand_in for original, stand_in in STAND_INS if value is original), value)
 
+    @room_for_deep_trees()
     def _copy_function(self, value: object, function: FunctionType) -> Callable[..., Any]:
         """Return an instrumented copy of a function, or the function itself if its source is not available."""
         try:
@@ -250,13 +253,23 @@ def _stable_argsort(items: Any, *args: Any, **kwargs: Any) -> Any:
     return np.argsort(np.asarray(items), *args, **kwargs)
 
 
+def _is_float_axis(array: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool:
+    """Return whether a reduction is along one axis of a grid of floats, where the order of adding matters."""
+    by_axis = set(kwargs) <= {"axis"} and [*args, *kwargs.values()] in ([0], [1], [-1], [-2])
+    return by_axis and array.ndim == 2 and array.size > 0 and array.dtype.kind == "f"
+
+
 def _sum(items: Any, *args: Any, **kwargs: Any) -> Any:
     array = np.asarray(items)
+    if _is_float_axis(array, args, kwargs):
+        return np.apply_along_axis(_sum, kwargs.get("axis", *args), array)
     return python_number(array.sum(*args, **kwargs)) if args or kwargs else sequential_sum(array.ravel().tolist())
 
 
 def _mean(items: Any, *args: Any, **kwargs: Any) -> Any:
     array = np.asarray(items)
+    if _is_float_axis(array, args, kwargs):
+        return np.apply_along_axis(_mean, kwargs.get("axis", *args), array)
     return python_number(array.mean(*args, **kwargs)) if args or kwargs else _sum(array + 0.0) / array.size
 
 

@@ -1,5 +1,6 @@
 """Stand-ins for the array operations that Numba lacks, leaves unchecked or compiles slowly."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -111,3 +112,32 @@ def reduce_axis(grid: Any, axis: int, reduction: Any) -> Any:
 
 def clipped(array: Any, low: Any, high: Any) -> Any:
     return np.minimum(np.maximum(array, low), high)
+
+
+def variance(items: Any) -> float:
+    """`np.var`, with its sums in NumPy's order."""
+    array = np.asarray(items)
+    assert array.ndim == 1 or array.flags.c_contiguous
+    values = array.flatten() + 0.0
+    gaps = values - _pairwise_sum(values, 0, len(values)) / len(values)
+    return _pairwise_sum(gaps * gaps, 0, len(gaps)) / len(gaps)
+
+
+def deviation(items: Any) -> float:
+    return math.sqrt(variance(items))
+
+
+def _pairwise_sum(values: Any, start: int, count: int) -> float:
+    """Add floats as NumPy does: by halves down to 128, and those in eight interleaved lanes."""
+    assert count <= 8192  # NumPy may add more in several buffers
+    if count > 128:
+        half = count // 16 * 8
+        return _pairwise_sum(values, start, half) + _pairwise_sum(values, start + half, count - half)
+    lanes = np.zeros(8)
+    whole = count // 8 * 8
+    for index in range(whole):
+        lanes[index % 8] += values[start + index]
+    total = ((lanes[0] + lanes[1]) + (lanes[2] + lanes[3])) + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]))
+    for index in range(whole, count):
+        total += values[start + index]
+    return total

@@ -11,6 +11,7 @@ import numpy as np
 from fairgame.engine.translation import array_ops, number_ops, reductions, sequence_ops
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 from fairgame.engine.translation.expression_rewriter import ExpressionRewriter
+from fairgame.engine.translation.known_functions import PYTHON_HAS_OWN_LOG2
 from fairgame.engine.translation.resolver import UNKNOWN
 from fairgame.engine.translation.source import plain_function
 
@@ -34,6 +35,11 @@ STAND_INS: dict[tuple[Any, int], Any] = {
     (math.isqrt, 1): number_ops.isqrt,
     (math.log, 2): number_ops.log_base,
     (math.isclose, 2): number_ops.is_close,
+    (math.hypot, 2): number_ops.hypot,
+    (np.var, 1): array_ops.variance,
+    (np.std, 1): array_ops.deviation,
+    ("var", 0): array_ops.variance,
+    ("std", 0): array_ops.deviation,
     (float, 1): number_ops.to_float,
     (abs, 1): "_abs",
     (round, 2): "_round",
@@ -52,6 +58,8 @@ STAND_INS: dict[tuple[Any, int], Any] = {
     ("bit_length", 0): number_ops.bit_length,
     ("shuffle", 1): "_shuffle",
 }
+if PYTHON_HAS_OWN_LOG2:
+    STAND_INS[math.log2, 1] = number_ops.log2_from_log
 ITERABLE_CONSUMERS = (
     *reductions.LOOP_TEMPLATES,
     enumerate,
@@ -113,6 +121,8 @@ class CallRewriter(ExpressionRewriter):
         options = {keyword.arg: keyword.value for keyword in node.keywords}
         if callee in ITERABLE_CONSUMERS:
             node.args = [self.as_iterable(argument) for argument in node.args]
+        if callee is zip:
+            node.args = [self._reversed_view(argument) for argument in node.args]
         if callee in reductions.LOOP_TEMPLATES and (loop := self._reduction_call(callee, node, options)):
             return loop
         if callee in ITERABLE_CONSUMERS and callee not in (zip, enumerate) and node.args and self.is_lazy(node.args[0]):
@@ -225,7 +235,15 @@ class CallRewriter(ExpressionRewriter):
         if callee is reversed and isinstance(argument, ast.Call) and inner_callee is range:
             bounds = [0, *argument.args, 1] if len(argument.args) == 1 else [*argument.args, 1][:3]
             return self.call_to(sequence_ops.reversed_range, node, *bounds)
-        return self.visit(parse_expression("ITEMS[::-1]", node, ITEMS=argument)) if callee is reversed else None
+        return None
+
+    def _reversed_view(self, node: ast.expr) -> ast.expr:
+        """Return a slice in place of `reversed(items)`. That of a list would be a copy, so it does not compile."""
+        if not (isinstance(node, ast.Call) and self.is_reversal(node)):
+            return node
+        items = self.as_iterable(node.args[0])
+        is_new = isinstance(items, ast.Call) and self.static_value(items.func) in (sorted, list)
+        return parse_expression("ITEMS[::-1]" if is_new else "_not_list(ITEMS)[::-1]", node, ITEMS=items)
 
     def _length_witness(self, items: ast.expr) -> ast.expr:
         """Return an expression, free of side effects, from whose type the compiler can read the length of `items`.
@@ -281,7 +299,7 @@ class CallRewriter(ExpressionRewriter):
 
     def _stable_argsort(self, items: ast.expr, node: ast.Call) -> Any:
         """Return a stable `argsort`, so that ties are ordered as in the interpreter."""
-        sort = self.on_external(np.argsort, node)
+        sort = parse_expression(self.unit.constant_name(np.argsort), node)
         return parse_expression("SORT(ITEMS, kind='mergesort')", node, SORT=sort, ITEMS=self.visit(items))
 
     def _dispatch_call(self, node: ast.Call, subscript: ast.Subscript) -> Any:

@@ -16,6 +16,7 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Decision, Event, Role
 from fairgame.authoring.values import MAX_INT64
 from fairgame.engine.runtime.frame import DECISIONS, EVENTS, ROLES
+from fairgame.engine.translation.known_classes import ITEMS, abilities, own_behaviour
 
 MAX_TUPLE_LENGTH = 8  # longer tuples of numbers are held as `ConstantSequence`
 # The dtype that machine code computes in, by NumPy's `dtype.kind`.
@@ -39,6 +40,7 @@ class ConstantSequence:
 
     items: tuple[Any, ...]
     sample: Any
+    kind: str = "tuple"  # or "list", "range" or "mixed". Python never finds sequences of two kinds equal
 
 
 @dataclass(frozen=True)
@@ -108,16 +110,27 @@ def _unify(originals: list[Any], game: Game | None) -> list[Any]:
         return _unify_arrays([widen(value) for value in values])
     fields = [_record_fields(value) for value in values]
     if fields[0] and all(list(own_fields) == list(fields[0]) for own_fields in fields):
-        return _unify_records(values[0], fields, game)
+        return _unify_records(values, fields, game)
     if not all(type(value) in (tuple, list, range) for value in values):
         raise TypeError(type(values[0]))
     same_length = len(set(map(len, values))) == 1
-    if not (same_length and 0 < len(values[0]) <= MAX_TUPLE_LENGTH and all(map(is_number_sequence, values))):
+    are_tuples = all(type(value) is tuple for value in values)
+    are_short = same_length and 0 < len(values[0]) <= MAX_TUPLE_LENGTH and all(map(is_number_sequence, values))
+    if not (are_short and (are_tuples or _mixes_floats(values))):
         with suppress(TypeError):
             return _unify_rows(values, game)
     if not same_length:
         raise TypeError(type(values[0]))
-    return list(zip(*(_unify(list(column), game) for column in zip(*values, strict=True)), strict=True))
+    rows = list(zip(*(_unify(list(column), game) for column in zip(*values, strict=True)), strict=True))
+    if are_tuples:
+        return rows
+    record = _record_type(tuple(f"item{index}" for index in range(len(values[0]))), list, frozenset({ITEMS}))
+    return [record._make(row) for row in rows]
+
+
+def _mixes_floats(sequences: list[Any]) -> bool:
+    """Return whether some of the numbers in these sequences are floats and some are not."""
+    return len({isinstance(item, float | np.floating) for items in sequences for item in items}) > 1
 
 
 def _convert_scalar(value: Any, game: Game | None) -> Any:
@@ -139,7 +152,9 @@ def _unify_rows(values: list[Any], game: Game | None) -> list[ConstantSequence]:
     """Convert sequences, which may differ in length, to `ConstantSequence` with a common item type."""
     pooled = _unify([item for value in values for item in value], game)
     items = iter(pooled)
-    return [ConstantSequence(tuple(next(items) for _ in value), pooled[0] if pooled else 0) for value in values]
+    kinds = {type(value).__name__ for value in values}
+    kind = kinds.pop() if len(kinds) == 1 else "mixed"
+    return [ConstantSequence(tuple(next(items) for _ in value), pooled[0] if pooled else 0, kind) for value in values]
 
 
 def _unify_arrays(arrays: list[NDArray[Any]]) -> list[ConstantArray]:
@@ -154,7 +169,7 @@ def _unify_arrays(arrays: list[NDArray[Any]]) -> list[ConstantArray]:
 def _record_fields(value: Any) -> dict[str, Any]:
     """Return the fields of a named tuple, a dataclass or a dict with string keys. Other values have none."""
     if isinstance(value, tuple) and hasattr(value, "_asdict"):
-        return value._asdict()
+        return {name: getattr(value, name) for name in value._fields}  # type: ignore[attr-defined]
     if dataclasses.is_dataclass(value) and not isinstance(value, type | Decision | Event | Role | HashedName):
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value) if field.name[0] != "_"}
     if isinstance(value, dict) and all(type(key) is str for key in value):
@@ -162,7 +177,7 @@ def _record_fields(value: Any) -> dict[str, Any]:
     return {}
 
 
-def _unify_records(first: Any, fields: list[dict[str, Any]], game: Game | None) -> list[Any]:
+def _unify_records(values: list[Any], fields: list[dict[str, Any]], game: Game | None) -> list[Any]:
     """Convert values that have the same fields to named tuples.
 
     A field that machine code cannot hold is left out, so that only a game that reads it falls back to the interpreter.
@@ -171,13 +186,22 @@ def _unify_records(first: Any, fields: list[dict[str, Any]], game: Game | None) 
     for name in fields[0]:
         with suppress(TypeError):
             columns[name] = _unify([own_fields[name] for own_fields in fields], game)
-    keeps_type = isinstance(first, tuple) and len(columns) == len(fields[0])
-    if not columns or (isinstance(first, tuple) and not keeps_type and len(fields) == 1):
-        raise TypeError(type(first))
-    record = type(first) if keeps_type else _record_type(tuple(columns))
+    first: Any = type(values[0])
+    classes = set(map(type, values))
+    is_whole = len(columns) == len(fields[0])
+    if not columns or (issubclass(first, tuple) and not is_whole and len(fields) == 1):
+        raise TypeError(first)
+    are_plain = not any(map(own_behaviour, classes))
+    if is_whole and are_plain and all(issubclass(cls, tuple) for cls in classes):
+        record = first
+    else:
+        can = abilities(first) if is_whole and len(classes) == 1 else frozenset()
+        record = _record_type(tuple(columns), first, can, are_plain)
     return [record._make(row) for row in zip(*columns.values(), strict=True)]
 
 
 @functools.cache
-def _record_type(fields: tuple[str, ...]) -> Any:
-    return collections.namedtuple("record", fields)
+def _record_type(fields: tuple[str, ...], source: type, can: frozenset[str], always_true: bool = True) -> Any:
+    """Return the named tuple that holds instances of `source`. `can` has the operations that it gets right."""
+    members = {"__slots__": (), "_held_abilities": can, "_always_true": always_true}
+    return type(source.__name__, (collections.namedtuple("record", fields),), members)

@@ -12,6 +12,7 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Strategy
 from fairgame.engine.runtime.primitives import bits_to_float
 from fairgame.engine.translation.ast_templates import parse_statements
+from fairgame.engine.translation.deep_trees import room_for_deep_trees
 from fairgame.engine.translation.recursion_limit import limit_recursion
 from fairgame.engine.translation.rewriter import Rewriter, translate
 from fairgame.engine.translation.source import Uncompilable, plain_function
@@ -61,6 +62,7 @@ def strategy_unit(unit: Unit, strategy: Strategy, index: int) -> Unit:
     return unit
 
 
+@room_for_deep_trees()
 def _add_entry_point(unit: Unit, symbol: str, part: Callable[..., Any], body: str) -> None:
     """Export, as `symbol`, a function of the frame with this body. `FUNCTION` in the body stands for `part`."""
     function = plain_function(part)
@@ -69,6 +71,7 @@ def _add_entry_point(unit: Unit, symbol: str, part: Callable[..., Any], body: st
     rewriter = Rewriter(unit, function)
     line = function.__code__.co_firstlineno
     where = ast.Pass(lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    rewriter.vet(rewriter.field_enums(), where)
     holes = {
         "FUNCTION": rewriter.bind_external(function, where),
         "AS_FLOAT": rewriter.bind_external(bits_to_float, where),

@@ -1,8 +1,9 @@
 """Rewrites the subscripts, comparisons, operators and comprehensions that Numba rejects or gets wrong."""
 
 import ast
+import operator
 from contextlib import suppress
-from enum import Enum, EnumType
+from enum import Enum, EnumType, IntFlag
 from typing import Any, NoReturn
 
 import numpy as np
@@ -10,13 +11,18 @@ import numpy as np
 from fairgame.engine.translation import constant_values, sequence_ops
 from fairgame.engine.translation.ast_templates import parse_expression
 from fairgame.engine.translation.generator_inlining import GeneratorInliner
+from fairgame.engine.translation.known_classes import class_obstacle, classes_in
 from fairgame.engine.translation.resolver import UNKNOWN
 from fairgame.engine.translation.source import Uncompilable
+from fairgame.engine.translation.unit import Unit
+
+FLAG_OPERATORS = {ast.BitOr: operator.or_, ast.BitAnd: operator.and_, ast.BitXor: operator.xor}
 
 
 class ExpressionRewriter(GeneratorInliner):
     """The base of `Rewriter` for expressions other than calls. `Rewriter` implements the first three methods."""
 
+    unit: Unit
     trusted: bool  # the function is fairgame's own, and gets no guards
     is_stand_in: bool  # the function is one of our stand-ins, which are guarded like the designer's code
 
@@ -39,7 +45,21 @@ class ExpressionRewriter(GeneratorInliner):
         """Give up compiling. `reason` completes the warning "This runs in the interpreter ... because"."""
         raise Uncompilable(self.file, node.lineno, reason)
 
+    def vet(self, value: Any, node: ast.AST) -> None:
+        """Give up compiling if a value holds an instance of a class that machine code cannot stand in for."""
+        for cls in dict.fromkeys(classes_in(value, self.unit.vetted)):
+            self.unit.has_flags |= issubclass(cls, IntFlag)
+            if reason := class_obstacle(cls):
+                self.refuse(node, reason)
+
     def static_value(self, node: ast.AST) -> Any:
+        """Return the value of a constant expression, after vetting it, or else `UNKNOWN`."""
+        value = self._folded(node)
+        if not self.trusted:
+            self.vet(value, node)
+        return value
+
+    def _folded(self, node: ast.AST) -> Any:
         """Extend constant folding to literals, dict displays and constant subscripts of constants."""
         if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
             items, index = self.static_value(node.value), self.static_value(node.slice)
@@ -53,6 +73,12 @@ class ExpressionRewriter(GeneratorInliner):
             with suppress(TypeError):
                 known = not any(item is UNKNOWN for item in (*keys, *values))
                 return dict(zip(keys, values, strict=True)) if known else UNKNOWN
+        elif isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Invert):
+            return ~operand if isinstance(operand := self.static_value(node.operand), IntFlag) else UNKNOWN
+        elif isinstance(node, ast.BinOp) and type(node.op) in FLAG_OPERATORS:
+            sides = self.static_value(node.left), self.static_value(node.right)
+            if all(isinstance(side, IntFlag) for side in sides):
+                return FLAG_OPERATORS[type(node.op)](*sides)
         elif isinstance(node, ast.Constant | ast.UnaryOp):
             with suppress(ValueError):
                 return ast.literal_eval(node)
@@ -102,6 +128,10 @@ class ExpressionRewriter(GeneratorInliner):
     def visit_SetComp(self, node: ast.SetComp) -> Any:
         return self.call_to(set, node, ast.copy_location(ast.ListComp(node.elt, node.generators), node))
 
+    def visit_UnaryOp(self, node: ast.UnaryOp) -> Any:
+        value = self.static_value(node)
+        return self.on_external(value, node) if isinstance(value, IntFlag) else self.generic_visit(node)
+
     def visit_BinOp(self, node: ast.BinOp) -> Any:
         if isinstance(node.op, ast.MatMult):
             return self.call_to(np.dot, node, node.left, node.right)
@@ -118,12 +148,12 @@ class ExpressionRewriter(GeneratorInliner):
         if len(node.ops) == 1 and isinstance(node.ops[0], ast.In | ast.NotIn):
             return self._membership(node)
         sides = [node.left, *node.comparators]
-        for index, operator in enumerate(node.ops):
+        for index, test in enumerate(node.ops):
             has_enum_member = any(isinstance(self.static_value(side), Enum) for side in sides[index : index + 2])
-            if has_enum_member and isinstance(operator, ast.Is | ast.IsNot):
-                node.ops[index] = ast.Eq() if isinstance(operator, ast.Is) else ast.NotEq()
-            elif isinstance(operator, ast.Eq | ast.NotEq) and self.static_value(sides[index + 1]) is None:
-                node.ops[index] = ast.Is() if isinstance(operator, ast.Eq) else ast.IsNot()
+            if has_enum_member and isinstance(test, ast.Is | ast.IsNot):
+                node.ops[index] = ast.Eq() if isinstance(test, ast.Is) else ast.NotEq()
+            elif isinstance(test, ast.Eq | ast.NotEq) and self.static_value(sides[index + 1]) is None:
+                node.ops[index] = ast.Is() if isinstance(test, ast.Eq) else ast.IsNot()
         node.left, *node.comparators = map(self._operand, sides)
         return self.generic_visit(node)
 

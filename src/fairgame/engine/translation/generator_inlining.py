@@ -29,6 +29,11 @@ GENERATOR_TEMPLATES: dict[tuple[object, int], str] = {
     (enumerate, 2): "v_n = B\nfor v_a in A:\n    yield v_n, v_a\n    v_n += 1",
     (map, 2): "for v_a in B: yield A(v_a)",
     (map, 3): "for v_a, v_b in ZIP(B, C): yield A(v_a, v_b)",
+    (reversed, 1): """
+v_items = _alike(A)
+for v_at in RANGE(LEN(v_items) - 1, -1, -1):
+    if v_at >= LEN(v_items): break
+    yield v_items[v_at]""",
     (filter, 2): "for v_a in B:\n    if A(v_a): yield v_a",
     (itertools.count, 0): "v_n = 0\nwhile True:\n    yield v_n\n    v_n += 1",
     (itertools.count, 1): "v_n = A\nwhile True:\n    yield v_n\n    v_n += 1",
@@ -130,6 +135,17 @@ class GeneratorInliner(Resolver):
     counter: Iterator[int]  # makes generated names unique
     _inlined_count = 0
 
+    def as_iterable(self, node: ast.expr) -> ast.expr:
+        """Return a tuple in place of a constant that machine code cannot loop over."""
+        raise NotImplementedError
+
+    def is_reversal(self, node: ast.expr) -> bool:
+        """Return whether an expression is `reversed` of a sequence, which could change while it is gone through."""
+        match node:
+            case ast.Call(func=function, args=[items], keywords=[]) if self.static_value(function) is reversed:
+                return not (isinstance(items, ast.Call) and self.static_value(items.func) is range)
+        return False
+
     def is_lazy(self, node: ast.expr) -> bool:
         """Return whether an expression is a generator, or a lazy built-in such as `map`, that can be inlined."""
         if not isinstance(node, ast.Call) or not callable(callee := self.static_value(node.func)):
@@ -155,7 +171,13 @@ class GeneratorInliner(Resolver):
         if callee is filter and isinstance(arguments[0], ast.Constant):
             holes["A"] = self.bind_external(bool, node)
         text = self._template(callee, node).replace("v_", f"_{suffix}")
-        return parse_statements(text, node, LEN=self.bind_external(len, node), **holes)
+        first = []
+        if callee is reversed:
+            holes["A"] = self.as_iterable(arguments[0])
+        elif callee is itertools.chain and not self.is_lazy(arguments[0]):  # Python evaluates A before B
+            first = parse_statements(f"_{suffix}first = A", node, A=self.as_iterable(arguments[0]))
+            holes["A"] = parse_expression(f"_{suffix}first", node)
+        return [*first, *parse_statements(text, node, LEN=self.bind_external(len, node), **holes)]
 
     def _template(self, callee: Any, node: ast.Call) -> str:
         """Return the generator template for a call of a lazy built-in or of `itertools`, or "" if there is none."""
@@ -167,6 +189,8 @@ class GeneratorInliner(Resolver):
             return _product_template(count, self._loop_count(options["repeat"]) if options else 1)
         if callee in (itertools.combinations, itertools.permutations) and count == 2 and not options:
             return _selection_template(self._loop_count(node.args[1]), callee is itertools.permutations)
+        if callee is reversed and not self.is_reversal(node):
+            return ""
         if callee is zip:
             return STRICT_ZIP if count == 2 and self.static_value(options.get("strict", node)) is True else ""
         return GENERATOR_TEMPLATES.get((callee, count + len(options)), "") if set(options) <= {"start"} else ""
@@ -203,7 +227,8 @@ class GeneratorInliner(Resolver):
             for node in ast.walk(tree):
                 ast.copy_location(node, call)
         lines = []
-        for name, value in bound.arguments.items():
+        written = {id(value): place for place, value in enumerate([*call.args, *keywords.values()])}
+        for name, value in sorted(bound.arguments.items(), key=lambda item: written.get(id(item[1]), len(written))):
             value_node = value if isinstance(value, ast.expr) else self.bind_external(value, call)
             lines += parse_statements(f"{name}{suffix} = VALUE", call, VALUE=value_node)
         return [*lines, *tree.body]

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, NoReturn
 from fairgame.authoring.game import Game
 from fairgame.authoring.sheets import Sheet
 from fairgame.engine.runtime.calls import CALLS
+from fairgame.engine.translation.deep_trees import room_for_deep_trees
 from fairgame.engine.translation.resolver import UNKNOWN, Resolver
 from fairgame.engine.translation.scopes import external_values
 from fairgame.engine.translation.source import Uncompilable, designers_function, function_tree, nested_code_objects
@@ -37,6 +38,7 @@ class Visited(NamedTuple):
     table_attributes: set[str]
 
 
+@room_for_deep_trees()
 def lint_function(game: Game, function: Any, *parts: str) -> set[str]:
     """Lint a function and all that it calls, and return the attributes of `table` that they use.
 

@@ -109,3 +109,36 @@ def bit_length(n: int) -> int:
 
 def clipped(number: Any, low: Any, high: Any) -> Any:
     return min(max(number, low), high)
+
+
+def hypot(x: float, y: float) -> float:
+    """`math.hypot`, rounded correctly as Python's is: the root, and a Newton step from its exact residual (Borges)."""
+    a, b = abs(x + 0.0), abs(y + 0.0)
+    if a == 0 or b == 0:
+        return a + b
+    assert 1e-100 < a < 1e100 and 1e-100 < b < 1e100
+    (aa, aa_error), (bb, bb_error) = _exact_square(max(a, b)), _exact_square(min(a, b))
+    total = aa + bb
+    root = math.sqrt(total)
+    square, square_error = _exact_square(root)
+    residual = (total - square) + ((aa - total + bb) + (aa_error + bb_error - square_error))
+    return root + residual / (2 * root)
+
+
+def _exact_square(number: float) -> tuple[float, float]:
+    """Return a float's rounded square, and what the rounding lost (Dekker's two-product)."""
+    high, low = _split_float(number)
+    square = number * number
+    return square, high * high - square + 2 * high * low + low * low
+
+
+def log2_from_log(number: float) -> float:
+    """`math.log2` where Python does not call the C library's: the exponent, plus the logarithm of the significand."""
+    assert 0 < number < math.inf
+    significand, exponent = number + 0.0, 0
+    ceiling = 2.0 if number >= 1 else 1.0
+    while significand >= ceiling:
+        significand, exponent = significand / 2, exponent + 1
+    while significand < ceiling / 2:
+        significand, exponent = significand * 2, exponent - 1
+    return math.log(significand) / math.log(2.0) + exponent

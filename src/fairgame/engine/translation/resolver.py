@@ -4,6 +4,7 @@ import ast
 import enum
 import functools
 import inspect
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -124,6 +125,14 @@ class Resolver(ast.NodeTransformer):
             elif member is not UNKNOWN or attribute.attr in getattr(cls, "__annotations__", ()):
                 return []
         return list(dict.fromkeys(found))
+
+    def field_enums(self) -> list[type]:
+        """Return the enums that the state and the rules are annotated with, whose members code need never name."""
+        owners = [*self.game.state.__mro__, *self.game.rules.__mro__] if self.game else []
+        hints = [hint for owner in owners for hint in inspect.get_annotations(owner).values()]
+        words = set(re.findall(r"\w+", " ".join(map(str, hints))))  # an annotation may be a string
+        classes = [*hints, *(cls for cls in self._designers_classes if cls.__name__ in words)]
+        return [cls for cls in classes if isinstance(cls, enum.EnumType)]
 
     @functools.cached_property
     def _designers_classes(self) -> list[type]:

@@ -19,6 +19,7 @@ from fairgame.engine.translation.constant_values import ConstantSequence, to_con
 from fairgame.engine.translation.definite_assignment import guard_unassigned
 from fairgame.engine.translation.empty_containers import type_empty_containers
 from fairgame.engine.translation.generator_inlining import inline_generator
+from fairgame.engine.translation.known_functions import is_known_function
 from fairgame.engine.translation.lambda_lifting import lift_nested_functions, names_in, rename_inner_scopes
 from fairgame.engine.translation.loop_guards import may_be_endless, with_iteration_limit
 from fairgame.engine.translation.match_desugaring import MatchDesugarer
@@ -30,6 +31,7 @@ from fairgame.engine.translation.unit import Unit
 STAND_IN_MODULES = (array_ops.__name__, number_ops.__name__, sequence_ops.__name__)
 # Modules whose functions are left for Numba to compile.
 NUMBA_LIBRARIES = ("builtins", "math", "numpy", "operator", "_operator", "cmath")
+UNKNOWN_CURE = "write a loop, with `math` for single numbers"
 NO_STRINGS = "text is made during the game; machine code can only compare whole texts, so use numbers or an IntEnum"
 NO_DICTS = "a dict is made during the game; use an array, or make it a constant outside the function"
 NO_GENERATORS = "a generator is kept or passed on; put list() round it, or define it at the top of the file"
@@ -127,7 +129,11 @@ class Rewriter(CallRewriter):
             if isinstance(value, type | type(print)) and value in UNSUPPORTED:
                 self.refuse(node, UNSUPPORTED[value])
             module = "numpy" if isinstance(value, np.ufunc) else str(getattr(value, "__module__", ""))
-            if module.partition(".")[0] in NUMBA_LIBRARIES or hasattr(value, "is_primitive") or hasattr(value, "_make"):
+            in_library = module.partition(".")[0] in NUMBA_LIBRARIES
+            if in_library and is_user_code(self.file) and not is_known_function(value):
+                name = f"{module.partition('.')[0]}.{getattr(value, '__name__', '')}".removeprefix("builtins.")
+                self.refuse(node, f"machine code's {name} is not known to give Python's result here; {UNKNOWN_CURE}")
+            if in_library or hasattr(value, "is_primitive") or _is_plain_named_tuple(value):
                 return parse_expression(self.unit.constant_name(value), node)
         if type(value) in (set, frozenset) and value:
             return self.call_to(set, node, tuple(value))
@@ -245,9 +251,24 @@ class Rewriter(CallRewriter):
         return with_iteration_limit(node, "raise _Stop") if needs_guard else node
 
     def visit_Assign(self, node: ast.Assign) -> Any:
-        if self.is_lazy(node.value) and isinstance(node.targets[0], ast.Tuple | ast.List):
+        target = node.targets[0]
+        takes_items = isinstance(target, ast.Tuple | ast.List) or isinstance(getattr(target, "slice", None), ast.Slice)
+        if takes_items and self.is_lazy(node.value):
             node.value = self.wrap_in_list(node.value)
         return self.generic_visit(node)
+
+    def visit_AugAssign(self, node: ast.AugAssign) -> Any:
+        if self.is_reversal(node.value):
+            node.value = self.wrap_in_list(node.value)
+        return self.generic_visit(node)
+
+
+def _is_plain_named_tuple(value: Any) -> bool:
+    """Return whether a value is a named tuple class whose call does no more than store its arguments."""
+    if not (isinstance(value, type) and hasattr(value, "_make")):
+        return False
+    subclasses = itertools.takewhile(lambda cls: "_make" not in vars(cls), value.__mro__)
+    return not any(name in vars(cls) for cls in subclasses for name in ("__new__", "__init__", *value._fields))  # type: ignore[attr-defined]
 
 
 def _builds_message(line: ast.stmt) -> bool:

@@ -13,10 +13,12 @@ SCOPES = (ast.FunctionDef, ast.Lambda, *COMPREHENSIONS)
 
 def nodes_in_scope(node: ast.AST) -> Iterator[ast.AST]:
     """Yield the nodes under `node` that are in its scope. A nested scope is yielded, but not entered."""
-    for child in ast.iter_child_nodes(node):
+    pending = list(ast.iter_child_nodes(node))[::-1]
+    while pending:
+        child = pending.pop()
         yield child
         if not isinstance(child, SCOPES):
-            yield from nodes_in_scope(child)
+            pending += list(ast.iter_child_nodes(child))[::-1]
 
 
 def bound_names(scope: ast.AST) -> set[str]:

@@ -170,3 +170,7 @@ def length(items: Any) -> int:
 
 def to_list(items: Any) -> Any:
     return list(items)
+
+
+def unchanged(items: Any) -> Any:
+    return items

@@ -8,6 +8,8 @@ from typing import Any
 
 from fairgame.authoring.error_locations import is_user_code
 from fairgame.authoring.game import Game
+from fairgame.engine.translation.constant_values import ConstantSequence
+from fairgame.engine.translation.known_classes import abilities
 
 PLACEHOLDER: Any = ast.parse("def unwritten(): pass").body[0]  # reserves a name during translation
 
@@ -30,6 +32,8 @@ class Unit:
         self.names: dict[FunctionType, str] = {}
         self.constants: dict[str, Any] = {}
         self.exports: dict[str, str] = {}  # function names, by exported symbol
+        self.vetted: dict[int, Any] = {}  # the globals whose classes have been checked, by id
+        self.has_flags = False  # whether any of its numbers may be an IntFlag
         self.files = [] if files is None else files  # the designer's files; a status code holds an index into these
 
     def fresh_name(self, stem: str) -> str:
@@ -53,7 +57,7 @@ class Unit:
 
     def fingerprint(self) -> str:
         """Return the cache key. It hashes the trees and the constants, not the files, so it cannot go stale."""
-        digest = hashlib.sha256(repr(self.exports).encode())
+        digest = hashlib.sha256(repr((self.exports, self.has_flags)).encode())
         for function in self.functions.values():
             digest.update(ast.dump(function.tree).encode())
             if function.file in self.files:
@@ -66,8 +70,12 @@ class Unit:
 
 def _stable_repr(value: Any) -> str:
     """Return a text that identifies a constant, and is the same in every process."""
+    if isinstance(value, ConstantSequence):
+        return f"{value.kind}{_stable_repr((value.sample, *value.items))}"
     if isinstance(value, tuple):
-        return f"{getattr(value, '_fields', '')}({', '.join(map(_stable_repr, value))})"
+        return f"{_stable_repr(type(value))}({', '.join(map(_stable_repr, tuple.__iter__(value)))})"
+    if isinstance(value, type) and hasattr(value, "_fields"):
+        return f"{value.__name__}{value._fields}{sorted(abilities(value))}{getattr(value, '_always_true', '')}"
     if callable(value) or isinstance(value, ModuleType):
-        return f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', value)}{getattr(value, '_fields', '')}"
+        return f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', value)}"
     return repr(value)
