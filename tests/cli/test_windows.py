@@ -11,6 +11,7 @@ from fairgame.cli.main import main
 from fairgame.cli.parsing import parse
 from fairgame.errors import InputError
 from fairgame.files.atomic import write_text
+from fairgame.files.spreadsheets import read_bytes
 
 
 class Terminal(io.StringIO):
@@ -55,6 +56,16 @@ def test_a_file_that_is_open_elsewhere_is_kept_and_the_error_says_to_close_it(tm
     with path.open(), pytest.raises(InputError, match="open in another program, close it"):
         write_text(path, "new")
     assert [(one, one.read_text()) for one in tmp_path.iterdir()] == [(path, "old")]
+
+
+def test_a_spreadsheet_that_is_locked_against_reading_gets_the_same_hint(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(errno.EACCES, "Permission denied")
+
+    (path := tmp_path / "cards.xlsx").touch()
+    monkeypatch.setattr(Path, "open", refuse)
+    with pytest.raises(InputError, match="open in another program, close it"):
+        read_bytes(path)
 
 
 @pytest.mark.parametrize(

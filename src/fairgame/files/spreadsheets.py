@@ -88,7 +88,8 @@ def read_bytes(path: Path, most: int | None = None) -> bytes:
         with path.open("rb") as file:
             return file.read(most)
     except OSError as error:
-        raise InputError(f'Cannot read "{path}": {error.strerror}.') from None
+        cure = " If it is open in another program, close it there." if isinstance(error, PermissionError) else ""
+        raise InputError(f'Cannot read "{path}": {error.strerror}.{cure}') from None
 
 
 def text_grid(file: str, data: bytes) -> Grid:
