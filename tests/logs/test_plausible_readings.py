@@ -54,6 +54,11 @@ DUELS = [
     (duels("Round,Bo.,Name,Rtg,Result,Name,Rtg", "1,{g},{a},1500,{r},{b},1400", "1 - 0|0 - 1|½ - ½"), {}),
     (duels("Home team,Away team,Score", "{a},{b},{r}", "3:1|0:2|2:2"), {}),
     (duels("Corp player,Runner player,Winner", "{b},{a},{r}", "Runner|Corp|Tie"), {"first": "Runner player"}),
+    (duels("Free Folk player,Shadow player,Winner", "{a},{b},{r}", "Free Folk|Shadow|Tie"), {"first": "A"}),
+    (duels("hunter,prey,winner", "{a},{b},{r}", "hunter|prey|draw"), {"first": "hunter", "players": 2}),
+    (duels("hunter,prey,winner", "{b},{a},{r}", "prey|hunter|draw"), {"name": "prey,hunter"}),
+    (duels("Player 1,Player 2,Winner", "{a},{b},{r}", "white|black|draw"), {}),
+    (duels("Game,Player,Seat,Colour,Result", "{g},{b},2,black,{r} / {g},{a},1,white,{r}", "1-0|0-1|½-½"), {}),
     (duels("Table,Player 1,Player 2,Result", "{g},{a},{b},{r}", "2-1-0|0-2-0|1-1-1"), {}),
     (duels("Player 1,Player 2,Result", "{a},{b},{r}", "W|L|D"), {"first_won": "Result"}),
     (duels("White,Black,Result", "{a},{b},{r}", "1|0|0.5"), {"first_won": "Result"}),
@@ -193,6 +198,7 @@ def test_rows_with_no_seat_are_not_joined_to_a_full_table(read, text, wins, asid
         "Game,Id,Deck,Score / 1,7,Ash,5 / 1,8,Elm,1 / 2,8,Elm,2 / 2,9,Fir,4 / 3,9,Fir,0 / 3,7,Ash,3",
         "Round,Table,Deck,Place / 1,1,Ash,1 / 1,1,Elm,2 / 1,2,Elm,2 / 1,2,Fir,1 / 2,1,Fir,2 / 2,1,Ash,1",
         "Date,Game,Deck,Place / Mon,1,Ash,1 / Mon,1,Elm,2 / Mon,2,Elm,2 / Mon,2,Fir,1 / Tue,1,Fir,2 / ,,Ash,1",
+        "Date,Pod,Deck,Place / Mon,A,Ash,1 / Mon,A,Elm,2 / Mon,B,Elm,2 / Mon,B,Fir,1 / Tue,A,Fir,2 / Tue,A,Ash,1",
         "Lobby,Deck,Place / x,Ash,1 / x,Elm,2 / y,Elm,2 / y,Fir,1 / z,Fir,2 / z,Ash,1",
     ],
 )
@@ -229,11 +235,27 @@ def by_player(header, row):
         (by_player("Game,Player,Won,Winner", "{g},{n},{x},{w}"), "--column winner=Winner"),
         (by_player("Game,Player,Won,Score", "{g},{n},{x},{p}"), "--column ignore=Score"),
         ("Game,Name,Won / 1,A,y / 1,B,n / 1,C,y / 1,D,n / 2,A,y / 2,B,n / 2,C,n / 2,D,y", "several winners"),
+        ("White,Black,Result,Winner / Ann,Bo,1-0,Ann / Bo,Cy,1-0,Cy / Cy,Ann,0-1,Ann", '"Result" gives another winner'),
+        ("Hero,Opponent,Result / Owl,Ogre,Win / Fox,Troll,Loss", "--column opponent=Opponent"),
         ("Game,Name,Won / 1,Ann,y / 2,Bo,n / 3,Ann,n", "solo play"),
     ],
 )
 def test_what_speaks_against_a_reading_is_named(read, text, words):
     assert words in warnings(read(text))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Players,Opponent,Winning seat / 3,Bot,1 / 3,Bot,2 / 3,Ann,1",
+        "Players,Winning seat,Winning score,Losing score / 3,1,50,20 / 3,2,40,10 / 3,1,44,12",
+        "Game,Name,Seat,Score,White,Black / 1,A,1,5,1,2 / 1,B,2,3,2,2 / 2,A,1,1,0,3 / 2,B,2,4,1,1 / 3,A,1,2, / 3,B,2,1",
+        "P1,P2,P3,P1 won / A,B,C,yes / B,C,A,no / C,A,B,yes",
+    ],
+)
+def test_a_word_in_a_header_does_not_make_a_duel(read, text):
+    plays = read(text)
+    assert (len(plays.wins), seat_wins(plays)[0]) == (3, 2)
 
 
 def test_a_sound_log_has_no_warning(read):

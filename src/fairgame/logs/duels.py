@@ -1,6 +1,7 @@
 """Reads results that are told from one of two players' point of view: `1-0`, `2-1`, `W`, or 1, 0.5 and 0."""
 
 import re
+from collections.abc import Sequence
 
 from fairgame.errors import InputError
 from fairgame.logs import cell_parsing
@@ -35,6 +36,24 @@ def _outcome(cell: str, signed: bool) -> str:
     return cell if (won := parse_flag(text)) is None else WIN if won else LOSS
 
 
+def holds_colours(column: Column) -> bool:
+    return set(map(normalize, column.filled)) in ({"white", "black"}, {"w", "b"})
+
+
+def read_results_on_both_rows(layout: LogLayout, games: Sequence[Sequence[int]]) -> None:
+    """Read a result such as `1-0` in a log with two rows a game: each row's own if they differ, or else White's."""
+    colour = next(filter(holds_colours, layout.all("role")), None)
+    for column in layout.result_columns():
+        if not mostly(column, parse_duel) or any(len(game) > 2 for game in games):
+            continue
+        results = outcomes(column)
+        if any({results[index] for index in game} == {WIN, LOSS} for game in games):
+            layout.rewrite(column, results, "won")
+        elif colour:
+            black, white = sorted(set(map(normalize, colour.filled)))
+            layout.rewrite(column, [{WIN: white, LOSS: black}.get(text, text) for text in results], "winner")
+
+
 def read_duel_results(layout: LogLayout) -> None:
     """In a log with a row for each game of two, turn a result that is the first player's into the winning seat.
 
@@ -46,6 +65,9 @@ def read_duel_results(layout: LogLayout) -> None:
     if paired and len(names := layout.all("name")) == 2:  # pairings: Name, Result, Name
         layout.meanings |= {column: ColumnMeaning("name", seat) for seat, column in enumerate(names, 1)}
     seats = sorted(layout.seats())
+    if len(seats) > 2 and list(layout.seated("won")) == [1] and not _has_other_results(layout):
+        column = layout.seated("won")[1]
+        layout.rewrite(column, column.texts, "first_won")
     if len(seats) != 2 and (seats or any(map(layout.one, ("name", "seat", "role"))) or not paired):
         return
     order = layout.result_order or tuple(seats) or (1, 2)
@@ -59,6 +81,11 @@ def read_duel_results(layout: LogLayout) -> None:
     for column in paired:
         if column in layout.meanings:
             layout.read_as(column, None)
+
+
+def _has_other_results(layout: LogLayout) -> bool:
+    """Return whether anything but a per-seat yes or no tells who won, or the first column may not be the starter's."""
+    return bool(layout.result_columns() or layout.seated("score") or layout.seated("rank") or layout.one("first"))
 
 
 def _read_one_sided_result(layout: LogLayout, seats: list[int]) -> None:

@@ -38,12 +38,13 @@ def group_rows(layout: LogLayout, report: ReadReport) -> RowGroups:
     if id_columns and (not player_column or not repeats):
         return games
     if not id_columns and (found := _unheard_id(layout)):
-        layout.meanings[found] = ColumnMeaning("game")
+        layout.meanings |= dict.fromkeys(found, ColumnMeaning("game"))
+        labels = " and ".join(f'"{column.label}"' for column in found)
         report.assumptions.append(
-            f'Rows with the same "{found.label}" are taken to be the players of one game. '
+            f"Rows with the same {labels} are taken to be the players of one game. "
             "If they are not, number the games, and use --column game=NAME."
         )
-        return _group_by([*keys, found], row_count)
+        return _group_by([*keys, *found], row_count)
     return _group_without_id(layout, keys, player_column, report)
 
 
@@ -118,22 +119,31 @@ def _numbers_the_rows(layout: LogLayout, player_column: Column | None) -> bool:
         if _is_plausible_grouping(runs, player_column) and len({len(run) for run in runs}) == 1 and len(runs) > 2:
             return True
     if other := _unheard_id(layout):
-        raise _which_id_error(layout, other, column)
+        raise _which_id_error(layout, other[-1], column)
     return False
 
 
-def _unheard_id(layout: LogLayout) -> Column | None:
-    """Return a column with an unknown header whose runs of equal cells make sense as games, if there is one."""
+def _unheard_id(layout: LogLayout) -> list[Column]:
+    """Return a column with an unknown header whose runs of equal cells make sense as games, or nothing.
+
+    It may need the date or the round before it, as a pod's letter does. Of several, the finest grouping is taken.
+    """
     if not any(map(layout.one, ("seat", "name", "rank", "won", "winner", "result"))):
-        return None
-    if (date := layout.one("date")) and _makes_games(layout, _group_by([date], len(date.texts))):
-        return None
+        return []
+    row_count = len(layout.source.rows)
+    dates = layout.all("date")[:1]
+    stages = [column for column in layout.unread() if is_stage(column.header)]
+    by_date = _group_by(dates, row_count)
+    best: list[Column] = []
+    most = max(len(by_date), 2) if dates and _makes_games(layout, by_date) else 2
     for column in layout.unread():
-        if len(column.filled) == len(column.texts):
-            games = _group_by([column], len(column.texts))
-            if len(games) > 2 and _is_contiguous(games) and _makes_games(layout, games):
-                return column
-    return None
+        if len(column.filled) < row_count:
+            continue
+        for keys in ([column], [*dates, *(stage for stage in stages if stage is not column), column]):
+            games = _group_by(keys, row_count)
+            if len(games) > most and _is_contiguous(games) and _makes_games(layout, games):
+                best, most = keys, len(games)
+    return best
 
 
 def _makes_games(layout: LogLayout, games: RowGroups) -> bool:

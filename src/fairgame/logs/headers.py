@@ -16,8 +16,7 @@ ROLES = (
 # For each kind of column, a pattern for its normalized header. The first match wins.
 # `position` and `result` are ambiguous, and the readers resolve them from the cells.
 KINDS = {
-    "game": f"(?:game|play|match|playtest|test|session|table|partie|partida|spiel|sim|run|trial|pod)"
-    f"{_NUMBER}?|{_NUMBER}",
+    "game": f"(?:game|play|match|playtest|test|session|table|partie|partida|spiel|sim|run|trial){_NUMBER}?|{_NUMBER}",
     "date": "(?:play|game)?(?:date|day|datetime|timestamp|datum|fecha)(?:played)?|played(?:on|at)|when",
     "title": "(?:game)?title|gamename|boardgame|prototype|titel",
     "players": "(?:n|no|num|number|nb|total)?(?:of)?(?:players|seats)|player(?:s?count|snumber)|spielerzahl|joueurs",

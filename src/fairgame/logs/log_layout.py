@@ -204,10 +204,6 @@ def infer_layout(source: Source, options: ReadOptions) -> LogLayout:
         taken |= {(kind, "") for kind in ("winner", "won", "result") if kind not in chosen_results}
     remaining = {column: meaning for column, meaning in guessed.items() if (meaning.kind, meaning.name) not in taken}
     layout.meanings = remaining | layout.meanings
-    if layout.seats() or not layout.one("opponent"):  # with a column for each seat, nobody is "the opponent"
-        for kind in ("opponent", "opponent_role", "opponent_score"):
-            for column in layout.all(kind):
-                layout.read_as(column, None)
     return layout
 
 

@@ -6,6 +6,7 @@ from itertools import zip_longest
 from fairgame.errors import InputError
 from fairgame.logs import cell_parsing
 from fairgame.logs.cell_parsing import normalize, parse_flag, parse_ordinal
+from fairgame.logs.duels import read_results_on_both_rows
 from fairgame.logs.game_facts import GameFacts, first_text, optional_numbers
 from fairgame.logs.game_record import GameRecord, PlayerEntry, UnusableGame, mark_winners, mark_won, parse_rank
 from fairgame.logs.grouping import RowGroups, group_rows, numbers_the_players
@@ -25,6 +26,7 @@ def read_long_format(layout: LogLayout, options: ReadOptions, report: ReadReport
     if layout.one("opponent"):
         read_own_results(layout)
     games = group_rows(layout, report)
+    read_results_on_both_rows(layout, games)
     _resolve_results(layout, games)
     for kind in ("name", "rank", "won", "winner", "score", "first", "players"):
         layout.keep_one(kind)

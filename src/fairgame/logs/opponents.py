@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Sequence
 
 from fairgame.errors import InputError
-from fairgame.logs.cell_parsing import normalize, parse_duel, parse_flag, split_list
-from fairgame.logs.duels import DRAW, LOSS, WIN, outcomes
+from fairgame.logs.cell_parsing import normalize, parse_duel, parse_flag, seats_in, split_list
+from fairgame.logs.duels import DRAW, LOSS, WIN, holds_colours, outcomes
 from fairgame.logs.game_facts import forward_fill, optional_numbers
 from fairgame.logs.game_record import PlayerEntry
 from fairgame.logs.headers import is_stage
@@ -17,9 +17,33 @@ MIRRORED_SHARE = 0.75  # if so many of the rows have a mirror image, each game i
 OPPOSITE = {WIN: LOSS, LOSS: WIN, DRAW: DRAW}
 
 
+def confirm_opponents(layout: LogLayout, report: ReadReport) -> None:
+    """Leave the columns about an opponent unused, unless each row is one player's, against other players."""
+    column = layout.one("opponent")
+    if column and not layout.seats() and (layout.is_chosen(column) or _is_a_player(layout, column)):
+        return
+    if column and not layout.seats() and not layout.one("winner") and (layout.one("result") or layout.one("won")):
+        report.assumptions.append(
+            f'"{column.label}" is not read. If it names another player, use {layout.option("opponent", column)}.'
+        )
+    for kind in ("opponent", "opponent_role", "opponent_score"):
+        for unused in layout.all(kind):
+            layout.read_as(unused, None)
+
+
+def _is_a_player(layout: LogLayout, column: Column) -> bool:
+    """Return whether an opponent has a seat, unlike the villain of a co-operative game, and the row's result a side."""
+    if layout.one("first_won"):
+        return any(map(layout.is_chosen, layout.all("first_won"))) and any(map(holds_colours, layout.all("role")))
+    if winner := layout.one("winner"):
+        return bool(layout.one("seat") or (_own_column(layout, column) and not mostly(winner, seats_in)))
+    alike = _own_column(layout, column) or layout.meanings[column].name or layout.one("opponent_score")
+    return bool(alike or layout.one("seat") or layout.one("first"))
+
+
 def read_own_results(layout: LogLayout) -> None:
     """Rewrite results such as `2-1` or 0.5 as the win, loss or draw of each row's own player."""
-    colour = next((column for column in layout.all("role") if _holds_colours(column)), None)
+    colour = next((column for column in layout.all("role") if holds_colours(column)), None)
     for column in (*layout.result_columns(), *layout.all("score"), *layout.all("first_won")):
         kind, results = layout.meanings[column].kind, outcomes(column)
         paired = mostly(column, parse_duel)
@@ -43,10 +67,6 @@ def read_own_results(layout: LogLayout) -> None:
 def _are_outcomes(results: Sequence[str]) -> bool:
     """Return whether most cells are a win, a loss or a draw. Beside a 2 or a 3, a 1 is a place or a point."""
     return not {"2", "3"} & set(results) and sum(result in OPPOSITE for result in results) > len(results) / 2
-
-
-def _holds_colours(column: Column) -> bool:
-    return set(map(normalize, column.filled)) in ({"white", "black"}, {"w", "b"})
 
 
 def _started(layout: LogLayout, colour: Column | None) -> list[bool]:

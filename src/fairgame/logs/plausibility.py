@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from fairgame.logs import headers
-from fairgame.logs.cell_parsing import normalize, seats_in
+from fairgame.logs.cell_parsing import normalize, parse_duel, seats_in
+from fairgame.logs.duels import LOSS, WIN, outcomes
 from fairgame.logs.game_facts import first_text
 from fairgame.logs.game_record import GameRecord, PlayerEntry, entries_named_in, has_best_score
 from fairgame.logs.log_layout import DESCRIPTIONS, LogLayout, is_amount, is_flag, mostly
@@ -18,7 +19,7 @@ def check_reading(layout: LogLayout, records: Sequence[GameRecord], report: Read
     games = [record for record in records if not record.fault and len(record.entries) > 1]
     report.assumptions += _unused_columns(layout)
     report.assumptions += filter(
-        None, (check(layout, games) for check in (_ranks, _scores, _other_winners, _winners, _names))
+        None, (check(layout, games) for check in (_ranks, _scores, _other_winners, _duel_results, _winners, _names))
     )
 
 
@@ -100,6 +101,29 @@ def _other_winners(layout: LogLayout, games: Sequence[GameRecord]) -> str:
         if against:
             return (
                 f'"{column.label}" names another winner in {len(against):,} of {len(games):,} games, first in row '
+                f"{against[0]}. To believe it, use {layout.option('winner', column)}."
+            )
+    return ""
+
+
+def _duel_results(layout: LogLayout, games: Sequence[GameRecord]) -> str:
+    """Name an unused column of results such as 1-0 that speaks against the winners."""
+    index_of = {row: index for index, row in enumerate(layout.source.rows)}
+    first = layout.result_order[0] - 1 if layout.result_order else 0
+    duels = [game for game in games if len(game.entries) == 2 and len(game.rows) == 1 and layout.seats()]
+    for column in layout.unread():
+        if not duels or not mostly(column, parse_duel):
+            continue
+        results = outcomes(column)
+        against = [
+            game.rows[0]
+            for game in duels
+            if (result := results[index_of[game.rows[0]]]) in (WIN, LOSS)
+            and game.entries[first].won == (result == LOSS)
+        ]
+        if against and LOSS in results:  # with no loss, it gives the winner's points first
+            return (
+                f'"{column.label}" gives another winner in {len(against):,} of {len(duels):,} games, first in row '
                 f"{against[0]}. To believe it, use {layout.option('winner', column)}."
             )
     return ""

@@ -12,6 +12,7 @@ from fairgame.logs.assembly import assemble
 from fairgame.logs.duels import read_duel_results
 from fairgame.logs.log_layout import LogLayout, holds_titles, infer_layout
 from fairgame.logs.long_format import read_long_format
+from fairgame.logs.opponents import confirm_opponents
 from fairgame.logs.plausibility import check_reading
 from fairgame.logs.plays import Plays, ReadOptions, ReadReport, SkippedRows
 from fairgame.logs.sides import find_sides
@@ -50,6 +51,7 @@ def _from_columns(source: Source, options: ReadOptions) -> Plays:
         return read_simulated(source, options, report)
     layout = infer_layout(source, options)
     find_sides(layout, report)
+    confirm_opponents(layout, report)
     read_duel_results(layout)
     read = read_long_format if _is_long_format(layout) else read_wide_format
     records = read(layout, options, report)

@@ -167,6 +167,7 @@ class _RowParser:
             )
         if self.winner and self.first and not winning_seats:
             _require_winners_among_starters(self.winner, self.first)
+            report.notes.append("A loser is named only if they went first, so the wins by name are too high.")
         stated = self.facts.players.filled if self.facts.players else []
         max_stated = max((parse_ordinal(text) or len(split_list(text)) for text in set(stated)), default=None)
         people = {
@@ -308,6 +309,8 @@ def _mark_first_player_result(record: GameRecord, outcome: str) -> None:
     for entry in others:
         entry.won = outcome == LOSS and entry is others[0]
         entry.seat = None
+        if len(others) > 1:  # it is not known which of them won, so none is told apart
+            entry.name, entry.roles = "", {}
 
 
 def _mark_totals_row(records: list[GameRecord]) -> None:
