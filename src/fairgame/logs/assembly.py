@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from fairgame.logs.game_record import (
     decide_winners,
     has_best_score,
 )
-from fairgame.logs.plays import LoggedRole, Plays, ReadOptions, ReadReport, SkippedRows
+from fairgame.logs.plays import TEAM_ROLE, LoggedRole, Plays, ReadOptions, ReadReport, SkippedRows
 
 MAX_NAMES = 20  # with more people than this, each has too few games to say anything of
 IGNORED = "marked as ignored"  # the `fault` of a play that its owner left out on purpose
@@ -53,6 +54,7 @@ def assemble(records: Sequence[GameRecord], options: ReadOptions, report: ReadRe
     )
     games = [decided[id(record)] for record in records]
     _report_assumptions(games, report)
+    _report_variants(records, report)
     return _to_plays(games, title, report)
 
 
@@ -73,7 +75,7 @@ def _report_skipped(
         if reason := skip_reason(record):
             groups.setdefault(reason, []).append(record)
     for reason, group in groups.items():
-        rows = sorted(row for record in group for row in record.rows)
+        rows = sorted({row for record in group for row in record.rows})
         report.skipped.append(SkippedRows(reason, rows, games=len(group), fault=fault))
 
 
@@ -130,14 +132,13 @@ def _report_assumptions(games: Sequence[DecidedGame], report: ReadReport) -> Non
     def rows(chosen: Sequence[DecidedGame]) -> str:
         return report.format_rows([game.record.rows[0] for game in chosen])
 
-    by_score = [game for game in games if game.decided_by == "score"]
-    best = "lowest" if games[0].record.lowest_wins else "highest"
-    if by_score:
-        where = "" if len(by_score) == len(games) else f" in {rows(by_score)}"
-        hint = " If the lowest wins, use --lowest-wins." if best == "highest" else ""
-        report.assumptions.append(
-            f"No winner is given{where}, so the {best} score wins, and a tie shares the win.{hint}"
-        )
+    for best, hint in (("highest", " If the lowest wins, use --lowest-wins."), ("lowest", "")):
+        alike = [game for game in games if game.record.lowest_wins == (best == "lowest")]
+        if by_score := [game for game in alike if game.decided_by == "score"]:
+            where = "" if len(by_score) == len(games) else f" in {rows(by_score)}"
+            report.assumptions.append(
+                f"No winner is given{where}, so the {best} score wins, and a tie shares the win.{hint}"
+            )
     with_best_scores = [(game, has_best_score(game.record)) for game in games if any(game.winners)]
     upsets = [
         game
@@ -145,6 +146,7 @@ def _report_assumptions(games: Sequence[DecidedGame], report: ReadReport) -> Non
         if has_best and not any(top and won for top, won in zip(has_best, game.winners, strict=True))
     ]
     if upsets:
+        best = "lowest" if upsets[0].record.lowest_wins else "highest"
         report.notes.append(f"The winner does not have the {best} score in {rows(upsets)}. The winner was believed.")
     if partly_seated := [game for game in games if any(entry.seat is None for entry in game.record.entries)]:
         known = {entry.seat for game in games for entry in game.record.entries} - {None}
@@ -153,6 +155,24 @@ def _report_assumptions(games: Sequence[DecidedGame], report: ReadReport) -> Non
         if known and (known != {1} or not all(any(one.seat for one in game.record.entries) for game in games)):
             counted = "A seat's figures are of the games in which it is known"
             report.assumptions.append(f"Some seats are not recorded in {rows(partly_seated)}. {counted}.")
+
+
+def _report_variants(records: Sequence[GameRecord], report: ReadReport) -> None:
+    """Warn if plays of several variants are pooled."""
+    variants = {normalize(record.variant): record.variant for record in reversed(records)}
+    if len(variants) > 1:
+        named = sorted(variant for key, variant in variants.items() if key)
+        listed = ", ".join([*(f'"{variant}"' for variant in named[:8]), *(["..."] if named[8:] else [])])
+        plain = " and plays with none" if "" in variants else ""
+        report.assumptions.append(
+            f"Plays of different variants are pooled: {listed}{plain}. "
+            f'To see one, use --title "{variant_title(records[0].title, named[0])}".'
+        )
+
+
+def variant_title(title: str, variant: str) -> str:
+    """Return what --title calls one variant of a game."""
+    return f"{title} / {variant}"
 
 
 def _in_seat_order(game: DecidedGame) -> list[tuple[PlayerEntry, bool]]:
@@ -176,7 +196,14 @@ def _to_plays(games: Sequence[DecidedGame], title: str, report: ReadReport) -> P
     people = _encode_role([[entry.name for entry in row] for row in table])
     if len(people.labels) <= MAX_NAMES:
         roles["name"] = people
+    else:
+        report.notes.append(f"With over {MAX_NAMES} names, there are no figures by name.")
     same_result_for_all = won.shape[1] > 1 and bool(won.any()) and bool((won == won[:, :1]).all())
+    cooperative = same_result_for_all or records[0].mode == TOGETHER
+    if cooperative:
+        roles = {name: replace(role, credit="whole") for name, role in roles.items()}
+    if TEAM_ROLE in roles:
+        roles[TEAM_ROLE] = replace(roles[TEAM_ROLE], credit="team")
     return Plays(
         wins=won / np.maximum(won.sum(axis=1, keepdims=True), 1),
         finished=np.array([record.finished for record in records]),
@@ -188,7 +215,7 @@ def _to_plays(games: Sequence[DecidedGame], title: str, report: ReadReport) -> P
         },
         roles={name: role for name, role in roles.items() if role.labels},
         title=title,
-        cooperative=same_result_for_all or records[0].mode == TOGETHER,
+        cooperative=cooperative,
     )
 
 

@@ -32,6 +32,7 @@ class GameRecord:
     entries: list[PlayerEntry] = field(default_factory=list)
     title: str = ""
     mode: str = ""
+    variant: str = ""
     lengths: dict[str, float] = field(default_factory=dict)
     finished: bool = True
     lowest_wins: bool = False

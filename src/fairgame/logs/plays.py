@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.logs.cell_parsing import normalize
 
 MAX_SEATS = 64
+LABEL_SEPARATOR = "\x1f"  # between the labels of a player who has several; nobody types it
+TEAM_ROLE = "team_role"  # the role that a team has, rather than each of its players
 
 
 @dataclass(frozen=True)
@@ -66,21 +69,49 @@ class ReadReport:
 
 @dataclass(frozen=True)
 class LoggedRole:
-    """A role as a categorical: for each game and player, an index into `labels`, or -1 if none was recorded."""
+    """A role as a categorical. `codes` is games by players by the most labels that one player has.
+
+    Each code is an index into `labels`, or -1 for none. `credit` is what a label gets for a win: its player's "share",
+    or the "whole" win for each player, or the whole win once for the "team".
+    """
 
     codes: NDArray[np.int64]
     labels: tuple[str, ...]
+    credit: Literal["share", "whole", "team"] = "share"
 
     @staticmethod
     def of(codes: NDArray[np.int64], texts: Sequence[str]) -> "LoggedRole":
-        """Build a role from indices into `texts`. Unused texts are dropped, and those with one `label_key` merge."""
-        keys = [label_key(text) for text in texts]
+        """Build a role from indices into `texts`, games by players. Labels that differ in case or spacing merge."""
         used = np.flatnonzero(np.bincount(codes.ravel(), minlength=len(texts))).tolist()
-        spellings = {keys[code]: texts[code] for code in reversed(used) if keys[code]}
+        parts = [
+            (code, part.strip()) for code in used for part in texts[code].split(LABEL_SEPARATOR) if normalize(part)
+        ]
+        keys = label_keys(normalize(part) for _, part in parts)
+        spellings = {key: part for key, (_, part) in zip(reversed(keys), reversed(parts), strict=True)}
         new_codes = {key: code for code, key in enumerate(sorted(spellings))}
-        return LoggedRole(
-            np.array([new_codes.get(key, -1) for key in keys])[codes], tuple(spellings[key] for key in new_codes)
-        )
+        held: list[list[int]] = [[] for _ in texts]
+        for key, (code, _) in zip(keys, parts, strict=True):
+            held[code].append(new_codes[key])
+        width = max([1, *map(len, held)])
+        padded = np.array([one + [-1] * (width - len(one)) for one in held], dtype=np.int64)
+        return LoggedRole(padded[codes], tuple(spellings[key] for key in new_codes))
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Each label as it is spelled in a metric's key."""
+        return self._index.keys
+
+    def find(self, typed: str) -> int | None:
+        """Return the index of the label that a text names or is the key of, or None."""
+        return self._index.find(normalize(typed))
+
+    def held_by(self, label: int) -> NDArray[np.bool_]:
+        """Return whether each player of each game has a label."""
+        return np.asarray((self.codes == label).any(axis=2))
+
+    @cached_property
+    def _index(self) -> LabelIndex:
+        return LabelIndex([normalize(label) for label in self.labels])
 
 
 @dataclass(frozen=True)
@@ -103,7 +134,7 @@ class Plays:
 
 
 def label_key(text: str) -> str:
-    """Return a label as it is spelled in a metric's key."""
+    """Return the name of a role or an event as it is spelled in a metric's key."""
     normalized = normalize(text)
     if not normalized:
         return ""

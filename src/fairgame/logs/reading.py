@@ -7,9 +7,11 @@ from typing import Any
 from fairgame.errors import InputError
 from fairgame.files import spreadsheets
 from fairgame.files.atomic import expand_path
-from fairgame.logs import bgstats
+from fairgame.logs import bgg, bgstats
 from fairgame.logs.assembly import assemble
 from fairgame.logs.duels import read_duel_results
+from fairgame.logs.json_columns import json_source
+from fairgame.logs.json_plays import find_plays, parse_json
 from fairgame.logs.log_layout import LogLayout, holds_titles, infer_layout
 from fairgame.logs.long_format import read_long_format
 from fairgame.logs.opponents import confirm_opponents
@@ -30,15 +32,16 @@ def read_plays(log: Any, options: ReadOptions) -> Plays:
     path = expand_path(log)
     # The start of a file may end inside a character, so it is matched as bytes, less byte order marks and padding.
     start = spreadsheets.read_bytes(path, 400).translate(None, b"\xef\xbb\xbf\xfe\xff\x00")
-    if not re.match(rb'\s*(?:\[\s*)?\{\s*["}]', start):
-        return _from_columns(file_source(path, options.sheet), options)
-    content = bgstats.parse_json(spreadsheets.read_bytes(path), path.name)
-    if isinstance(content, list) and all(isinstance(row, dict) for row in content):
-        import pandas as pd
-
-        return _from_columns(frame_source(pd.DataFrame(content), path.name), options)
     report = ReadReport(path.name)
-    return assemble(bgstats.read_export(content, options, report), options, report)
+    if re.match(rb"\s*<(?:\?xml|!--|!DOCTYPE plays|plays\b)", start):
+        return assemble(bgg.read_export(spreadsheets.read_bytes(path), options, report), options, report)
+    if not re.match(rb'[\s[]*\{\s*["}]', start):
+        return _from_columns(file_source(path, options.sheet), options)
+    content = parse_json(spreadsheets.read_bytes(path), path.name)
+    if bgstats.is_export(content):
+        return assemble(bgstats.read_export(content, options, report), options, report)
+    plays, notes = find_plays(content, options.sheet, path.name)
+    return _from_columns(*json_source(plays, options, path.name, notes))
 
 
 def _from_columns(source: Source, options: ReadOptions) -> Plays:

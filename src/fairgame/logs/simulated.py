@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
+from fairgame.authoring.label_keys import label_keys
 from fairgame.errors import InputError
 from fairgame.logs import cell_parsing, player_counts
 from fairgame.logs.headers import has_simulated_columns
@@ -61,9 +62,7 @@ def read_simulated(source: Source, options: ReadOptions, report: ReadReport) -> 
         if rows:
             report.skipped.append(SkippedRows(reason, rows, games=len(rows), fault=size == 0))
     kept = slice(None) if (table_sizes == seats).all() else table_sizes == seats
-    events = {
-        _event_key(name): column.numbers()[kept] for name, column in by_header.items() if name.startswith("event.")
-    }
+    events = {key: by_header[name].numbers()[kept] for name, key in _event_keys(by_header).items()}
     roles = {
         label_key(name): _encode_role(columns[:seats], kept)
         for name, columns in groups.items()
@@ -185,11 +184,20 @@ def _encode_role(columns: list[Column], kept: slice | NDArray[np.bool_]) -> Logg
     return LoggedRole.of(np.array(codes).T, texts)
 
 
-def _event_key(header: str) -> str:
-    """Return the metric's key for a header such as `event.Trap[A]`."""
-    name, _, label = header.removeprefix("event.").partition("[")
-    key = f"event.{label_key(name)}"
-    return f"{key}[{label_key(label.rstrip(']'))}]" if label else key
+def _event_keys(headers: Iterable[str]) -> dict[str, str]:
+    """Return the metric's key for each header such as `event.Trap[A]`."""
+    labels: dict[str, dict[str, str]] = {}  # by event, then by header
+    keys = {}
+    for header in headers:
+        if header.startswith("event."):
+            name, _, label = header.removeprefix("event.").partition("[")
+            keys[header] = f"event.{label_key(name)}"
+            if label:
+                labels.setdefault(keys[header], {})[header] = cell_parsing.normalize(label.rstrip("]"))
+    for of_event in labels.values():
+        for header, key in zip(of_event, label_keys(of_event.values()), strict=True):
+            keys[header] += f"[{key}]"
+    return keys
 
 
 def _describe(source: Source, groups: Mapping[str, list[Column]], report: ReadReport) -> None:

@@ -22,7 +22,7 @@ def log_section(
         Paragraph(f"Set aside ({numbers.count(one.games, 'play')}): {one.reason}", "warning")
         for one in read_report.skipped
     ]
-    blocks += [Paragraph(assumption, "warning") for assumption in read_report.assumptions]
+    blocks += [Paragraph(assumption, "warning") for assumption in log.warnings]
     for kind in ("target", "claim"):
         rows = [_case_row(one) for one in outcome.cases if one.kind == kind]
         if rows:

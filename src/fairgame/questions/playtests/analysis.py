@@ -9,7 +9,6 @@ import numpy as np
 from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Metric
 from fairgame.evaluation.evidence import Reading
-from fairgame.logs.plays import label_key
 from fairgame.players.match import Match
 from fairgame.questions.next_playtest.sample_size import SampleSizes, needed_plays
 from fairgame.questions.playtests.log_metrics import Log
@@ -81,7 +80,7 @@ def analyse_log(log: Log, fair_within: float, model: tuple[Match, Log] | None = 
 def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> SeatFairness | None:
     """Judge the seats of a log by the same criterion as a game's. Return None if it records no seats."""
     count = log.seats
-    won = log.plays.wins.any(axis=1)
+    won = log.plays.wins.any(axis=1) & log.plays.seated.any(axis=1)
     if not log.has("win.seat1"):
         return None
     readings = [log.reading(f"{'score' if by_score else 'win'}.seat{seat + 1}") for seat in range(count)]
@@ -97,7 +96,7 @@ def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> Sea
             for one in _score_margins(log).T
         ]
     else:
-        fair = float(np.mean(won)) / count
+        fair = log.even_share(log.plays.seated)
         tolerance = fair_within * fair
         even = ((1 - fair_within) / count, (1 + fair_within) / count)
         shares = [log.plays.wins[won & log.plays.seated[:, seat], seat] for seat in range(count)]
@@ -109,11 +108,12 @@ def judge_log_seats(log: Log, fair_within: float, by_score: bool = False) -> Sea
 
 def compare_with_model(log: Log, match: Match, model: Log) -> Agreement:
     """Test every share and mean that a log and a model both have, as one family under Holm's correction."""
+    model = model.credited_like(log)
     shared = [
         (metric, model_key)
         for metric in log.usual
         if not metric.spread and metric.kind not in ("seat_gap", "win")  # which follow from the others
-        if model.has(model_key := model.draw_key if metric.kind == "draw" else metric.key)
+        if (model_key := log.key_in(model, metric))
         if log.moments(metric).n and model.moments(model_key).n
     ]
     tests = {
@@ -154,12 +154,12 @@ def _score_margins(log: Log) -> Float64s:
 
 def _judge_labels(log: Log, role: str, fair_within: float) -> tuple[LoggedLabel, ...]:
     """Judge each label of a role against an even share of the wins. The label that wins most comes first."""
-    fair = log.reading("win").value / log.seats
+    fair = log.even_label_share(role)
     names = log.roles[role].labels
     fair_range = (fair * (1 - fair_within), fair * (1 + fair_within))
     labels = []
-    for name in names:
-        reading = log.reading(f"win.{role}[{label_key(name)}]")
+    for name, key in zip(names, log.roles[role].keys, strict=True):
+        reading = log.reading(f"win.{role}[{key}]")
         standing: IntervalStatus = "inside" if reading.standing(*fair_range) == "inside" else "undecided"
         if log.reading(reading.metric, DEFAULT_ALPHA / len(names)).standing(*fair_range) == "outside":
             standing = "outside"

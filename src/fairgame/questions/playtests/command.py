@@ -91,7 +91,7 @@ class PlaytestsResult(Result):
             "set_aside": [
                 {"reason": one.reason, "games": one.games, "rows": list(one.rows)} for one in read_report.skipped
             ],
-            "notes": [*read_report.assumptions, *read_report.notes],
+            "notes": [*log.warnings, *read_report.notes],
         }
 
     def document(self) -> Document:

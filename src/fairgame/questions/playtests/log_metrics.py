@@ -1,16 +1,20 @@
 """Estimates the metrics of a log of plays, with intervals, under the same keys as a game's metrics."""
 
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import DEFAULT_STATISTICS, Metric, expand_wildcards, find_metric, normalize_metric_key
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evidence import Reading
 from fairgame.evaluation.study import Study
+from fairgame.logs.cell_parsing import normalize
 from fairgame.logs.plays import LoggedRole, Plays, ReadOptions, label_key
 from fairgame.logs.reading import read_plays
 from fairgame.simulation import samples
@@ -18,7 +22,7 @@ from fairgame.stats import intervals
 from fairgame.stats.histograms import Histogram
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
 
-MAX_LABELS = 1000  # a role with more labels is ignored
+MAX_LABELS = 1000  # a role with more labels is left out, with a warning
 MAX_MATCHUP_LABELS = 40  # a role with more labels gets no matchup metrics
 
 
@@ -34,6 +38,20 @@ class Log:
         self._labels: dict[str, tuple[LoggedRole, int, int | None]] = {}  # by key: a role, a label and perhaps a rival
         self._estimates: dict[tuple[Metric, float], Estimate] = {}
         self._known = {metric.key: metric for metric in self._metrics()}
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was assumed in reading the log, and what was left out."""
+        return [*self.plays.read_report.assumptions, *self._roles_left_out().values()]
+
+    def _roles_left_out(self) -> dict[str, str]:
+        """Return, for each role that has too many labels, a sentence that says so."""
+        return {
+            name: f'There are no figures by {name}: it has {len(role.labels):,} labels, such as "{role.labels[0]}", '
+            f"and the limit is {MAX_LABELS:,}. Group them into fewer."
+            for name, role in self.plays.roles.items()
+            if len(role.labels) > MAX_LABELS
+        }
 
     @cached_property
     def usual(self) -> list[Metric]:
@@ -53,7 +71,7 @@ class Log:
         """Return the metric of a key, in any letter case."""
         if isinstance(key, Metric):
             return key
-        key = normalize_metric_key(key, label_key)
+        key = self._canonical(key)
         if metric := find_metric(key, self._known):
             return metric
         hint = suggest(key, [metric.key for metric in self.usual])
@@ -63,7 +81,44 @@ class Log:
 
     def expand(self, key: str) -> list[Metric]:
         """Return the metrics of a key in which `[*]` stands for every label."""
-        return [self.metric(one) for one in expand_wildcards(normalize_metric_key(key, label_key), self._known)]
+        return [self.metric(one) for one in expand_wildcards(self._canonical(key), self._known)]
+
+    def _canonical(self, key: str) -> str:
+        """Return a key as it was typed, with each label's key in place of the label."""
+        typed = str(key).strip().lower()
+        if self.has(typed):
+            return typed
+        name = found[1] if (found := re.match(r"win\.([^[]+)\[", typed)) else ""
+        if reason := self._roles_left_out().get(name):
+            raise InputError(f"{self.name}: {reason}")
+        if not (role := self.roles.get(name)):
+            return normalize_metric_key(key, label_key)
+
+        def key_of(label: re.Match[str]) -> str:
+            index = role.find(label[1])
+            return label[0] if index is None or label[1] == "*" else f"[{role.keys[index]}]"
+
+        return re.sub(r"\[(.+?)\](?=\.vs\[|$)", key_of, typed)
+
+    def credited_like(self, other: "Log") -> "Log":
+        """Return these plays with each role given the credit for a win that it has in another log."""
+        roles = {
+            name: replace(role, credit=other.roles.get(name, role).credit) for name, role in self.plays.roles.items()
+        }
+        return Log(replace(self.plays, roles=roles))
+
+    def key_in(self, other: "Log", metric: Metric) -> str | None:
+        """Return the key that a metric has in another log, or None. A label's key depends on the labels beside it."""
+        if metric.kind != "win_role":
+            key = other.draw_key if metric.kind == "draw" else metric.key
+            return key if other.has(key) else None
+        name = metric.key.removeprefix("win.").partition("[")[0]
+        role, label, _ = self._labels[metric.key]
+        if not (theirs := other.roles.get(name)) or (index := theirs.find(role.labels[label])) is None:
+            return None
+        is_spelt_out = normalize(role.labels[label]) == theirs.keys[index] != label_key(theirs.labels[index])
+        is_same = is_spelt_out or role.find(theirs.labels[index]) == label
+        return f"win.{name}[{theirs.keys[index]}]" if is_same else None
 
     def reading(self, key: Metric | str, alpha: float = DEFAULT_ALPHA) -> Reading:
         """Return a metric, with an interval that misses it with chance `alpha`."""
@@ -120,20 +175,47 @@ class Log:
                 role = plays.roles["player"]
                 table = plays.wins if metric.is_share else plays.scores
                 counted = (plays.finished | metric.is_share)[:, None]
-                values = np.asarray(table)[(role.codes == role.labels.index(str(metric.index + 1))) & counted]
+                values = np.asarray(table)[role.held_by(role.labels.index(str(metric.index + 1))) & counted]
             case _:
                 values = plays.events[base.rpartition(".")[0]]
         values = values[~np.isnan(values)]
         return (values != 0).astype(float) if metric.kind == "ever" else values
 
+    def wins_and_tries(self, metric: Metric) -> tuple[float, int]:
+        """Return the two sums that a share of wins is the ratio of. In a mirror match a label is tried twice."""
+        if metric.kind == "win_role":
+            wins, tries = self._by_label(metric)
+            return float(wins.sum()), round(tries.sum())
+        values = self.values(metric)
+        return float(values.sum()), len(values)
+
+    def even_share(self, counted: NDArray[np.bool_]) -> float:
+        """Return the mean share of the `counted` players, games by seats, if each win were spread over its table."""
+        won = self.plays.wins.any(axis=1, keepdims=True)
+        return float((won & counted).sum() / max(counted.sum(), 1) / self.seats)
+
+    def even_label_share(self, name: str) -> float:
+        """Return what each label of a role would win if none had an edge, in the plays that record the role."""
+        role = self.roles[name]
+        recorded = np.asarray((role.codes >= 0).any(axis=2))
+        if role.credit == "share":
+            return self.even_share(recorded)
+        if role.credit == "whole":
+            return self.even_share(recorded) * self.seats
+        sums = [self.wins_and_tries(self.metric(f"win.{name}[{key}]")) for key in role.keys]
+        return sum(wins for wins, _ in sums) / sum(tries for _, tries in sums)
+
     def _by_label(self, metric: Metric) -> tuple[Float64s, Float64s]:
-        """Return the wins and the number of the seats with a label, in each game that has one."""
+        """Return the wins and the number of the seats (or the one team) with a label, in each game that has one."""
         role, label, rival = self._labels[metric.key]
-        has_label = role.codes == label
+        has_label = role.held_by(label)
         if rival is not None:
-            has_label &= ((role.codes == rival).sum(axis=1) > (rival == label))[:, None]
+            has_rival = role.held_by(rival)
+            has_label &= has_rival.sum(axis=1, keepdims=True) > has_rival  # at another seat
         games = has_label.any(axis=1)
-        return (self.plays.wins * has_label).sum(axis=1)[games], has_label.sum(axis=1)[games].astype(float)
+        credit = self.plays.wins if role.credit == "share" else np.sign(self.plays.wins)
+        wins, seats = (credit * has_label).sum(axis=1)[games], has_label.sum(axis=1)[games].astype(float)
+        return (wins / seats, np.ones(len(seats))) if role.credit == "team" else (wins, seats)
 
     def _metrics(self) -> list[Metric]:
         """Return every metric that the log supports, and fill `_labels` with those of its roles.
@@ -156,7 +238,7 @@ class Log:
         if numbered:
             del self.roles["player"]
         for name, role in self.roles.items():
-            keys = list(enumerate(map(label_key, role.labels)))
+            keys = list(enumerate(role.keys))
             self._labels |= {f"win.{name}[{key}]": (role, label, None) for label, key in keys}
             if len(keys) > MAX_MATCHUP_LABELS:
                 continue

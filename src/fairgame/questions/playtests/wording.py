@@ -71,7 +71,7 @@ def verdict(playtest: Playtest) -> list[Paragraph]:
         if faults:
             text += f", of which {faults:,} could not be read"
         paragraphs.append(Paragraph(f"{text}. The last table says which, and why.", "warning" if faults else "note"))
-    return paragraphs + [Paragraph(assumption, "warning") for assumption in read_report.assumptions]
+    return paragraphs + [Paragraph(assumption, "warning") for assumption in log.warnings]
 
 
 def _on_roles(playtest: Playtest) -> list[Paragraph]:
@@ -79,7 +79,7 @@ def _on_roles(playtest: Playtest) -> list[Paragraph]:
     paragraphs = []
     for role, labels in playtest.roles.items():
         if outside := [f'"{one.name}" wins {value(one.reading)}' for one in labels if one.standing == "outside"]:
-            fair = numbers.number(playtest.log.reading("win").value / playtest.log.seats, share=True)
+            fair = numbers.number(playtest.log.even_label_share(role), share=True)
             text = f"By {role}, {join_list(outside)}, against an even {fair}. That is more than luck."
             paragraphs.append(Paragraph(text, "note" if role == "name" else "bad"))
     return paragraphs
@@ -91,7 +91,9 @@ def _on_seats(log: Log, seats: SeatFairness | None) -> Paragraph:
         who = "The players" if log.seats > 1 else "The player"
         return Paragraph(f"{who} won {value(log.reading('win'))} of {plays}.", "note")
     if not seats or not seats.judged:
-        why = "Nobody won any play" if seats else "The log does not say who sat where"
+        why = "The log does not say who sat where"
+        if seats:
+            why = "Nobody won any play whose seats are known" if log.plays.wins.any() else "Nobody won any play"
         return Paragraph(f"{why}, so there is no verdict on seats.", "note")
     known = sorted(
         (one for one in seats.seats if one.reading.estimate.value is not None), key=lambda s: -s.reading.value
@@ -164,14 +166,18 @@ def _seat_blocks(log: Log, seats: SeatFairness) -> list[Block]:
         band = (seats.fair - seats.tolerance, seats.fair + seats.tolerance) if seats.judged else None
         drawing = Bars(bars, axis, share, seats.fair if band else None, band)
         chart = bar_chart(titles.get(seats.verdict, headline(seats)), drawing)
-    columns = ["", "Wins", "Share"]
+    if log.plays.cooperative and not scored:
+        return [chart]
+    columns = [""] if log.plays.cooperative else ["", "Wins", "Share"]  # partners all win as often as the table
     if scored:
         columns.append("Mean score")
     if seats.judged:
         columns.append("Verdict")
     rows = []
     for one in seats.seats:
-        row: list[Cell | str] = [f"Seat {one.number}", *_win_cells(log, log.metric(f"win.seat{one.number}"))]
+        row: list[Cell | str] = [f"Seat {one.number}"]
+        if not log.plays.cooperative:
+            row += _win_cells(log, log.metric(f"win.seat{one.number}"))
         if scored:
             row.append(simulated_cell(log.estimate(f"score.seat{one.number}"), False))
         if seats.judged:
@@ -181,9 +187,9 @@ def _seat_blocks(log: Log, seats: SeatFairness) -> list[Block]:
 
 
 def _win_cells(log: Log, metric: Metric) -> list[Cell]:
-    games, mean, *_ = log.moments(metric)
-    wins = f"{games * mean:,.2f}".rstrip("0").removesuffix(".")
-    return [Cell(f"{wins} of {numbers.count(games)}"), simulated_cell(log.estimate(metric), share=True)]
+    won, tries = log.wins_and_tries(metric)
+    wins = f"{won:,.2f}".rstrip("0").removesuffix(".")
+    return [Cell(f"{wins} of {numbers.count(tries)}"), simulated_cell(log.estimate(metric), share=True)]
 
 
 def _role_blocks(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Block]:
@@ -195,8 +201,9 @@ def _role_blocks(log: Log, name: str, labels: Sequence[LoggedLabel]) -> list[Blo
         for row, label in zip(rows, labels, strict=True):
             row.append(FAIRNESS_CELLS[label.standing])
     bars = [bar(one.name, one.reading.estimate, None, True) for one in labels[:MAX_BARS]]
-    fair = log.reading("win").value / log.seats
-    chart = bar_chart(f"Wins by {name}", Bars(bars, "Share of the win, in its plays", line=fair, line_label="Even"))
+    axis = "Share of the win, in its plays" if log.roles[name].credit == "share" else "Plays won, of those it was in"
+    fair = log.even_label_share(name)
+    chart = bar_chart(f"Wins by {name}", Bars(bars, axis, line=fair, line_label="Even"))
     return [chart, Table(columns, rows)]
 
 
