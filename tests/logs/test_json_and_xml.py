@@ -52,6 +52,15 @@ SHAPES = {
         "scores": dict(sorted(table)),
     },
     "ids": by_id,
+    "ranking": lambda table: {
+        "players": [n for n, _ in table],
+        "ranking": [n for n, _ in sorted(table, key=lambda player: -player[1])],
+    },
+    "scores by round": lambda table: {
+        "players": [{"name": n, "seat": s, "points": p} for s, (n, p) in enumerate(table, 1)],
+        "scores": [{"player": "Cat", "round": number, "points": 99, "bonus": 0} for number in (1, 2)],
+    },
+    "named play": lambda table: {"name": "Final", "rank": 2, "results": objects(table)},
 }
 WRAPPERS = {
     "lines": lambda plays: "\n".join(map(json.dumps, plays)) + "\n",
@@ -130,6 +139,7 @@ def test_of_two_lists_of_plays_the_user_picks_one(tmp_path):
         ('{"a":' * 60 + "1" + "}" * 60, "nested more than"),
         ([{"winner": 1, "players": [{"id": 2, "seat": 1}, {"id": 1, "seat": 2}]}], "id and another's seat"),
         ('<?xml version="1.0"?><!DOCTYPE plays [<!ENTITY a "b">]><plays>&a;</plays>', "DOCTYPE"),
+        ([{"players": [{"name": "A", "score": 1}, {"name": "B", "score": 2}], "scores": {"A": 9, "B": 0}}], "both"),
         ("<plays><play>", "cannot be read as XML"),
         ('<?xml version="1.0"?><items/>', "no plays as BoardGameGeek"),
     ],

@@ -38,7 +38,7 @@ def is_export(content: Any) -> bool:
     """Return whether some JSON is laid out as BG Stats exports it."""
     if not isinstance(content, dict) or not isinstance(plays := content.get("plays"), list):
         return False
-    return not plays or any(isinstance(play, dict) and "gameRefId" in play for play in plays)
+    return not plays or any(isinstance(play, dict) and play.keys() & {"gameRefId", "playerScores"} for play in plays)
 
 
 def read_export(export: JsonObject, options: ReadOptions, report: ReadReport) -> list[GameRecord]:

@@ -68,7 +68,13 @@ def _wide_row(play: JsonObject, named: set[str]) -> JsonObject:
         if not isinstance(value, list):
             row[key] = value
         elif spreads and (header := per_player_header(key)):
-            if kind_of(header) in ("seat", "position") and any(parse_ordinal(cell_text(one)) is None for one in value):
+            names = next((one for other, one in flat.items() if kind_of(other) == "players"), None)
+            if kind_of(header) == "rank" and isinstance(names, list) and all(name in value for name in names):
+                if all(isinstance(name, str) for name in names):
+                    value = [value.index(name) + 1 for name in names]  # names, from first place to last
+            elif kind_of(header) in ("seat", "position") and any(
+                parse_ordinal(cell_text(one)) is None for one in value
+            ):
                 header = "player"  # names, in the order of play
             header = "name" if kind_of(header) == "name" else header
             row |= {f"player {seat} {header}": one for seat, one in enumerate(value, 1)}

@@ -34,7 +34,10 @@ def player_keys(plays: Sequence[JsonObject]) -> list[str]:
 def is_one_player(fields: JsonObject) -> bool:
     """Return whether an object is a row about one player, so that what it nests is that player's and no table."""
     kinds = {kind_of(key) for key, value in fields.items() if is_plain(value)}
-    lists_players = any(kind_of(key) == "players" and not is_plain(value) for key, value in fields.items())
+    lists_players = any(
+        (kind_of(key) == "players" and not is_plain(value)) or (isinstance(value, list) and _looks_like_players(value))
+        for key, value in fields.items()
+    )
     return bool(kinds & {"name", "seat"} and kinds & {"won", "result", "rank", "score"}) and not lists_players
 
 
@@ -96,11 +99,19 @@ def players_of(play: JsonObject, keys: Sequence[str]) -> list[dict[str, str]]:
     parts = [_collection(key, play[key]) for key in present]
     if not parts:
         return []
+    parts = [part for part in parts if not _repeats_names(part)] or parts[:1]  # scores by round are no players
     parts.sort(key=lambda part: -max(map(len, part), default=0))
     players = parts[0]
     for part in parts[1:]:
         _join(players, part)
     return players
+
+
+def _repeats_names(players: Sequence[dict[str, str]]) -> bool:
+    names = [
+        player.get(PLAYER_ID) or player_field(player, "seat") or player_field(player, "name") for player in players
+    ]
+    return len(set(filter(None, names))) < sum(map(bool, names))
 
 
 def _collection(key: str, value: Any) -> list[dict[str, str]]:
@@ -164,8 +175,9 @@ def _join(players: list[dict[str, str]], more: Sequence[dict[str, str]]) -> None
             same = [players[position]]
         if same:
             known = handles(same[0])
-            same[0].update(
-                {key: text for key, text in entry.items() if normalize(text) not in known or kind_of(key) != "name"}
-            )
+            for key, text in entry.items():
+                is_known_name = kind_of(key) == "name" and normalize(text) in known
+                if not is_known_name and same[0].setdefault(key, text) != text:
+                    same[0][f"{key} (again)"] = text  # a rival column, which the reader asks about
         else:
             players.append(dict(entry))
