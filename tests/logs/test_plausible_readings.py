@@ -166,6 +166,19 @@ def test_a_score_pad_whose_people_are_named_by_an_option(read):
     assert record(plays, "name", "Ann") == (2, 3) and not plays.seated.any()
 
 
+def test_a_mistyped_winner_costs_one_game(read):
+    plays = read(POD.replace("2,Oak", "2,Oka"))
+    assert (plays.wins.shape, [one.rows for one in plays.read_report.skipped]) == ((3, 3), [[3]])
+
+
+@pytest.mark.parametrize(
+    ("header", "row"), [("Date,Game,Seat,Score", "May 1,{g},{k},{p}"), ("Day,Seat,Score", ",{k},{p}")]
+)
+def test_a_footnote_is_no_player(read, header, row):
+    plays = read(by_player(header, row) + " / Kept by Ann")
+    assert (seat_wins(plays), [one.rows for one in plays.read_report.skipped]) == ([1, 2, 3], [[20]])
+
+
 FULL = " / Ann,1,1 / Bo,2,0 / Ann,1,0 / Bo,2,1"
 
 
@@ -272,6 +285,7 @@ def test_a_sound_log_has_no_warning(read):
         (duels("Player,Opponent,Colour,Result", "{a},{b},{r},1-0", "white|black|white"), {}, "--column won=Result"),
         (duels("Host,Winner", "{a},{r}", "north|south|draw"), {"first": "Host", "players": 2}, "is ever in"),
         ("Winner,Ann,Bo,Mood / Ash,Ash,Elm,glad / Elm,Ash,Elm,sad", {}, "--column ignore=Mood"),
+        ("P1,P2,P3,Mine / A,B,C,yes / B,C,A,no", {"won": "Mine"}, "was given as .* --column first_won=Mine"),
         ("Date,Ann,Bo / May 1,4,5 / May 2,6,1", {}, "score=Ann,Bo"),
         ("ID,Lobby,Name,Won / 1,x,A,y / 2,x,B,n / 3,y,A,n / 4,y,B,y / 5,z,A,y / 6,z,B,n", {}, "--column game=Lobby"),
     ],

@@ -9,13 +9,34 @@ from fairgame.logs.game_facts import forward_fill
 from fairgame.logs.headers import ColumnMeaning, is_stage
 from fairgame.logs.log_layout import SAMPLE_SIZE, LogLayout, holds_titles
 from fairgame.logs.opponents import pair_rows
-from fairgame.logs.plays import ReadReport
+from fairgame.logs.plays import ReadReport, SkippedRows
 from fairgame.logs.sources import Column
 
 RowGroups = list[list[int]]  # for each game, the indices of its rows in the source
 
 
 def group_rows(layout: LogLayout, report: ReadReport) -> RowGroups:
+    """Return the rows of each game, and report those that are about no player, such as a footnote."""
+    games = _without_remarks(layout, _find_games(layout, report))
+    kept = {index for game in games for index in game}
+    if remarks := [row for index, row in enumerate(layout.source.rows) if index not in kept]:
+        report.skipped.append(SkippedRows("nothing about a player", remarks))
+    return games
+
+
+def _without_remarks(layout: LogLayout, games: RowGroups) -> RowGroups:
+    """Drop the rows that have a single filled cell, unless it says something of a player."""
+    of_player = ("seat", "name", "role", "rank", "position", "score", "won", "result", "winner", "first", "opponent")
+    own = [column.texts for kind in of_player for column in layout.all(kind)]
+    cells = [column.texts for column in layout.source.columns]
+    kept = [
+        [index for index in game if any(one[index] for one in own) or sum(bool(one[index]) for one in cells) > 1]
+        for game in games
+    ]
+    return list(filter(None, kept)) or games
+
+
+def _find_games(layout: LogLayout, report: ReadReport) -> RowGroups:
     """Return the rows of each game.
 
     Rows are grouped by the game's id; failing that, by their opponents; failing that, by id and date; failing that, a
@@ -34,7 +55,7 @@ def group_rows(layout: LogLayout, report: ReadReport) -> RowGroups:
         return _group_with_opponents(layout, games if id_columns else [], report)
     if id_columns and len(games) == row_count and _numbers_the_rows(layout, player_column):
         layout.read_as(id_columns[0], None)
-        return group_rows(layout, report)
+        return _find_games(layout, report)
     if id_columns and (not player_column or not repeats):
         return games
     if not id_columns and (found := _unheard_id(layout)):
@@ -175,7 +196,7 @@ def _group_without_id(
 ) -> RowGroups:
     """Group rows that no id tells apart: by date, or else wherever a seat or a name would repeat."""
     dates = layout.all("date")[:1]
-    games = _group_by([*keys, *dates], len(layout.source.rows))
+    games = _without_remarks(layout, _group_by([*keys, *dates], len(layout.source.rows)))
     if not player_column:
         if not dates:
             raise InputError(f"{report.file}: no column says which rows are one game. Name it with --column game=NAME.")

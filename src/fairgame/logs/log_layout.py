@@ -154,11 +154,15 @@ class LogLayout:
         """Raise InputError unless some column can tell who won."""
         if any(meaning.kind in RESULTS for meaning in self.meanings.values()):
             return
-        if given := [(column, kind) for column, kind in self.chosen.items() if kind in RESULTS]:
-            raise InputError(
-                f'{self.source.name}: "{given[0][0].label}" was given as {DESCRIPTIONS[given[0][1]]}, but nothing says '
-                "whose it is. Name the column of players with --column name=NAME, or give a column for each seat."
-            )
+        for column, kind in self.chosen.items():
+            if kind in RESULTS:
+                first = (
+                    f" If it is the first player's, use {self.option('first_won', column)}." if kind == "won" else ""
+                )
+                raise InputError(
+                    f'{self.source.name}: "{column.label}" was given as {DESCRIPTIONS[kind]}, but it does not tell '
+                    f"the players of a game apart. Give a row for each player, or a column for each seat.{first}"
+                )
         labels = ", ".join(f'"{column.label}"' for column in self.source.columns[:20] if column.header)
         numeric = [column for column in self.unread() if mostly(column, is_amount)]
         scores = self.option("score", *numeric).removeprefix("--column ") if 1 < len(numeric) <= 8 else "score=A,B,C"

@@ -1,6 +1,7 @@
 """Finds the columns of a wide log that are headed by people, and hold what each scored or what each played."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from fairgame.errors import InputError
@@ -62,7 +63,7 @@ def _score_columns(layout: LogLayout) -> list[Column]:
 
 
 def _role_columns(layout: LogLayout) -> list[Column]:
-    """Return the columns of labels among which nearly every winner is found, as a cell of its row or as a header."""
+    """Return the columns of labels among which most winners are found, as a cell of its row or as a header."""
     winner = layout.one("winner") or layout.one("result")
     if winner is None or layout.one("name"):
         return []
@@ -78,14 +79,14 @@ def _role_columns(layout: LogLayout) -> list[Column]:
         if text not in no_winner
     ]
     people = [column for column in candidates if any(column in found for found in holders)]
-    if not people or sum(map(bool, holders)) < 0.8 * len(holders):
+    if not people or sum(map(bool, holders)) <= len(holders) / 2:
         return []
     block = _adjoining(people, candidates)
     if len(block) < 2:
         return []
     labels = {normalize(text) for column in people for text in column.filled}
     people = [column for column in block if column in people or labels & set(map(normalize, column.filled))]
-    if people != block and not len(_table_sizes(block)) == 1 < len(_table_sizes(people)):
+    if people != block and not _evenness(block) >= 0.8 > _evenness(people):
         raise _never_won_error(layout, next(one for one in block if one not in people), "role", block)
     return block
 
@@ -101,8 +102,11 @@ def _adjoining(people: Sequence[Column], candidates: Sequence[Column]) -> list[C
     return [column for column in candidates if first <= column.place <= last]
 
 
-def _table_sizes(columns: Sequence[Column]) -> set[int]:
-    return {sum(bool(normalize(text)) for text in row) for row in zip(*(one.texts for one in columns), strict=True)}
+def _evenness(columns: Sequence[Column]) -> float:
+    """Return the share of the rows that have the commonest number of players, if these are the players' columns."""
+    rows = zip(*(column.texts for column in columns), strict=True)
+    sizes = Counter(sum(bool(normalize(text)) for text in row) for row in rows)
+    return max(sizes.values()) / sizes.total()
 
 
 def _role_name(layout: LogLayout) -> str:
