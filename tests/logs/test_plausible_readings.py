@@ -22,7 +22,7 @@ def seat_wins(plays):
 
 def record(plays, role, label):
     """Return the wins and the plays of a label."""
-    held = plays.roles[role].codes == plays.roles[role].labels.index(label)
+    held = plays.roles[role].held_by(plays.roles[role].labels.index(label))
     return plays.wins[held].sum(), held.sum()
 
 
