@@ -91,7 +91,6 @@ def test_a_workbook_with_formulas(tmp_path):
     [
         (replaced(2, 1, "tbd"), 'cards.csv, row 3, column "Cost": "tbd" is not a number'),
         (replaced(2, 1, ""), 'cards.csv, row 3, column "Cost": the cell is empty'),
-        (replaced(3, 0, "IMP"), 'cards.csv, row 4, column "Name": "IMP" is the name of row 2'),
         (replaced(1, 0, ""), 'row 2, column "Name".*needs a name'),
         (replaced(1, 3, "maybe"), 'row 2, column "Flying".*"maybe"'),
         (replaced(1, 4, "fier"), 'row 2, column "Suit".*"fier".*Did you mean "fire"'),

@@ -51,6 +51,10 @@ def label_keys(labels: Iterable[str]) -> tuple[str, ...]:
     A key is the label's `snake_case`, unless another label has the same. Then the signs that tell them apart are spelt
     out: `Imp` and `Imp+` are `imp` and `imp_plus`. The order of the labels has no effect.
     """
+    labels = tuple(labels)
+    plain_keys = tuple(map(snake_case, labels))
+    if len(set(plain_keys)) == len(plain_keys):
+        return plain_keys
     spellings = [_spelling(label) for label in labels]
     groups: dict[str, list[_Spelling]] = defaultdict(list)
     for spelling in sorted(set(spellings)):
@@ -87,6 +91,12 @@ class LabelIndex:
         if not any(map(_is_sign, spelling.tokens)) and (key := "_".join(spelling.tokens)) in self._by_key:
             return self._by_key[key]
         return None if self._sharing[spelling.plain_key] > 1 else self._by_key.get(spelling.plain_key)
+
+    def key_of(self, typed: str) -> str:
+        """Return the key of the label that a text names. If it names none, the result is not among `keys`."""
+        if (index := self.find(typed)) is not None:
+            return self.keys[index]
+        return typed.strip() if snake_case(typed) in self._by_key else snake_case(typed)
 
 
 def _spelling(label: str) -> _Spelling:

@@ -162,7 +162,7 @@ class Catalogue:
 
     def find(self, key: str) -> Metric:
         """Return the metric of a key in any letter case, or raise with a suggestion."""
-        key = normalize_metric_key(key)
+        key = self.normalize(key)
         if metric := find_metric(key, self._by_key):
             return metric
         hint = suggest(key, [metric.key for metric in self.default_metrics(scored=True, lifts=True)])
@@ -174,7 +174,18 @@ class Catalogue:
 
     def expand(self, key: str) -> list[Metric]:
         """Return the metrics of a key in which `[*]` stands for every label."""
-        return [self.find(expanded) for expanded in expand_wildcards(normalize_metric_key(key), self._by_key)]
+        return [self.find(expanded) for expanded in expand_wildcards(self.normalize(key), self._by_key)]
+
+    def normalize(self, key: str) -> str:
+        """Return the canonical form of a key as it was typed, with the keys that its event or role gives its labels."""
+        labels = self._labels_by_owner.get(str(key).strip().lower().partition("[")[0])
+        return normalize_metric_key(key, labels.index.key_of if labels else snake_case)
+
+    @cached_property
+    def _labels_by_owner(self) -> dict[str, Labels]:
+        events = [f"event.{snake_case(event.name)}" for event in self.game.events]
+        roles = [f"win.{snake_case(role.name)}" for role in self.game.roles]
+        return dict(zip(events + roles, self.labels + self.role_labels, strict=True))
 
 
 def normalize_metric_key(key: str, label_key: Callable[[str], str] = snake_case) -> str:

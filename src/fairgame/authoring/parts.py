@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.authoring.rules import Rules
 from fairgame.errors import RuleFileError
 
@@ -32,7 +32,11 @@ class Labels:
     @cached_property
     def keys(self) -> tuple[str, ...]:
         """The names in the form that metric keys use."""
-        return tuple(map(snake_case, self.names))
+        return label_keys(self.names)
+
+    @cached_property
+    def index(self) -> LabelIndex:
+        return LabelIndex(self.names)
 
 
 def read_labels(labels: Any, rules: Rules, owner: str) -> Labels:

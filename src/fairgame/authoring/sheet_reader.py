@@ -1,62 +1,110 @@
-"""Reads the file of a sheet: finds its header, and parses each column as numbers, flags or enum members."""
+"""Reads the file of a sheet: finds its tab, its header and its column of names, and parses the other columns."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from enum import IntEnum
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fairgame.authoring import values
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex, snake_case
+from fairgame.authoring.sheet_cells import Locate, empty_cell_reason, infer_kind, is_figure, parse_cells
+from fairgame.authoring.sheet_rows import card_rows, numbered_names
 from fairgame.errors import InputError, suggest
-from fairgame.files.spreadsheets import Grid, Row, column_letter, is_number, read_bytes, read_grids, read_numbers
+from fairgame.files.spreadsheets import Grid, Row, column_letter, is_number, read_bytes, read_grids
+from fairgame.files.xlsx_cells import UNCALCULATED, with_unreported_cells
 
 MAX_ROWS = 20_000
 CACHE_SIZE = 16  # parsed files
-BOOL_WORDS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+NAME_WORDS = {"name", "names", "title", "card"}  # a column of texts with one of these in its heading has names
 _cache: dict[object, "SheetContents"] = {}
 
 
+class SheetOptions(NamedTuple):
+    """How to read a sheet's file. `kinds` and `empty_by_column` pair a column, as it was typed, with its setting."""
+
+    key: str | None
+    needs_key: bool  # or else a file with no names at all has its rows numbered
+    kinds: tuple[tuple[str, type], ...] = ()
+    empty: object = None
+    empty_by_column: tuple[tuple[str, object], ...] = ()
+    tab: str | None = None
+
+
 class SheetContents(NamedTuple):
-    """A parsed file. `columns` is keyed by heading in snake case, and `notes` says why any other is unreadable."""
+    """A parsed file. `columns` has the key of each heading, and `notes` says why any other is unreadable."""
 
     file: str
     names: tuple[str, ...]
     columns: Mapping[str, tuple[Any, ...]]
     notes: Mapping[str, str]
+    headings: tuple[str, ...] = ()
+    is_numbered: bool = False  # whether the names are the rows' numbers
 
 
-def read_sheet(path: Path, key: str, kinds: Mapping[str, type]) -> SheetContents:
-    """Return the current contents of a file. `key` is the column of names, and `kinds` has any declared types."""
-    cache_key = path.name, hashlib.sha256(read_bytes(path)).digest(), key, tuple(kinds.items())
+def read_sheet(path: Path, options: SheetOptions) -> SheetContents:
+    """Return the current contents of a file."""
+    data = read_bytes(path)
+    cache_key = path.name, hashlib.sha256(data).digest(), options, repr(options)  # 0 and False are equal
     if cache_key not in _cache:
         if len(_cache) >= CACHE_SIZE:
             _cache.clear()
-        header, body = _find_table(path, key)
-        _cache[cache_key] = _parse_table(header, body, snake_case(key), kinds)
+        header, body = _find_table(path, options)
+        key = _key_column(header, options)
+        body = card_rows(header, with_unreported_cells(body, data, unmerged=key), key)
+        _cache[cache_key] = _parse_table(header, body, key, options)
     return _cache[cache_key]
 
 
-def _find_table(path: Path, key: str) -> tuple[Row, Grid]:
-    """Return the header and the rows under it, from the one sheet of a workbook that has the key column."""
+def _key_column(header: Row, options: SheetOptions) -> int | None:
+    return None if options.key is None else LabelIndex(header).find(options.key)
+
+
+def _find_table(path: Path, options: SheetOptions) -> tuple[Row, Grid]:
+    """Return the header and the rows under it."""
 
     def has_key(row: Row) -> bool:
-        return snake_case(key) in map(snake_case, row)
+        return _key_column(row, options) is not None
 
-    tables = [(grid, grid.header_index(has_key)) for grid in read_grids(path)]
-    keyed = [(grid, index) for grid, index in tables if has_key(grid.rows[index])]
-    if not keyed:
-        headings = [heading for grid, index in tables for heading in grid.rows[index] if heading]
-        raise InputError(f'{path.name} has no column "{key}" to name its rows by (key=).{suggest(key, headings)}')
-    if len(keyed) > 1:
-        named = [(grid, index) for grid, index in keyed if snake_case(grid.sheet) == snake_case(path.stem)]
-        if not named:
-            tabs = ", ".join(f'"{grid.sheet}"' for grid, _ in keyed)
-            raise InputError(f'{path.name} has a column "{key}" on the tabs {tabs}. Name the one to use "{path.stem}".')
-        keyed = named
-    grid, index = keyed[0]
-    _check_no_shifted_rows(grid.below(index), headings=grid.widths.get(grid.row_numbers[index], len(grid.rows[index])))
-    return grid.rows[index], grid.below(index)
+    grids = _named_tab(read_grids(path), options.tab)
+    keyed = [grid for grid in grids if has_key(grid.rows[grid.header_index(has_key)])]
+    if not keyed and options.key is not None and options.needs_key:
+        headings = [heading for grid in grids for heading in grid.rows[grid.header_index()] if heading]
+        hint = suggest(options.key, headings)
+        raise InputError(f'{path.name} has no column "{options.key}" to name its rows by (key=).{hint}')
+    grid = _only_tab(path, keyed or grids)
+    usual_width = sorted(map(_filled_cells, grid.rows))[len(grid.rows) // 2]
+    index = grid.header_index(has_key if keyed else lambda row: min(_filled_cells(row), usual_width))
+    header = grid.rows[index]
+    if not keyed and all(map(is_figure, filter(None, header))):
+        raise InputError(f"{path.name} starts with a row of numbers. Add a row of headings above it.")
+    _check_no_shifted_rows(grid.below(index), headings=grid.widths.get(grid.row_numbers[index], len(header)))
+    return header, grid.below(index)
+
+
+def _filled_cells(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _named_tab(grids: list[Grid], tab: str | None) -> list[Grid]:
+    """Return the tab that `tab=` names, or else all. A text file has no tabs, and may stand in for any."""
+    if tab is None or not grids[0].sheet:
+        return grids
+    tabs = [grid.sheet for grid in grids]
+    index = tabs.index(tab) if tab in tabs else LabelIndex(tabs).find(tab)
+    if index is None:
+        raise InputError(f'{grids[0].file} has no tab "{tab}" with anything on it (tab=).{suggest(tab, tabs)}')
+    return [grids[index]]
+
+
+def _only_tab(path: Path, grids: list[Grid]) -> Grid:
+    """Return the only tab, or else the one that is named like the file, or else the only one that is not hidden."""
+    named = [grid for grid in grids if snake_case(grid.sheet) == snake_case(path.stem)]
+    choices = named or [grid for grid in grids if not grid.hidden] or grids
+    if len(choices) > 1:
+        tabs = ", ".join(f'"{grid.sheet}"' for grid in choices)
+        raise InputError(
+            f'{path.name} has tables on the tabs {tabs}. Give fg.sheet one, as in tab="{choices[0].sheet}".'
+        )
+    return choices[0]
 
 
 def _check_no_shifted_rows(grid: Grid, headings: int) -> None:
@@ -69,92 +117,100 @@ def _check_no_shifted_rows(grid: Grid, headings: int) -> None:
             )
 
 
-def _parse_table(header: Row, grid: Grid, key: str, kinds: Mapping[str, type]) -> SheetContents:
-    """Return the contents of the rows under a header. `key` is in snake case."""
+def _parse_table(header: Row, grid: Grid, key: int | None, options: SheetOptions) -> SheetContents:
+    """Return the contents of the rows under a header. A fault in a column waits in `notes` until a game reads it."""
     if not 0 < len(grid.rows) <= MAX_ROWS:
         raise InputError(f"{grid.file} has {len(grid.rows):,} rows under its header, and may have 1 to {MAX_ROWS:,}.")
-    column_index: dict[str, int] = {}
-    for index, heading in enumerate(header):
-        if (name := snake_case(heading)) in column_index:
-            letters = f"{column_letter(column_index[name])} and {column_letter(index)}"
-            raise InputError(f'{grid.file}: columns {letters} are both headed "{heading}". Rename one.')
-        if name:
-            column_index[name] = index
-    if unknown := sorted(kinds.keys() - column_index.keys()):
-        name = unknown[0]
-        raise InputError(f'{grid.file} has no column "{name}", which kinds= names.{suggest(name, column_index)}')
-
-    def locate(name: str) -> Callable[[int], str]:
-        """Return a function that names a row's cell in this column, for an error."""
-        return lambda row: f'{grid.file}, row {grid.row_numbers[row]}, column "{header[column_index[name]]}"'
-
-    names = _row_names(grid, grid.column(column_index[key]), locate(key))
+    headings = LabelIndex(header)
+    kinds = _by_column(options.kinds, "kinds", headings, grid.file)
+    empties = _by_column(options.empty_by_column, "empty", headings, grid.file)
+    if key is None and options.key is not None:
+        _check_no_names(header, grid, declared=[name in kinds for name in headings.keys])
     columns = {}
     notes = {}
-    for name in sorted(column_index.keys() - {"names"}):
-        cells = grid.column(column_index[name])
-        if name == key and not all(map(is_number, cells)):
-            notes[name] = f'{grid.file}: "{header[column_index[name]]}" is the column of names. Read it as .names.'
-        elif kind := kinds.get(name) or _infer_kind(cells):
-            columns[name] = _parse_column(cells, kind, name in kinds, locate(name), grid)
+    for name in sorted(set(headings.keys) - {"", "names"}):
+        first, *repeats = [index for index, other in enumerate(headings.keys) if other == name]
+        cells, locate = grid.column(first), _locator(grid, header[first])
+        empty = empties.get(name, options.empty)
+        if repeats:
+            letters = f"{column_letter(first)} and {column_letter(repeats[0])}"
+            notes[name] = f'{grid.file}: columns {letters} are both headed "{header[repeats[0]]}". Rename one.'
+            if key in repeats:
+                raise InputError(notes[name])
+        elif first == key and not all(map(is_number, cells)):
+            notes[name] = f'{grid.file}: "{header[first]}" is the column of names. Read it as .names.'
+        elif kind := kinds.get(name) or infer_kind(cells, empty):
+            _check_calculated(cells, locate)
+            decimal = None if first in grid.text_columns else grid.decimal  # a text like 1.200 may be from any locale
+            try:
+                parsed = parse_cells(cells, kind, name in kinds, empty, locate, decimal)
+            except InputError as error:
+                if name in kinds:
+                    raise
+                notes[name] = f"{error} Until then a game cannot read this column."
+                continue
+            if None in parsed:
+                notes[name] = empty_cell_reason(locate(parsed.index(None)), name, kind)
+            else:
+                columns[name] = parsed
         else:
-            notes[name] = _unreadable_reason(cells, locate(name))
-    return SheetContents(file=grid.file, names=names, columns=columns, notes=notes)
+            notes[name] = _text_reason(cells, locate)
+    if key is None:
+        names = tuple(map(str, range(len(grid.rows))))
+    else:
+        names = _row_names(grid.column(key), _locator(grid, header[key]))
+    return SheetContents(grid.file, names, columns, notes, headings=header, is_numbered=key is None)
 
 
-def _row_names(grid: Grid, cells: list[str], locate: Callable[[int], str]) -> tuple[str, ...]:
-    """Return the rows' names, or raise if one is empty or two are the same in snake case."""
-    rows: dict[str, int] = {}
-    for row, name in enumerate(cells):
-        if not (key := snake_case(name)):
-            raise InputError(f"{locate(row)}: the cell is empty, and every row needs a name.")
-        if key in rows:
+def _locator(grid: Grid, heading: str) -> Locate:
+    return lambda row: f'{grid.file}, row {grid.row_numbers[row]}, column "{heading}"'
+
+
+def _by_column(settings: Sequence[tuple[str, Any]], option: str, headings: LabelIndex, file: str) -> dict[str, Any]:
+    """Return an option's settings by the keys of their columns."""
+    for column, _ in settings:
+        if headings.find(column) is None:
+            hint = suggest(snake_case(column), filter(None, headings.keys))
+            raise InputError(f'{file} has no column "{column}", which {option}= names.{hint}')
+    return {headings.key_of(column): setting for column, setting in settings}
+
+
+def _check_no_names(header: Row, grid: Grid, declared: Sequence[bool]) -> None:
+    """Raise if a column seems to have names: its heading says so, or it comes first and its texts all differ."""
+    for place, index in enumerate(index for index, heading in enumerate(header) if heading):
+        cells = grid.column(index)
+        if declared[index] or infer_kind(cells, None):
+            continue
+        is_distinct = len(set(cells) - {""}) == len(cells)
+        words = snake_case(header[index]).split("_")
+        if words[-1] in NAME_WORDS or (place == 0 and is_distinct):
             raise InputError(
-                f'{locate(row)}: "{name}" is the name of row {grid.row_numbers[rows[key]]} too. Rename one.'
+                f'{grid.file} has no column "name" to name its rows by. Give fg.sheet key="{header[index]}", or'
+                " key=None to have them numbered."
             )
-        rows[key] = row
-    return tuple(cells)
 
 
-def _infer_kind(cells: list[str]) -> type | None:
-    """Return float or bool if at least half the cells are of that kind, and otherwise None."""
-    if 2 * sum(map(is_number, cells)) >= len(cells):
-        return float
-    return bool if 2 * sum(cell.lower() in BOOL_WORDS for cell in cells) >= len(cells) else None
+def _check_calculated(cells: list[str], locate: Locate) -> None:
+    if UNCALCULATED in cells:
+        raise InputError(_text_reason(cells, locate))
 
 
-def _parse_column(
-    cells: list[str], kind: type, declared: bool, locate: Callable[[int], str], grid: Grid
-) -> tuple[Any, ...]:
-    """Return a column's values. Unless its kind was `declared`, a column of whole numbers becomes ints."""
-    if "" in cells:
-        if kind is bool:
-            needed = "yes or no"
-        elif issubclass(kind, IntEnum):
-            needed = "a value"
-        else:
-            needed = "a number, such as 0"
-        hint = " If it is a formula, open the file in a spreadsheet and save it." if grid.sheet else ""
-        raise InputError(f"{locate(cells.index(''))}: the cell is empty, and needs {needed}.{hint}")
-    parsed: list[Any] = cells
-    if kind is bool:
-        parsed = [BOOL_WORDS.get(cell.lower(), cell) for cell in cells]
-    elif kind in (int, float):
-        numbers = read_numbers(cells, locate, grid.decimal)
-        # Digits are read as an int, since a float would round a large one.
-        parsed = [
-            int(cell) if cell.isascii() and cell.isdigit() else number
-            for cell, number in zip(cells, numbers, strict=True)
-        ]
-        if not declared and all(number % 1 == 0 and abs(number) <= values.MAX_INT64 for number in parsed):
-            kind = int
-    return tuple(values.read(kind, value, f"{locate(row)}: the cell") for row, value in enumerate(parsed))
+def _row_names(cells: list[str], locate: Locate) -> tuple[str, ...]:
+    _check_calculated(cells, locate)
+    for row, name in enumerate(cells):
+        if not snake_case(name):
+            raise InputError(
+                f"{locate(row)}: the cell is empty, and every row needs a name. With key=None, rows are numbered."
+            )
+    return numbered_names(cells)
 
 
-def _unreadable_reason(cells: list[str], locate: Callable[[int], str]) -> str:
-    row = next(row for row, cell in enumerate(cells) if not is_number(cell))
-    found = f'"{cells[row]}" is not a number' if cells[row] else "the cell is empty"
+def _text_reason(cells: list[str], locate: Locate) -> str:
+    if UNCALCULATED in cells:
+        where = locate(cells.index(UNCALCULATED))
+        return f"{where}: the formula has no saved value. Open the file in a spreadsheet and save it."
+    row = next(row for row, cell in enumerate(cells) if cell and not is_figure(cell))
     return (
-        f"{locate(row)}: {found}, so a game cannot read this column. Fill it with numbers or with yes and no, or give"
-        " it an IntEnum in kinds=."
+        f'{locate(row)}: "{cells[row]}" is not a number, so a game cannot read this column. Fill it with numbers or'
+        " with yes and no, or give it an IntEnum in kinds=."
     )

@@ -1,36 +1,32 @@
 """`Sheet` and `sheet`: a rule whose value is a spreadsheet, with a named row for each card or piece."""
 
 import hashlib
+import numbers
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from fairgame.authoring import values
-from fairgame.authoring.label_keys import snake_case
-from fairgame.authoring.rules import Rule
-from fairgame.authoring.sheet_reader import SheetContents, read_sheet
+from fairgame.authoring.columns import Column
+from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
+from fairgame.authoring.rules import Rule, Rules
+from fairgame.authoring.sheet_reader import SheetContents, SheetOptions, read_sheet
 from fairgame.errors import InputError, RuleFileError, suggest
 from fairgame.files.atomic import expand_path
 
 
-class Column(tuple[Any, ...]):
-    """A column's values, by row."""
+class DefaultKey(str):
+    """The type of the default of `key=`, which tells it from the same text when a rule file gives that."""
 
     __slots__ = ()
 
-    def sum(self) -> Any:
-        return sum(self)
 
-    def min(self) -> Any:
-        return min(self)
-
-    def max(self) -> Any:
-        return max(self)
+DEFAULT_KEY = DefaultKey("name")
 
 
 class MissingColumnError(RuleFileError, AttributeError):
@@ -100,7 +96,11 @@ class Sheet:
 
     def _edits_by_key(self) -> dict[str, Any]:
         """Return the overridden cells by keys like `[imp].cost`."""
-        return {f"[{snake_case(self.names[row])}].{name}": value for (row, name), value in self._edits.items()}
+        return {f"[{self._rows.keys[row]}].{name}": value for (row, name), value in self._edits.items()}
+
+    @cached_property
+    def _rows(self) -> LabelIndex:
+        return LabelIndex(self.names)
 
     @cached_property
     def _digest(self) -> str:
@@ -123,19 +123,29 @@ def float_column_warnings(sheet: Sheet) -> Iterator[str]:
             )
 
 
-def normalize_rule_key(key: str) -> str:
+def row_index(sheet: Sheet) -> LabelIndex:
+    """Return the keys of a sheet's rows, with the means to find one by its name."""
+    return sheet._rows
+
+
+def normalize_rule_key(rules: Rules, key: str) -> str:
     """Return the canonical form of a rule's key: `cards[Fire Drake].Cost` is `cards[fire_drake].cost`."""
-    if match := re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL):
-        return f"{match[1]}[{snake_case(match[2])}].{snake_case(match[3])}"
+    match = re.fullmatch(r"(\w+)\s*\[(.+)\]\s*\.(.+)", key.strip(), re.DOTALL)
+    if match and isinstance(current := vars(rules).get(match[1]), Sheet):
+        return f"{match[1]}[{current._rows.key_of(match[2])}].{_column_key(current, match[3])}"
     return key.strip()
 
 
+def _column_key(sheet: Sheet, typed: str) -> str:
+    return LabelIndex(sheet._contents.headings).key_of(typed)
+
+
 def rows_of(sheet: Sheet) -> dict[str, dict[str, Any]]:
-    """Return each row's cells in JSON form, by the row's name in snake case."""
+    """Return each row's cells in JSON form, by the row's key."""
     columns = columns_of(sheet).items()
     return {
-        snake_case(name): {column: values.to_json(cells[row]) for column, cells in columns}
-        for row, name in enumerate(sheet.names)
+        key: {column: values.to_json(cells[row]) for column, cells in columns}
+        for row, key in enumerate(sheet._rows.keys)
     }
 
 
@@ -152,7 +162,12 @@ def sheet_origin(sheet: Sheet) -> tuple[str, dict[str, Any]]:
 
 def cell_differences(before: Sheet, after: Sheet) -> Iterator[CellDifference]:
     """Yield the cells that differ. Rows are matched by name, so their order does not count."""
-    old_rows, new_rows = ({snake_case(name): row for row, name in enumerate(side.names)} for side in (before, after))
+    old_keys, new_keys = before._rows.keys, after._rows.keys
+    if old_keys + new_keys != tuple(map(snake_case, before.names + after.names)):
+        # `Imp+` has one key when it is alone, and another beside `Imp`.
+        shared = label_keys(before.names + after.names)
+        old_keys, new_keys = shared[: len(before)], shared[len(before) :]
+    old_rows, new_rows = ({key: row for row, key in enumerate(keys)} for keys in (old_keys, new_keys))
     old_columns, new_columns = columns_of(before), columns_of(after)
     for key in old_rows | new_rows:
         if key not in new_rows:
@@ -173,14 +188,13 @@ class SheetRule(Rule):
 
     file: str = ""
     folder: Path = Path()
-    key: str = "name"
-    kinds: Mapping[str, type] = field(default_factory=dict)
+    options: SheetOptions = SheetOptions(DEFAULT_KEY, needs_key=False)  # noqa: RUF009  # it is immutable
 
     def bind(self, name: str, _annotation: object) -> Rule:
         return replace(self, name=name, kind=Sheet, default=self.initial_value())
 
     def initial_value(self) -> Sheet:
-        return Sheet(read_sheet(self.folder / self.file, self.key, self.kinds))
+        return Sheet(read_sheet(self.folder / self.file, self.options))
 
     def read(self, value: object) -> Sheet:
         """Return the sheet given, or read the file named: from the working folder, or else beside the rule file."""
@@ -188,16 +202,20 @@ class SheetRule(Rule):
             return self._with_enums(value)
         path = expand_path(str(value).strip().replace("\\", "/"))
         if not path.suffix or path.suffix[1:].isdigit():
-            cell = f"{self.name}[{snake_case(self.default.names[0])}].{next(iter(columns_of(self.default)), 'cost')}"
+            cell = f"{self.name}[{self.default._rows.keys[0]}].{next(iter(columns_of(self.default)), 'cost')}"
             raise InputError(f'The rule "{self.name}" is a sheet. Give it a file, or set one cell, like {cell}.')
         if not path.exists() and (self.folder / path).exists():
             path = self.folder / path
-        return Sheet(read_sheet(path, self.key, self.kinds))
+        # Where the game's own file has names, the game may rely on them.
+        return Sheet(read_sheet(path, self.options._replace(needs_key=not self.default._contents.is_numbered)))
+
+    def _kinds(self, current: Sheet) -> dict[str, type]:
+        return {_column_key(current, column): kind for column, kind in self.options.kinds}
 
     def _with_enums(self, current: Sheet) -> Sheet:
         """Return a sheet whose enum columns hold members of this rule's own enums."""
         columns = dict(current._contents.columns)
-        for name, kind in self.kinds.items():
+        for name, kind in self._kinds(current).items():
             if name in columns and not isinstance(columns[name][0], kind) and issubclass(kind, IntEnum):
                 columns[name] = tuple(values.read(kind, cell, f'The column "{name}"') for cell in columns[name])
         unchanged = all(cells is current._contents.columns[name] for name, cells in columns.items())
@@ -211,7 +229,7 @@ class SheetRule(Rule):
         row, column = self._parse_cell(current, subscript)
         what = f"The cell {self.name}[{subscript}"
         kind = type(current._contents.columns[column][row])
-        if kind is int and self.kinds.get(column) is not int and values.read_number(value, what) % 1:
+        if kind is int and self._kinds(current).get(column) is not int and values.read_number(value, what) % 1:
             kind = float
         return Sheet(current._contents, current._edits | {(row, column): values.read(kind, value, what)})
 
@@ -219,36 +237,51 @@ class SheetRule(Rule):
         """Return the row's index and the column's name, from a subscript like `imp].cost`."""
         if not (match := re.fullmatch(r"(.+)\]\s*\.(.+)", subscript, re.DOTALL)):
             raise InputError(f"Name a cell by its row and its column, like {self.name}[ROW].COLUMN.")
-        rows = [snake_case(name) for name in current.names]
-        row, column = snake_case(match[1]), snake_case(match[2])
-        if row not in rows:
-            raise InputError(f'{current._contents.file} has no row "{match[1]}".{suggest(row, rows)}')
+        row, column = current._rows.find(match[1]), _column_key(current, match[2])
+        if row is None:
+            hint = suggest(snake_case(match[1]), current._rows.keys)
+            raise InputError(f'{current._contents.file} has no row "{match[1]}".{hint}')
         if column not in columns_of(current):
             hint = suggest(column, columns_of(current))
             raise InputError(
                 current._contents.notes.get(column, f'{current._contents.file} has no column "{match[2]}".{hint}')
             )
-        return rows.index(row), column
+        return row, column
 
 
 def sheet(
     file: str | Path,
     doc: str = "",
     *,
-    key: str = "name",
+    key: str | None = DEFAULT_KEY,
     kinds: Mapping[str, type] | None = None,
     assumed: str | None = None,
+    empty: float | str | Mapping[str, float | str] | None = None,
+    tab: str | None = None,
 ) -> Any:
     """Declare a rule that is a CSV or xlsx file beside the rule file.
 
-    `key` is the column of the rows' names. `kinds` gives a column an IntEnum, or holds it to int, float or bool.
+    `key` is the column of the rows' names, or None to number them from 0. `kinds` gives a column an IntEnum, or holds
+    it to int, float or bool. `empty` is what an empty cell means, everywhere or by column. `tab` is a workbook's tab.
     """
     for column, kind in (kinds or {}).items():
         if not (isinstance(kind, type) and (kind in (int, float, bool) or issubclass(kind, IntEnum))):
             raise RuleFileError(f'The kind of the column "{column}" must be an IntEnum, int, float or bool.')
     caller = sys._getframe(1).f_globals.get("__file__")
     folder = Path(caller).resolve().parent if caller else Path.cwd()
-    kind_by_column = {snake_case(column): kind for column, kind in (kinds or {}).items()}
-    return SheetRule(
-        default=None, doc=doc, assumed=assumed, file=str(file), folder=folder, key=key, kinds=kind_by_column
+    by_column = empty if isinstance(empty, Mapping) else {}
+    for option, given in (("key", key), ("tab", tab)):
+        if not isinstance(given, str | None):
+            raise RuleFileError(f"{option}= of a sheet takes a name in quotes, not {given!r}.")
+    for meaning in by_column.values() if isinstance(empty, Mapping) else [empty]:
+        if not isinstance(meaning, numbers.Real | str | None):
+            raise RuleFileError(f'empty= takes a value, or one for each column like {{"copies": 1}}, not {meaning!r}.')
+    options = SheetOptions(
+        key=key,
+        needs_key=key is not DEFAULT_KEY,
+        kinds=tuple((str(column), kind) for column, kind in (kinds or {}).items()),
+        empty=None if isinstance(empty, Mapping) else empty,
+        empty_by_column=tuple((str(column), value) for column, value in by_column.items()),
+        tab=tab,
     )
+    return SheetRule(default=None, doc=doc, assumed=assumed, file=str(file), folder=folder, options=options)

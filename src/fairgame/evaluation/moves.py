@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import label_keys, snake_case
 from fairgame.players.match import Match
 
 
@@ -22,7 +22,7 @@ def all_moves(match: Match) -> list[Move]:
 
 def with_move_barred(match: Match, seat: int, move: Move) -> Match:
     """Return a match in which one player may not make a move."""
-    label = snake_case(match.layout.option_names[move.decision][move.option])
+    label = label_keys(match.layout.option_names[move.decision])[move.option]
     without = f"{snake_case(match.game.decisions[move.decision].name)}.{label}"
     return with_play_in_seat(match, seat, str(replace(match.players[seat], without=without)))
 

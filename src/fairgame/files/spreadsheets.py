@@ -38,6 +38,8 @@ class Grid:
     rows: Sequence[Row]
     row_numbers: Sequence[int]
     sheet: str = ""  # of a workbook
+    hidden: bool = field(default=False, kw_only=True)  # whether the workbook hides the sheet
+    text_columns: frozenset[int] = field(default=frozenset(), kw_only=True)  # where a workbook stores cells as text
     delimiter: str = ""  # of a text file
     encoding: str = ""
     widths: Mapping[int, int] = field(default_factory=dict)  # of a text file's rows before padding, by row number
@@ -222,4 +224,5 @@ def _workbook_grids(file: str, data: bytes) -> list[Grid]:
         sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
     except (calamine.CalamineError, OSError) as error:
         raise InputError(f"{file} cannot be read as a workbook ({error}). Save it again as xlsx or CSV.") from None
-    return [replace(_make_grid(file, rows), sheet=name) for name, rows in sheets.items()]
+    hidden = {tab.name for tab in book.sheets_metadata if tab.visible != calamine.SheetVisibleEnum.Visible}
+    return [replace(_make_grid(file, rows), sheet=name, hidden=name in hidden) for name, rows in sheets.items()]

@@ -2,13 +2,14 @@
 
 import ast
 import keyword
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.errors import InputError, suggest
 from fairgame.players.kinds import RANDOM, Kind
@@ -33,6 +34,7 @@ class Player:
         named = [f"{name}={values.to_text(value)}" for name, value in self.arguments if name in self.given]
         if self.without:
             plain = all(word.isidentifier() and not keyword.iskeyword(word) for word in self.without.split("."))
+            plain &= unicodedata.is_normalized("NFKC", self.without)  # which Python's parser applies to a name
             named.append(f"{WITHOUT}={self.without if plain else repr(self.without)}")
         return f"{self.name}({', '.join(named)})" if named else self.name
 
@@ -97,6 +99,8 @@ def read_player(game: Game, text: object) -> Player:
                 raise InputError(f'The play "{source}" sets one parameter twice. Keep one of the values.')
             return with_parameters(game, name, {key: ast.unparse(node).strip("'\"") for key, node in pairs})
     hint = " For several seats, repeat --play." if isinstance(tree, ast.Tuple) else ""
+    if tree is None and f"{WITHOUT}=" in source:
+        hint = f" Put a label that has spaces or signs in quotes, as in {WITHOUT}='Imp+'."
     raise InputError(f'Cannot read the play "{source}". Write a name, or name(parameter=value).{hint}')
 
 
@@ -120,18 +124,22 @@ def with_parameters(game: Game, name: str, given: Mapping[str, object]) -> Playe
 
 def _barred_options(layout: Layout, text: str) -> tuple[int, ...]:
     """Return, for each decision, the option that a `without=` text names, or -1."""
-    labels_by_decision = [[snake_case(name) for name in names] for names in layout.option_names]
     decisions = [snake_case(decision.name) for decision in layout.game.decisions]
-    prefix, _, rest = text.partition(".")
-    if rest and snake_case(prefix) in decisions:
-        only_decision, label = snake_case(prefix), snake_case(rest)
+    options: Sequence[Sequence[str]] = layout.option_names
+    prefix, _, label = text.partition(".")
+    if label and snake_case(prefix) in decisions:
+        options = [names if one == snake_case(prefix) else () for one, names in zip(decisions, options, strict=True)]
     else:
-        only_decision, label = "", snake_case(text)
-    barred = tuple(
-        labels.index(label) if label in labels and only_decision in ("", decision) else -1
-        for decision, labels in zip(decisions, labels_by_decision, strict=True)
-    )
+        label = text
+    keys = [tuple(map(snake_case, names)) for names in options]
+    wanted = snake_case(label)
+    if any(len(set(own)) < len(own) for own in keys):
+        # Signs tell options apart, so they count in every decision: `Imp+` must not bar another's `Imp`.
+        index = LabelIndex([name for names in options for name in names])
+        keys = [tuple(map(index.key_of, names)) for names in options]
+        wanted = index.key_of(label)
+    barred = tuple(own.index(wanted) if wanted in own else -1 for own in keys)
     if max(barred, default=-1) < 0:
-        hint = suggest(label, [one for labels in labels_by_decision for one in labels])
+        hint = suggest(wanted, [key for names in layout.option_names for key in label_keys(names)])
         raise InputError(f'{layout.game.name} has no option "{text}" to play without.{hint}')
     return barred

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.metrics import Catalogue
+from fairgame.authoring.parts import Labels
 from fairgame.errors import InputError, suggest
-from fairgame.players.match import Match
 from fairgame.simulation.rows import columns
 from fairgame.simulation.runs import Run, chunks, with_interpreter_fallback
 
@@ -39,15 +40,14 @@ MAX_LENGTH = 1000  # characters
 
 def find_game(run: Run, where: str, shortest: bool = False) -> int | None:
     """Return the number of a run's first game that meets the condition, or of the shortest such game, or None."""
-    return with_interpreter_fallback(lambda: _scan(run, Condition(where, _role_columns(run.match)), shortest))
+    return with_interpreter_fallback(lambda: _scan(run, Condition(where, run.match.catalogue), shortest))
 
 
-def _role_columns(match: Match) -> dict[str, tuple[str, ...]]:
+def _role_columns(catalogue: Catalogue) -> dict[str, Labels]:
     """Return the labels that each column like `faction.seat1` can hold."""
-    roles = zip(match.game.roles, match.catalogue.role_labels, strict=True)
-    return {
-        f"{snake_case(role.name)}.seat{seat + 1}": labels.keys for role, labels in roles for seat in range(match.seats)
-    }
+    roles = zip(catalogue.game.roles, catalogue.role_labels, strict=True)
+    seats = range(catalogue.players)
+    return {f"{snake_case(role.name)}.seat{seat + 1}": labels for role, labels in roles for seat in seats}
 
 
 def _scan(run: Run, condition: "Condition", shortest: bool) -> int | None:
@@ -70,12 +70,12 @@ class Condition:
     """A parsed condition: comparisons of columns and numbers, joined by `and`, `or` and `not`.
 
     Column names are not Python identifiers, so each is swapped for a placeholder before the text goes to `ast.parse`.
-    `roles` has the possible labels of each column that holds text.
     """
 
-    def __init__(self, text: str, roles: Mapping[str, tuple[str, ...]] | None = None) -> None:
+    def __init__(self, text: str, catalogue: Catalogue) -> None:
         self.text = text
-        self.roles = roles or {}
+        self.catalogue = catalogue
+        self.roles = _role_columns(catalogue)
         self.names: dict[str, str] = {}  # by placeholder
         if len(text) > MAX_LENGTH:
             raise self._unreadable()
@@ -95,7 +95,9 @@ class Condition:
     def _placeholder(self, found: re.Match[str]) -> str:
         if found[0] in ("and", "or", "not"):
             return found[0]
-        name = re.sub(r"\[(.*)\]", lambda label: f"[{snake_case(label[1])}]", found[0].strip("`'\""))
+        name = found[0].strip("`'\"")
+        if name.startswith("event."):
+            name = self.catalogue.normalize(name)
         placeholder = f"column{len(self.names)}"
         self.names[placeholder] = name.removesuffix(".per_game")
         return placeholder
@@ -113,8 +115,8 @@ class Condition:
         if own := self._role_column(node):
             return scope[own]
         text = self.names.get(node.id, "") if isinstance(node, ast.Name) else ast.unparse(node)
-        if (label := snake_case(text)) not in self.roles[column]:
-            raise InputError(f'{column} is never "{text}".{suggest(label, self.roles[column])}')
+        if (label := self.roles[column].index.key_of(text)) not in self.roles[column].keys:
+            raise InputError(f'{column} is never "{text}".{suggest(label, self.roles[column].keys)}')
         return label
 
     def _evaluate(self, node: ast.expr, scope: Mapping[str, Any]) -> Any:
@@ -128,7 +130,7 @@ class Condition:
                 same = self._label_operand(left, column, scope) == self._label_operand(right, column, scope)
                 return np.asarray(same == isinstance(op, ast.Eq), float)
             case ast.Name() if column := self._role_column(node):
-                raise InputError(f'{column} holds a label. Compare it like "{column} == {self.roles[column][0]}".')
+                raise InputError(f'{column} holds a label. Compare it like "{column} == {self.roles[column].keys[0]}".')
             case ast.Name(id=placeholder) if placeholder in self.names:
                 if (name := self.names[placeholder]) not in scope:
                     raise InputError(f'A game has no column "{name}".{suggest(name, scope)}')

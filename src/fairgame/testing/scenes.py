@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex
 from fairgame.engine.interpreter.table_proxy import TableProxy
 from fairgame.engine.runtime import game_loop, turns, views
 from fairgame.engine.runtime.frame import Mode
@@ -163,14 +163,17 @@ class Scene:
         field = self._match.layout.fields.get(name)
         if field is None and name in self.rules.__rules__:
             raise InputError(f'"{name}" is a rule, and no field. Write rules={{"{name}": {value!r}}}.')
-        by_name = {snake_case(text): encode for encode, text in field.value_names(self.rules).items()} if field else {}
+        names = field.value_names(self.rules) if field else {}
+        labels = LabelIndex(list(names.values()))
 
         def encode(item: Any) -> Any:
-            if isinstance(item, str) and by_name and snake_case(item) not in by_name:
-                raise InputError(f'"{name}" cannot hold "{item}".{suggest(item, by_name)}')
             if isinstance(item, list | tuple):
                 return list(map(encode, item))
-            return by_name.get(snake_case(item), item) if isinstance(item, str) else item
+            if not (isinstance(item, str) and names):
+                return item
+            if (index := labels.find(item)) is None:
+                raise InputError(f'"{name}" cannot hold "{item}".{suggest(item, labels.keys)}')
+            return list(names)[index]
 
         setattr(self.state, name, encode(value))
 
@@ -243,9 +246,10 @@ class Scene:
     def _index_of_label(self, cells: Any, label: str) -> int:
         """Return the index of the element of a state array that has a label."""
         labels = [str(self._labels.label(cells, index)) for index in range(len(cells))]
-        if snake_case(label) not in (keys := list(map(snake_case, labels))):
+        index = LabelIndex(labels)
+        if index.find(label) is None:
             raise ScriptError(f"Nothing there has the label {label!r}.{suggest(label, labels)}")
-        return keys.index(snake_case(label))
+        return index.keys.index(index.key_of(label))
 
     def _scripted_choice(self, name: str, original: Callable[..., Any]) -> Callable[..., Any]:
         """Wrap a method of choice so that it records the legal options, and returns the next scripted choice."""
@@ -255,14 +259,13 @@ class Scene:
             offers = [index for index in range(frame.max_options) if frame.offers[index >> 5] >> (index & 31) & 1]
             result = original(*args, **kwargs)
             names = self._match.layout.option_names[frame.decision]
-            labels = [snake_case(label) for label in names]
-            legal = offers if name == "choose_offered" else list(range(len(labels)))
+            legal = offers if name == "choose_offered" else list(range(len(names)))
             self.offered.append(legal)
             if len(legal) < 2 or (wanted := self._next_scripted("choices", name)) is ...:
                 return result
             option = wanted
-            if isinstance(wanted, str) and snake_case(wanted) in labels:
-                option = labels.index(snake_case(wanted))
+            if isinstance(wanted, str) and (found := LabelIndex(names).find(wanted)) is not None:
+                option = found
             if option not in legal:
                 hint = suggest(str(wanted), [names[index] for index in legal]) + self._forced_choice_hint()
                 if str(wanted) in names and type(wanted) is int:

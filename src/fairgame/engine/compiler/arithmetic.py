@@ -7,6 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from fairgame.engine.compiler import columns
 from fairgame.engine.compiler.array_values import I64, as_1d_array
 from fairgame.engine.compiler.coercions import as_array_type, is_array, truth_value
 from fairgame.engine.compiler.numba_types import INTEGRAL, TupleArray, TypedValue
@@ -34,6 +35,8 @@ def lower_operator(lower: Any, expr: Any) -> TypedValue | None:
         return _unary(lower, expr.fn, lower.value(expr.value))
     operation = expr.immutable_fn if expr.op == "inplace_binop" else expr.fn
     left, right = (_unwrap_optional(lower, operation, lower.value(side)) for side in (expr.lhs, expr.rhs))
+    if expr.op == "binop" and columns.works_by_cell(operation, left.ty, right.ty):
+        return lower.call_numba(operation, columns.as_array(left), columns.as_array(right))
     if is_array(left.ty) or is_array(right.ty):
         if expr.op == "inplace_binop" and is_array(left.ty):
             return _in_place(lower, operation, left, right)
@@ -78,6 +81,8 @@ def _unary(lower: Any, operation: Any, operand: TypedValue) -> TypedValue | None
     if operation is operator.not_:
         is_true = truth_value(lower, operand)
         return None if is_true is None else TypedValue(types.boolean, lower.builder.not_(is_true.value))
+    if isinstance(operand.ty, columns.ColumnArray):
+        return lower.call_numba(operation, columns.as_array(operand))
     if isinstance(operand.ty, TupleArray) or (isinstance(operand.ty, types.Boolean) and operation is operator.invert):
         lower.refuse("this operator would mean something else in machine code; use `not` or a comparison")
     return None

@@ -10,6 +10,7 @@ from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
 
 from fairgame.engine.compiler.array_values import I64, array_at
+from fairgame.engine.compiler.columns import ColumnArray, column_type, with_plan_stride
 from fairgame.engine.compiler.numba_types import (
     INTEGRAL,
     NAME,
@@ -41,6 +42,8 @@ def attribute_type(frame_type: FrameType, name: str) -> Any:
         return FrameType("rules", (Place(SHEET_LENGTH, place.index, int), *place.parts))
     if not place.ndim:
         return SCALAR_TYPES[place.kind]
+    if frame_type.place(SHEET_LENGTH) and place.kind is not str:
+        return column_type(place.kind)
     dtype = {float: types.float64, str: NAME}.get(place.kind, types.int64)
     if frame_type.facade == "rules":
         return TupleArray(dtype)
@@ -151,4 +154,5 @@ class FrameAccess:
             )
         shape = [self._load_plan(place.index + 1 + axis) for axis in range(place.ndim)]
         ty = attribute_type(self.frame_type, place.name)
-        return array_at(self.lower, ty, self._pointer(block, self._load_plan(place.index)), shape)
+        array = array_at(self.lower, ty, self._pointer(block, self._load_plan(place.index)), shape)
+        return with_plan_stride(self.lower, ty, array) if isinstance(ty, ColumnArray) else array

@@ -6,6 +6,7 @@ from typing import Any
 from numba import types
 
 from fairgame.engine.compiler.coercions import is_array
+from fairgame.engine.compiler.columns import has_cells
 from fairgame.engine.compiler.numba_types import INTEGRAL, CallTarget, TypedValue
 from fairgame.engine.translation import array_ops, number_ops, sequence_ops
 
@@ -46,9 +47,9 @@ OVERLOADS: dict[str, Callable[..., Any]] = {
     "_holds": _resolve_contains,
     "_shuffle": _resolve_shuffle,
     "_dot": _resolve_dot,
-    "_abs": lambda operand: array_ops.absolute if is_array(operand) else number_ops.absolute,
+    "_abs": lambda operand: array_ops.absolute if has_cells(operand) else number_ops.absolute,
     "_round": lambda number, digits: number_ops.round_int if isinstance(number, INTEGRAL) else number_ops.round_float,
-    "_clip": lambda operand, low, high: array_ops.clipped if is_array(operand) else number_ops.clipped,
+    "_clip": lambda operand, low, high: array_ops.clipped if has_cells(operand) else number_ops.clipped,
     "_array": lambda items: array_ops.copied if is_array(items) else array_ops.from_items,
     "_row_list": lambda items: sequence_ops.to_list if _is_1d(items) else None,
     "_not_list": lambda items: None if isinstance(items, types.List) else sequence_ops.unchanged,

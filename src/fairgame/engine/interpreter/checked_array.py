@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fairgame.authoring.columns import Column
 from fairgame.errors import RuleFileError
 
 
@@ -13,6 +14,8 @@ def checked_index(items: Any, index: Any, name: str) -> Any:
     """Return an index into an array or a tuple. Raise `RuleFileError` if it is a float, negative or too large."""
     if type(index) is int and 0 <= index < len(items):
         return index
+    if isinstance(index, Column):  # NumPy would take a tuple for an index on each axis
+        index = np.array(index)
     indices = list(index) if isinstance(index, tuple) else [index]
     if any(axis_index is None or axis_index is Ellipsis for axis_index in indices):
         return index

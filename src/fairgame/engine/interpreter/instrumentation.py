@@ -13,6 +13,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from fairgame.authoring.columns import Column
 from fairgame.authoring.game import Game
 from fairgame.engine.interpreter.checked_array import CheckedArray, checked_index, python_number, sequential_sum
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
@@ -105,7 +106,7 @@ class InstrumentedGame:
 
     def _get_attribute(self, owner: Any, name: str) -> Any:
         """`getattr`, but a designer's method or property is instrumented, and an array method may be a stand-in."""
-        if isinstance(owner, np.ndarray) and name in ARRAY_METHODS:
+        if isinstance(owner, np.ndarray | Column) and name in ARRAY_METHODS:
             return functools.partial(ARRAY_METHODS[name], owner)
         member = inspect.getattr_static(type(owner), name, None)
         if not is_designers_member(member):

@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex, snake_case
 from fairgame.authoring.metrics import EventCounter
 from fairgame.authoring.parts import Decision, Event
 from fairgame.authoring.rules import rule_values
-from fairgame.authoring.sheets import Sheet, columns_of
+from fairgame.authoring.sheets import Sheet, columns_of, row_index
 from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
@@ -69,7 +69,7 @@ def card_events(match: Match) -> list[Event]:
     options = [{snake_case(name) for name in names} for names in match.layout.option_names]
     found = []
     for event, labels in zip(match.game.events, match.catalogue.labels, strict=True):
-        keys = set(labels.keys)
+        keys = set(map(snake_case, labels.names))
         named = sum(any(word.isalpha() and len(word) > 2 for word in key.split("_")) for key in keys) > len(keys) / 2
         named &= (
             len({key.split("_")[0] for key in keys}) > 1 or len(keys) > 3 * MIN_CARD_LABELS
@@ -99,9 +99,8 @@ def estimate_lifts(evidence: Evidence, events: list[Event], within: float) -> tu
 
 def experiments(match: Match, card: Card) -> Experiments:
     """Return the experiments that the rules allow on a card."""
-    key = snake_case(card.name)
     return Experiments(
-        _match_without_card(match, card.slot.event, key), _balancing_edit(match, key, strong=card.side >= 0)
+        _match_without_card(match, card.slot.event, card.name), _balancing_edit(match, card.name, strong=card.side >= 0)
     )
 
 
@@ -117,12 +116,14 @@ def _sheets(match: Match) -> dict[str, Sheet]:
     return {name: value for name, value in rule_values(match.rules).items() if isinstance(value, Sheet)}
 
 
-def _match_without_card(match: Match, event: Event, key: str) -> Match | None:
+def _match_without_card(match: Match, event: Event, name: str) -> Match | None:
     """Return a match in which the first player may not choose a card, or None if no decision leads to it."""
     first = match.players[0]
-    having = [one for one in match.game.decisions if key in map(snake_case, match.layout.option_names[one.index])]
+    options = [LabelIndex(names) for names in match.layout.option_names]
+    having = [one for one in match.game.decisions if options[one.index].find(name) is not None]
     if first.without or not having or not (decision := _decision_behind(match, event, having)):
         return None
+    key = options[decision.index].key_of(name)
     barred = str(replace(first, without=f"{snake_case(decision.name)}.{key}" if len(having) > 1 else key))
     if match.has_no_rivals:
         return match.replace(play=[barred, *map(str, match.players[1:])])
@@ -155,18 +156,18 @@ def _trace_openings(match: Match) -> list[list[TableCall]]:
     return [[one for step in game_trace.steps for one in step.happenings] for game_trace in traces]
 
 
-def _balancing_edit(match: Match, key: str, strong: bool) -> tuple[str, float] | None:
+def _balancing_edit(match: Match, card: str, strong: bool) -> tuple[str, float] | None:
     """Return a one-cell edit that weakens a strong card or strengthens a weak one. Cost columns come first."""
     for name, sheet in _sheets(match).items():
-        rows = [snake_case(one) for one in sheet.names]
-        if key not in rows:
+        rows = row_index(sheet)
+        if (row := rows.find(card)) is None:
             continue
         columns = {column: cells for column, cells in columns_of(sheet).items() if type(cells[0]) in (int, float)}
         for column in sorted(columns, key=lambda one: not COST_WORDS & set(one.split("_"))):
-            current = columns[column][rows.index(key)]
+            current = columns[column][row]
             increase = strong == bool(COST_WORDS & set(column.split("_")))
             step = 1 if isinstance(current, int) else abs(current) / 5 or 0.1
-            change = f"{name}[{key}].{column}", round(current + (step if increase else -step), 6)
+            change = f"{name}[{rows.keys[row]}].{column}", round(current + (step if increase else -step), 6)
             if change[1] >= min(0, *columns[column]):
                 with suppress(InputError):  # the rules may refuse it
                     match.replace(changes=[change])

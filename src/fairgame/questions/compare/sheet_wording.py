@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from fairgame.authoring import values
-from fairgame.authoring.label_keys import snake_case
-from fairgame.authoring.sheets import CellDifference, cell_differences
+from fairgame.authoring.sheets import CellDifference, cell_differences, row_index
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Details, Paragraph, Table
 from fairgame.questions.compare.comparison import Comparison
@@ -27,7 +26,7 @@ def cell_records(comparison: Comparison) -> list[dict[str, Any]]:
             "before": values.to_json(cell.before) if cell.column else None,
             "after": values.to_json(cell.after) if cell.column else None,
             "only": "after" if cell.before is None else "before" if cell.after is None else None,
-            "changed": [change.key for change in changed.get(snake_case(cell.row), [])],
+            "changed": [change.key for change in changed.get(row_index(sheets[1]).key_of(cell.row), [])],
         }
         for name, sheets in comparison.sheets.items()
         for cell in cell_differences(*sheets)
@@ -40,7 +39,8 @@ def cell_blocks(comparison: Comparison, describe: Callable[[Change], str]) -> li
     changed = _changes_by_label(comparison.changes)
     for name, sheets in comparison.sheets.items():
         rows = [
-            _difference_row(cell, changed.get(snake_case(cell.row), []), describe) for cell in cell_differences(*sheets)
+            _difference_row(cell, changed.get(row_index(sheets[1]).key_of(cell.row), []), describe)
+            for cell in cell_differences(*sheets)
         ]
         if not rows:
             blocks += [

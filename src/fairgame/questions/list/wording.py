@@ -5,10 +5,9 @@ from enum import IntEnum
 
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
-from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.parts import Strategy
 from fairgame.authoring.rules import Rule, rule_values
-from fairgame.authoring.sheets import Sheet, columns_of
+from fairgame.authoring.sheets import Sheet, columns_of, row_index
 from fairgame.documents.document import Block, Cell, Document, Paragraph, Section, Table
 from fairgame.players.match import Match
 
@@ -47,7 +46,7 @@ def game_document(match: Match) -> Document:
     tables = [
         (
             f"{name}[ROW].COLUMN",
-            _abbreviated([snake_case(row) for row in sheet.names]),
+            _abbreviated(row_index(sheet).keys),
             _abbreviated(list(columns_of(sheet))),
         )
         for name, sheet in sheets.items()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
-from fairgame.authoring.label_keys import snake_case
+from fairgame.authoring.label_keys import LabelIndex
 from fairgame.documents.document import Document, Paragraph, Section
 from fairgame.documents.renderers import terminal
 from fairgame.errors import FairgameError, InputError, RuleFileError, suggest
@@ -177,11 +177,14 @@ def _read_choice(prompt: Prompt, hints: Hints) -> int | None:
 
 
 def _match_name(prompt: Prompt, text: str) -> int | None:
-    """Return the option with this name (exact, in any case, or in snake case) or this number, if there is one."""
-    for normalize in (str.strip, str.casefold, snake_case):
+    """Return the option with this name (exact, in any case, or as its key) or this number, if there is one."""
+    for normalize in (str.strip, str.casefold):
         found = [option for option, name in prompt.options.items() if text and normalize(name) == normalize(text)]
-        if found and not (normalize is snake_case and text[0] in "-+"):  # -1 is not 1
+        if found:
             return found[0]
+    index = LabelIndex(list(prompt.options.values())).find(text)
+    if index is not None and not text.startswith(("-", "+")) and not text.endswith(("-", "+")):  # -1 is not 1
+        return list(prompt.options)[index]
     with_number = [option for option, name in prompt.options.items() if text.isdecimal() and text in name.split()]
     return with_number[0] if len(with_number) == 1 else wording.numbered(prompt).get(text.removesuffix(")"))
 

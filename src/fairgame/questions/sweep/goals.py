@@ -171,7 +171,8 @@ def _sets_parameter(target: ExpandedStatement, parameter: Parameter) -> bool:
     if parameter.is_play:
         return bool(statement.play)
     variant_keys = [key for name in statement.variant for key in game.find_variant(name).changes]
-    keys = [normalize_rule_key(key) for key in (*variant_keys, *statement.rules, *statement.over)]
+    rules = target.cases[0].match.rules
+    keys = [normalize_rule_key(rules, key) for key in (*variant_keys, *statement.rules, *statement.over)]
     return any(parameter.key == key or parameter.key.startswith(f"{key}[") for key in keys)
 
 

@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 from fairgame.authoring import values
-from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.rules import rule_value
-from fairgame.authoring.sheets import Sheet, normalize_rule_key
+from fairgame.authoring.sheets import Sheet, normalize_rule_key, row_index
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.value_ranges import MAX_VALUES, RANGE, read_range
 from fairgame.players.match import Match
@@ -68,7 +67,7 @@ def read_parameters(match: Match, over: Iterable[tuple[str, object]]) -> tuple[P
     parameters: dict[str, Parameter] = {}
     for pattern, given in over:
         for typed in _expand_pattern(match, pattern.strip()):
-            key = normalize_rule_key(typed)
+            key = normalize_rule_key(match.rules, typed)
             current = _current_value(match, typed)
             earlier = parameters[key].values if key in parameters else ()
             parsed = _all_values(match, key, current) if given is None else _read_values(key, given, current)
@@ -108,7 +107,7 @@ def _expand_pattern(match: Match, pattern: str) -> list[str]:
         return [f"{whole}[{position}]" for position in range(len(items))]
     name, star, column = pattern.partition("[*]")
     if star and isinstance(sheet := rule_value(match.rules, name), Sheet):
-        return [f"{name}[{snake_case(row)}]{column}" for row in sheet.names]
+        return [f"{name}[{row}]{column}" for row in row_index(sheet).keys]
     return [pattern]
 
 
