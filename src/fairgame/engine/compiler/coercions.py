@@ -105,8 +105,8 @@ def _register_rule(operation: Any, rule: Any, first: bool = False) -> None:
 def _binary_type(context: Any, operation: Any, left: Any, right: Any) -> Any:
     """Type an operator between an array and a tuple or a list, and equality of tuples or of names."""
     if operation in (operator.eq, operator.ne):
-        tuples = all(isinstance(side, types.BaseTuple | TupleArray) for side in (left, right))
-        if left == right == NAME or (tuples and isinstance(left, TupleArray) != isinstance(right, TupleArray)):
+        sequences = all(isinstance(side, PYTHON_SEQUENCES) for side in (left, right))
+        if left == right == NAME or (sequences and (isinstance(left, TupleArray) or isinstance(right, TupleArray))):
             return types.boolean
     arrays = as_array_type(left), as_array_type(right)
     if arrays == (left, right) or not (is_array(left) or is_array(right)):
@@ -148,7 +148,7 @@ def _setitem_type(context: Any, operation: Any, items: Any, index: Any, value: A
 
 
 for _operation in (*COMPARISONS, *(getattr(operator, name) for name in ARITHMETIC)):
-    _register_rule(_operation, _binary_type)
+    _register_rule(_operation, _binary_type, first=_operation in (operator.eq, operator.ne))
 for _name in ARITHMETIC:
     _register_rule(getattr(operator, f"i{_name}"), _binary_type, first=True)
 _register_rule(operator.getitem, _mask_type, first=True)
