@@ -158,6 +158,12 @@ def test_a_card_may_be_named_like_a_total(rules):
         assert rules("Name,Cost\nA,1\nB,2\nTotal,9\n").cards.cost == (1, 2, 9)
 
 
+def test_a_lone_name_is_a_card_and_a_doubt_is_told(rules):
+    assert rules("Name,Bonus\nA,1\nB,2\n\nOld Rat,\n", empty=0).cards.bonus == (1, 2, 0)
+    with pytest.warns(UserWarning, match='row 2 has nothing but "Beasts"'):
+        assert len(rules("Name,Cost,Power\nBeasts,,\nA,1,2\nB,2,2\n", empty=0).cards) == 3
+
+
 def test_another_file_is_read_with_the_same_options_and_travels(rules, tmp_path):
     made = rules(workbook(Old=[["Cost"], [9]], New=[["Cost", "Gem"], [1, 2]]), key=None, tab="New", empty=3)
     (tmp_path / "other.csv").write_text("Name,Cost,Gem\nA,,1\nB,2,\n")

@@ -21,6 +21,8 @@ SUMMARY_WORDS = TOTAL_WORDS | {"sum", "sums", "somme", "suma", "summa", "average
 QUALIFIERS = {"grand", "sub", "overall", "deck", "set", "card", "cards", "all", "of", "in", "the", "per"}
 ROUNDING = 0.051  # of a mean that is shown with one decimal
 MIN_ROWS_FOR_A_PATTERN = 3  # with fewer rows above it, a card may well be their sum
+MAX_WORDS_IN_A_NAME = 2  # a lone text that is no longer may be a card with empty cells
+MAX_SUMMARY_ROWS = 200  # more rows than this without a name are no totals
 
 Figures = list[list[float | None]]  # by row and column
 
@@ -33,7 +35,9 @@ def card_rows(header: Row, grid: Grid, key: int | None) -> Grid:
         grid = _only(grid, [row for row, cells in enumerate(grid.rows) if cells[key] or any(map(is_figure, cells))])
     grid = _only(grid, range(len(grid.rows) - _count_footnotes(grid)))
     totals = _total_rows(header, grid, key) if len(grid.rows) > 1 else set()
-    return _only(grid, [row for row in range(len(grid.rows)) if row not in totals])
+    grid = _only(grid, [row for row in range(len(grid.rows)) if row not in totals])
+    _warn_of_subheading(grid)
+    return grid
 
 
 def numbered_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -55,18 +59,18 @@ def _only(grid: Grid, rows: Sequence[int]) -> Grid:
 
 
 def _count_footnotes(grid: Grid) -> int:
-    """Return how many of the last rows are notes: lone sentences or dashes, or lone texts after a blank row."""
+    """Return how many of the last rows are notes: lone sentences or dashes, or lone phrases after a blank row."""
     end = len(grid.rows)
     while end and sum(map(bool, grid.rows[end - 1])) == 1 and not is_figure("".join(grid.rows[end - 1])):
         end -= 1
-    if not end:
-        return 0
+    if not any(is_figure(cell) for cells in grid.rows[:end] for cell in cells):
+        return 0  # in a list of names, a lone text is a name
     is_unbroken = grid.row_numbers[end - 1] - grid.row_numbers[0] == end - 1
     for row in range(end, len(grid.rows)):
         text = "".join(grid.rows[row])
         is_apart = is_unbroken and grid.row_numbers[row] > grid.row_numbers[row - 1] + 1
-        is_sentence = len(text.split()) > 2 and (text[0] in "#*" or text[-1] == "." or ":" in text.split()[0])
-        if is_apart or is_sentence or not text.strip("-=_`"):
+        is_sentence = text[0] in "#*" or text[-1] == "." or ":" in text.split()[0]
+        if (len(text.split()) > MAX_WORDS_IN_A_NAME and (is_apart or is_sentence)) or not text.strip("-=_`"):
             return len(grid.rows) - row
     return 0
 
@@ -82,7 +86,7 @@ def _total_rows(header: Row, grid: Grid, key: int | None) -> set[int]:
     else:
         suspects |= _unlabelled_at_end(grid, labels, suspects)
     cards = [row for row in range(last + 1) if row not in suspects]
-    if not cards:
+    if not cards or len(suspects) > MAX_SUMMARY_ROWS:
         return set()
     figures = _figures(grid)
     always_filled = [
@@ -142,8 +146,16 @@ def _share_agreeing(figures: Figures, row: int, group: Sequence[int], sums_only:
     return statistics.fmean(agrees) if agrees else 0.0
 
 
+def _warn_of_subheading(grid: Grid) -> None:
+    """Warn of the first row that has a lone text, where all fuller rows have numbers in the same two columns."""
+    lone = [row for row, cells in enumerate(grid.rows) if sum(map(bool, cells)) == 1 and not is_figure("".join(cells))]
+    fuller = [cells for cells in grid.rows if sum(map(bool, cells)) > 1]
+    if lone and len(fuller) > len(lone) and sum(all(map(is_figure, cells)) for cells in zip(*fuller, strict=True)) > 1:
+        _warn_of_doubt(grid, lone[0], f'has nothing but "{"".join(grid.rows[lone[0]])}", as a heading or a note would')
+
+
 def _warn_of_doubt(grid: Grid, row: int, doubt: str) -> None:
     message = (
-        f"{grid.file}, row {grid.row_numbers[row]} {doubt}. It is read like any other row. If it is none, delete it."
+        f"{grid.file}, row {grid.row_numbers[row]} {doubt}. It is read like any other row. If that is wrong, delete it."
     )
     warnings.warn(message, stacklevel=1)
