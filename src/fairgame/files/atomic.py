@@ -9,6 +9,8 @@ from pathlib import Path
 from fairgame.errors import InputError
 from fairgame.files.staging import Staging, flush, recover
 
+MAX_DESCRIPTORS = 8192  # in the C library of Windows
+
 _unfinished: set[Path] = set()  # the files being written, to remove if the process is interrupted
 _stagings: set[Staging] = set()  # likewise, the staging folders to close
 _unfinished_lock = threading.RLock()
@@ -83,10 +85,25 @@ def abandon_writes() -> None:
     _unfinished_lock.acquire()
     for staging in list(_stagings):
         with suppress(OSError):
-            staging.close()
+            try:
+                staging.close()
+            except PermissionError:  # Windows cannot remove a file that is open
+                _detach_writers(staging.new)
+                staging.close()
     for temporary in list(_unfinished):
         with suppress(OSError):
             temporary.unlink()
+
+
+def _detach_writers(folder: Path) -> None:
+    """Point this process's descriptors of the files in a folder at the null device, which closes the files."""
+    files = [path.stat() for path in folder.rglob("*")]
+    null = os.open(os.devnull, os.O_WRONLY)
+    for descriptor in range(3, MAX_DESCRIPTORS):
+        with suppress(OSError):
+            opened = os.fstat(descriptor)
+            if any(os.path.samestat(opened, file) for file in files):
+                os.dup2(null, descriptor)
 
 
 def write_text(path: Path, text: str) -> None:
