@@ -9,7 +9,7 @@ from numba.core import cgutils
 
 from fairgame.engine.compiler import columns
 from fairgame.engine.compiler.array_values import I64, as_1d_array
-from fairgame.engine.compiler.coercions import as_array_type, is_array, truth_value
+from fairgame.engine.compiler.coercions import COMPARISONS, as_array_type, is_array, truth_value
 from fairgame.engine.compiler.numba_types import INTEGRAL, TupleArray, TypedValue
 from fairgame.engine.status import Guard
 from fairgame.engine.translation import array_ops, number_ops, sequence_ops
@@ -24,7 +24,9 @@ IN_PLACE_WITH_SCALAR = {
     operator.sub: array_ops.subtract_from_each,
     operator.mul: array_ops.multiply_each,
 }
+IDENTITY_OF_NUMBERS = {operator.is_: operator.eq, operator.is_not: operator.ne}
 NUMERIC = (*INTEGRAL, types.Float)
+MAX_EXACT_INT = 2**53  # a float holds every integer up to this
 
 
 def lower_operator(lower: Any, expr: Any) -> TypedValue | None:
@@ -51,15 +53,33 @@ def lower_operator(lower: Any, expr: Any) -> TypedValue | None:
         lower.refuse("it uses np.uint64; use plain whole numbers")
     if not (isinstance(left.ty, NUMERIC) and isinstance(right.ty, NUMERIC)):
         return None
+    if operation in IDENTITY_OF_NUMBERS:  # they are bools or members of an enum
+        return lower.call_numba(IDENTITY_OF_NUMBERS[operation], left, right)
+    _guard_conversion(lower, operation, left, right)
     if isinstance(left.ty, INTEGRAL) and isinstance(right.ty, INTEGRAL):
         result = _checked_int_operator(lower, operation, lower.cast(left, types.int64), lower.cast(right, types.int64))
         return None if result is None else TypedValue(types.int64, result)
     return _float_power(lower, left, right) if operation is operator.pow else None
 
 
+def _guard_conversion(lower: Any, operation: Any, left: TypedValue, right: TypedValue) -> None:
+    """Guard the operators that Python works out exactly, where machine code first rounds an integer to a float."""
+    builder = lower.builder
+    integers = [side for side in (left, right) if isinstance(side.ty, types.Integer)]
+    has_float = any(isinstance(side.ty, types.Float) for side in (left, right))
+    if not (operation in COMPARISONS if has_float else operation is operator.truediv):
+        return
+    for integer in integers:
+        shifted = builder.add(lower.cast(integer, types.int64), I64(MAX_EXACT_INT))
+        is_large = builder.icmp_unsigned(">", shifted, I64(2 * MAX_EXACT_INT))
+        if has_float:  # rounding can change a comparison only by making the two equal
+            is_large = builder.and_(is_large, lower.call_numba(operator.eq, left, right).value)
+        lower.fail_if(is_large, Guard.OVERFLOW)
+
+
 def _unwrap_optional(lower: Any, operation: Any, operand: TypedValue) -> TypedValue:
     """Unwrap an optional number, so that it gets the overflow guards. If it is None, machine code fails."""
-    if operation not in OVERFLOW_CHECKED and operation is not operator.pow:
+    if operation not in (*OVERFLOW_CHECKED, operator.pow, operator.lshift, operator.rshift):
         return operand
     inner = operand.ty.type if isinstance(operand.ty, types.Optional) else None
     return TypedValue(inner, lower.cast(operand, inner)) if isinstance(inner, NUMERIC) else operand

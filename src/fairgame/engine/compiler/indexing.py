@@ -9,9 +9,10 @@ from numba.np.arrayobj import load_item, store_item
 
 from fairgame.engine.compiler.array_values import as_1d_array, element_pointer, is_in_frame, shape_of
 from fairgame.engine.compiler.coercions import coerced_index_type, is_array
+from fairgame.engine.compiler.nested_lists import is_nested_list
 from fairgame.engine.compiler.numba_types import INTEGRAL, TypedValue
 from fairgame.engine.status import Guard
-from fairgame.engine.translation import array_ops
+from fairgame.engine.translation import array_ops, sequence_ops
 
 SEQUENCES = (types.Array, types.List, types.BaseTuple)
 
@@ -51,6 +52,10 @@ def set_item(lower: Any, inst: Any, index: Any) -> bool:
         store_item(lower.context, lower.builder, items.ty, element, element_pointer(lower, items, indices))
     elif _is_2d_mask(key.ty):
         lower.call_support(array_ops.fill_where, items, key, value)
+    elif isinstance(items.ty, types.List) and isinstance(key.ty, types.SliceType):
+        is_nested = is_nested_list(lower, items.ty)
+        assign = sequence_ops.assign_slice_of_containers if is_nested else sequence_ops.assign_slice
+        lower.call_support(assign, items, key, value)
     elif isinstance(items.ty, types.List) or any(isinstance(axis, SEQUENCES) for axis in axes):
         lower.call_numba(operator.setitem, items, key, value)
     else:

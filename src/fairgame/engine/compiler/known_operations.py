@@ -47,8 +47,10 @@ def _check_operator(lower: Any, operation: Any, left: Any, right: Any) -> None:
     sides = [_present(left), _present(right)]
     if operation in (operator.is_, operator.is_not):
         has_identity = (*INTEGRAL, NameType, types.List, types.Set)
-        if types.none not in sides and not all(isinstance(side, has_identity) or is_array(side) for side in sides):
+        if types.none not in sides and not all(isinstance(side, has_identity) for side in (left, right)):
             lower.refuse("machine code cannot tell equal values apart with `is`; use ==, or compare their places")
+        if all(any(isinstance(side, kind) for side in sides) for kind in INTEGRAL):
+            lower.refuse("machine code holds True as 1 where numbers and bools mix, so `is` cannot tell; use ==")
     elif operation is operator.contains:
         _require(lower, ITEMS, sides[:1])
         for item in _children(sides[0]):

@@ -19,6 +19,7 @@ from fairgame.engine.compiler.coercions import narrows, truth_value
 from fairgame.engine.compiler.constant_data import constant_value
 from fairgame.engine.compiler.frame_access import FrameAccess, attribute_type
 from fairgame.engine.compiler.known_operations import SET_ORDER_REASON, check_operation
+from fairgame.engine.compiler.nested_lists import clearing_vacated_slots
 from fairgame.engine.compiler.numba_types import CalleeType, FrameType, MethodType, TypedGlobal, TypedValue
 from fairgame.engine.compiler.struct_args import StructType, load_field
 from fairgame.engine.status import GUARD_MASK, Guard
@@ -93,6 +94,10 @@ class GuardedLower(lowering.Lower):
             self.unit_function.marks.emit(self.builder)
 
     def lower_inst(self, inst: Any) -> None:
+        with clearing_vacated_slots(self, inst):
+            self._lower_guarded(inst)
+
+    def _lower_guarded(self, inst: Any) -> None:
         match inst:
             case ir.Branch() if self.unit_function.marks:
                 self._marked_branch(inst)
@@ -156,12 +161,17 @@ class GuardedLower(lowering.Lower):
         function = getattr(callee, "typing_key", None)
         if function is bool and args:
             return truth_value(self, args[0])
+        for arg, parameter in zip(args, self.fndesc.calltypes[expr].args, strict=False):
+            if function in (range, slice) and narrows(arg.ty, parameter):
+                self.refuse("a bound of a range or a slice can be a float; put int() round it")
         if function is operator.contains:
             self.refuse_narrowing(args[0].ty, args[1].ty)
         elif args and function != "list.pop":
             self.refuse_narrowing(getattr(callee, "this", None), args[-1].ty)
         if function not in (len, set, operator.contains) and not str(function).startswith("set."):
             self._refuse_set(*(arg.ty for arg in args))
+        if function in FLOAT_TO_INT and len(args) == 1 and args[0].ty == types.int64:
+            return args[0]  # Numba would round it to a float on the way
         if function in FLOAT_TO_INT and len(args) == 1 and args[0].ty == types.float64:
             magnitude = self.call_numba(abs, args[0]).value
             self.fail_if(self.builder.fcmp_unordered(">=", magnitude, llvm.DoubleType()(2.0**63)), Guard.OVERFLOW)

@@ -12,6 +12,7 @@ from fairgame.engine.translation import array_ops, number_ops, reductions, seque
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 from fairgame.engine.translation.expression_rewriter import ExpressionRewriter
 from fairgame.engine.translation.known_functions import PYTHON_HAS_OWN_LOG2
+from fairgame.engine.translation.lambda_lifting import names_in
 from fairgame.engine.translation.resolver import UNKNOWN
 from fairgame.engine.translation.source import plain_function
 
@@ -123,6 +124,10 @@ class CallRewriter(ExpressionRewriter):
             node.args = [self.as_iterable(argument) for argument in node.args]
         if callee is zip:
             node.args = [self._reversed_view(argument) for argument in node.args]
+        if callee is pow and len(node.args) == 2 and not options:
+            return self.visit(parse_expression("A ** B", node, A=node.args[0], B=node.args[1]))
+        if callee is sorted and node.args and "reverse" in options and not self._is_inert(options["reverse"]):
+            return self._sorted_in_order(node)
         if callee in reductions.LOOP_TEMPLATES and (loop := self._reduction_call(callee, node, options)):
             return loop
         if callee in ITERABLE_CONSUMERS and callee not in (zip, enumerate) and node.args and self.is_lazy(node.args[0]):
@@ -173,8 +178,10 @@ class CallRewriter(ExpressionRewriter):
             items = ast.copy_location(ast.Tuple(node.args, ast.Load()), node)
             rest = []
         extra_arguments = [*rest, *(value for name, value in options.items() if name != "key")]
-        # A list need not be built, unless the reduction may stop early and so skip the side effects of later items.
-        if isinstance(items, ast.ListComp) and callee not in (any, all, next):
+        # A list need not be built, unless the reduction may stop early and so skip the side effects of later items,
+        # or Python would evaluate a key or another argument after those side effects.
+        are_inert = all(map(self._is_inert, extra_arguments))
+        if isinstance(items, ast.ListComp) and callee not in (any, all, next) and are_inert and not key:
             items = ast.copy_location(ast.GeneratorExp(items.elt, items.generators), items)
         elif callee is len or not (
             self.is_lazy(items) or callee is math.prod or (callee in BUILTIN_REDUCTIONS and (extra_arguments or key))
@@ -183,9 +190,25 @@ class CallRewriter(ExpressionRewriter):
         if len(extra_arguments) > 1 or set(options) - {"key", "start", "default"}:
             return None
         item, key = self.apply_key(key, node) if key else (f"_each{next(self.counter)}", None)
-        return self.outline(
-            reductions.reduction_body(callee, items, item, key, bool(extra_arguments), node), extra_arguments, node
-        )
+        first: list[ast.stmt] = []
+        if not are_inert:
+            items = self.evaluate_early(items, first)
+            first += parse_statements("_given0 = VALUE", node, VALUE=extra_arguments[0])
+        body = reductions.reduction_body(callee, items, item, key, bool(extra_arguments), node)
+        return self.outline([*first, *body], extra_arguments if are_inert else [], node)
+
+    def _is_inert(self, node: ast.expr) -> bool:
+        """Return whether an expression is a variable or a constant, so that no call can change it or be changed."""
+        return isinstance(node, ast.Name) or self.static_value(node) is not UNKNOWN
+
+    def _sorted_in_order(self, node: ast.Call) -> Any:
+        """Rewrite `sorted` so that `reverse=` is evaluated before any item or key is."""
+        first: list[ast.stmt] = []
+        node.args[0] = self.evaluate_early(node.args[0], first)
+        for keyword in node.keywords:
+            if keyword.arg == "reverse":
+                keyword.value = self.evaluate_early(keyword.value, first)
+        return self.outline([*first, *parse_statements("return CALL", node, CALL=node)], [], node)
 
     def _sorted_call(self, items: ast.expr, node: ast.Call, options: dict[str | None, ast.expr]) -> Any:
         """Rewrite `sorted(items)`. With a key, sort (key, item) pairs so that each key is computed once."""
@@ -272,6 +295,8 @@ class CallRewriter(ExpressionRewriter):
         if name == "sort" and not node.args and "key" not in options:
             return self.call_to(sequence_ops.sort, node, owner, keywords=node.keywords)
         if name == "sort" and isinstance(owner, ast.Name):
+            if "key" in options and owner.id in names_in(options["key"]):
+                self.refuse(node, "the key reads the list that is being sorted, which Python empties; use sorted()")
             ordered = ast.copy_location(ast.Call(self.bind_external(sorted, node), [owner], node.keywords), node)
             return self.call_to(sequence_ops.replace_contents, node, owner, ordered)
         return None if options else self._method_call(owner, name, node)
@@ -281,8 +306,6 @@ class CallRewriter(ExpressionRewriter):
         match name, node.args:
             case "pick" | "end", [ast.List() as items]:
                 node.args[0] = self.as_iterable(items)
-            case "extend" | "update", [items] if self.is_lazy(items):
-                node.args[0] = self.wrap_in_list(items)
             case "astype", [dtype]:
                 node.args[0] = self._numpy_dtype(dtype)
             case "get", [key, *default] if table := self.as_lookup_table(self.static_value(owner)):

@@ -15,7 +15,7 @@ from fairgame.engine.translation.ast_templates import parse_expression, parse_st
 from fairgame.engine.translation.definite_assignment import guard_unassigned
 from fairgame.engine.translation.lambda_lifting import add_suffix, rename_inner_scopes
 from fairgame.engine.translation.match_desugaring import MatchDesugarer
-from fairgame.engine.translation.resolver import Resolver
+from fairgame.engine.translation.resolver import UNKNOWN, Resolver
 from fairgame.engine.translation.scopes import bound_names
 from fairgame.engine.translation.source import Uncompilable, designers_function, function_tree
 
@@ -48,7 +48,10 @@ for v_b in A:
         yield v_a, v_b
     v_a, v_begun = v_b, True""",
 }
-STRICT_ZIP = "v_a, v_b = A, B\nassert LEN(v_a) == LEN(v_b)\nfor v_pair in ZIP(v_a, v_b): yield v_pair"
+STRICT_ZIP = """
+v_a, v_b = A, B
+for v_pair in ZIP(v_a, v_b): yield v_pair
+assert LEN(v_a) == LEN(v_b)"""
 
 
 def _comprehension_body(node: ast.GeneratorExp | ast.ListComp | ast.SetComp) -> list[ast.stmt]:
@@ -165,19 +168,36 @@ class GeneratorInliner(Resolver):
         suffix = f"_{next(self.counter)}_"
         if function := designers_function(callee):
             return self._designers_generator_body(function, node, suffix)
+        first: list[ast.stmt] = []
+        if len(node.args) + len(node.keywords) > 1:  # a template may use its arguments in any order
+            self.evaluate_early(node, first)
         arguments = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg == "start")]
         holes = dict(zip(ARGUMENT_HOLES, arguments, strict=False)) | {"ZIP": self.bind_external(zip, node)}
         holes |= {"LIST": self.bind_external(list, node), "RANGE": self.bind_external(range, node)}
         if callee is filter and isinstance(arguments[0], ast.Constant):
             holes["A"] = self.bind_external(bool, node)
         text = self._template(callee, node).replace("v_", f"_{suffix}")
-        first = []
         if callee is reversed:
             holes["A"] = self.as_iterable(arguments[0])
-        elif callee is itertools.chain and not self.is_lazy(arguments[0]):  # Python evaluates A before B
-            first = parse_statements(f"_{suffix}first = A", node, A=self.as_iterable(arguments[0]))
-            holes["A"] = parse_expression(f"_{suffix}first", node)
         return [*first, *parse_statements(text, node, LEN=self.bind_external(len, node), **holes)]
+
+    def evaluate_early(self, node: ast.expr, lines: list[ast.stmt]) -> ast.expr:
+        """Append to `lines` what Python evaluates at once in an expression, and return the expression that is left.
+
+        Of a generator, that is its arguments or its first iterable. Of anything else, it is the whole.
+        """
+        if isinstance(node, ast.GeneratorExp):
+            node.generators[0].iter = self.evaluate_early(node.generators[0].iter, lines)
+        elif isinstance(node, ast.Call) and self.is_lazy(node):
+            start = int(self.static_value(node.func) in (map, filter))  # their function is called where it is written
+            node.args[start:] = [self.evaluate_early(argument, lines) for argument in node.args[start:]]
+            for keyword in node.keywords:
+                keyword.value = self.evaluate_early(keyword.value, lines)
+        elif not isinstance(node, ast.Lambda) and self.static_value(self.as_iterable(node)) is UNKNOWN:
+            name = f"_early{next(self.counter)}_"
+            lines += parse_statements(f"{name} = VALUE", node, VALUE=node)
+            return parse_expression(name, node)
+        return node
 
     def _template(self, callee: Any, node: ast.Call) -> str:
         """Return the generator template for a call of a lazy built-in or of `itertools`, or "" if there is none."""

@@ -17,6 +17,7 @@ from fairgame.engine.translation.ast_templates import parse_expression, parse_st
 from fairgame.engine.translation.call_rewriter import CallRewriter
 from fairgame.engine.translation.constant_values import ConstantSequence, to_constant
 from fairgame.engine.translation.definite_assignment import guard_unassigned
+from fairgame.engine.translation.deques import check_deques
 from fairgame.engine.translation.empty_containers import type_empty_containers
 from fairgame.engine.translation.generator_inlining import inline_generator
 from fairgame.engine.translation.known_functions import is_known_function
@@ -89,6 +90,7 @@ class Rewriter(CallRewriter):
             self.add(self.lifted[source_name], function)
         if is_user_code(self.file):
             guard_unassigned(tree)
+            check_deques(tree, self.file, self.static_value)
             type_empty_containers(tree, self.static_value)
         self.finish(name, tree)
 
@@ -204,7 +206,24 @@ class Rewriter(CallRewriter):
         return self.visit(functools.reduce(lambda a, b: parse_expression("A + B", node, A=a, B=b), parts))
 
     def visit_Expr(self, node: ast.Expr) -> Any:
-        return ast.copy_location(ast.Pass(), node) if isinstance(node.value, ast.Constant) else self.generic_visit(node)
+        """Drop a docstring. Have `extend` and `update` add a generator's items one by one, as it may look at them."""
+        match node.value:
+            case ast.Constant():
+                return ast.copy_location(ast.Pass(), node)
+            case ast.Call(func=ast.Attribute(value=owner, attr="extend" | "update" as name), args=[items]):
+                if self.is_lazy(items) and not self.as_function_call(node.value):
+                    lines: list[ast.stmt] = []
+                    owner = owner if isinstance(owner, ast.Name) else self.evaluate_early(owner, lines)
+                    item = f"_each{next(self.counter)}"
+                    text = f"for {item} in ITEMS: OWNER.{'append' if name == 'extend' else 'add'}({item})"
+                    return self._visit_block([*lines, *parse_statements(text, node, ITEMS=items, OWNER=owner)])
+        return self.generic_visit(node)
+
+    def _visit_block(self, lines: list[ast.stmt]) -> Any:
+        """Rewrite generated statements, whose variables become the function's own."""
+        block = ast.Module(lines, [])
+        self.local_names = self.local_names | bound_names(block)
+        return self.visit(block).body
 
     def visit_arg(self, node: ast.arg) -> Any:
         node.annotation = None
@@ -240,9 +259,7 @@ class Rewriter(CallRewriter):
     def visit_For(self, node: ast.For) -> Any:
         """Inline a generator, or else prepare the iterable and guard a loop that might not end."""
         if self.is_lazy(node.iter):
-            block = ast.Module(inline_generator(node, self.generator_body(node.iter), next(self.counter)), [])
-            self.local_names = self.local_names | bound_names(block)
-            return self.visit(block).body
+            return self._visit_block(inline_generator(node, self.generator_body(node.iter), next(self.counter)))
         needs_guard = not self.trusted and may_be_endless(node)
         node.iter = self.as_iterable(node.iter)
         if not (isinstance(node.iter, ast.Call) or self.trusted):

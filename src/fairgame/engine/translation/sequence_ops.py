@@ -145,6 +145,18 @@ def replace_contents(target: Any, items: Any) -> None:
     target[:] = items
 
 
+def assign_slice(target: Any, where: Any, items: Any) -> None:
+    """`target[where] = items`, for a list. Numba's version reads `items` as it writes, and the two may be one list."""
+    operator.setitem(target, where, list(items))
+
+
+def assign_slice_of_containers(target: Any, where: Any, items: Any) -> None:
+    """The same for a list of containers, where Numba would free those that it moves to make room."""
+    replaced = len(target[where])
+    assert len(items) <= replaced or replaced == len(target)
+    assign_slice(target, where, items)
+
+
 def shuffle_items(table: Any, items: Any) -> None:
     """Shuffle a list of non-numbers (Fisher-Yates), with the same random draws as `table.shuffle`."""
     for last in range(len(items) - 1, 0, -1):
