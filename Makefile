@@ -5,7 +5,7 @@ BENCH := .venv-bench/$(notdir $(BIN))
 PARALLEL := -n auto --dist worksteal
 SEEDS := tests/release/test_numbers.py
 
-.PHONY: report check test test-seeds test-slow test-oldest test-windows lint docs lab bench
+.PHONY: report check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
@@ -26,6 +26,10 @@ test-seeds: $(VENV)/.dev
 test-slow: $(VENV)/.dev
 	$(MAKE) --no-print-directory check
 	$(BIN)/pytest $(PARALLEL) -m slow
+
+# For other programs, use: make fuzz ARGS="--first 2000 --programs 10000"
+fuzz: $(VENV)/.dev
+	PYTHONPATH=tests $(BIN)/python -X faulthandler -m fuzz $(ARGS)
 
 # Needs uv. For another Python, use: make test PYTHON=python3.15 VENV=.venv-3.15
 test-oldest:
