@@ -13,6 +13,7 @@ from numba.np.arrayobj import load_item
 
 from fairgame.engine.layout import Place
 from fairgame.engine.runtime.frame import Float64s, Int64s
+from fairgame.engine.translation.constant_values import ConstantSequence, HashedName
 
 SCALAR_TYPES = {int: types.int64, float: types.float64, bool: types.boolean}
 POINTER_TYPES: dict[type, Any] = {Int64s: types.CPointer(types.int64), Float64s: types.CPointer(types.float64)}
@@ -135,10 +136,33 @@ class NameType(types.Type):
 
 
 class TypedGlobal:
-    """Wraps a global of compiled code to give it a Numba type of our choice."""
+    """Wraps a global of compiled code to give it a Numba type of our choice.
+
+    Numba settles an `if` on constants by comparing or testing the globals themselves, so this acts as its value does.
+    """
 
     def __init__(self, ty: Any, value: object = None) -> None:
         self._numba_type_, self.value = ty, value
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (self.value is not None and _as_python(self) == _as_python(other))
+
+    def __hash__(self) -> int:
+        return hash(self._numba_type_)
+
+    def __bool__(self) -> bool:
+        return self.value is None or bool(_as_python(self))
+
+
+def _as_python(value: Any) -> Any:
+    """Return a constant with the texts, tuples and lists that it stands for."""
+    if isinstance(value, TypedGlobal):
+        return _as_python(value.value)
+    if isinstance(value, ConstantSequence):
+        return (tuple if value.kind == "tuple" else list)(map(_as_python, value.items))
+    if isinstance(value, tuple):
+        return tuple(map(_as_python, value))
+    return value.text if isinstance(value, HashedName) else value
 
 
 FRAME = FrameType("frame")
