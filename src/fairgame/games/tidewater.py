@@ -45,7 +45,7 @@ class Rules(fg.Rules):
     haul: int = fg.rule(3, "Goods for gathering, and one more if the good is in", min=0)
     storage: int = fg.rule(10, "The most that you may keep of each good", min=1)
     first_goods: int = fg.rule(1, "How much of each good everybody starts with", min=0)
-    head_start: tuple[int, ...] = fg.rule((0, 0, 0, 0), "Extra goods for each seat, each of another kind", min=0, max=4)
+    head_start: tuple[int, ...] = fg.rule((0, 1, 2, 3), "Extra goods for each seat, each of another kind", min=0, max=4)
     sweep: bool = fg.rule(True, "Each flood swaps one card of each tier in the market")
     cards: fg.Sheet = fg.sheet("tidewater.csv", "Every card", key="name", kinds=COLUMNS)
 
@@ -84,7 +84,6 @@ GATHER = game.decision("gather", labels=Good)
 
 BUILT = game.event("built", "A card joins a town", labels=card_names)
 SPOILED = game.event("spoiled", "Goods are lost for lack of storage", labels=Good)
-GOAL_REACHED = game.event("goal_reached", "The game ends with somebody at the goal")
 
 
 @game.setup
@@ -184,9 +183,7 @@ def store(s: State, rules: Rules, table: fg.Table, seat: int, good: int, count: 
 
 def end_round(s: State, rules: Rules, table: fg.Table) -> None:
     """Everybody has had as many turns. The most points win if the game is over, and otherwise the tide turns."""
-    at_goal = s.points.max() >= rules.goal
-    if at_goal or s.round == rules.rounds:
-        table.note(GOAL_REACHED, at_goal, seat=s.points.argmax())
+    if s.points.max() >= rules.goal or s.round == rules.rounds:
         table.end(s.points)
         return
     s.round += 1
@@ -218,11 +215,11 @@ def planner(
     s: State,
     rules: Rules,
     ask: fg.Ask,
-    works: float = 4.0,
-    crafts: float = 3.0,
-    boats: float = 1.0,
-    thrift: float = 0.1,
-    haste: float = 1.0,
+    works: float = 3.2,
+    crafts: float = 1.7,
+    boats: float = 0.5,
+    thrift: float = 0.27,
+    haste: float = 0.38,
 ) -> int:
     """Aim for the card that is worth most for the turns and goods it takes. Engines are worth less near the end."""
     me, cards = ask.seat, rules.cards
