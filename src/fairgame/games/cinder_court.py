@@ -1,8 +1,9 @@
 """Cinder Court, an invented deck builder: buy servants, money and titles at a court under a volcano.
 
 A turn has one action and one buy, and cards give more. After your actions you lay down the rest of your hand, which
-pays its coins, and you shop. Soot takes a coin away. A little change may be saved for the next turn. The game ends
-with the round in which the last crown is bought, and the most points win.
+pays its coins, and you shop. Soot takes a coin away. A little change may be saved for the next turn. Once the
+volcano wakes, it burns one unsold crown after every round. The game ends with the round in which the last crown goes,
+so nobody can stall it, and the most points win.
 
 The sheet says what an action does when it is played:
 
@@ -18,6 +19,8 @@ from enum import IntEnum
 
 import fairgame as fg
 
+NONE = -1
+
 
 class Kind(IntEnum):
     MONEY = 0
@@ -32,7 +35,7 @@ class Rules(fg.Rules):
     hand: int = fg.rule(5, "Cards drawn for each turn", min=1)
     least_hand: int = fg.rule(3, "No attack takes a hand below this", min=0)
     purse: int = fg.rule(2, "Unspent coins that may be saved for the next turn", min=0)
-    rounds: int = fg.rule(30, "The game ends after this many rounds at most", min=1)
+    eruption: int = fg.rule(17, "A crown burns after this round, and after each later one", min=1)
     cards: fg.Sheet = fg.sheet("cinder_court.csv", "Every pile", key="name", kinds={"kind": Kind})
 
 
@@ -78,7 +81,7 @@ DISCARD = game.decision("discard", labels=card_names)
 BOUGHT = game.event("bought", "A card is bought", labels=card_names)
 TRASHED = game.event("trashed", "A card is removed from the game")
 BLOCKED = game.event("blocked", "A guard stops a blow")
-OUT_OF_TIME = game.event("out_of_time", "The game ends with crowns unsold")
+BURNT = game.event("burnt", "The volcano burns a crown")
 
 
 @game.setup
@@ -130,11 +133,9 @@ def play(s: State, rules: Rules, table: fg.Table) -> None:
 def attack(s: State, rules: Rules, table: fg.Table, rival: int, card: int) -> None:
     cards = rules.cards
     for _ in range(cards.junk[card]):
-        for junk in range(len(cards)):
-            if cards.kind[junk] == Kind.JUNK and s.supply[junk] > 0:
-                if not blocks(s, table, rival):
-                    gain(s, cards, rival, junk)
-                break
+        soot = first_in_supply(s, cards, Kind.JUNK)
+        if soot != NONE and not blocks(s, table, rival):
+            gain(s, cards, rival, soot)
     for _ in range(cards.discard[card]):
         if s.held[rival] - s.to_discard[rival] > rules.least_hand and not blocks(s, table, rival):
             s.to_discard[rival] += 1
@@ -209,14 +210,27 @@ def finish_turn(s: State, rules: Rules, table: fg.Table) -> None:
     draw(s, table, me, rules.hand)
     s.coins[me] = min(s.coins[me], rules.purse)
     s.actions, s.buys, s.shopping = 1, 1, False
-    s.guard[(me + 1) % rules.players] = 0
+    s.guard[(me + 1) % rules.players] = 0  # a guard lasts until its owner's next turn
     if me == rules.players - 1:
-        unsold = crowns_left(s, rules.cards)
-        if unsold == 0 or s.round == rules.rounds:
-            table.note(OUT_OF_TIME, unsold > 0)
-            table.end(s.points)
-        s.round += 1
+        finish_round(s, rules, table)
     table.end_turn()
+
+
+def finish_round(s: State, rules: Rules, table: fg.Table) -> None:
+    crown = first_in_supply(s, rules.cards, Kind.CROWN)
+    if s.round >= rules.eruption and crown != NONE:
+        s.supply[crown] -= 1
+        table.note(BURNT)
+    if crowns_left(s, rules.cards) == 0:
+        table.end(s.points)
+    s.round += 1
+
+
+def first_in_supply(s: State, cards: fg.Sheet, kind: Kind) -> int:
+    for card in range(len(cards)):
+        if cards.kind[card] == kind and s.supply[card] > 0:
+            return card
+    return NONE
 
 
 def crowns_left(s: State, cards: fg.Sheet) -> int:
@@ -261,38 +275,51 @@ def redeal(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
 
 @game.strategy
 def courtier(
-    s: State, rules: Rules, ask: fg.Ask, burners: int = 1, imps: int = 1, drawers: int = 3, late: int = 4
+    s: State,
+    rules: Rules,
+    ask: fg.Ask,
+    kilns: int = 1,
+    imps: int = 1,
+    earners: int = 4,
+    dancers: int = 1,
+    drawers: int = 1,
+    late: int = 4,
 ) -> int:
-    """Buy money and crowns, and up to so many cards that trash two, give soot or draw two.
+    """Buy crowns, money and a few actions, and lesser titles in the last `late` rounds or so.
 
-    Lesser titles are bought once `late` crowns or fewer are left.
+    The others cap its cards that: trash two, give soot, pay and draw, force a discard, draw three.
     """
     if not ask.about(BUY):
         return from_hand(s, rules.cards, ask)
     cards, mine = rules.cards, s.owned[ask.seat]
     for card in range(len(cards)):
-        burners -= mine[card] if cards.trash[card] >= 2 else 0
+        kilns -= mine[card] if cards.trash[card] >= 2 else 0
         imps -= mine[card] if cards.junk[card] > 0 else 0
-        drawers -= mine[card] if cards.cards[card] >= 2 else 0
-    left = min(crowns_left(s, cards), rules.rounds - s.round)
+        drawers -= mine[card] if cards.cards[card] >= 3 else 0
+        dancers -= mine[card] if cards.discard[card] > 0 else 0
+        earners -= mine[card] if cards.coins[card] >= 2 and cards.cards[card] > 0 else 0
+    crowns = crowns_left(s, cards)
+    rounds_left = min(2 * crowns // rules.players, (max(rules.eruption - s.round, 0) + crowns + 1) // 2)
     choice, most = len(cards), 0.0
     for card in range(len(cards)):
-        if not ask.legal(card):
-            continue
-        merit = 0.0
+        merit = 0.0  # roughly the coins that the card adds to a hand
         if cards.kind[card] == Kind.CROWN:
             merit = 100.0 + cards.points[card]
-        elif cards.kind[card] == Kind.TITLE and left <= late and 2 * cards.points[card] >= left:
+        elif cards.kind[card] == Kind.TITLE and rounds_left <= late + 2 * cards.coins[card]:
             merit = 50.0 + cards.points[card]
         elif cards.kind[card] == Kind.MONEY and cards.coins[card] > 1:
-            merit = 2.0 * cards.coins[card]
-        elif cards.trash[card] >= 2 and burners > 0 and s.round <= 6:
-            merit = 7.0
-        elif cards.junk[card] > 0 and imps > 0 and s.round <= 10:
-            merit = 7.5
-        elif cards.cards[card] >= 2 and drawers > 0:
-            merit = 2.0 * cards.cards[card] + cards.actions[card] + 0.5
-        if merit > most:
+            merit = float(cards.coins[card])
+        elif cards.junk[card] > 0 and imps > 0 and s.round <= 8:
+            merit = 3.8
+        elif cards.trash[card] >= 2 and kilns > 0 and s.round <= 6:
+            merit = 3.6
+        elif cards.coins[card] >= 2 and cards.cards[card] > 0 and earners > 0:
+            merit = 3.4
+        elif cards.discard[card] > 0 and dancers > 0:
+            merit = 3.0
+        elif cards.cards[card] >= 3 and drawers > 0:
+            merit = 4.2
+        if ask.legal(card) and merit > most:
             choice, most = card, merit
     return choice
 
@@ -300,7 +327,7 @@ def courtier(
 @game.strategy
 def miser(s: State, rules: Rules, ask: fg.Ask, late: int = 4) -> int:
     """Buy only money and titles."""
-    return courtier(s, rules, ask, 0, 0, 0, late)
+    return courtier(s, rules, ask, 0, 0, 0, 0, 0, late)
 
 
 def from_hand(s: State, cards: fg.Sheet, ask: fg.Ask) -> int:
