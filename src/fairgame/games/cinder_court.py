@@ -35,6 +35,7 @@ class Rules(fg.Rules):
     hand: int = fg.rule(5, "Cards drawn for each turn", min=1)
     least_hand: int = fg.rule(3, "No attack takes a hand below this", min=0)
     purse: int = fg.rule(2, "Unspent coins that may be saved for the next turn", min=0)
+    head_start: int = fg.rule(1, "Coins that every seat but the first starts with", min=0)
     eruption: int = fg.rule(17, "A crown burns after this round, and after each later one", min=1)
     cards: fg.Sheet = fg.sheet("cinder_court.csv", "Every pile", key="name", kinds={"kind": Kind})
 
@@ -93,6 +94,7 @@ def setup(s: State, rules: Rules, table: fg.Table) -> None:
         for card in range(len(cards)):
             s.owned[seat][card] = s.deck[seat][card] = cards.start[card]
             s.points[seat] += cards.start[card] * cards.points[card]
+        s.coins[seat] = rules.head_start if seat > 0 else 0
         draw(s, table, seat, rules.hand)
 
 
@@ -281,7 +283,7 @@ def courtier(
     kilns: int = 1,
     imps: int = 1,
     earners: int = 4,
-    dancers: int = 1,
+    dancers: int = 2,
     drawers: int = 1,
     late: int = 4,
 ) -> int:
