@@ -38,7 +38,7 @@ def test_the_setup():
     s = Scene(BASE, rules={"players": 3}).state
     assert listed(s.owned[2]) == ["Tallow"] * 8 + ["Soot", "Hearth Right"]
     assert list(s.hand.sum(axis=1)) == list(s.deck.sum(axis=1)) == [5, 5, 5]
-    assert list(s.points) == [2, 2, 2] and s.supply[CROWN] == 12 and list(s.coins) == [0, 1, 1]
+    assert list(s.points) == [2, 2, 2] and s.supply[CROWN] == 12 and list(s.coins) == [0, 2, 2]
 
 
 def test_money_and_titles_pay_and_soot_costs_but_an_unplayed_action_gives_nothing():

@@ -35,7 +35,7 @@ class Rules(fg.Rules):
     hand: int = fg.rule(5, "Cards drawn for each turn", min=1)
     least_hand: int = fg.rule(3, "No attack takes a hand below this", min=0)
     purse: int = fg.rule(2, "Unspent coins that may be saved for the next turn", min=0)
-    head_start: int = fg.rule(1, "Coins that every seat but the first starts with", min=0)
+    head_start: int = fg.rule(2, "Coins that every seat but the first starts with", min=0)
     eruption: int = fg.rule(17, "A crown burns after this round, and after each later one", min=1)
     cards: fg.Sheet = fg.sheet("cinder_court.csv", "Every pile", key="name", kinds={"kind": Kind})
 
@@ -281,10 +281,10 @@ def courtier(
     rules: Rules,
     ask: fg.Ask,
     kilns: int = 1,
-    imps: int = 1,
+    imps: int = 0,
     earners: int = 4,
-    dancers: int = 2,
-    drawers: int = 1,
+    dancers: int = 4,
+    drawers: int = 2,
     late: int = 4,
 ) -> int:
     """Buy crowns, money and a few actions, and lesser titles in the last `late` rounds or so.
