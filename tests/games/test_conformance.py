@@ -25,7 +25,7 @@ WITH_SECRETS = {"cinder_court", "dead_weight", "kuhn_poker", "liars_dice", "luck
 SECRET_VARIANTS = [one for one in VARIANTS if one[0] in WITH_SECRETS or one == ("pyramid_dash", "chosen_traps")]
 QUICK_TO_SEARCH = {"chance_tic_tac_toe", "kuhn_poker", "tic_tac_toe"}
 # These take seconds for each variant.
-LONG = {"conquest", "dead_weight", "lucky_star", "lucky_star_skill", "master_chef", "tidewater"}
+LONG = {"cinder_court", "conquest", "dead_weight", "lucky_star", "lucky_star_skill", "master_chef", "tidewater"}
 
 
 @pytest.mark.parametrize(("name", "variant"), [case(*one, slow=one[0] in LONG) for one in VARIANTS])
