@@ -102,7 +102,7 @@ def setup(s: State, rules: Rules, table: fg.Table) -> None:
 def step(s: State, rules: Rules, table: fg.Table) -> None:
     """Make one choice. An action is settled in full before the next is played."""
     if s.to_discard.sum() > 0:
-        discard(s, rules, table, int(s.to_discard.argmax()))
+        discard(s, rules, table, next(seat for seat in range(rules.players) if s.to_discard[seat] > 0))
     elif s.to_trash > 0:
         trash(s, rules.cards, table)
     elif s.shopping:
