@@ -31,7 +31,7 @@ def match_comparison_table(heading: str, rows: list[tuple[Cell, Evidence, SeatFa
     """Return a row for each of some matches: its verdict, how its games end, and their length."""
     columns: dict[str, list[Cell]] = {heading: [name for name, _, _ in rows]}
     if any(seats.judged for _, _, seats in rows):
-        columns["SeatFairness"] = [_verdict_cell(seats) for _, _, seats in rows]
+        columns["Seats"] = [_verdict_cell(seats) for _, _, seats in rows]
     if any(seats.judged or seats.by_score for _, _, seats in rows):
         columns["By seat"] = [_seat_values_cell(seats) for _, _, seats in rows]
     if any(seats.verdict in ("solo", "cooperative") and evidence.happens("win") for _, evidence, seats in rows):
