@@ -15,6 +15,7 @@ from fairgame.evaluation.settings import Settings
 from fairgame.exact.best_play import best_policy
 from fairgame.players.match import Match
 from fairgame.questions import registry
+from fairgame.questions.option_values import learned_policy
 from fairgame.questions.review import Review
 from fairgame.questions.subject import Subject
 
@@ -56,7 +57,7 @@ def pasted(command):
 
 def match(game, *variants, play=None, rotate=False, interpret=False, **rules):
     """Return a match of a bundled game or a rule file."""
-    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate, best_policy)
+    return Match(Program(fg.load(game), interpret), variants, rules, play, rotate, best_policy, learned_policy)
 
 
 def review(match, **settings):

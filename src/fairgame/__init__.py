@@ -45,6 +45,7 @@ if TYPE_CHECKING:  # for editors and type checkers alone
     from fairgame.questions.choices.command import choices as choices
     from fairgame.questions.compare.command import compare as compare
     from fairgame.questions.drama.command import drama as drama
+    from fairgame.questions.learn.command import learn as learn
     from fairgame.questions.list.command import list as list
     from fairgame.questions.new.command import new as new
     from fairgame.questions.play.command import play as play

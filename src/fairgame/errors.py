@@ -50,6 +50,10 @@ class TooLarge(BeyondSolver):
     """A question that a larger budget might answer exactly."""
 
 
+class CannotLearn(InputError):
+    """A game that is too slow or too large for `learned`."""
+
+
 class SlowGameWarning(UserWarning):
     """The game runs in the interpreter, because a line of it cannot run as machine code."""
 

@@ -150,7 +150,8 @@ def _constant_plan_ir(entry: str, frame: Frame) -> str:
     ]
     lines.append(f"define i32 @special({FRAME_PARAMETERS}{extra_parameters}) {{")
     blocks = {"core": "%core", "area": "%area"}
-    if entry == "play_games" and frame.mode == Mode.PLAIN and len(frame.memory) <= MAX_STACK_FRAME:
+    self_contained = frame.mode == Mode.PLAIN and not frame.has_policy
+    if entry == "play_games" and self_contained and len(frame.memory) <= MAX_STACK_FRAME:
         for block, size in (("core", frame.core_size), ("area", len(frame.area))):
             blocks[block] = f"%own.{block}"
             lines.append(f"%own.{block} = alloca [{size} x i64], align 64")

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fairgame.engine.cache import cached
 from fairgame.engine.layout import Schema
@@ -59,7 +60,7 @@ def call_at(address: int, result_type: object, *arguments: Any) -> Any:
     status other than success is raised as `StatusError`.
     """
     # `structs` keeps the packed named tuples alive until the call returns.
-    structs = [np.fromiter(_struct_fields(arg), np.int64) if isinstance(arg, tuple) else None for arg in arguments]
+    structs = [pack_struct(arg) if isinstance(arg, tuple) else None for arg in arguments]
     passed = [arg if struct is None else struct.ctypes.data for arg, struct in zip(arguments, structs, strict=True)]
     scalars = [scalar for arg in passed for scalar in _flatten_argument(arg)]
     function = _function_at(address, tuple(map(type, scalars)))
@@ -101,6 +102,36 @@ class Kernel(Generic[P, R]):
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
         return call_at(self.address(*arguments), self.function.__annotations__["return"], *arguments)
+
+
+class BoundKernel:
+    """A kernel whose leading arguments are packed once, for calls so short that packing them would show.
+
+    `numbers` are examples of the remaining arguments, which are ints or floats.
+    """
+
+    def __init__(self, kernel: Kernel[..., Any], *arguments: Any, numbers: tuple[float, ...] = ()) -> None:
+        self._address = kernel.address(*arguments, *numbers)
+        self._arguments = arguments  # this and the next keep alive the memory that the call points to
+        self._structs = [pack_struct(one) if isinstance(one, tuple) else None for one in arguments]
+        passed = [
+            one if struct is None else struct.ctypes.data for one, struct in zip(arguments, self._structs, strict=True)
+        ]
+        self._scalars = [scalar for one in passed for scalar in _flatten_argument(one)]
+        self._function = _function_at(self._address, tuple(map(type, (*self._scalars, *numbers))))
+        self._output = (ctypes.c_int64 * 2)()
+
+    def __call__(self, *numbers: float) -> int:
+        """Call the kernel, and return its result if that is an int."""
+        status = self._function(self._output, ctypes.byref(self._output, 8), *self._scalars, *numbers)
+        if status not in RETURNED:
+            raise StatusError(status)
+        return int(self._output[0])
+
+
+def pack_struct(named_tuple: tuple[Any, ...]) -> NDArray[np.int64]:
+    """Return a named tuple as a kernel takes it. The result points into the tuple's arrays, and does not own them."""
+    return np.fromiter(_struct_fields(named_tuple), np.int64)
 
 
 def describe_type(value: Any) -> Any:

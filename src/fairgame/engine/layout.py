@@ -1,6 +1,6 @@
 """Assigns a game's state fields and rule values their places in a frame, and builds frames."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
@@ -16,7 +16,10 @@ from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.engine.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Mode, PlayerKind
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
+from fairgame.engine.runtime.views import REMEMBERED_CHOICES
 from fairgame.engine.translation.constant_values import HashedName
+
+MAX_WATCHED = 128  # values of the state, in a short memory
 
 
 @dataclass(frozen=True)
@@ -58,11 +61,14 @@ class Layout:
     """The places of a game's fields, rules, options and events under one set of rule values.
 
     A cell is one element of an array field. The area starts with the cells of the ordinary fields, then the
-    information-state hashes and the roles, which together end a position, and then the cells of scratch fields.
+    short memories of a layout `for_policy`, the information-state hashes and the roles, which together end a position,
+    and then the cells of scratch fields.
     """
 
-    def __init__(self, game: Game, rules: Rules) -> None:
+    def __init__(self, game: Game, rules: Rules, for_policy: bool = False) -> None:
         self.game, self.rules, self.fields = game, rules, game.state.__fields__
+        # Returns the address that a frame's `policy_table` is to hold.
+        self.policy_table: Callable[[Frame, Sequence[SeatConfig]], int] | None = None
         with locating_errors(game.path):
             self.initial_values = {name: field.initial_value(rules) for name, field in self.fields.items()}
             self.option_names = [decision.option_names(rules) for decision in game.decisions]
@@ -76,7 +82,12 @@ class Layout:
         self.hash_cells = rules.players if self.secrets else 0
         self.role_cells = rules.players * len(game.roles)
         self.offsets: dict[str, int] = {}
-        self.position_cells = self._assign_offsets(start=0, scratch=False) + self.hash_cells + self.role_cells
+        keeps_memory = for_policy and bool(self.secrets)
+        self.watched_fields = self._fields_to_watch() if keeps_memory else []
+        watched_count = sum(self.initial_values[name].size for name in self.watched_fields)
+        self.memory_size = 2 * watched_count + REMEMBERED_CHOICES if keeps_memory else 0
+        self.memory_offset = self._assign_offsets(start=0, scratch=False)
+        self.position_cells = self.memory_offset + rules.players * self.memory_size + self.hash_cells + self.role_cells
         self.cell_count = self._assign_offsets(start=self.position_cells, scratch=True)
         self.record_size = rules.players + 3 * len(self.catalogue.slots)  # scores; sums, counts and hits
         self.row_width = Row.RECORD + self.record_size + self.role_cells
@@ -93,18 +104,23 @@ class Layout:
         max_turns: int = 0,
         remembers: bool = False,
         shared: Frame | None = None,
+        with_policies: bool = True,
     ) -> Frame:
         """Return a frame for these players. It has its own memory, or uses that of `shared`, which keeps a script.
 
         With `shared` and `Mode.PLAIN`, the frame runs MCTS rollouts: while player `k` searches, every seat follows
-        `seat_configs[k]`.
+        `seat_configs[k]`. Unless it comes `with_policies`, the caller must set its `policy_table`.
         """
+        has_policy = any(config.kind == PlayerKind.POLICY for config in seat_configs)
+        if has_policy and mode == Mode.PLAIN and shared is None and not self.secrets:
+            mode = Mode.RECORDED  # a policy reads the rolls and choices of the step so far from its script
         area_offsets, area_size = self._area_offsets(mode)
         settings = {
             "mode": mode,
             "max_turns": max_turns or self.game.max_turns,
             "rotate": rotate,
             "symmetric": len(set(seat_configs)) == 1,
+            "has_policy": has_policy,
             "any_barred": any(config.barred for config in seat_configs),
             "remembers": remembers and bool(self.secrets),
             "is_rollout": shared is not None and mode == Mode.PLAIN,
@@ -116,7 +132,10 @@ class Layout:
         for index, items in [*((PLAN[name], items) for name, items in lists.items()), *self._rule_lists]:
             plan[index] = len(plan)
             plan += _as_int64s(items)
-        return Frame(np.array([*plan, 0], np.int64), area_size, shared)
+        frame = Frame(np.array([*plan, 0], np.int64), area_size, shared)
+        if has_policy and with_policies and self.policy_table:
+            frame.policy_table = self.policy_table(frame, seat_configs)
+        return frame
 
     def cells(self, block: NDArray[np.int64], name: str) -> NDArray[Any]:
         """Return a view of an array field in `block`, which is laid out like the start of the area."""
@@ -127,6 +146,18 @@ class Layout:
         """Return a field's indices in the flat state: all the scalars, followed by all the cells."""
         first = len(self.scalars) + self.offsets[name] if name in self.offsets else self.scalars.index(name)
         return range(first, first + self.initial_values[name].size)
+
+    @property
+    def watched(self) -> list[int]:
+        """The indices in the flat state of the values that a short memory follows."""
+        return [index for name in self.watched_fields for index in self.flat_indices(name)]
+
+    def _fields_to_watch(self) -> list[str]:
+        """Return the visible fields that fit in a short memory, smallest first. Labelled counts are left out."""
+        visible = [name for name, field in self.fields.items() if not field.hidden and field.labels is None]
+        visible.sort(key=lambda name: self.initial_values[name].size)
+        totals = np.cumsum([self.initial_values[name].size for name in visible])
+        return [name for name, total in zip(visible, totals, strict=True) if total <= MAX_WATCHED]
 
     def _assign_offsets(self, start: int, scratch: bool) -> int:
         """Lay out the scratch arrays, or the other arrays, in order of name from `start`. Return where they end."""
@@ -188,6 +219,8 @@ class Layout:
             "scalar_count": len(self.scalars),
             "position_cells": self.position_cells,
             "cell_count": self.cell_count,
+            "memory_size": self.memory_size,
+            "watched_count": len(self.watched),
             "position_size": self.position_size,
             "private_count": sum(field.private for field in self.fields.values()),
             "decision_count": len(self.option_names),
@@ -212,7 +245,12 @@ class Layout:
                     viewers[index] = offset * self.rules.players // len(indices)
                 elif not field.hidden:
                     viewers[index] = EVERYONE
+        if self.memory_size:
+            first = len(self.scalars) + self.memory_offset
+            unchanged = [start[index] for index in self.watched] * 2 + [0] * REMEMBERED_CHOICES
+            start[first : first + self.rules.players * self.memory_size] = unchanged * self.rules.players
         return {
+            "watched": self.watched,
             "start": start,
             "viewers": viewers,
             "private_rows": [
@@ -241,6 +279,7 @@ class Layout:
         }
         *starts, area_size = np.cumsum([0, *sizes.values()]).tolist()
         offsets = dict(zip(sizes, starts, strict=True))
+        offsets["view_memory"] = self.memory_offset
         offsets["roles"] = self.position_cells - self.role_cells
         offsets["info_state_hash"] = offsets["roles"] - self.hash_cells
         return offsets, area_size

@@ -123,3 +123,13 @@ def _interval_width(estimate: Estimate) -> float:
 def _normalised(gain: Estimate, most: float) -> Estimate:
     """Return a gain divided by its largest possible value, capped at 1. It is undefined if no gain is possible."""
     return Estimate(*(min((one or 0.0) / most, 1.0) for one in gain)) if most > 1e-9 else Estimate()
+
+
+def mean_payoffs(run: Run) -> Float64s:
+    """Return the mean payoff of the seats in each game of a run."""
+
+    def over_seats(rows: Int64s) -> Float64s:
+        scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
+        return seat_payoffs(run.match, rows[:, Row.WINNERS], scores).mean(axis=1)
+
+    return np.concatenate([over_seats(chunk.rows) for chunk in chunks(run, None, True) if chunk.rows is not None])

@@ -43,7 +43,9 @@ class Adviser:
         return _situation(self.frame, self.driver.bots)
 
     def _copy_from(self, halted: Frame, origin: Snapshot) -> None:
+        own_policies = self.frame.policy_table
         self.frame.memory[:] = halted.memory
+        self.frame.policy_table = own_policies
         self.frame.player = 0 if self.frame.symmetric else halted.asked
         self.driver.signals[Signal.CALL_COUNT] = 0
         for own, given in zip(self.driver.bots.origin, origin, strict=True):

@@ -10,13 +10,16 @@ from fairgame.authoring.error_locations import locating_errors
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import rule_values, rules_with_changes
 from fairgame.engine.engine import Engine, Program
-from fairgame.engine.layout import Layout
+from fairgame.engine.layout import Layout, SeatConfig
+from fairgame.engine.runtime.frame import Frame, PlayerKind
 from fairgame.errors import InputError, RuleFileError
 from fairgame.players.kinds import RANDOM
+from fairgame.players.network.policy import Policy, PolicyTable, choose_by_policy
 from fairgame.players.player import Play, Player, read_play
 from fairgame.players.tabular_policy import TabularPolicy
 
 Changes = Mapping[str, object] | Iterable[tuple[str, object]]
+Trainer = Callable[["Match", float, int], Policy]  # of an effort and a seed
 
 
 class Match:
@@ -24,6 +27,7 @@ class Match:
 
     `variants` apply first and `changes` after them, each in order. With `rotate` the players move on one seat from game
     to game. `planner` is the solver, which lies in a higher layer and so is handed in: it makes the table of `best`.
+    Likewise `trainer` makes the policies of `learned`.
     """
 
     def __init__(
@@ -34,6 +38,7 @@ class Match:
         play: Play = None,
         rotate: bool = False,
         planner: "Callable[[Match], TabularPolicy] | None" = None,
+        trainer: "Trainer | None" = None,
     ) -> None:
         self.program = program
         self.game = program.game
@@ -51,7 +56,11 @@ class Match:
             raise type(error)(str(error).replace("The game has no rule", f"{name} has no rule")) from error.__cause__
         self.seats = self.rules.players
         self.players = read_play(self.game, play, self.seats)
-        self.layout = Layout(self.game, self.rules)
+        self.trainer = trainer
+        self._policy_tables: dict[tuple[SeatConfig, ...], PolicyTable] = {}
+        self.layout = Layout(self.game, self.rules, for_policy=self.needs_training)
+        if self.needs_training:
+            self.layout.policy_table = self._policy_table
         self.catalogue = Catalogue(self.game, self.rules, rotate)
         self.seat_configs = [player.seat_config(self.layout) for player in self.players]
 
@@ -93,6 +102,24 @@ class Match:
     def needs_solution(self) -> bool:
         """Whether the match must be solved before it can be played."""
         return any(player.kind.needs_solution for player in self.players)
+
+    @property
+    def needs_training(self) -> bool:
+        """Whether some seat follows a trained policy."""
+        return any(player.kind.needs_training for player in self.players)
+
+    def policy(self, config: SeatConfig) -> Policy:
+        """Return the policy of a seat that needs training. This trains it, unless it is in the cache."""
+        assert self.trainer is not None
+        return self.trainer(self, *config.arguments)
+
+    def _policy_table(self, frame: Frame, configs: Sequence[SeatConfig]) -> int:
+        """Return the address of the table that plays these seats' policies. The frame is made to keep it alive."""
+        if (key := tuple(configs)) not in self._policy_tables:
+            trained = [self.policy(one) if one.kind == PlayerKind.POLICY else None for one in configs]
+            self._policy_tables[key] = PolicyTable(frame, [one and (choose_by_policy, one) for one in trained])
+        frame.policies = self._policy_tables[key]
+        return self._policy_tables[key].address
 
     @property
     def solvable(self) -> bool:
@@ -154,7 +181,7 @@ class Match:
         if not play:  # a single text still fits if the changes alter the number of seats
             play = str(self.players[0]) if self.symmetric and self.play else self.play
         rotate = self.rotate if rotate is None else rotate
-        return Match(self.program, variants, [*self.changes, *later], play, rotate, self.planner)
+        return Match(self.program, variants, [*self.changes, *later], play, rotate, self.planner, self.trainer)
 
     def rule_values(self) -> dict[str, Any]:
         """Return each rule's value, in a form that can be written as JSON."""

@@ -15,6 +15,7 @@ from fairgame.engine.engine import Program
 from fairgame.errors import InputError
 from fairgame.exact.best_play import best_policy
 from fairgame.players.match import Match
+from fairgame.players.network.policy import Policy
 from fairgame.players.player import Play
 from fairgame.questions.options import AnyGame, Count, Names, RuleChanges
 
@@ -32,7 +33,10 @@ def read_match(
     if not isinstance(game, Game | str | os.PathLike):
         raise InputError(f"The game must be a bundled name, the path of a rule file or an fg.Game, not {game!r}.")
     rotating = values.read(bool, rotate or False, "rotate")
-    return Match(Program(load(game)), read_names(variant), read_changes(rules), read_plays(play), rotating, best_policy)
+    program = Program(load(game))
+    return Match(
+        program, read_names(variant), read_changes(rules), read_plays(play), rotating, best_policy, learned_policy
+    )
 
 
 def read_names(given: Any) -> list[str]:
@@ -96,3 +100,10 @@ def _as_list(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def learned_policy(match: Match, effort: float, seed: int) -> Policy:
+    """Return a policy of `learned`. The trainer loads only when needed, since SciPy's matrices are slow to import."""
+    from fairgame.learning.trainer import trained_player
+
+    return trained_player(match, effort, seed).policy

@@ -127,6 +127,14 @@ QUESTIONS = (
     ),
     Question("skill", command=ladder(12.0), section=ladder(2.6), findings={"no_skill": 90}),
     Question(
+        "learn",
+        command={
+            "against": Allowance(playing=3.0, max_games=40_000),
+            "curve": Allowance(playing=1.5, max_games=20_000),
+            "habits": Allowance(playing=4.0, max_games=40_000),
+        },
+    ),
+    Question(
         "drama", command={"games": watching(5.0)}, section={"games": watching(1.4)}, findings={"runaway_leader": 80}
     ),
     Question(

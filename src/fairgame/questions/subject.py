@@ -32,6 +32,7 @@ from fairgame.questions.option_values import (
 from fairgame.questions.options import AnyGame, SharedOptions
 from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.self_check import verify
+from fairgame.simulation.threads import max_threads
 from fairgame.stats.equivalence import DEFAULT_TOLERANCE
 
 MAX_EFFORT = 10_000
@@ -47,6 +48,9 @@ class Subject:
     words: tuple[str, ...] = ()  # the game or study and those options, as command-line arguments
     study: Study | None = None
     path: Path | None = None
+
+    def __post_init__(self) -> None:
+        max_threads.set(self.settings.threads)  # a match trains its players on first use, wherever that is
 
     @property
     def name(self) -> str:

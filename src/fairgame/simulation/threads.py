@@ -3,10 +3,14 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Sequence
+from contextvars import ContextVar
 from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+
+max_threads: ContextVar[int | None] = ContextVar("max_threads", default=None)  # for work that no `Run` describes
 
 
 def cores() -> int:

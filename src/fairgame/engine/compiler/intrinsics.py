@@ -21,6 +21,7 @@ from fairgame.engine.compiler.numba_types import (
     TypedValue,
 )
 from fairgame.engine.compiler.overloads import OVERLOADS, Overloaded
+from fairgame.engine.compiler.row_vectors import ROW_INTRINSICS
 from fairgame.engine.compiler.vectors import VECTOR_INTRINSICS
 from fairgame.engine.layout import Schema
 from fairgame.engine.linking import host_features
@@ -85,6 +86,12 @@ def _try_call(lower: Any, address: TypedValue, *args: TypedValue) -> Any:
     callee = lower.builder.inttoptr(address.value, convention.get_function_type(INT, arg_types).as_pointer())
     status, _ = convention.call_function(lower.builder, callee, INT, arg_types, [arg.value for arg in args])
     return lower.builder.select(status.is_error, lower.builder.sext(status.code, I64), I64(0))
+
+
+def _call_policy(lower: Any, entry: TypedValue, frame: TypedValue) -> Any:
+    pair = lower.builder.inttoptr(entry.value, I64.as_pointer())
+    address, argument = (TypedValue(INT, lower.builder.load(lower.builder.gep(pair, [I64(at)]))) for at in (0, 1))
+    return _try_call(lower, address, frame, argument)
 
 
 def _game_call(symbol: str, result: Any, *arg_types: Any) -> Intrinsic:
@@ -166,31 +173,38 @@ def _stack_address(lower: Any) -> Any:
     return lower.builder.ptrtoint(cgutils.alloca_once(lower.builder, I64), I64)
 
 
-INTRINSICS: dict[Callable[..., Any], Intrinsic] = VECTOR_INTRINSICS | {
-    primitives.wrapping_add: _on_int64s(INT, lambda builder, a, b: builder.add(a, b)),
-    primitives.wide_product: _on_int64s(types.UniTuple(INT, 2), _wide_product),
-    primitives.logical_shift_right: _on_int64s(INT, lambda builder, bits, places: builder.lshr(bits, places)),
-    primitives.unsigned_less: _on_int64s(types.boolean, lambda builder, a, b: builder.icmp_unsigned("<", a, b)),
-    primitives.unsigned_mod: _on_int64s(INT, lambda builder, a, b: builder.urem(a, b)),
-    primitives.bit_count: _on_int64s(INT, lambda builder, bits: builder.ctpop(bits)),
-    primitives.nth_bit: _on_int64s(INT, _nth_bit),
-    primitives.unlikely: Intrinsic(types.boolean, _unlikely),
-    primitives.copy_int64s: Intrinsic(types.none, _copy_int64s),
-    primitives.bits_to_float: _on_int64s(types.float64, lambda builder, bits: builder.bitcast(bits, ir.DoubleType())),
-    primitives.float_to_bits: Intrinsic(
-        INT, lambda lower, number: lower.builder.bitcast(lower.cast(number, types.float64), I64)
-    ),
-    primitives.stack_buffer: Intrinsic(
-        lambda like, size: types.Array(like.dtype, 1, "C"),
-        lambda lower, like, size: stack_array(lower, like.ty.dtype, size.value).value,
-    ),
-    primitives.prefetch: Intrinsic(types.none, _prefetch),
-    primitives.try_call: Intrinsic(INT, _try_call),
-    primitives.try_call_with: Intrinsic(INT, _try_call),
-    primitives.run_setup: _game_call("game.setup", types.none),
-    primitives.run_step: _game_call("game.step", types.none),
-    primitives.run_strategy: _game_call("game.answer", INT, INT),
-}
+INTRINSICS: dict[Callable[..., Any], Intrinsic] = (
+    VECTOR_INTRINSICS
+    | ROW_INTRINSICS
+    | {
+        primitives.wrapping_add: _on_int64s(INT, lambda builder, a, b: builder.add(a, b)),
+        primitives.wide_product: _on_int64s(types.UniTuple(INT, 2), _wide_product),
+        primitives.logical_shift_right: _on_int64s(INT, lambda builder, bits, places: builder.lshr(bits, places)),
+        primitives.unsigned_less: _on_int64s(types.boolean, lambda builder, a, b: builder.icmp_unsigned("<", a, b)),
+        primitives.unsigned_mod: _on_int64s(INT, lambda builder, a, b: builder.urem(a, b)),
+        primitives.bit_count: _on_int64s(INT, lambda builder, bits: builder.ctpop(bits)),
+        primitives.nth_bit: _on_int64s(INT, _nth_bit),
+        primitives.unlikely: Intrinsic(types.boolean, _unlikely),
+        primitives.copy_int64s: Intrinsic(types.none, _copy_int64s),
+        primitives.bits_to_float: _on_int64s(
+            types.float64, lambda builder, bits: builder.bitcast(bits, ir.DoubleType())
+        ),
+        primitives.float_to_bits: Intrinsic(
+            INT, lambda lower, number: lower.builder.bitcast(lower.cast(number, types.float64), I64)
+        ),
+        primitives.stack_buffer: Intrinsic(
+            lambda like, size: types.Array(like.dtype, 1, "C"),
+            lambda lower, like, size: stack_array(lower, like.ty.dtype, size.value).value,
+        ),
+        primitives.prefetch: Intrinsic(types.none, _prefetch),
+        primitives.try_call: Intrinsic(INT, _try_call),
+        primitives.try_call_with: Intrinsic(INT, _try_call),
+        primitives.call_policy: Intrinsic(INT, _call_policy),
+        primitives.run_setup: _game_call("game.setup", types.none),
+        primitives.run_step: _game_call("game.step", types.none),
+        primitives.run_strategy: _game_call("game.answer", INT, INT),
+    }
+)
 
 
 class Stop(Exception):

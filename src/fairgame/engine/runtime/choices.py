@@ -5,10 +5,10 @@ The offered options are a bitset, `t.offers`, in blocks of 32 bits. If nothing w
 
 from fairgame.engine.runtime.chance import uniform
 from fairgame.engine.runtime.frame import DECISIONS, SEAT_RADIX, UNSET, Frame, Halt, Mode, PlayerKind, Source
-from fairgame.engine.runtime.primitives import bit_count, nth_bit, run_strategy, unsigned_less
+from fairgame.engine.runtime.primitives import bit_count, call_policy, nth_bit, run_strategy, unsigned_less
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, halt, is_scripted, record_outcome
 from fairgame.engine.runtime.turns import checked_seat
-from fairgame.engine.runtime.views import remember, remember_view, update_view
+from fairgame.engine.runtime.views import remember, remember_view, update_view, watch_choice, watch_view
 from fairgame.errors import RuleFileError
 
 
@@ -147,6 +147,8 @@ def _decide(t: Frame) -> int:
         return _decide_open(t)
     if kind == PlayerKind.RANDOM:
         option = random_legal(t)
+    elif kind == PlayerKind.POLICY:
+        option = _decide_by_policy(t)
     else:
         update_view(t, t.asked)
         option = run_strategy(t, t.strategies[t.player])
@@ -155,6 +157,17 @@ def _decide(t: Frame) -> int:
         if not legal(t, option):
             raise RuleFileError(f"{option} is not a legal option. Check ask.legal(option) before you return it.")
     return option if t.mode == Mode.PLAIN else record_outcome(t, Source.CHOICE + t.asked, option, -1, 1.0, 1.0)
+
+
+def _decide_by_policy(t: Frame) -> int:
+    """Have the player's kernel choose. It leaves its option in `t.advice`."""
+    if t.memory_size:
+        watch_view(t, t.asked)
+    if call_policy(t.policy_table + 16 * t.player, t):
+        halt(t, t.halt)  # the solver has cut off this branch, in the kernel's draw
+    if t.memory_size:
+        watch_choice(t, t.asked, t.advice)
+    return t.advice
 
 
 def _decide_open(t: Frame) -> int:

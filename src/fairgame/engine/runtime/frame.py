@@ -35,6 +35,7 @@ class PlayerKind(IntEnum):
     RANDOM = 0
     STRATEGY = 1
     OPEN = 2  # the solver tries every option; in play the step halts, and is run again once a bot has chosen
+    POLICY = 3  # a kernel outside the game's code chooses, such as a trained network
 
 
 class Source(IntEnum):
@@ -95,6 +96,7 @@ class Core:
     searcher: int  # the player for whom rollouts are played
     advice: int  # the result of `advise`
     advance_at: int  # the address of the `advance` function that the solver's kernel calls
+    policy_table: int  # the address of two int64s for each player: its `POLICY` kernel, and that kernel's argument
     begun: int  # whether the setup has run. A position starts at this field
     seat: int  # whose turn it is
     out: int  # a bit for each eliminated seat
@@ -112,6 +114,9 @@ class Plan:
     is_rollout: int  # whether every seat follows the searcher's `SeatConfig`
     any_barred: int  # whether some player is barred from an option
     remembers: int  # whether open seats track their information state
+    has_policy: int  # whether some player is a `POLICY`
+    memory_size: int  # of one seat's part of `view_memory`, or 0 if nobody keeps one
+    watched_count: int  # how many values of the state that memory follows
     scalar_count: int
     position_cells: int  # how many cells at the start of the area are part of a position; scratch fields follow
     cell_count: int
@@ -125,6 +130,7 @@ class Plan:
     record_size: int
     start: Int64s  # the initial values of the flat state: the scalars, then the cells
     viewers: Int64s  # for each value of the flat state, the seat that sees it, `EVERYONE` or `NOBODY`
+    watched: Int64s  # their indices in the flat state
     private_rows: Int64s  # the offset and the row length of each private field
     options: Int64s  # how many, by decision
     first_slot: Int64s  # by event, as are the next two
@@ -144,6 +150,7 @@ class Area:
 
     cells: Int64s  # the elements of the state's array fields
     info_state_hash: Int64s  # by seat, in a game with secrets. This and `roles` lie within `cells`
+    view_memory: Int64s  # by seat, what a `POLICY` remembers: see `views`. It lies within `cells`
     roles: Int64s  # by role and then seat: a label counted from 1, or 0 for none
     views: Int64s  # by seat, a copy of the cells from which that seat reads the secret fields
     offers: Int64s  # a bitset of options, 32 to an element
@@ -173,6 +180,7 @@ class Frame(Core, Plan, Area):
 
     position: Int64s
     scalars: Int64s
+    policies: Any = None  # keeps alive what `policy_table` points to
     code: Any = None  # the interpreter's functions, when it plays the game
 
     def __init__(self, plan: NDArray[np.int64], area_size: int, shared: "Frame | None" = None) -> None:

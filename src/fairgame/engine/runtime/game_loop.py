@@ -8,7 +8,7 @@ from fairgame.engine.runtime.notes import total_labels
 from fairgame.engine.runtime.primitives import copy_int64s, run_setup, run_step
 from fairgame.engine.runtime.rng import start_streams
 from fairgame.engine.runtime.turns import all_seats, pass_to_next_seat
-from fairgame.engine.runtime.views import remember_step
+from fairgame.engine.runtime.views import remember_step, watch_step
 from fairgame.errors import RuleFileError
 
 MAX_STEPS_PER_TURN = 100_000  # in one turn; more means that the rules never end it
@@ -153,3 +153,5 @@ def _after_step(t: Frame) -> None:
     clear_scratch(t)
     if t.remembers:
         remember_step(t)
+    if t.memory_size:
+        watch_step(t)

@@ -18,6 +18,7 @@ TWO_TO_64 = 1 << 64
 TWO_TO_63 = 1 << 63
 # A compiled function of one frame. It takes Numba's two output pointers and the three blocks, and returns a status.
 FRAME_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 5)
+POLICY_FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int32, *[ctypes.c_void_p] * 6)
 RETURNED = (0, -2)  # Numba's statuses for returning a value and for returning None
 
 
@@ -132,8 +133,20 @@ def try_call(address: int, t: Frame) -> int:
 
 @primitive
 def try_call_with(address: int, *arguments: int) -> int:
-    """Like `attempt`, for a function of int64s. Only kernels call this, so it has no Python version."""
+    """Like `try_call`, for a function of int64s. Only kernels call this, so it has no Python version."""
     raise NotImplementedError
+
+
+@primitive
+def call_policy(entry: int, t: Frame) -> int:
+    """Call a kernel with a frame and one more argument, and return as `try_call` does.
+
+    `entry` is the address of two int64s: the kernel's address and that argument.
+    """
+    address, argument = (ctypes.c_int64 * 2).from_address(entry)
+    result = (ctypes.c_int64 * 2)()
+    status = POLICY_FUNCTION(address)(result, ctypes.byref(result, 8), *t.addresses, argument)
+    return 0 if status in RETURNED else status
 
 
 @primitive

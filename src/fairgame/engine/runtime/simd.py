@@ -32,13 +32,13 @@ def load_lanes(array: Any, row: int, column: int, count: int) -> Lanes:
 
 @primitive
 def load_counts(array: Any, row: int, column: int, count: int) -> Lanes:
-    """Load ints from 0 to 2 ** 52 as `lanes_at` loads floats, and convert them."""
+    """Load ints from 0 to 2 ** 52 as `load_lanes` loads floats, and convert them."""
     raise NotImplementedError
 
 
 @primitive
 def load_flags(array: Any, row: int, column: int, count: int, bits: int) -> Lanes:
-    """Load int64s as `lanes_at` loads floats. A lane is 1 if its value has any of `bits` set, and otherwise 0."""
+    """Load int64s as `load_lanes` loads floats. A lane is 1 if its value has any of `bits` set, and otherwise 0."""
     raise NotImplementedError
 
 

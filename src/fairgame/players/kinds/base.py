@@ -27,6 +27,7 @@ class Kind(ABC):
     halts: ClassVar[bool] = False  # the step halts for its choices, and the driver makes them
     optimal: ClassVar[bool] = False  # it plays exactly best, from the solver's table
     needs_solution: ClassVar[bool] = False  # the match must be solved before it can be played
+    needs_training: ClassVar[bool] = False  # it follows a policy that must be trained on the rules first
     needs_redeal: ClassVar[bool] = False  # in a game with secrets, the rule file must have a `redeal`
     solvable: ClassVar[bool] = True  # the solver can follow it
     stand_in: ClassVar[str | None] = None  # if it is not `solvable`, the player that the solver takes in its place

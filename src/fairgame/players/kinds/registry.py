@@ -4,6 +4,7 @@ from fairgame.authoring.game import Game
 from fairgame.errors import InputError, suggest
 from fairgame.players.kinds.base import Kind
 from fairgame.players.kinds.best import Best
+from fairgame.players.kinds.learned import Learned
 from fairgame.players.kinds.random import Random
 from fairgame.players.kinds.search import Search
 from fairgame.players.kinds.strategy import RuleFileStrategy
@@ -12,6 +13,7 @@ BUILT_IN: list[Kind] = [
     Random(),
     Search(),
     Best(),
+    Learned(),
 ]
 
 

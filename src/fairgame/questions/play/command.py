@@ -81,7 +81,7 @@ def play(
     subject = read_subject(source, options | {"play": None})  # the plays may be for the bots alone, so they come later
     seed = subject.settings.seed
     chosen = subject.match
-    given = Match(chosen.program, chosen.variants, chosen.changes, planner=chosen.planner)
+    given = Match(chosen.program, chosen.variants, chosen.changes, planner=chosen.planner, trainer=chosen.trainer)
     people = _people(seat, given.seats)
     plays = read_plays(options.get("play") or chosen.play)
     session = Session(_seat_bots(given, people, plays), people, seed, number, bool(reveal))

@@ -20,8 +20,11 @@ from fairgame.authoring.loading import load
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, portable_sheet
 from fairgame.engine.engine import Program
+from fairgame.engine.runtime.frame import PlayerKind
 from fairgame.errors import InputError
-from fairgame.players.match import Match
+from fairgame.players.kinds import RANDOM
+from fairgame.players.match import Match, Trainer
+from fairgame.players.network.policy import Policy
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import with_interpreter_fallback
 
@@ -47,7 +50,7 @@ def pack_match(match: Match) -> Payload:
     game = match.game
     if game.path is None:
         raise InputError(f"A cluster needs {game.name} as a rule file. Save it as one, and give its path.")
-    settings = match.variants, _portable_changes(match), match.play, match.rotate, match.planner
+    settings = match.variants, _portable_changes(match), match.play, match.rotate, match.planner, _trained(match)
     with _recording_opened_files() as opened, contextlib.redirect_stdout(io.StringIO()):
         Match(Program(load(game.path)), *settings)  # loaded again, to see which files that opens
     if sum(path.stat().st_size for path in opened) > MAX_BYTES:
@@ -104,6 +107,16 @@ def _load_program(
         return root, Program(load(root / game), interpret)
 
 
+def _trained(match: Match) -> Trainer:
+    """Return a trainer that only hands out the match's policies. A worker of another kind would train others."""
+    configs = [config for config in match.seat_configs if config.kind == PlayerKind.POLICY]
+    return functools.partial(_look_up_policy, {config.arguments: match.policy(config) for config in configs})
+
+
+def _look_up_policy(policies: dict[tuple[Any, ...], Policy], _match: Match, effort: float, seed: int) -> Policy:
+    return policies[effort, seed]
+
+
 def _portable_changes(match: Match) -> tuple[tuple[str, object], ...]:
     """Return a match's changes with each sheet as its cells, since its file may be anywhere, or edited since."""
     sheets = {name: portable_sheet(one) for name, one in rule_values(match.rules).items() if isinstance(one, Sheet)}
@@ -114,6 +127,8 @@ def _portable_changes(match: Match) -> tuple[tuple[str, object], ...]:
 def _first_rows(match: Match) -> bytes:
     """Return the rows of a few short games, as a fingerprint of how this machine plays the match."""
     max_turns = min(match.game.max_turns, 100)
+    if match.needs_training:  # a network's last bits, and so a rare choice, can differ between kinds of processor
+        match = match.replace(play=RANDOM)
     with contextlib.redirect_stdout(io.StringIO()):
         return with_interpreter_fallback(
             lambda: Runner(match.with_random_players, 0, max_turns=max_turns).rows(0, 4)

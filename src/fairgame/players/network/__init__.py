@@ -1,0 +1,1 @@
+"""The neural network that `learned` plays with: what it observes, its forward pass, and how it chooses."""
