@@ -11,7 +11,7 @@ from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar, bar_chart, seat_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Document, Link, Paragraph, Section, Table
-from fairgame.documents.phrases import few_games_caveat
+from fairgame.documents.phrases import few_games_caveat, one_player_caveat
 from fairgame.players.match import Match
 from fairgame.simulation.runs import Run
 from fairgame.stats.intervals import Estimate
@@ -38,7 +38,7 @@ def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path |
         return Cell(figure.value, figure.range)
 
     match = run.match
-    notes: list[Block] = []
+    notes: list[Block] = [*one_player_caveat(match)]
     if unfinished := estimates.get(match.catalogue.find("unfinished"), Estimate()).value:
         text = f"{numbers.count(unfinished * run.n, 'game')} had not ended after {match.game.max_turns:,} turns."
         command = match.command("replay", "-n", run.n, "--seed", run.seed, "--where", "unfinished")
@@ -63,7 +63,7 @@ def solution_document(solution: "Solution", estimates: Estimates, asked: bool, l
         return Cell(numbers.exact(estimates[metric], metric.is_share, solution.fraction(metric)))
 
     match = solution.match
-    notes: list[Block] = []
+    notes: list[Block] = [*one_player_caveat(match)]
     if left_out:
         notes.append(Paragraph(f"Out of the solver's reach: {', '.join(left_out)}. Simulate them.", "quiet"))
     if solution.best:

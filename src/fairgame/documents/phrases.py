@@ -162,3 +162,21 @@ def few_games_caveat(games: float) -> list[Paragraph]:
         " if the value is now and then far larger than usual, so few games may not have shown that."
     )
     return [Paragraph(text, "note")]
+
+
+def option_name(match: Match, decision: int, name: str) -> str:
+    """Return the quoted name of an option, with its decision if the name alone would not do."""
+    decisions = match.game.decisions
+    is_only = len(decisions) == 1 or sum(name in names for names in match.layout.option_names) == 1
+    return f'"{name}"' if is_only and not name.isdigit() else f'"{decisions[decision].name}: {name}"'
+
+
+def one_player_caveat(match: Match) -> list[Paragraph]:
+    """Return the warning that goes with the figures of a single trained player, if the match has one."""
+    if not match.needs_training:
+        return []
+    text = (
+        "These figures describe one trained player, and their ranges do not allow for how another would differ."
+        ' To see how much that matters, ask again with --play "learned(seed=1)".'
+    )
+    return [Paragraph(text, "warning")]

@@ -7,7 +7,6 @@ copy of the table: the policy lags by one step, and no core waits.
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -16,14 +15,12 @@ from fairgame.arrays import Float32s
 from fairgame.engine.kernels import BoundKernel
 from fairgame.engine.runtime.rng import mix64
 from fairgame.learning.crew import Crew
-from fairgame.learning.features import Design
 from fairgame.learning.games import POLICY_SEAT, GameFailed, prepare_games, seat_choosers
-from fairgame.learning.gradients import Learner, Reward, choose_and_record, empty_tape, play_batch
+from fairgame.learning.gradients import Learner, choose_and_record, empty_tape, play_batch
 from fairgame.learning.optimiser import new_optimiser, step_size, table_of, update
-from fairgame.learning.survey import FINISHED, PAYOFF, SCORE_LEAD, TURNS, Survey
+from fairgame.learning.problem import Problem
 from fairgame.players.kinds import RANDOM
-from fairgame.players.match import Match
-from fairgame.players.network.policy import Policy, aligned_rows, choose_by_policy
+from fairgame.players.network.policy import aligned_rows, choose_by_policy
 from fairgame.simulation.cost_model import turn_cost
 
 BATCHES = 4  # in a round
@@ -31,49 +28,10 @@ BATCH_SIZE = 256  # choices, rounded up to whole games
 RATE = 2.5e-3  # Adam's first step, which falls in a line to 0
 FIRST_ENTROPY, LAST_ENTROPY, LAST_ENTROPY_WITH_SECRETS = 0.25, 0.005, 0.07  # against advantages of unit size
 LEAD_WEIGHT = 0.5  # of the lead in score in the reward at first. It falls to 0
-TURN_ROOM = 3  # training games are cut off at this many times the longest random game
 # The work of training, in the units of the cost model: for a choice, each of its numbers, input rows and options' rows,
 # and for each weight and entry of the basis in a step.
 CHOICE_WORK, NUMBER_WORK, ROW_WORK, HEAD_WORK, WEIGHT_WORK, ENTRY_WORK = 2200, 6, 22, 50, 60, 12
 ROUND_WORK = 400_000
-
-
-@dataclass(frozen=True)
-class Problem:
-    """All that a game fixes about its training. Against a `frozen` policy, one player learns and the rest keep it."""
-
-    match: Match
-    survey: Survey
-    design: Design
-    frozen: Policy | None = None
-
-    @property
-    def max_turns(self) -> int:
-        """The turn limit in training, which keeps a policy that stalls from using up the budget."""
-        longest = int(self.survey.results[:, TURNS].max())
-        return min(self.match.game.max_turns, max(TURN_ROOM * longest, 200))
-
-    @property
-    def reward(self) -> Reward:
-        match, results = self.match, self.survey.results
-        finished = results[results[:, FINISHED] == 1] if results[:, FINISHED].any() else results
-        payoffs = finished[:, PAYOFF]
-        if match.for_score:
-            spread = max(float(payoffs.std()), float(np.ptp(payoffs)) / 4) or 1.0
-            mean, unfinished, lead_spread = float(payoffs.mean()), min(float(payoffs.min()), 0.0), 0.0
-        else:
-            # Between rivals an endless game is a draw. Here it is worth less, or a seat that is behind learns to stall.
-            mean = float(payoffs.mean()) if match.has_no_rivals else 1 / match.seats
-            spread = max(math.sqrt(mean * (1 - mean)), 0.25)
-            unfinished = 0.0 if match.has_no_rivals else mean / 2
-            lead_spread = float(finished[:, SCORE_LEAD].std()) if _lead_goes_with_winning(finished) else 0.0
-        return Reward(mean, spread, unfinished, lead_spread, int(bool(match.layout.secrets or self.frozen)))
-
-
-def _lead_goes_with_winning(results: np.ndarray) -> bool:
-    """Say whether a higher score is the better one. In some games the lowest wins."""
-    payoffs, leads = results[:, PAYOFF], results[:, SCORE_LEAD]
-    return bool(payoffs.std() and leads.std() and np.corrcoef(payoffs, leads)[0, 1] > 0.2)
 
 
 class SelfPlay:

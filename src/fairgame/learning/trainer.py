@@ -5,7 +5,7 @@ import hashlib
 import io
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from fairgame.engine.runtime.frame import Mode
 from fairgame.engine.runtime.rows import WIDTH
 from fairgame.learning.cards import cards_of
 from fairgame.learning.crew import Crew
-from fairgame.learning.features import Design, design_network
+from fairgame.learning.features import Design
 from fairgame.learning.games import (
     POLICY_SEAT,
     build_with,
@@ -29,11 +29,10 @@ from fairgame.learning.games import (
     seat_choosers,
     too_slow,
 )
-from fairgame.learning.limits import MAX_WEIGHTS, check_learnable, too_large, warn_of_open_shuffles
 from fairgame.learning.optimiser import table_of
-from fairgame.learning.self_play import BATCHES, Problem, SelfPlay
-from fairgame.learning.survey import SAMPLED_VIEWS, survey_game
-from fairgame.players.kinds import LEARNED
+from fairgame.learning.problem import Problem, inherit, problem_of
+from fairgame.learning.self_play import BATCHES, SelfPlay
+from fairgame.learning.survey import SAMPLED_VIEWS
 from fairgame.players.match import Match
 from fairgame.players.network.policy import Policy, choose_by_policy
 from fairgame.simulation.cost_model import WORK_PER_SECOND
@@ -52,6 +51,7 @@ TEST_SHARE, MIN_TEST_GAMES = 0.015, 10_000  # of the budget, for the games that 
 MIN_GAIN = 0.015  # over two stages, as a part of the spread of payoffs
 FINISH_SHARE = 0.15  # of the budget, for the rest of the schedule once it has stopped improving
 RIVAL_SHARE, RIVAL_START = 0.4, 0.3  # of the budget for a rival, and where in the schedule that starts
+CHILD_SHARE, CHILD_START = 0.3, 0.2  # the same, for a player that trains on from that of other rules
 KEPT_IN_MEMORY = 8
 FORMAT = 1
 
@@ -72,6 +72,7 @@ class TrainedPlayer:
     checkpoints: tuple[Checkpoint, ...]
     effort: float
     seed: int
+    name: str  # in the cache. It describes all that the training depended on
 
     @cached_property
     def policy(self) -> Policy:
@@ -84,27 +85,18 @@ _players: "weakref.WeakKeyDictionary[Program, dict[object, TrainedPlayer]]" = we
 def trained_player(match: Match, effort: float, seed: int) -> TrainedPlayer:
     """Return the player of an effort and a seed for a match's rules, whoever sits in it. Raise `CannotLearn`."""
     known = _players.setdefault(match.program, {})
-    key = match.rules, effort, seed
+    key = match.rules, match.parent and (match.parent.program, match.parent.rules), effort, seed
     if key not in known:
-        for oldest in list(known)[: len(known) + 1 - KEPT_IN_MEMORY]:
-            del known[oldest]
-        problem = _problem(match)
-        name = f"{_fingerprint(problem.match)} {effort} {seed}"
-        checkpoints = _load(name) or _store(name, _train(problem, effort, seed))
-        known[key] = TrainedPlayer(problem, checkpoints, effort, seed)
+        if len(known) == KEPT_IN_MEMORY:
+            del known[next(iter(known))]
+        known[key] = _load_or_train(match, effort, seed)
     return known[key]
 
 
 def trained_rival(player: TrainedPlayer) -> Policy:
     """Return a policy that has trained on from a player's, only to beat a table of that player."""
-    problem = Problem(player.problem.match, player.problem.survey, player.problem.design, frozen=player.policy)
-    name = f"{_fingerprint(problem.match)} {player.effort} {player.seed} rival"
-    if not (checkpoints := _load(name)):
-        work = RIVAL_SHARE * _budget(problem, player.effort)
-        run = SelfPlay(problem, player.checkpoints[-1].weights, ~player.seed)
-        with explaining_failures(problem.match), _crew() as crew, progress("Training a rival", 100, "%") as update:
-            run.train(crew, work, RIVAL_START, 1.0, lambda: update(100 * run.work / work))
-        checkpoints = _store(name, [Checkpoint(run.games, run.weights)])
+    problem, name = replace(player.problem, frozen=player.policy), f"rival of {player.name}"
+    checkpoints = _load(name) or _store(name, [_train_on(problem, player, RIVAL_SHARE, RIVAL_START)])
     return policy_of(problem, checkpoints[-1].weights, SHARPNESS)
 
 
@@ -112,18 +104,6 @@ def policy_of(problem: Problem, weights: Float32s, sharpness: float | None = Non
     """Return the policy of some weights. With secrets it mixes its options just as it did in training."""
     sharpness = sharpness or (1.0 if problem.match.layout.secrets else SHARPNESS)
     return Policy(problem.design.encoding, table_of(problem.design, weights), sharpness)
-
-
-def _problem(match: Match) -> Problem:
-    check_learnable(match)
-    warn_of_open_shuffles(match)
-    match = match.replace(play=LEARNED, rotate=False)
-    with explaining_failures(match):
-        survey = survey_game(match)
-    design = design_network(match.layout, survey)
-    if design.basis.shape[1] > MAX_WEIGHTS:
-        raise too_large(match, "its state has too many cells that each take many values. Try smaller rules")
-    return Problem(match, survey, design)
 
 
 def _budget(problem: Problem, effort: float) -> float:
@@ -229,3 +209,24 @@ def _load(name: str) -> tuple[Checkpoint, ...]:
     arrays = np.load(io.BytesIO(stored), allow_pickle=False)
     weights = [*arrays["earlier"].astype(np.float32), arrays["last"]]
     return tuple(map(Checkpoint, arrays["games"].tolist(), weights))
+
+
+def _load_or_train(match: Match, effort: float, seed: int) -> TrainedPlayer:
+    problem = problem_of(match)
+    name = f"{_fingerprint(problem.match)} {effort} {seed}"
+    if match.parent and (inherited := inherit(problem, problem_of(match.parent))):
+        parent = trained_player(match.parent, effort, seed)
+        name = f"{name} from {parent.name}"
+        checkpoints = _load(name) or _store(name, [_train_on(inherited, parent, CHILD_SHARE, CHILD_START)])
+        return TrainedPlayer(inherited, checkpoints, effort, seed, name)
+    return TrainedPlayer(problem, _load(name) or _store(name, _train(problem, effort, seed)), effort, seed, name)
+
+
+def _train_on(problem: Problem, player: TrainedPlayer, share: float, start: float) -> Checkpoint:
+    """Train from a player's weights, for a share of its budget, over the schedule from `start`."""
+    work = share * _budget(problem, player.effort)
+    run = SelfPlay(problem, player.checkpoints[-1].weights, ~player.seed)
+    title = "Training a rival" if problem.frozen else "Learning the change"
+    with explaining_failures(problem.match), _crew() as crew, progress(title, 100, "%") as update:
+        run.train(crew, work, start, 1.0, lambda: update(100 * run.work / work))
+    return Checkpoint(run.games, run.weights)

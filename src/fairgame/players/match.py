@@ -27,7 +27,7 @@ class Match:
 
     `variants` apply first and `changes` after them, each in order. With `rotate` the players move on one seat from game
     to game. `planner` is the solver, which lies in a higher layer and so is handed in: it makes the table of `best`.
-    Likewise `trainer` makes the policies of `learned`.
+    Likewise `trainer` makes the policies of `learned`, which train on from those of the `parent` if there is one.
     """
 
     def __init__(
@@ -39,6 +39,7 @@ class Match:
         rotate: bool = False,
         planner: "Callable[[Match], TabularPolicy] | None" = None,
         trainer: "Trainer | None" = None,
+        parent: "Match | None" = None,
     ) -> None:
         self.program = program
         self.game = program.game
@@ -56,7 +57,7 @@ class Match:
             raise type(error)(str(error).replace("The game has no rule", f"{name} has no rule")) from error.__cause__
         self.seats = self.rules.players
         self.players = read_play(self.game, play, self.seats)
-        self.trainer = trainer
+        self.trainer, self.parent = trainer, parent
         self._policy_tables: dict[tuple[SeatConfig, ...], PolicyTable] = {}
         self.layout = Layout(self.game, self.rules, for_policy=self.needs_training)
         if self.needs_training:
@@ -153,7 +154,8 @@ class Match:
     @property
     def identity(self) -> tuple[object, ...]:
         """A key that is equal for two matches of one game if they play the same games: the rules, then the play."""
-        return self.rules, tuple(self.seat_configs), self.rotate
+        lineage = (self.parent.program, self.parent.rules) if self.parent and self.needs_training else ()
+        return self.rules, tuple(self.seat_configs), self.rotate, *lineage
 
     @property
     def has_choices(self) -> bool:
@@ -181,7 +183,13 @@ class Match:
         if not play:  # a single text still fits if the changes alter the number of seats
             play = str(self.players[0]) if self.symmetric and self.play else self.play
         rotate = self.rotate if rotate is None else rotate
-        return Match(self.program, variants, [*self.changes, *later], play, rotate, self.planner, self.trainer)
+        changes = [*self.changes, *later]
+        return Match(self.program, variants, changes, play, rotate, self.planner, self.trainer, self.parent)
+
+    def trained_on_from(self, parent: "Match") -> "Match":
+        """Return this match with learned players that start from those of another's rules, and train a little more."""
+        settings = self.variants, self.changes, self.play, self.rotate, self.planner, self.trainer
+        return Match(self.program, *settings, parent)
 
     def rule_values(self) -> dict[str, Any]:
         """Return each rule's value, in a form that can be written as JSON."""

@@ -91,7 +91,15 @@ QUESTIONS = (
     Question("report", command={"main": main(5.0)}),
     Question("simulate", command={}),
     Question("solve", command={}),
-    Question("compare", command={"any": sequential(6.0, 4.0), "wins": sequential(6.0, 15.0, 2_000_000)}),
+    Question(
+        "compare",
+        command={
+            "any": sequential(6.0, 4.0),
+            "wins": sequential(6.0, 15.0, 2_000_000),
+            "contests": Allowance(playing=1.0, max_games=20_000),
+            "trained": Allowance(playing=1.0, max_games=100_000, best_play=math.inf),  # for each player and side
+        },
+    ),
     Question(
         "check",
         command={
@@ -130,6 +138,7 @@ QUESTIONS = (
         "learn",
         command={
             "against": Allowance(playing=3.0, max_games=40_000),
+            "rival": Allowance(playing=1.0, max_games=40_000),
             "curve": Allowance(playing=1.5, max_games=20_000),
             "habits": Allowance(playing=4.0, max_games=40_000),
         },

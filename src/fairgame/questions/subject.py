@@ -72,6 +72,11 @@ class Subject:
         _ = self.statements
 
     @property
+    def names_play(self) -> bool:
+        """Whether the options or the study say who plays."""
+        return bool(self.options.get("play") or (self.study and self.study.play))
+
+    @property
     def forbidden(self) -> tuple[str, ...]:
         """The codes of the findings that the study forbids."""
         return self.study.forbid if self.study else ()

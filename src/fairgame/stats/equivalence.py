@@ -64,13 +64,17 @@ class Measure:
 
 
 class Contrast(NamedTuple):
-    """A metric before and after a change. `correlation` is set for paired games; `parts` are a gap's shares."""
+    """A metric before and after a change. `correlation` is set for paired games; `parts` are a gap's shares.
+
+    If it pools `replicates`, its difference is the mean of theirs.
+    """
 
     key: str
     before: Measure | None
     after: Measure | None
     correlation: float | None = None
     parts: Sequence["Contrast"] = ()
+    replicates: Sequence["Contrast"] = ()
 
 
 @dataclass(frozen=True)
@@ -169,10 +173,12 @@ def tolerance(measure: Measure, point: float = DEFAULT_TOLERANCE) -> float:
 
 def difference(contrast: Contrast, alpha: float) -> Estimate:
     """Return after minus before, with a confidence interval at level `1 - alpha`."""
-    _, before, after, correlation, parts = contrast
+    _, before, after, correlation, parts, replicates = contrast
     if before is None or after is None:
         return Estimate()
-    if before.kind == "lift":  # taken as unpaired, since no game has a lift of its own
+    if replicates:
+        estimate = intervals.over_replicates([difference(one, alpha) for one in replicates], alpha)
+    elif before.kind == "lift":  # taken as unpaired, since no game has a lift of its own
         estimate = intervals.difference(after.interval(alpha), before.interval(alpha))
     elif before.kind not in INTERVAL_METHODS or (before.exact and after.exact):
         estimate = _subtract_intervals(

@@ -153,3 +153,20 @@ def largest_gap(
 def unseen_event_bound(n: float, alpha: float = DEFAULT_ALPHA) -> float:
     """Return the upper bound on the probability of an event that `n` trials never showed: about 3 / `n` at 95%."""
     return -math.expm1(math.log(alpha) / n)
+
+
+def over_replicates(estimates: Sequence[Estimate], alpha: float = DEFAULT_ALPHA) -> Estimate:
+    """Return the mean of independent estimates whose true values differ, such as those of separately trained players.
+
+    This is Student's interval from their spread. A few values may agree by luck, so it is never narrower than their
+    own intervals, which are at the same `alpha`, allow.
+    """
+    if any(one.value is None for one in estimates):
+        return Estimate()
+    values, lows, highs = np.array(estimates, float).T
+    count, value = len(values), float(values.mean())
+    if np.isnan([lows, highs]).any():
+        return Estimate(value)
+    spread = float(special.stdtrit(count - 1, 1 - alpha / 2) * values.std(ddof=1)) / math.sqrt(count)
+    below, above = (max(spread, float(np.linalg.norm(ends - values)) / count) for ends in (lows, highs))
+    return Estimate(value, value - below, value + above)

@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.documents import numbers
 from fairgame.documents.change_tables import change_record, chart
 from fairgame.documents.document import Block, Document, Heading, Paragraph, Section
-from fairgame.documents.phrases import TONES, capitalise_first, join_list, play_clause
+from fairgame.documents.phrases import TONES, capitalise_first, join_list, one_player_caveat, play_clause
 from fairgame.documents.renderers.markdown import markdown
 from fairgame.errors import InputError
 from fairgame.evaluation.measures import fails_baseline
@@ -27,7 +27,7 @@ ROW_VERDICTS = {"holds": "pass", "fails": "fail", "undecided": "undecided"}
 def outcome_section(name: str, outcome: CheckOutcome, baseline: Path, update_command: str) -> Section:
     """Return one study's section of a check. `update_command` saves its baseline."""
     match = outcome.match
-    blocks: list[Block] = [Paragraph(_reasons(outcome), TONES[outcome.verdict])]
+    blocks: list[Block] = [Paragraph(_reasons(outcome), TONES[outcome.verdict]), *one_player_caveat(match)]
     blocks += section.statements(outcome.targets, match, counted=False)
     blocks += [
         Paragraph(f"The {kind} {key} is undecided: {why}".replace("  ", " "), "warning")

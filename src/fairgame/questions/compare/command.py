@@ -11,19 +11,24 @@ from fairgame.authoring.metrics import Metric
 from fairgame.documents.change_tables import change_record
 from fairgame.documents.document import Document
 from fairgame.errors import InputError, suggest
+from fairgame.evaluation.strong_play import solve_best
+from fairgame.players.kinds import LEARNED
 from fairgame.players.match import Match
 from fairgame.questions.compare import COMMAND, comparison
 from fairgame.questions.compare.comparison import Comparison
+from fairgame.questions.compare.good_play_wording import good_play_record, good_play_sentences
 from fairgame.questions.compare.sheet_wording import cell_records
 from fairgame.questions.compare.wording import comparison_document, comparison_sentences
 from fairgame.questions.option_values import read_changes, read_names
 from fairgame.questions.options import AnyGame, Names, RuleChanges, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, match_record
-from fairgame.questions.subject import read_subject
+from fairgame.questions.subject import Subject, read_subject
 from fairgame.simulation.runs import with_interpreter_fallback
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from fairgame.questions.compare.good_play import GoodPlay
 
 NUMERIC_COLUMNS = ("before", "after", "value", "low", "high", "tolerance")
 
@@ -33,6 +38,7 @@ class CompareResult(Result):
     """The metrics before and after a change."""
 
     _comparison: Comparison
+    _good_play: "GoodPlay | None" = None
 
     @property
     def n(self) -> int:
@@ -41,7 +47,7 @@ class CompareResult(Result):
 
     @property
     def sentences(self) -> list[str]:
-        return comparison_sentences(self._comparison)
+        return [*comparison_sentences(self._comparison), *good_play_sentences(self._comparison, self._good_play)]
 
     @cached_property
     def changes(self) -> "pd.DataFrame":
@@ -67,10 +73,13 @@ class CompareResult(Result):
                 one.key: change_record(one) | {"pairing": self._comparison.savings.get(one.key)}
                 for one in self._comparison.changes
             },
+            "trained_players": self._comparison.players,
+            "untouched": self._comparison.is_untouched,
+            "good_play": good_play_record(self._good_play),
         }
 
     def document(self) -> Document:
-        return comparison_document(self._comparison)
+        return comparison_document(self._comparison, self._good_play)
 
 
 @with_shared_options(COMMAND)
@@ -100,15 +109,29 @@ def compare(
     subjects = [read_subject(one, options) for one in games]
     first = subjects[0]
     before, after = first.match, _apply_change(subjects[-1].match, to)
-    tolerance = first.tolerance
     requested = _requested_metrics(before, after, first.metric_keys)
-    allowances = first.command_allowances("compare")
     with first.on_cluster():
-        return CompareResult(
-            with_interpreter_fallback(
-                lambda: comparison.compare(first.evaluator, before, after, allowances, tolerance, requested)
-            )
-        )
+        return with_interpreter_fallback(lambda: _answer(first, before, after, requested))
+
+
+def _answer(subject: Subject, before: Match, after: Match, requested: Sequence[Sequence[Metric]]) -> CompareResult:
+    """Compare under the play that was asked for, and under good play too if none was and `best` is out of reach."""
+    evaluator, allowances, sides = subject.evaluator, subject.command_allowances("compare"), (before, after)
+    if before.needs_training or after.needs_training:
+        from fairgame.questions.compare import good_play  # only when needed, since the trainer is slow to import
+
+        trained = good_play.compare_trained(evaluator, before, after, allowances, subject.tolerance, requested)
+        everywhere = all(player.kind.needs_training for side in sides for player in side.players)
+        shifts = good_play.find_shifts(evaluator, sides) if everywhere else ()
+        return CompareResult(trained, good_play.GoodPlay(trained, shifts=shifts))
+    analysed = comparison.compare(evaluator, before, after, allowances, subject.tolerance, requested)
+    if subject.names_play or any(not one.has_choices or LEARNED in one.game.strategies for one in sides):
+        return CompareResult(analysed)
+    if all(solve_best(evaluator, one).solution for one in sides):
+        return CompareResult(analysed)
+    from fairgame.questions.compare.good_play import compare_good_play
+
+    return CompareResult(analysed, compare_good_play(evaluator, analysed, allowances, requested))
 
 
 def _apply_change(match: Match, to: RuleChanges) -> Match:

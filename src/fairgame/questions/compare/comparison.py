@@ -24,7 +24,8 @@ class Comparison:
     """The change in each metric between two matches, largest first.
 
     `games` were played on each side, and is 0 if every number is exact. `savings` is the variance reduction of each
-    paired metric: how many times as many games unpaired seeds would have needed.
+    paired metric: how many times as many games unpaired seeds would have needed. `players` is the number of
+    separately trained players whose results are pooled, if any.
     """
 
     before: Match
@@ -34,6 +35,22 @@ class Comparison:
     seed: int
     tolerance: float
     savings: Mapping[str, float]
+    players: int = 0
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether some metric that both sides have is known to have changed."""
+        return any(one.verdict == "changed" for one in self.changes if one.before and one.after)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether the rules differ, and yet fixed players played just the same games on both sides."""
+        before, after = self.before, self.after
+        if before.program is not after.program or before.rules == after.rules or not before.has_choices:
+            return False
+        if self.players or any(one.kind.halts for one in before.players):
+            return False
+        return all(one.before and one.after and one.before.value == one.after.value for one in self.changes)
 
     @property
     def sheets(self) -> dict[str, tuple[Sheet, Sheet]]:
@@ -57,15 +74,11 @@ def compare(
     """
     settings = evaluator.settings
     sides = evaluator.first_looks([(before, requested[0]), (after, requested[1])], allowances["any"])
-
-    def metrics_by_side() -> list[Sequence[Metric]]:
-        return list(requested) if any(requested) else [side.default_metrics for side in sides]
-
     solved: list[dict[str, Measure]] = [{}, {}]
     if all(side.solution for side in sides):
         measured = [
             measures(side, metrics, results=not any(requested))
-            for side, metrics in zip(sides, metrics_by_side(), strict=True)
+            for side, metrics in zip(sides, _metrics_by_side(sides, requested), strict=True)
         ]
         inexact = {key for side in measured for key, one in side.items() if not one.exact}
         solved = [{key: one for key, one in side.items() if key not in inexact} for side in measured]
@@ -74,28 +87,55 @@ def compare(
             return Comparison(
                 before, after, tuple(changes), games=0, seed=settings.seed, tolerance=tolerance, savings={}
             )
-    paired = _pairable_metrics(sides, requested, solved[0])
-    pairs = PairedRuns([side.run for side in sides], [side.sample.tally.plan for side in sides], paired)
-
-    def look(games: int) -> list[Contrast]:
-        pairs.play(games)
-        sides[:] = [side.with_sample(sample) for side, sample in zip(sides, pairs.samples, strict=True)]
-        one, other = (
-            {metric.key: simulated(side, metric) for metric in metrics if metric.key not in exact} | exact
-            for side, metrics, exact in zip(sides, metrics_by_side(), solved, strict=True)
-        )
-        return contrasts(one, other, {pair[0].key: pairs.correlation(index) for index, pair in enumerate(paired)})
-
+    paired = PairedSides(sides, requested, solved)
     slower = max(before, after, key=game_cost)
     usual_games = evaluator.looks(slower, allowances["any"])[-1]
     look_sizes = evaluator.looks(slower, allowances["wins"])
     changes = sequential_test(
-        look, look_sizes, DEFAULT_ALPHA, tolerance, lambda change, games: is_worth_more(change, games, usual_games)
+        paired.look,
+        look_sizes,
+        DEFAULT_ALPHA,
+        tolerance,
+        lambda change, games: is_worth_more(change, games, usual_games),
     )
-    savings = {pair[0].key: saving for index, pair in enumerate(paired) if (saving := pairs.variance_reduction(index))}
-    return Comparison(
-        before, after, tuple(changes), games=pairs.n, seed=settings.seed, tolerance=tolerance, savings=savings
-    )
+    return Comparison(before, after, tuple(changes), paired.games, settings.seed, tolerance, paired.savings)
+
+
+class PairedSides:
+    """Plays both sides on common random numbers. `solved` has the measures of each side that are exact."""
+
+    def __init__(
+        self,
+        sides: Sequence[Evidence],
+        requested: Sequence[Sequence[Metric]],
+        solved: Sequence[Mapping[str, Measure]] = ({}, {}),
+    ) -> None:
+        self._sides, self._requested, self._solved = list(sides), requested, solved
+        self._paired = _pairable_metrics(sides, requested, solved[0])
+        self._runs = PairedRuns([side.run for side in sides], [side.sample.tally.plan for side in sides], self._paired)
+
+    @property
+    def games(self) -> int:
+        return self._runs.n
+
+    @property
+    def savings(self) -> dict[str, float]:
+        found = {pair[0].key: self._runs.variance_reduction(index) for index, pair in enumerate(self._paired)}
+        return {key: saving for key, saving in found.items() if saving}
+
+    def look(self, games: int) -> list[Contrast]:
+        """Play on to so many games a side, and return each metric's contrast."""
+        self._runs.play(games)
+        sides = [side.with_sample(sample) for side, sample in zip(self._sides, self._runs.samples, strict=True)]
+        one, other = (
+            {metric.key: simulated(side, metric) for metric in metrics if metric.key not in exact} | dict(exact)
+            for side, metrics, exact in zip(sides, _metrics_by_side(sides, self._requested), self._solved, strict=True)
+        )
+        return contrasts(one, other, {pair[0].key: self._runs.correlation(at) for at, pair in enumerate(self._paired)})
+
+
+def _metrics_by_side(sides: Sequence[Evidence], requested: Sequence[Sequence[Metric]]) -> list[Sequence[Metric]]:
+    return list(requested) if any(requested) else [side.default_metrics for side in sides]
 
 
 def is_worth_more(change: Change, games: int, usual_games: int) -> bool:

@@ -1,6 +1,7 @@
 """Builds the document and the sentences of a comparison."""
 
 import math
+from typing import TYPE_CHECKING
 
 from fairgame.documents import numbers
 from fairgame.documents.change_tables import (
@@ -15,10 +16,19 @@ from fairgame.documents.change_tables import (
 from fairgame.documents.document import Block, Document, Paragraph, Section
 from fairgame.documents.phrases import differences, join_list, play_clause
 from fairgame.questions.compare.comparison import Comparison
+from fairgame.questions.compare.good_play_wording import good_play_blocks, good_play_sentences, trained_note
 from fairgame.questions.compare.sheet_wording import cell_blocks
 
+if TYPE_CHECKING:
+    from fairgame.questions.compare.good_play import GoodPlay
 
-def comparison_document(comparison: Comparison) -> Document:
+UNTOUCHED = (
+    "The play that was analysed never touches what was changed: its results are just the same on both sides."
+    " That says nothing of a player who would use it."
+)
+
+
+def comparison_document(comparison: Comparison, good: "GoodPlay | None") -> Document:
     """Return the document of a comparison: its sentences, the sheets that differ, a chart and the tables."""
     before, after, changes = comparison.before, comparison.after, comparison.changes
     same_file = before.program is after.program
@@ -34,6 +44,11 @@ def comparison_document(comparison: Comparison) -> Document:
             title += f" with {', '.join(applied)}"
     lines = comparison_sentences(comparison)
     blocks: list[Block] = [Paragraph(text, "note") for text in lines]
+    under_good_play: list[Block] = [Paragraph(text, "note") for text in good_play_sentences(comparison, good)]
+    is_missed = good and good.comparison and good.comparison.has_changed and not comparison.has_changed
+    blocks = [*under_good_play, *blocks] if is_missed else [*blocks, *under_good_play]
+    if comparison.is_untouched:
+        blocks.append(Paragraph(UNTOUCHED, "warning"))
     blocks += cell_blocks(comparison, change_sentence)
     blocks += [*chart(lines[0].partition(" when ")[0].rstrip("."), changes), *tables(changes, "Before", "After")]
     for side, label in ((0, "before"), (1, "after")):
@@ -43,7 +58,7 @@ def comparison_document(comparison: Comparison) -> Document:
         Paragraph(text, "quiet")
         for text in (*notes(changes), _method_note(comparison), tolerances(comparison.tolerance))
     ]
-    return Document(title, [Section("", blocks)])
+    return Document(title, [Section("", [*blocks, *good_play_blocks(comparison, good)])])
 
 
 def comparison_sentences(comparison: Comparison) -> list[str]:
@@ -61,6 +76,8 @@ def _method_note(comparison: Comparison) -> str:
     """Return the note on how the numbers were obtained, and on how many games pairing saved."""
     if not comparison.games:
         return "Both sides are solved exactly."
+    if comparison.players:
+        return trained_note(comparison)
     games = numbers.count(comparison.games, "game")
     text = f"{games} a side on paired seeds (seed {comparison.seed}), with 95% intervals."
     paired = [key for key in ("win.seat1", "score.seat1", "turns", *comparison.savings) if key in comparison.savings]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fairgame.documents.document import Document, Paragraph
+from fairgame.documents.document import Document, Paragraph, Section
 from fairgame.errors import InputError
 from fairgame.learning.trainer import trained_player
 from fairgame.players.kinds import LEARNED, learned_with
@@ -14,7 +14,7 @@ from fairgame.questions.learn.habits import Habits, find_habits
 from fairgame.questions.learn.strength import Strength, measure_strength
 from fairgame.questions.learn.wording import habit_blocks, learn_record, strength_blocks
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
-from fairgame.questions.result import ESTIMATE_COLUMNS, Result, answer_document, match_record, records_frame
+from fairgame.questions.result import ESTIMATE_COLUMNS, Result, match_record, records_frame
 from fairgame.questions.subject import read_subject
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class LearnResult(Result):
         match = self._match
         blocks = [*strength_blocks(match, self._strength), *habit_blocks(match, self._habits)]
         blocks.append(Paragraph("To watch one of its games:", "quiet", match.command("replay")))
-        return answer_document(match, "the learned player", blocks)
+        return Document(f"{match.game.name}: the learned player", [Section("", blocks)])
 
 
 @with_shared_options(COMMAND)

@@ -6,10 +6,10 @@ import numpy as np
 
 from fairgame.evaluation.allowance import Allowance
 from fairgame.evaluation.evaluator import Evaluator
+from fairgame.evaluation.good_play import whole_rounds
 from fairgame.learning.habits import Parting, Phase, Pick, PickCounts, count_picks
 from fairgame.learning.trainer import TrainedPlayer
 from fairgame.players.match import Match
-from fairgame.questions.learn.strength import whole_rounds
 from fairgame.simulation.self_check import trial_of
 from fairgame.stats import intervals
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate, Moments
@@ -18,10 +18,8 @@ WATCHED_GAMES = 4000
 MIN_CHANCES = 200  # times that a pick must have been legal, to say anything of it
 MIN_OPENING = 0.1  # the share of games in which an opening is worth naming
 SELDOM = 0.005  # a pick that is taken at a smaller share of its chances counts as never taken
-MIN_RATE, MIN_RATIO = (
-    0.1,
-    2.0,
-)  # for a pick to be early or late: its rate then, and how many times that at the other end
+# For a pick to be early or late: its rate then, and how many times that is of its rate at the other end.
+MIN_RATE, MIN_RATIO = 0.1, 2.0
 MAX_PARTINGS = 10
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Chart, Heading, Lines, Paragraph, Series, Table, Tone
-from fairgame.documents.phrases import join_list, simulated_cell
+from fairgame.documents.phrases import join_list, option_name, simulated_cell
+from fairgame.evaluation.good_play import Contest
 from fairgame.learning.habits import Pick
 from fairgame.players.match import Match
 from fairgame.questions.learn.habits import Habits, Timing
-from fairgame.questions.learn.strength import Contest, Strength
+from fairgame.questions.learn.strength import Strength
 from fairgame.stats.intervals import Estimate
 
 MAX_NAMED = 5
@@ -53,7 +54,8 @@ def habit_blocks(match: Match, habits: Habits) -> list[Block]:
     sentences = []
     if habits.openings:
         openings = [
-            f"{_pick(match, pick)} in {numbers.number(share, True, 2)} of games" for pick, share in habits.openings
+            f"{option_name(match, *pick)} in {numbers.number(share, True, 2)} of games"
+            for pick, share in habits.openings
         ]
         sentences.append(f"It opens with {join_list(openings)}.")
     if habits.early:
@@ -62,14 +64,14 @@ def habit_blocks(match: Match, habits: Habits) -> list[Block]:
         sentences.append(f"Late in the game it takes {_timings(match, habits.late, late=True)}.")
     if habits.never:
         sentences.append(
-            f"It never or hardly ever takes {join_list([_pick(match, one) for one in habits.never], 'or', 8)}."
+            f"It never or hardly ever takes {join_list([option_name(match, *one) for one in habits.never], 'or', 8)}."
         )
     blocks: list[Block] = [Paragraph(text) for text in sentences]
     if habits.departures:
         rows = [
             [
-                _pick(match, one.pick),
-                _pick(match, one.instead_of),
+                option_name(match, *one.pick),
+                option_name(match, *one.instead_of),
                 numbers.number(one.times, digits=2),
                 _gain(match, one.gain),
             ]
@@ -163,15 +165,6 @@ def _gain(match: Match, gain: Estimate) -> Cell:
     return Cell(figure.value, figure.range)
 
 
-def _pick(match: Match, pick: Pick) -> str:
-    """Name a pick, with its decision if the name alone would not do."""
-    decisions = match.game.decisions
-    is_clear = not pick.name.isdigit() and (
-        len(decisions) == 1 or sum(pick.name in names for names in match.layout.option_names) == 1
-    )
-    return f'"{pick.name}"' if is_clear else f'"{decisions[pick.decision].name}: {pick.name}"'
-
-
 def _timings(match: Match, timings: Sequence[Timing], late: bool) -> str:
     parts = []
     for one in timings[:MAX_NAMED]:
@@ -180,7 +173,7 @@ def _timings(match: Match, timings: Sequence[Timing], late: bool) -> str:
             for rate in ((one.late, one.early) if late else (one.early, one.late))
         )
         first = " of its chances" if not parts else ""
-        parts.append(f"{_pick(match, one.pick)} ({now}{first}, against {other} {'early' if late else 'late'})")
+        parts.append(f"{option_name(match, *one.pick)} ({now}{first}, against {other} {'early' if late else 'late'})")
     return join_list(parts)
 
 

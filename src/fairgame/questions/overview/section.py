@@ -7,7 +7,7 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Command, Details, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, few_games_caveat, join_list
+from fairgame.documents.phrases import Remark, few_games_caveat, join_list, one_player_caveat
 from fairgame.engine.engine import NEVER_PASSES_WARNING
 from fairgame.players.match import Match
 from fairgame.players.player import Player
@@ -27,7 +27,7 @@ def caveats(match: Match) -> list[Block]:
     blocks: list[Block] = []
     if match.engine.stays_with_one_seat:
         blocks.append(Paragraph(f"{NEVER_PASSES_WARNING} Until then, do not trust what follows.", "bad"))
-    return blocks + _assumption_warning(match)
+    return [*blocks, *one_player_caveat(match), *_assumption_warning(match)]
 
 
 def _assumption_warning(match: Match) -> list[Block]:

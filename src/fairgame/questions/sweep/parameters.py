@@ -88,7 +88,8 @@ def values_at(parameters: Sequence[Parameter], index: GridIndex) -> dict[str, An
 def apply_values(match: Match, chosen: dict[str, Any]) -> Match:
     """Return a match with some parameters set. Values that make no game raise `InputError`."""
     rules = [(key, value) for key, value in chosen.items() if not PLAY.fullmatch(key)]
-    match = match.replace(changes=rules) if rules else match
+    if rules:
+        match = (match.trained_on_from(match) if match.needs_training else match).replace(changes=rules)
     for key, value in chosen.items():
         if PLAY.fullmatch(key):
             name, seats = _strategy_parameter(match, key)

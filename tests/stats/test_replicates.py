@@ -1,0 +1,24 @@
+"""Intervals over separately trained players."""
+
+import numpy as np
+import pytest
+
+from fairgame.stats import intervals
+from fairgame.stats.intervals import Estimate
+
+
+def test_students_interval_worked_by_hand():
+    found = intervals.over_replicates([Estimate(x, x, x) for x in (1.0, 2.0, 3.0)])
+    assert found == pytest.approx((2, 2 - 4.3027 / 3**0.5, 2 + 4.3027 / 3**0.5), abs=1e-3)
+
+
+def test_values_that_agree_keep_their_own_error():
+    assert intervals.over_replicates([Estimate(5.0, 3.0, 9.0)] * 4) == pytest.approx((5, 4, 7))
+
+
+@pytest.mark.parametrize("spread", [0.002, 0.007, 0.03])
+def test_it_covers_the_mean_of_all_players(spread):
+    random = np.random.default_rng(0)
+    wins = random.binomial(20_000, random.normal(0.5, spread, (1000, 3)))
+    found = [intervals.over_replicates([intervals.share(one, 20_000) for one in three]) for three in wins]
+    assert np.mean([low < 0.5 < high for _, low, high in found]) > 0.935
