@@ -95,7 +95,7 @@ def test_it_guesses_a_covered_coin_only_if_it_was_shown():
         s.phase += 1
         table.end_turn()
         """,
-        state="coin: int = fg.value(0, hidden=True)\nface: int = 0\nphase: int = 0",
+        state="coin: int = fg.hidden(0)\nface: int = 0\nphase: int = 0",
         players=1,
         rules="shown: bool = fg.rule(False, 'The coin is shown first')",
         parts=GUESS,
