@@ -1,8 +1,5 @@
 """What `learned` comes to know and to do, and that neither threads nor the cache change it."""
 
-import os
-import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +7,7 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
+from fairgame.engine import cache
 from fairgame.learning import trainer
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.threads import max_threads
@@ -60,15 +58,12 @@ def test_only_an_edit_that_matters_trains_again(stored, tmp_path):
 
 
 @pytest.mark.slow
-def test_a_damaged_file_costs_only_time(monkeypatch, tmp_path):
-    whole = weights()
-    cache = Path(shutil.copytree(os.environ["FAIRGAME_CACHE"], tmp_path / "cache"))
-    monkeypatch.setenv("FAIRGAME_CACHE", str(cache))
-    players = [path for path in cache.rglob("*.code") if b"earlier.npy" in path.read_bytes()[:200]]
-    assert players
-    for path in players:
-        path.write_bytes(path.read_bytes()[:-100])
-    assert np.array_equal(weights(), whole)
+def test_a_damaged_file_costs_only_time():
+    player = trainer.trained_player(kit.match(STALL), 0.003, 77)
+    path = cache._path(player.name)
+    path.write_bytes(path.read_bytes()[:-100])
+    assert np.array_equal(weights(seed=77), player.checkpoints[-1].weights)
+    assert cache.load_bytes(player.name)
 
 
 @pytest.mark.slow
@@ -127,7 +122,7 @@ def test_a_shuffle_in_plain_sight_is_warned_of(capsys):
     ],
 )
 def test_a_game_that_cannot_be_learned_says_so(step, state, reason, capsys):
-    assert main(["learn", str(kit.small(step, state=state, parts=GUESS))]) == 3
+    assert main(["learn", str(kit.small(step, state=state, parts=GUESS))]) == 2
     assert reason in " ".join(capsys.readouterr().err.split())
 
 

@@ -14,7 +14,8 @@ def test_learn_finds_what_the_bot_overlooks():
     found = fg.learn(STALL, rules={"rock": 12}, effort=EFFORT)
     record = found.to_dict()
     assert record["against"]["apples"]["low"] > 0.6 and record["against"]["random"]["low"] > 0.5
-    assert record["curve"][-1]["value"] == record["against"]["apples"]["value"]
+    first, *_, last = record["curve"]
+    assert first["games"] < last["games"] and last["value"] == record["against"][last["against"]]["value"]
     habits = record["habits"]
     assert habits["openings"][0]["option"] == habits["departures"][0]["option"] == "rock"
     assert habits["departures"][0]["instead_of"] == "apple"
@@ -32,6 +33,19 @@ def test_compare_finds_a_change_that_the_bot_never_touches():
     assert good["shifts"][0]["option"] == "rock" and good["shifts"][0]["after"] > 0.95
     text = " ".join(repr(found).split())
     assert text.index("Under good play the game has changed") < text.index("never touches what was changed")
+
+
+def test_a_fault_that_only_other_play_meets_does_not_spoil_a_comparison():
+    game = kit.small(
+        "s.points[table.choose(MOVE) * 7] += rules.gain\ntable.win(table.pick(3))",
+        state="points: fg.Ints = fg.per_seat()",
+        players=3,
+        rules="gain: int = fg.rule(1, 'Points')",
+        parts='MOVE = game.decision("move", options=2)\n@game.strategy\ndef safe(s, rules, ask):\n    return 0',
+    )
+    found = fg.compare(game, to="gain=2", effort=EFFORT)
+    assert found.changes["verdict"]["win.seat1"] == "same"
+    assert "no answer under good play" in found.sentences[-1]
 
 
 def test_a_rule_that_does_nothing_changes_nothing():

@@ -39,6 +39,7 @@ class CompareResult(Result):
 
     _comparison: Comparison
     _good_play: "GoodPlay | None" = None
+    _refusal: str = ""  # why there is no answer under good play
 
     @property
     def n(self) -> int:
@@ -47,7 +48,8 @@ class CompareResult(Result):
 
     @property
     def sentences(self) -> list[str]:
-        return [*comparison_sentences(self._comparison), *good_play_sentences(self._comparison, self._good_play)]
+        under_good_play = [self._refusal] if self._refusal else good_play_sentences(self._comparison, self._good_play)
+        return [*comparison_sentences(self._comparison), *under_good_play]
 
     @cached_property
     def changes(self) -> "pd.DataFrame":
@@ -79,7 +81,7 @@ class CompareResult(Result):
         }
 
     def document(self) -> Document:
-        return comparison_document(self._comparison, self._good_play)
+        return comparison_document(self._comparison, self._good_play, self._refusal)
 
 
 @with_shared_options(COMMAND)
@@ -127,11 +129,14 @@ def _answer(subject: Subject, before: Match, after: Match, requested: Sequence[S
     analysed = comparison.compare(evaluator, before, after, allowances, subject.tolerance, requested)
     if subject.names_play or any(not one.has_choices or LEARNED in one.game.strategies for one in sides):
         return CompareResult(analysed)
-    if all(solve_best(evaluator, one).solution for one in sides):
-        return CompareResult(analysed)
-    from fairgame.questions.compare.good_play import compare_good_play
+    try:
+        if all(solve_best(evaluator, one).solution for one in sides):
+            return CompareResult(analysed)
+        from fairgame.questions.compare.good_play import compare_good_play
 
-    return CompareResult(analysed, compare_good_play(evaluator, analysed, allowances, requested))
+        return CompareResult(analysed, compare_good_play(evaluator, analysed, allowances, requested))
+    except InputError as refusal:  # the game cannot be learned, or its rules break under other play
+        return CompareResult(analysed, None, f"There is no answer under good play. {refusal}")
 
 
 def _apply_change(match: Match, to: RuleChanges) -> Match:

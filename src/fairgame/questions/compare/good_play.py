@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairgame.authoring.metrics import Metric
-from fairgame.errors import CannotLearn
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.good_play import Contest, contests, player_of, replicate
@@ -37,15 +36,14 @@ class Shift:
 
 @dataclass(frozen=True)
 class GoodPlay:
-    """A comparison under good play, or the `refusal` to learn the game.
+    """A comparison under good play.
 
     `contests` has the learned player's result among copies of the analysed play, on each side.
     """
 
-    comparison: Comparison | None = None
+    comparison: Comparison
     contests: tuple[Contest, ...] = ()
     shifts: tuple[Shift, ...] = ()
-    refusal: str = ""
 
 
 def compare_good_play(
@@ -53,11 +51,8 @@ def compare_good_play(
 ) -> GoodPlay:
     """Repeat a comparison with `learned`, or with a strategy that is known to be stronger on both sides."""
     sides = [one.replace(play=LEARNED, rotate=False) for one in (analysed.before, analysed.after)]
-    try:
-        effort = evaluator.settings.effort
-        found = [contests(evaluator, replicate(one, 0, effort), allowances["contests"]) for one in _with_parent(sides)]
-    except CannotLearn as refusal:
-        return GoodPlay(refusal=str(refusal))
+    first_players = [replicate(one, 0, evaluator.settings.effort) for one in _with_parent(sides)]
+    found = [contests(evaluator, one, allowances["contests"]) for one in first_players]
     usual = tuple(one for side in found for one in side if one.play == str(analysed.before.players[0]))
     stronger = [{one.play for one in side if (one.gain.high or 0.0) < 0} for side in found]
     if play := next((one.play for one in found[0] if one.play in stronger[0] & stronger[1]), None):

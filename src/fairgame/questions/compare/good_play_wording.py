@@ -18,9 +18,7 @@ def good_play_sentences(analysed: Comparison, good: "GoodPlay | None") -> list[s
     """Return what moves under good play, and why."""
     if not good:
         return []
-    if not (comparison := good.comparison):
-        return [f"There is no answer under good play. {good.refusal}"]
-    if comparison is analysed:
+    if (comparison := good.comparison) is analysed:
         stronger = [] if analysed.players else ["This play is stronger than the learned player on both sides."]
         return [*stronger, *_shift_sentences(good)]
     first, *rest = sentences(comparison.changes, play_clause(comparison.before))
@@ -30,7 +28,7 @@ def good_play_sentences(analysed: Comparison, good: "GoodPlay | None") -> list[s
 
 def good_play_blocks(analysed: Comparison, good: "GoodPlay | None") -> list[Block]:
     """Return the chart and the tables under good play, if that is not the play that was analysed."""
-    if not good or not good.comparison or good.comparison is analysed:
+    if not good or good.comparison is analysed:
         return []
     changes = good.comparison.changes
     return [
@@ -51,8 +49,9 @@ def trained_note(comparison: Comparison) -> str:
 
 def good_play_record(good: "GoodPlay | None") -> dict[str, Any] | None:
     """Return the JSON of the comparison under good play, if there is one."""
-    if not good or not (comparison := good.comparison):
+    if not good:
         return None
+    comparison = good.comparison
     decisions = comparison.before.game.decisions
     return {
         "play": [str(player) for player in comparison.before.players],
@@ -73,7 +72,6 @@ def good_play_record(good: "GoodPlay | None") -> dict[str, Any] | None:
 
 def _shift_sentences(good: "GoodPlay") -> list[str]:
     def shift(one: "Shift") -> str:
-        assert good.comparison is not None
         old, new = (numbers.number(round(times, 2), digits=2) for times in (one.before, one.after))
         return f"{option_name(good.comparison.before, *one.pick)} (from {old} times a game to {new})"
 
@@ -90,7 +88,7 @@ def _shift_sentences(good: "GoodPlay") -> list[str]:
 
 def _contest_sentences(good: "GoodPlay") -> list[str]:
     """Say how the learned player fares against the analysed play on each side, if it is the stronger on either."""
-    if len(good.contests) != 2 or not good.comparison or not any((one.gain.low or 0.0) > 0 for one in good.contests):
+    if len(good.contests) != 2 or not any((one.gain.low or 0.0) > 0 for one in good.contests):
         return []
     match = good.comparison.before
     old, new = (numbers.brief(one.result, not match.for_score) for one in good.contests)

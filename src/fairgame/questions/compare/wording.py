@@ -28,7 +28,7 @@ UNTOUCHED = (
 )
 
 
-def comparison_document(comparison: Comparison, good: "GoodPlay | None") -> Document:
+def comparison_document(comparison: Comparison, good: "GoodPlay | None", refusal: str) -> Document:
     """Return the document of a comparison: its sentences, the sheets that differ, a chart and the tables."""
     before, after, changes = comparison.before, comparison.after, comparison.changes
     same_file = before.program is after.program
@@ -45,8 +45,10 @@ def comparison_document(comparison: Comparison, good: "GoodPlay | None") -> Docu
     lines = comparison_sentences(comparison)
     blocks: list[Block] = [Paragraph(text, "note") for text in lines]
     under_good_play: list[Block] = [Paragraph(text, "note") for text in good_play_sentences(comparison, good)]
-    is_missed = good and good.comparison and good.comparison.has_changed and not comparison.has_changed
+    is_missed = good and good.comparison.has_changed and not comparison.has_changed
     blocks = [*under_good_play, *blocks] if is_missed else [*blocks, *under_good_play]
+    if refusal:
+        blocks.append(Paragraph(refusal, "warning"))
     if comparison.is_untouched:
         blocks.append(Paragraph(UNTOUCHED, "warning"))
     blocks += cell_blocks(comparison, change_sentence)
