@@ -50,7 +50,7 @@ def forward(learner, table, index):
 def gain(learner, table):
     """Return what training climbs, with the advantages and the errors of value held still."""
     tape, total = learner.tape, 0.0
-    for index in range(tape.count[0]):
+    for index in range(tape.size[0]):
         logs, values = forward(learner, table, index)
         total += SCALE * (tape.errors[index, 0] * logs[tape.choices[index, Choice.TAKEN]] + tape.errors[index] @ values)
         total += ENTROPY * (gradients.BARRIER * logs.mean() - np.exp(logs) @ logs)
@@ -59,7 +59,7 @@ def gain(learner, table):
 
 def test_the_forward_pass_is_that_of_numpy(learner):
     tape = learner.tape
-    assert tape.count[0] == 45
+    assert tape.size[0] == 45
     for index in range(45):
         logs, values = forward(learner, learner.table.astype(float), index)
         first, end = tape.choices[index : index + 2, Choice.FIRST_OPTION]
@@ -88,8 +88,8 @@ def test_a_step_is_that_of_adam(problem):
         gradient = basis.T @ (slopes[:rows] + slopes[rows:]).astype(float)
         mean = optimiser.MOMENTUM * mean + (1 - optimiser.MOMENTUM) * gradient
         square = optimiser.SQUARE_DECAY * square + (1 - optimiser.SQUARE_DECAY) * gradient**2
-        weights = weights + 0.01 * mean / (np.sqrt(square) + optimiser.EPSILON)
-        optimiser.update(state, slopes, np.ones((2, rows), np.uint8), table, 0.01)
+        weights = 0.9 * weights + 0.01 * mean / (np.sqrt(square) + optimiser.EPSILON)
+        optimiser.update(state, slopes, np.ones((2, rows), np.uint8), table, 0.01, 0.9)
         assert not slopes.any()
     np.testing.assert_allclose(state.weights, weights, atol=1e-4)
     np.testing.assert_allclose(table, basis @ weights, atol=1e-3)
@@ -98,7 +98,7 @@ def test_a_step_is_that_of_adam(problem):
 @pytest.mark.parametrize("own_values_only", [0, 1])
 def test_advantages_worked_by_hand(problem, own_values_only):
     tape, decay = empty_tape(problem.design.encoding, 2, 3), gradients.LAMBDA
-    tape.count[0] = 3
+    tape.size[0] = 3
     tape.choices[:3, Choice.SEAT] = 0, 1, 0
     tape.values[:3] = [[0.1, -0.1], [-0.3, 0.2], [0.5, -0.5]]  # the chooser's own first
     tape.by_seat[0] = 1, -1

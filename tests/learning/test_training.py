@@ -1,6 +1,5 @@
 """What `learned` comes to know and to do, and that neither threads nor the cache change it."""
 
-
 import numpy as np
 import pytest
 

@@ -8,7 +8,7 @@ from fairgame.authoring.metrics import EventCounter, Metric
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet
 from fairgame.documents import numbers
-from fairgame.documents.document import Cell, Paragraph, Tone
+from fairgame.documents.document import Block, Cell, Paragraph, Tone
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.findings import Finding
 from fairgame.players.match import Match
@@ -171,7 +171,7 @@ def option_name(match: Match, decision: int, name: str) -> str:
     return f'"{name}"' if is_only and not name.isdigit() else f'"{decisions[decision].name}: {name}"'
 
 
-def one_player_caveat(match: Match) -> list[Paragraph]:
+def one_player_caveat(match: Match) -> list[Block]:
     """Return the warning that goes with the figures of a single trained player, if the match has one."""
     if not match.needs_training:
         return []

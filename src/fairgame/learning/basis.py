@@ -50,7 +50,7 @@ class BasisBuilder:
         return sparse.csr_matrix((data, (rows, columns)), (self.row_count, self.weight_count))
 
 
-def describe(values: Float64s, seen: Float64s, room: tuple[float, float] | None = None) -> Float64s:
+def describe(values: np.ndarray, seen: np.ndarray, room: tuple[float, float] | None = None) -> Float64s:
     """Return features for each of some values of a number: itself, a thermometer of ramps, and one-hot marks.
 
     Their scale and their knots come from a sample that was `seen`, and from the `room` left for values beyond it.

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.authoring.parts import snake_case
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, columns_of
 from fairgame.authoring.state import Field

@@ -30,6 +30,7 @@ from fairgame.players.network.observation import (
 # A row's scale is also its share of the learning rate. At the full rate, most hidden units die.
 HIDDEN_SCALE, VALUE_SCALE = 0.1, 0.5
 CARD_INPUT_SCALE, CARD_HEAD_SCALE = 0.5, 0.5
+OTHERS_CARDS_SCALE = 0.15  # of counts of cards that are not the seat's own. At 1, an unusual rival bewilders it
 MAX_VALUES = 256  # of one number, beyond which its low bits are dropped
 MAX_CELL_VALUES = 32  # the same, in a long array
 LONG_ARRAY = 16
@@ -154,19 +155,20 @@ class _Designer:
                 self._set(place, domain, first, domain.low + (int(empty[0]) if len(empty) else -1))
             return
         counted = self._counted_cards(group)
+        scale = 1.0 if counted is None or group.is_own else OTHERS_CARDS_SCALE
         owners = self._seat_features(group, domain)
         for cell, place in enumerate(group.places):
             usual = self._commonest(place, domain)
-            features = domain.features - domain.features[usual]
+            features = scale * (domain.features - domain.features[usual])
             first = self.basis.add_rows(domain.size * (1 if owners is None else self.seats))
             if owners is None:
                 self.basis.connect(first, features)
             else:
                 relative = owners - owners[:, [usual]]
-                self.basis.connect(first, np.hstack([np.tile(features, (self.seats, 1)), np.vstack(relative)]))
+                self.basis.connect(first, np.hstack([np.tile(features, (self.seats, 1)), np.concatenate(relative)]))
                 self.seat_stride[place] = domain.size
             if counted is not None and owners is None:  # the sum of the attributes of all the cards that are counted
-                amounts = (np.arange(domain.size) - usual) / max(domain.size / 8, 1)
+                amounts = scale * (np.arange(domain.size) - usual) / max(domain.size / 8, 1)
                 self.basis.connect(first, CARD_INPUT_SCALE * np.outer(amounts, counted[cell]), shared_as=group.places)
             self._set(place, domain, first, domain.low + usual)
 

@@ -110,7 +110,7 @@ def explaining_failures(match: Match, configs: Sequence[SeatConfig] = ()) -> Ite
         yield
     except GameFailed as failure:
         frame = failure.frame
-        row = memoryview(np.zeros(match.layout.row_width, np.int64))
+        row = np.zeros(match.layout.row_width, np.int64).data
         try:
             with INTERPRETER_LOCK, match.engine.interpreter(frame, seat_configs=configs).explaining():
                 play_games(frame, failure.seed, failure.game, 1, row)

@@ -15,7 +15,7 @@ from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.frame import Frame, Source
 from fairgame.engine.runtime.game_loop import is_over
 from fairgame.engine.runtime.primitives import nth_bit
-from fairgame.engine.runtime.rng import random_float
+from fairgame.engine.runtime.rng import mix64, random_float
 from fairgame.engine.runtime.rows import (
     WIDTH,
     RowVector,
@@ -28,7 +28,7 @@ from fairgame.engine.runtime.rows import (
 )
 from fairgame.learning.games import Games, play_one, write_payoffs
 from fairgame.learning.survey import score_lead
-from fairgame.players.network.forward import exponential, hidden_layers, sum_rows, write_logits
+from fairgame.players.network.forward import MIN_LOGIT, exponential, hidden_layers, sum_rows, write_logits
 from fairgame.players.network.observation import (
     HIDDEN_BIAS,
     HIDDEN_ROWS,
@@ -44,6 +44,7 @@ from fairgame.players.network.observation import (
 
 LAMBDA = 0.85  # of GAE. There is no discount
 BARRIER = 0.05  # cross-entropy to the uniform policy, as a share of the entropy bonus. It revives dead options
+MIN_BLIND_OPTIONS, BLIND_PENALTY = 6, 25.0  # of a decision in which a seat may have blind spots, and on their logits
 MAX_CHOICES = 8192  # in a batch. A longer game is learned from in part
 MAX_ENTRIES = 1 << 21  # input rows in a batch, and likewise options
 
@@ -74,12 +75,13 @@ class Reward(NamedTuple):
     unfinished: float  # the payoff of a game that is cut off
     lead_spread: float  # of a seat's lead in score, or 0 if that is no hint of the result
     own_values_only: int  # whether a choice is judged only by the later values of the same seat
+    blind_share: float  # of the games, in which one seat has blind spots
 
 
 class Tape(NamedTuple):
     """The choices of a batch, with all that the backward pass needs."""
 
-    count: Int64s  # one number: the choices so far
+    size: Int64s  # one number: the choices so far
     choices: Int32s  # by choice and `Choice`
     rows: Int32s
     heads: Int32s
@@ -88,6 +90,7 @@ class Tape(NamedTuple):
     layers: Float32s  # flat, with two rows for each choice
     values: Float32s  # by choice and seat, counted from the one that chooses
     errors: Float32s  # the same: the target of each value less that value. The first is the choice's advantage
+    blind: Int64s  # in this game: the seat with blind spots or -1, their seed, and how many options of 256 they hide
     numbers: Int64s  # this and the rest are scratch space
     options: Int32s
     by_seat: Float64s
@@ -109,7 +112,7 @@ def empty_tape(encoding: Encoding, seats: int, max_options: int) -> Tape:
     """Return a tape for one batch. Its arrays are large, but only the part that is used takes memory."""
     rows_each = 1 + encoding.link_rows.shape[1]
     return Tape(
-        count=np.zeros(1, np.int64),
+        size=np.zeros(1, np.int64),
         choices=np.zeros((MAX_CHOICES + 2, len(Choice)), np.int32),
         rows=np.zeros(MAX_ENTRIES + len(encoding.low) + MAX_LISTED_OPTIONS + MAX_GAP_ROWS + 2, np.int32),
         heads=np.zeros((MAX_ENTRIES + max_options) * rows_each, np.int32),
@@ -118,6 +121,7 @@ def empty_tape(encoding: Encoding, seats: int, max_options: int) -> Tape:
         layers=np.zeros(2 * WIDTH * (MAX_CHOICES + 1), np.float32),
         values=np.zeros((MAX_CHOICES + 1, seats), np.float32),
         errors=np.zeros((MAX_CHOICES + 1, seats), np.float32),
+        blind=np.full(3, -1, np.int64),
         numbers=np.zeros(len(encoding.low), np.int64),
         options=np.zeros(max_options, np.int32),
         by_seat=np.zeros((2, seats)),
@@ -130,7 +134,7 @@ def empty_tape(encoding: Encoding, seats: int, max_options: int) -> Tape:
 def choose_and_record(t: Frame, learner: Learner) -> None:
     """Draw an option from the policy into `t.advice`, and put the choice on the tape if that has room."""
     encoding, table, tape = learner.encoding, learner.table, learner.tape
-    index, count = tape.count[0], t.choices
+    index, count = tape.size[0], t.choices
     first_row, first = int(tape.choices[index, Choice.FIRST_ROW]), int(tape.choices[index, Choice.FIRST_OPTION])
     rows_each = 1 + encoding.link_rows.shape[1]
     read_view(t, encoding.reader, tape.numbers)
@@ -139,6 +143,8 @@ def choose_and_record(t: Frame, learner: Learner) -> None:
     last = hidden_layers(table, tape.rows, first_row, end_row, tape.layers, 2 * index)
     head_rows(t, encoding, tape.numbers, tape.options, tape.heads, first * rows_each)
     write_logits(table, last, tape.heads, first * rows_each, rows_each, tape.logits, first, count)
+    if t.asked == tape.blind[0]:
+        _overlook(t, encoding, tape, first)
     for seat in range(t.players):
         tape.values[index, seat] = row_sum(last * load_row(table, VALUE_ROWS + seat))
     total = 0.0
@@ -156,7 +162,24 @@ def choose_and_record(t: Frame, learner: Learner) -> None:
     tape.choices[index, Choice.TAKEN] = taken
     tape.choices[index + 1, Choice.FIRST_ROW] = end_row
     tape.choices[index + 1, Choice.FIRST_OPTION] = first + count
-    tape.count[0] = index + (index < MAX_CHOICES and max(end_row, first + count) < MAX_ENTRIES)
+    tape.size[0] = index + (index < MAX_CHOICES and max(end_row, first + count) < MAX_ENTRIES)
+
+
+def _overlook(t: Frame, encoding: Encoding, tape: Tape, first: int) -> None:
+    """Make a seat overlook some options all game, as a designer's bot does.
+
+    Players that met only each other would be lost in the positions that such a rival brings about.
+    """
+    first_option = encoding.first_option[t.decision]
+    if encoding.first_option[t.decision + 1] - first_option < MIN_BLIND_OPTIONS:
+        return
+    highest = -1e30
+    for place in range(t.choices):
+        if (mix64(tape.blind[1] + first_option + tape.options[place]) & 255) < tape.blind[2]:
+            tape.logits[first + place] -= BLIND_PENALTY
+        highest = max(highest, tape.logits[first + place])
+    for place in range(first, first + t.choices):
+        tape.logits[place] = max(tape.logits[place] - highest, MIN_LOGIT)
 
 
 @Kernel
@@ -178,20 +201,23 @@ def play_batch(
     """
     t, tape = games.frame, learner.tape
     t.policy_table = policy_table
-    tape.count[0] = 0
+    tape.size[0] = 0
     game, turns = first_game, 0
-    while tape.count[0] < size and game < first_game + size:
-        first = tape.count[0]
+    while tape.size[0] < size and game < first_game + size:
+        first = tape.size[0]
+        luck = mix64(seed ^ game)
+        tape.blind[0] = ((luck >> 16) & 0xFFFF) % t.players if (luck & 255) < 256 * reward.blind_share else -1
+        tape.blind[1], tape.blind[2] = luck >> 8, ((luck >> 8) & 255) * 3 // 4
         if play_one(games, seed, game):
             return game
         _write_rewards(games, reward, lead_weight, tape.by_seat[0])
         estimate_advantages(tape, first, t.players, reward.own_values_only)
         game, turns = game + 1, turns + t.turns
     squares = 0.0
-    for index in range(tape.count[0]):
+    for index in range(tape.size[0]):
         squares += tape.errors[index, 0] * tape.errors[index, 0]
         add_gradient(learner, index, t.players, scale, entropy)
-    tape.totals[Total.CHOICES] = tape.count[0]
+    tape.totals[Total.CHOICES] = tape.size[0]
     tape.totals[Total.TURNS] = turns
     tape.totals[Total.GAMES] = game - first_game
     tape.totals[Total.SQUARED_ADVANTAGES] = squares
@@ -217,7 +243,7 @@ def estimate_advantages(tape: Tape, first: int, seats: int, own_values_only: int
     later, trace = tape.by_seat[0], tape.by_seat[1]
     for seat in range(seats):
         trace[seat] = 0.0
-    for index in range(tape.count[0] - 1, first - 1, -1):
+    for index in range(tape.size[0] - 1, first - 1, -1):
         seat = int(tape.choices[index, Choice.SEAT])
         for offset in range(seats):
             tape.errors[index, offset] = 0.0

@@ -54,10 +54,13 @@ def table_of(design: Design, weights: Float32s) -> Float32s:
 
 
 @Kernel
-def update(optimiser: Optimiser, slopes: Float32s, touched: NDArray[np.uint8], table: Float32s, rate: float) -> None:
+def update(
+    optimiser: Optimiser, slopes: Float32s, touched: NDArray[np.uint8], table: Float32s, rate: float, kept: float
+) -> None:
     """Climb the sum of some gradients with respect to the table, clear them, and rebuild the table.
 
-    `slopes` has a whole table for each batch. They are added in order, so threads change nothing.
+    `slopes` has a whole table for each batch. They are added in order, so threads change nothing. `kept` is the
+    part of each weight that survives decay.
     """
     batches, rows = touched.shape
     for row in range(rows):
@@ -78,7 +81,7 @@ def update(optimiser: Optimiser, slopes: Float32s, touched: NDArray[np.uint8], t
         mean = mean + filled_row(1 - MOMENTUM) * (gradient - mean)
         square = square + filled_row(1 - SQUARE_DECAY) * (gradient * gradient - square)
         step = filled_row(rate) * mean / (row_sqrt(square) + filled_row(EPSILON))
-        store_row(optimiser.weights, row, load_row(optimiser.weights, row) + step)
+        store_row(optimiser.weights, row, load_row(optimiser.weights, row) * filled_row(kept) + step)
         store_row(optimiser.mean, row, mean)
         store_row(optimiser.square, row, square)
         store_row(optimiser.gradient, row, filled_row(0.0))

@@ -15,6 +15,7 @@ from fairgame.players.match import Match
 from fairgame.players.network.policy import Policy
 
 TURN_ROOM = 3  # training games are cut off at this many times the longest random game
+BLIND_SHARE = 0.1  # of training games, in which one seat overlooks some options
 MAX_CLIPPED = 0.05  # the share of views that may have a number beyond the range of an inherited network
 
 
@@ -47,7 +48,9 @@ class Problem:
             spread = max(math.sqrt(mean * (1 - mean)), 0.25)
             unfinished = 0.0 if match.has_no_rivals else mean / 2
             lead_spread = float(finished[:, SCORE_LEAD].std()) if _lead_goes_with_winning(finished) else 0.0
-        return Reward(mean, spread, unfinished, lead_spread, int(bool(match.layout.secrets or self.frozen)))
+        blind_share = 0.0 if match.has_no_rivals or self.frozen else BLIND_SHARE
+        own_values_only = int(bool(match.layout.secrets or self.frozen))
+        return Reward(mean, spread, unfinished, lead_spread, own_values_only, blind_share)
 
 
 def _lead_goes_with_winning(results: np.ndarray) -> bool:

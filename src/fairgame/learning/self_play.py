@@ -27,7 +27,9 @@ BATCHES = 4  # in a round
 BATCH_SIZE = 256  # choices, rounded up to whole games
 RATE = 2.5e-3  # Adam's first step, which falls in a line to 0
 FIRST_ENTROPY, LAST_ENTROPY, LAST_ENTROPY_WITH_SECRETS = 0.25, 0.005, 0.07  # against advantages of unit size
-LEAD_WEIGHT = 0.5  # of the lead in score in the reward at first. It falls to 0
+# The weight of the lead in score in the reward. With none, a player that is far ahead has no reason to go on well.
+LEAD_WEIGHT, LAST_LEAD_WEIGHT = 0.5, 0.35
+WEIGHT_DECAY = 2.0  # over a whole budget, a weight that nothing holds up shrinks by e to this power
 # The work of training, in the units of the cost model: for a choice, each of its numbers, input rows and options' rows,
 # and for each weight and entry of the basis in a step.
 CHOICE_WORK, NUMBER_WORK, ROW_WORK, HEAD_WORK, WEIGHT_WORK, ENTRY_WORK = 2200, 6, 22, 50, 60, 12
@@ -35,11 +37,15 @@ ROUND_WORK = 400_000
 
 
 class SelfPlay:
-    """A training run, from some weights. `work` is what it has cost so far, and `games` what it has played."""
+    """A training run, from some weights. `work` is what it has cost so far, and `games` what it has played.
 
-    def __init__(self, problem: Problem, weights: Float32s, seed: int) -> None:
+    `budget` is the work of a whole training, which sets the pace of weight decay.
+    """
+
+    def __init__(self, problem: Problem, weights: Float32s, seed: int, budget: float) -> None:
         self.problem, self.seed = problem, mix64(seed)  # so that it trains on other games than it is judged on
         self.work, self.games, self.rounds = 0.0, 0, 0
+        self._budget = budget
         self._advantage_square = 1.0  # a running mean
         match, design = problem.match, problem.design
         rows = design.basis.shape[0]
@@ -61,7 +67,7 @@ class SelfPlay:
                 self._policy_tables.append(seat_choosers(games, [(choose_and_record, learner), *others]))
                 leading = games, learner, problem.reward, self._policy_tables[-1].address, self.seed
                 self._plays[-1].append(BoundKernel(play_batch, *leading, numbers=(0, 0, 0.0, 0.0, 0.0)))
-            self._updates.append(BoundKernel(update, self.optimiser, slopes, touched, table, numbers=(0.0,)))
+            self._updates.append(BoundKernel(update, self.optimiser, slopes, touched, table, numbers=(0.0, 0.0)))
         self._turn_work = turn_cost(match.replace(play=RANDOM)) + 2 * match.seats * match.layout.memory_size
 
     @property
@@ -79,9 +85,10 @@ class SelfPlay:
         last_entropy = LAST_ENTROPY_WITH_SECRETS if self.problem.match.layout.secrets else LAST_ENTROPY
         entropy = FIRST_ENTROPY ** (1 - progress) * last_entropy**progress
         scale = 1 / math.sqrt(self._advantage_square + 1e-6)
-        lead_weight = LEAD_WEIGHT * max(1 - 1.25 * progress, 0.0)
+        lead_weight = max(LEAD_WEIGHT * (1 - 1.25 * progress), LAST_LEAD_WEIGHT)
         side = self.rounds % 2
-        tasks = [partial(self._updates[1 - side], step_size(RATE * (1 - progress), self.rounds))]
+        kept = math.exp(-2 * WEIGHT_DECAY * (1 - progress) * self.work / max(self.rounds, 1) / self._budget)
+        tasks = [partial(self._updates[1 - side], step_size(RATE * (1 - progress), self.rounds), kept)]
         for batch, play in enumerate(self._plays[side]):
             first_game = (self.rounds * BATCHES + batch) * (BATCH_SIZE + 1)  # the odd step varies the rotation
             tasks.append(partial(play, first_game, BATCH_SIZE, scale, entropy, lead_weight))
@@ -93,8 +100,8 @@ class SelfPlay:
     def _count(self) -> None:
         """Add the round's work and games, and follow the size of its advantages."""
         design = self.problem.design
-        choices, turns, games, squares = sum(tape.totals for tape in self._tapes).tolist()
-        ends = [tape.choices[tape.count[0]].tolist() for tape in self._tapes]
+        choices, turns, games, squares = np.sum([tape.totals for tape in self._tapes], axis=0).tolist()
+        ends = [tape.choices[tape.size[0]].tolist() for tape in self._tapes]
         rows, options = sum(end[0] for end in ends), sum(end[1] for end in ends)
         work = choices * (CHOICE_WORK + NUMBER_WORK * len(design.encoding.low)) + rows * ROW_WORK
         work += options * (1 + design.encoding.link_rows.shape[1]) * HEAD_WORK

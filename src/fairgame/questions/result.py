@@ -134,7 +134,7 @@ def evidence_document(evidence: Evidence, title: str, *parts: list[Block]) -> Do
     method = f"{numbers.count(evidence.sample.n, 'game')} of seed {evidence.run.seed}."
     if evidence.solution:
         method += " A number without a range is exact."
-    sections = [Section("", blocks) for blocks in (one_player_caveat(evidence.match), *parts) if blocks]
+    sections = [Section("", blocks) for blocks in filter(None, [one_player_caveat(evidence.match), *parts])]
     return Document(f"{evidence.match.game.name}: {title}", sections, f"{match_description(evidence.match)} {method}")
 
 

@@ -68,7 +68,7 @@ def habit_blocks(match: Match, habits: Habits) -> list[Block]:
         )
     blocks: list[Block] = [Paragraph(text) for text in sentences]
     if habits.departures:
-        rows = [
+        rows: list[list[Cell | str]] = [
             [
                 option_name(match, *one.pick),
                 option_name(match, *one.instead_of),
@@ -166,7 +166,7 @@ def _gain(match: Match, gain: Estimate) -> Cell:
 
 
 def _timings(match: Match, timings: Sequence[Timing], late: bool) -> str:
-    parts = []
+    parts: list[str] = []
     for one in timings[:MAX_NAMED]:
         now, other = (
             numbers.number(round(rate, 2), True, 2)
