@@ -117,7 +117,10 @@ def compare(
 
 
 def _answer(subject: Subject, before: Match, after: Match, requested: Sequence[Sequence[Metric]]) -> CompareResult:
-    """Compare under the play that was asked for, and under good play too if none was and `best` is out of reach."""
+    """Compare under the play that was asked for, and under good play too if none was and `best` is out of reach.
+
+    A comparison that was solved in a moment is not held up by minutes of training, unless its play ignores the change.
+    """
     evaluator, allowances, sides = subject.evaluator, subject.command_allowances("compare"), (before, after)
     if before.needs_training or after.needs_training:
         from fairgame.questions.compare import good_play  # only when needed, since the trainer is slow to import
@@ -128,6 +131,8 @@ def _answer(subject: Subject, before: Match, after: Match, requested: Sequence[S
         return CompareResult(trained, good_play.GoodPlay(trained, shifts=shifts))
     analysed = comparison.compare(evaluator, before, after, allowances, subject.tolerance, requested)
     if subject.names_play or any(not one.has_choices or LEARNED in one.game.strategies for one in sides):
+        return CompareResult(analysed)
+    if not analysed.games and not analysed.is_untouched:
         return CompareResult(analysed)
     try:
         if all(solve_best(evaluator, one).solution for one in sides):
