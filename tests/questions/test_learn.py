@@ -69,3 +69,14 @@ def test_other_shapes_are_trained_afresh():
 def test_the_figures_of_one_player_say_so():
     assert "describe one trained player" in repr(fg.simulate(STALL, play=f"learned(effort={EFFORT})", n=100))
     assert "trained player" not in repr(fg.simulate(STALL, n=100))
+
+
+def test_a_sweep_learns_each_point():
+    shares = fg.sweep(STALL, over="rock=0,12", play=f"learned(effort={EFFORT})").to_dict()["points"]
+    without, with_rock = (point["metrics"]["win.seat1"]["value"] for point in shares)
+    assert without == pytest.approx(1 / 3, abs=0.02) and with_rock > 0.7
+
+
+def test_a_cluster_is_sent_the_same_player():
+    asked = {"play": f"learned(effort={EFFORT})", "rules": {"rock": 5}, "n": 2000, "threads": 1}
+    assert fg.simulate(STALL, cluster="local", **asked).to_dict() == fg.simulate(STALL, **asked).to_dict()

@@ -177,6 +177,6 @@ def one_player_caveat(match: Match) -> list[Block]:
         return []
     text = (
         "These figures describe one trained player, and their ranges do not allow for how another would differ."
-        ' To see how much that matters, ask again with --play "learned(seed=1)".'
+        ' To see how much that matters, ask again with another seed, as in --play "learned(seed=1)".'
     )
     return [Paragraph(text, "warning")]

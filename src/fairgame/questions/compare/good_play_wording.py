@@ -80,7 +80,7 @@ def _shift_sentences(good: "GoodPlay") -> list[str]:
         "less": [shift(one) for one in good.shifts if one.after < one.before],
     }
     return [
-        f"The learned players now take {join_list(picks[:MAX_SHIFTS])} {word} often."
+        f"The learned players now take {word} of {join_list(picks[:MAX_SHIFTS])}."
         for word, picks in by_word.items()
         if picks
     ]
