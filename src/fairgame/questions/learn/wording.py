@@ -29,7 +29,7 @@ def strength_blocks(match: Match, strength: Strength) -> list[Block]:
     lines = Lines(
         [Series("learned", games, results)],
         x_axis="Games of training",
-        axis=_measure(match) + against,
+        axis=_measure(match),
         share=share,
         line=hardest.usual.value,
         line_label=f'"{hardest.play}"' if match.has_no_rivals or match.for_score else "An even share",
