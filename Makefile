@@ -21,7 +21,7 @@ test: $(VENV)/.dev
 
 # These play every bundled game. Run first, beside the linters, they compile each once for all the later tests.
 test-seeds: $(VENV)/.dev
-	$(BIN)/pytest -q $(SEEDS)
+	$(BIN)/pytest -q $(PARALLEL) $(SEEDS)
 
 test-slow: $(VENV)/.dev
 	$(MAKE) --no-print-directory check
