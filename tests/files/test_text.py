@@ -41,6 +41,11 @@ def test_very_short_files(encoding):
     assert misread(["", "a\n", "a,b\n1,2", "né\n1", "n\nZoë\n", "n;c\r\n5 €;7", "name\nCafé\n"], encoding) == []
 
 
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_short_utf_16_without_a_byte_order_mark(encoding):
+    assert misread(["魔法师;🐉;51\n", "火の竜;71\n", "火の竜\t74\n"], encoding) == []
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 @pytest.mark.parametrize("rows", [3_000, 2_000_000])  # the library decodes lazily from 10 MB
 def test_the_only_accent_is_at_the_end_of_a_large_file(encoding, rows):

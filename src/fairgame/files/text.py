@@ -4,7 +4,7 @@ import importlib.util
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 UTF_8 = ("ascii", "utf_8")
 UNICODE = (*UTF_8, "utf_16", "utf_32")  # the last two only with a byte order mark
@@ -16,6 +16,7 @@ ANY_ENCODING = tuple(PRIORITY)
 # The library's "mess ratio" at which an encoding is ruled out. A table of symbols in its true encoding scores up to
 # about 2, and UTF-16 read one byte at a time scores about 4.
 MAX_MESS = 2.5
+MAX_NULS = 0.2  # a reading with a larger share of NULs is a short UTF-16 file, taken a byte at a time
 
 
 class DecodedText(NamedTuple):
@@ -30,8 +31,13 @@ def decode(data: bytes, encodings: Sequence[str] = ANY_ENCODING) -> DecodedText 
     # With preemptive_behaviour, a cell that says "coding: latin-1" would be taken for a declaration.
     matches = from_bytes(data, threshold=MAX_MESS, cp_isolation=list(encodings), preemptive_behaviour=False)
     possible = [one for match in matches for one in (match, *match.submatch)]
-    chosen = min(possible, key=lambda match: PRIORITY[match.encoding], default=None)
+    chosen = min(possible, key=_rank, default=None)
     return None if chosen is None else DecodedText(str(chosen), chosen.encoding)
+
+
+def _rank(match: CharsetMatch) -> tuple[bool, int]:
+    text = str(match)
+    return text.count("\0") > MAX_NULS * len(text), PRIORITY[match.encoding]
 
 
 def decode_python(data: bytes) -> str:
