@@ -1,11 +1,10 @@
-# The ranges are those of pyproject.toml, which a test checks. pip adds what conda-forge does not have.
+# The ranges are those of pyproject.toml, which a test checks. pip adds what conda-forge lacks, or has too old.
 name: fairgame
 channels:
   - conda-forge
   - nodefaults
 dependencies:
   - python>=3.11,<3.16
-  - charset-normalizer>=3.5
   - jinja2>=3.1
   - jupyterlab
   - matplotlib-base>=3.9

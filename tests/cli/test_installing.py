@@ -35,7 +35,7 @@ def test_conda_gets_the_versions_that_pip_does():
     listed = yaml.safe_load((ROOT / "environment.yml").read_text(encoding="utf-8"))["dependencies"]
     conda = {one.replace("-base", "") for one in listed if isinstance(one, str)}
     assert f"python{project['requires-python']}" in conda
-    assert [one.partition(">")[0] for one in project["dependencies"] if one not in conda] == ["icepool"]
+    assert [one.partition(">")[0] for one in project["dependencies"] if one not in conda] == ["chardet", "icepool"]
 
 
 @pytest.mark.slow

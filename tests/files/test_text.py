@@ -47,7 +47,7 @@ def test_short_utf_16_without_a_byte_order_mark(encoding):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("rows", [3_000, 2_000_000])  # the library decodes lazily from 10 MB
+@pytest.mark.parametrize("rows", [3_000, 2_000_000])  # by default the library reads only 200 kB
 def test_the_only_accent_is_at_the_end_of_a_large_file(encoding, rows):
     text = "name,cost\n" + "Imp,3\n" * rows + "Knight\u2019s Café…,2\n"
     assert not misread([text], encoding)
@@ -55,6 +55,11 @@ def test_the_only_accent_is_at_the_end_of_a_large_file(encoding, rows):
 
 def test_a_byte_that_cp1252_lacks_spoils_only_its_own_letter():
     assert decode(b"name,cost\nCaf\xe9,1\nGr\x81n,2\n").text.splitlines()[:2] == ["name,cost", "Café,1"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_short_file_may_end_with_the_mark_of_dos(encoding):
+    assert misread(["name,cost\r\nCafé,1\r\n\x1a"], encoding) == []
 
 
 def test_a_cell_declares_no_encoding():

@@ -1,8 +1,11 @@
+from typing import NamedTuple
+
 import pytest
 
 import fairgame as fg
+from fairgame.engine.kernels import Kernel
 from fairgame.engine.layout import SeatConfig
-from fairgame.engine.runtime.frame import PlayerKind
+from fairgame.engine.runtime.frame import Frame, PlayerKind
 from fairgame.players.kinds import BEST, RANDOM, SEARCH, Kind, registry, search_with
 from fairgame.simulation.runner import Runner
 from kit import match, small
@@ -64,6 +67,32 @@ def test_one_entry_in_the_registry_adds_a_kind(toy):
     assert (Runner(toys, 1).rows(0, 10) == Runner(randoms, 1).rows(0, 10)).all()
     with pytest.raises(fg.InputError, match='Did you mean "toy"'):
         match("pig", play="toys", interpret=True)
+
+
+class Last(NamedTuple):
+    back: int
+
+
+@Kernel
+def choose_from_the_end(t: Frame, last: Last) -> None:
+    t.advice = t.choices - last.back
+
+
+class FromTheEnd(Kind):
+    name = "from_the_end"
+
+    def seat_config(self, game, arguments):
+        return SeatConfig(PlayerKind.POLICY, policy=self.name)
+
+    def chooser(self, match, config):
+        return choose_from_the_end, Last(1)
+
+
+def test_a_kind_brings_its_own_way_to_choose(monkeypatch):
+    monkeypatch.setattr(registry, "BUILT_IN", [*registry.BUILT_IN, FromTheEnd()])
+    game = small("table.win(table.choose(SEAT))", players=3, parts="SEAT = game.decision('seat', 3)")
+    assert fg.simulate(game, play="from_the_end", n=50).metrics["value"]["win.seat3"] == 1
+    assert fg.solve(game, play="from_the_end").metrics["value"]["win.seat3"] == 1
 
 
 def test_a_rule_files_strategy_wins_over_a_built_in_kind(toy):

@@ -153,3 +153,14 @@ def test_playouts_like_a_strategy_see_what_random_ones_cannot():
     assert fg.simulate(path, play="search(n=200, like=timid)", n=400).metrics.low["win.seat1"] > 0.9
     fast, plain = (match(path, play=["search(n=30, like=timid)", "search(n=5)"], interpret=slow) for slow in (0, 1))
     assert (Runner(fast, 0).rows(0, 3) == Runner(plain, 0).rows(0, 3)).all()
+
+
+def test_search_follows_a_strategy_with_its_parameters():
+    parts = 'SEAT = game.decision("seat", 2)\n@game.strategy\ndef names(s, rules, ask, seat: int = 0):\n    return seat'
+    game = small("table.win(table.choose(SEAT))", parts=parts)
+    for seat in (0, 1):
+        play = f"search(n=1, like=names(seat={seat}))"
+        assert str(match(game, play=play).players[0]) == play
+        assert fg.simulate(game, play=play, n=20).metrics.value[f"win.seat{seat + 1}"] == 1
+    with pytest.raises(fg.InputError, match="takes a strategy, random or learned"):
+        match(game, play="search(like=best)")

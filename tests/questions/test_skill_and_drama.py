@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import fairgame as fg
+import kit
 from fairgame.exact.sample_paths import sample_win_chances
 from fairgame.exact.solution import solve
 from fairgame.questions.drama.drama_metrics import Drama
@@ -186,3 +187,15 @@ def test_search_can_be_watched():
     watched = fg.drama(coins("table.end(s.points)", 2), play="search(n=50)", n=100, effort=0.2)
     start = watched.chances.query("turn == 0")[["seat1", "seat2", "nobody"]].mean()
     assert start.tolist() == pytest.approx([3 / 16, 3 / 16, 5 / 8], abs=0.02)
+
+
+def test_each_seat_keeps_its_own_play_in_playouts(monkeypatch):
+    kit.without_solver(monkeypatch, "drama")
+    game = kit.small(
+        "if s.begun:\n    table.win(table.choose(SEAT))\ns.begun = True\ntable.end_turn()",
+        state="begun: bool = False",
+        parts='SEAT = game.decision("seat", 2)\n'
+        "@game.strategy\ndef names(s, rules, ask, seat: int = 0):\n    return seat",
+    )
+    chances = fg.drama(game, play=["names(seat=0)", "names(seat=1)"], n=4).chances
+    assert set(chances["seat2"]) == {1.0}  # seat 2 makes the only choice

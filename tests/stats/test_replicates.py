@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from fairgame.stats import intervals
-from fairgame.stats.intervals import Estimate
+from fairgame.stats.intervals import Estimate, Moments
 
 
 def test_students_interval_worked_by_hand():
@@ -22,3 +22,15 @@ def test_it_covers_the_mean_of_all_players(spread):
     wins = random.binomial(20_000, random.normal(0.5, spread, (1000, 3)))
     found = [intervals.over_replicates([intervals.share(one, 20_000) for one in three]) for three in wins]
     assert np.mean([low < 0.5 < high for _, low, high in found]) > 0.935
+
+
+@pytest.mark.parametrize("spread", [0.0, 0.007, 0.03])
+def test_the_effective_size_covers_the_mean_of_all_players(spread):
+    random = np.random.default_rng(1)
+    covered = []
+    for shares in random.binomial(20_000, random.normal(0.5, spread, (1000, 3))) / 20_000:
+        parts = [Moments(20_000, share, share * (1 - share), 0.0, 1.0) for share in shares]
+        whole = Moments(60_000, shares.mean(), shares.mean() * (1 - shares.mean()), 0.0, 1.0)
+        _, low, high = intervals.bounded_mean(intervals.with_spread(whole, parts))
+        covered.append(low < 0.5 < high)
+    assert np.mean(covered) > 0.935

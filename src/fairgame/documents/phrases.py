@@ -11,6 +11,7 @@ from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Paragraph, Tone
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.findings import Finding
+from fairgame.evaluation.settings import Settings
 from fairgame.players.match import Match
 from fairgame.simulation.runs import default_games
 from fairgame.stats.intervals import TINY_SAMPLE, Estimate, unseen_event_bound
@@ -29,7 +30,7 @@ FAIRNESS_CELLS = {
 
 @dataclass(frozen=True)
 class Remark:
-    """A sentence or two for a report's verdict. Remarks with a finding come first, then the rest by rising `rank`."""
+    """A sentence or two for a report's verdict. Findings come after a negative `rank`, and before the others."""
 
     text: str
     tone: Tone
@@ -180,3 +181,13 @@ def one_player_caveat(match: Match) -> list[Block]:
         ' To see how much that matters, ask again with another seed, as in --play "learned(seed=1)".'
     )
     return [Paragraph(text, "warning")]
+
+
+def trained_players_note(match: Match) -> list[Block]:
+    """Return the note that goes with a verdict on trained players, if the match has any."""
+    if not match.needs_training:
+        return []
+    text = (
+        f"{Settings.replicates} separately trained players shared the games, and the ranges allow for how they differ."
+    )
+    return [Paragraph(text, "quiet")]

@@ -55,6 +55,7 @@ class SeatConfig:
     strategy: int = -1
     arguments: tuple[Any, ...] = ()
     barred: tuple[int, ...] = ()  # by decision, an option that the player may not take, or -1; empty if there is none
+    policy: str = ""  # for a `POLICY`, the name of the kind of player whose kernel chooses
 
 
 class Layout:
@@ -105,14 +106,15 @@ class Layout:
         remembers: bool = False,
         shared: Frame | None = None,
         with_policies: bool = True,
+        is_rollout: bool = False,
     ) -> Frame:
         """Return a frame for these players. It has its own memory, or uses that of `shared`, which keeps a script.
 
-        With `shared` and `Mode.PLAIN`, the frame runs MCTS rollouts: while player `k` searches, every seat follows
+        If it `is_rollout`, the frame runs MCTS rollouts: while player `k` searches, every seat follows
         `seat_configs[k]`. Unless it comes `with_policies`, the caller must set its `policy_table`.
         """
         has_policy = any(config.kind == PlayerKind.POLICY for config in seat_configs)
-        if has_policy and mode == Mode.PLAIN and shared is None and not self.secrets:
+        if has_policy and mode == Mode.PLAIN and not self.secrets:
             mode = Mode.RECORDED  # a policy reads the rolls and choices of the step so far from its script
         area_offsets, area_size = self._area_offsets(mode)
         settings = {
@@ -123,7 +125,7 @@ class Layout:
             "has_policy": has_policy,
             "any_barred": any(config.barred for config in seat_configs),
             "remembers": remembers and bool(self.secrets),
-            "is_rollout": shared is not None and mode == Mode.PLAIN,
+            "is_rollout": is_rollout,
         }
         plan = list(self._head)
         for name, number in (self._plan_scalars() | area_offsets | settings).items():
@@ -296,11 +298,12 @@ def _as_int64s(items: Sequence[Any]) -> list[int]:
 
 
 def _player_lists(seat_configs: Sequence[SeatConfig], decisions: int) -> dict[str, list[Any]]:
-    """Return the plan's lists that describe the players."""
+    """Return the plan's lists that describe the players. A policy has no arguments here, so all share their code."""
+    arguments = [() if config.kind == PlayerKind.POLICY else config.arguments for config in seat_configs]
     return {
         "seating": [config.kind for config in seat_configs],
         "strategies": [config.strategy for config in seat_configs],
         "barred": [option for config in seat_configs for option in config.barred or [-1] * decisions],
-        "first_argument": np.cumsum([0, *(len(config.arguments) for config in seat_configs)]).tolist(),
-        "arguments": [argument for config in seat_configs for argument in config.arguments],
+        "first_argument": np.cumsum([0, *map(len, arguments)]).tolist(),
+        "arguments": [argument for own in arguments for argument in own],
     }

@@ -3,7 +3,6 @@
 A result depends on the match, the allowance and the settings alone, and never on what was evaluated before.
 """
 
-import copy
 import math
 import weakref
 from collections.abc import Sequence
@@ -17,8 +16,8 @@ from fairgame.evaluation.evidence import Evidence, Plan
 from fairgame.evaluation.settings import Settings
 from fairgame.exact.solution import Solution, solve
 from fairgame.players.match import Match
+from fairgame.simulation.pooled_samples import joined
 from fairgame.simulation.runs import Run, sample, sample_with_fallback, with_interpreter_fallback
-from fairgame.simulation.samples import Sample
 from fairgame.simulation.self_check import verify
 from fairgame.stats.equivalence import look_sizes
 
@@ -96,8 +95,11 @@ class Evaluator:
         return solution
 
     def run(self, match: Match, games: int) -> Run:
-        """Return the first games of the settings' seed, not yet played."""
-        return Run(match, games, self.settings.seed, self.settings.threads)
+        """Return the first games of the settings' seed, not yet played. Several trained players share them."""
+        return Run(match, games, self.settings.seed, self.settings.threads, replicates=self._replicates(match))
+
+    def _replicates(self, match: Match) -> int:
+        return self.settings.replicates if match.needs_training else 1
 
     def first_look(self, match: Match, metrics: Sequence[Metric], allowance: Allowance) -> Evidence:
         """Evaluate a match with only a few games, for a question that will `extend` them until it is settled."""
@@ -125,10 +127,11 @@ class Evaluator:
 
     def _try_solver(self, match: Match, allowance: Allowance) -> tuple[Solution | None, float]:
         """Return a solution that describes the match, if the allowance reaches one, and the seconds that were spent."""
+        describes = match.solvable and self._replicates(match) == 1  # a solution is of one trained player
         if match.needs_solution:
-            solution = self.solve(match, allowance)
-            return solution if match.solvable else None, min(seconds_to_solve(solution), allowance.solving)
-        if not match.solvable or not allowance.solving:
+            solutions = [self.solve(match.replicate(one), allowance) for one in range(self._replicates(match))]
+            return solutions[0] if describes else None, min(seconds_to_solve(solutions[0]), allowance.solving)
+        if not describes or not allowance.solving:
             return None, 0.0
         try:
             solution = self.solve(match, allowance)
@@ -150,9 +153,8 @@ def extend(evidence: Evidence, games: int = 0, metrics: Sequence[Metric] = ()) -
         evidence = evidence.with_sample(sample_with_fallback(run, wanted), wanted)
     if games <= run.n:
         return evidence
-    tally = copy.deepcopy(evidence.sample.tally)
-    tally.merge(sample_with_fallback(run._replace(first=run.first + run.n, n=games - run.n), evidence.wanted).tally)
-    return evidence.with_sample(Sample(tally))
+    more = sample_with_fallback(run._replace(first=run.first + run.n, n=games - run.n), evidence.wanted)
+    return evidence.with_sample(joined(evidence.sample, more))
 
 
 def _solve(match: Match, seconds: float) -> Solution:

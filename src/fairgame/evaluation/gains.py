@@ -1,5 +1,6 @@
 """Measures how much better a player does than `random`: alone against random rivals, or as a whole team."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,7 @@ from fairgame.exact.objective import seat_payoffs
 from fairgame.exact.solution import Solution
 from fairgame.players.kinds import RANDOM
 from fairgame.players.match import Match
-from fairgame.simulation.runs import Run, chunks, with_interpreter_fallback
+from fairgame.simulation.runs import Run, rows_of, with_interpreter_fallback
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate, Moments
 
@@ -53,7 +54,7 @@ class RandomBaseline:
             share = 1 / run.match.seats
             self.result = Estimate(share, share, share)
         else:
-            self.result = self._mean(self.results)
+            self.result = estimate_of(self.match, self.results)
 
     @property
     def scale(self) -> float:
@@ -69,10 +70,14 @@ class RandomBaseline:
     def gain(self, run: Run, solution: Solution | None = None) -> Gain:
         """Return the gain of a match's first player, from its solution if it has one, and else from a run."""
         results = _first_player_payoffs(run) if self.by_score or not solution else np.zeros(0)
-        result = _solved_payoff(solution) if solution else self._mean(results)
+        result = _solved_payoff(solution) if solution else estimate_of(self.match, results, run.replicates)
         gain = intervals.difference(result, self.result)
         if not solution:  # use the paired difference if its interval is narrower
-            gain = min(gain, self._mean(results - self.results[: run.n], least=-1.0), key=_interval_width)
+            gain = min(
+                gain,
+                estimate_of(self.match, results - self.results[: run.n], run.replicates, least=-1.0),
+                key=_interval_width,
+            )
         skill = self._cliffs_delta(results) if self.by_score else _normalised(gain, 1 - (self.result.value or 0.0))
         return Gain(result=result, gain=gain, skill=skill, games=0 if solution and self.exact else run.n)
 
@@ -82,23 +87,20 @@ class RandomBaseline:
         delta = intervals.bounded_mean(Moments.of(np.sign(results - others))._replace(minimum=-1.0, maximum=1.0))
         return _normalised(delta, float((self.results < max(results.max(), self.results.max())).mean()))
 
-    def _mean(self, values: Float64s, least: float = 0.0) -> Estimate:
-        moments = Moments.of(values)
-        if self.by_score:
-            return intervals.mean(moments)
-        return intervals.bounded_mean(moments._replace(minimum=least, maximum=1.0))
-
 
 def _first_player_payoffs(run: Run) -> Float64s:
     """Return the first player's result in each game."""
+    return _payoffs_by_game(run, lambda by_seat, rows: by_seat[np.arange(len(rows)), rows[:, Row.ROTATION]])
 
-    def first_player(rows: Int64s) -> Float64s:
+
+def _payoffs_by_game(run: Run, reduce: Callable[[Float64s, Int64s], Float64s]) -> Float64s:
+    """Return a number for each game of a run, which `reduce` makes of the seats' payoffs and the rows."""
+
+    def of_chunk(rows: Int64s) -> Float64s:
         scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
-        return seat_payoffs(run.match, rows[:, Row.WINNERS], scores)[np.arange(len(rows)), rows[:, Row.ROTATION]]
+        return reduce(seat_payoffs(run.match, rows[:, Row.WINNERS], scores), rows)
 
-    return with_interpreter_fallback(
-        lambda: np.concatenate([first_player(one.rows) for one in chunks(run, None, True) if one.rows is not None])
-    )
+    return with_interpreter_fallback(lambda: np.concatenate([of_chunk(rows) for rows in rows_of(run)]))
 
 
 def _solved_payoff(solution: Solution, every_seat: bool = False) -> Estimate:
@@ -127,9 +129,13 @@ def _normalised(gain: Estimate, most: float) -> Estimate:
 
 def mean_payoffs(run: Run) -> Float64s:
     """Return the mean payoff of the seats in each game of a run."""
+    return _payoffs_by_game(run, lambda by_seat, _rows: by_seat.mean(axis=1))
 
-    def over_seats(rows: Int64s) -> Float64s:
-        scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + run.match.seats]
-        return seat_payoffs(run.match, rows[:, Row.WINNERS], scores).mean(axis=1)
 
-    return np.concatenate([over_seats(chunk.rows) for chunk in chunks(run, None, True) if chunk.rows is not None])
+def estimate_of(match: Match, payoffs: Float64s, replicates: int = 1, least: float = 0.0) -> Estimate:
+    """Return the mean of some payoffs, of which each replicate has an even part. A share is from `least` to 1."""
+    parts = [Moments.of(part) for part in np.array_split(payoffs, replicates)]
+    moments = intervals.with_spread(Moments.of(payoffs), parts)
+    if match.for_score:
+        return intervals.mean(moments)
+    return intervals.bounded_mean(moments._replace(minimum=least, maximum=1.0))

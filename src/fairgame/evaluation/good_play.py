@@ -1,21 +1,26 @@
-"""Good play where `best` is out of reach: several separately trained players, unless a strategy is stronger."""
+"""The best play available: `best`, or else the stronger of `learned` and the rule file's strategies."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from fairgame.arrays import Float64s
+from fairgame.errors import InputError
 from fairgame.evaluation.allowance import Allowance
 from fairgame.evaluation.evaluator import Evaluator
-from fairgame.evaluation.gains import mean_payoffs
-from fairgame.learning.habits import payoffs_against
-from fairgame.learning.trainer import TrainedPlayer, trained_player
-from fairgame.players.kinds import RANDOM
+from fairgame.evaluation.gains import estimate_of, mean_payoffs
+from fairgame.evaluation.strong_play import BestPlayResult, all_best
+from fairgame.learning.trainer import trained_player
+from fairgame.players.kinds import LEARNED, RANDOM
 from fairgame.players.match import Match
-from fairgame.players.player import Player
 from fairgame.simulation.self_check import verify
 from fairgame.stats import intervals
-from fairgame.stats.intervals import Estimate, Moments
+from fairgame.stats.intervals import Estimate
 
-SEED_STEP = 1000  # between the players of one verdict, so that `seed=1` shares none of them with `seed=0`
+if TYPE_CHECKING:
+    from fairgame.learning.trainer import TrainedPlayer
+
+# A play is beaten soundly by one that gains this part of an even share, or with no rivals this part of all games.
+SOUND_SHARE, SOUND_CHANCE = 0.2, 0.1
+SOUND_SCORE = 0.5  # the same, in standard deviations of a score
 
 
 @dataclass(frozen=True)
@@ -31,25 +36,68 @@ class Contest:
         return intervals.difference(self.result, self.usual)
 
 
-def replicate(match: Match, number: int, effort: float) -> Match:
-    """Return a match with the learned players of that number, counted from 0, trained with so much more effort."""
+@dataclass(frozen=True)
+class GoodPlay:
+    """A `match` with the best play available in every seat.
 
-    def other(player: Player) -> Player:
-        given = dict(player.arguments)
-        arguments = {"effort": given["effort"] * effort, "seed": given["seed"] + SEED_STEP * number}
-        return replace(player, arguments=tuple(arguments.items()), given=tuple(arguments))
+    Where `best` is out of reach, `contests` has how the learned player fared, or `refusal` says why there is none.
+    """
 
-    return match.replace(play=[str(other(one) if one.kind.needs_training else one) for one in match.players])
+    match: Match
+    contests: tuple[Contest, ...] = ()
+    refusal: str = ""
+
+    @property
+    def is_best(self) -> bool:
+        return self.match.needs_solution
+
+    def contest(self, play: str) -> Contest | None:
+        return next((one for one in self.contests if one.play == play), None)
 
 
-def player_of(match: Match) -> TrainedPlayer:
-    """Return the first learned player of a match."""
+def find_good_play(evaluator: Evaluator, match: Match, best: BestPlayResult, allowance: Allowance) -> GoodPlay:
+    """Return the best play available. `learned` counts as the stronger only if it is shown to beat every strategy."""
+    if best.solution:
+        return GoodPlay(all_best(match))
+    default = match.replace(play=next(iter(match.game.strategies), RANDOM), rotate=False)
+    try:
+        learned = all_learned(evaluator, match)
+        found = tuple(contests(evaluator, learned, allowance))
+    except InputError as refusal:  # the game cannot be learned, or its rules break under other play
+        return GoodPlay(default, refusal=str(refusal))
+    hardest = found[0].gain
+    if (hardest.low or 0.0) > 0:
+        return GoodPlay(learned, found)
+    as_hard = [one.play for one in found if (one.gain.low or 0.0) <= min(hardest.high or 0.0, 0.0) or one is found[0]]
+    return GoodPlay(default if str(default.players[0]) in as_hard else default.replace(play=found[0].play), found)
+
+
+def all_learned(evaluator: Evaluator, match: Match) -> Match:
+    """Return a match with `learned` in every seat, trained with the effort of the settings."""
+    learned = match.replace(play=LEARNED, rotate=False)
+    if not learned.needs_training:
+        raise InputError(f'{match.game.name} has a strategy of its own called "{LEARNED}". Rename it.')
+    return learned.retrained(evaluator.settings.effort)
+
+
+def is_sound(match: Match, gain: Estimate, score_deviation: float) -> bool:
+    """Say whether a player that gains so much at a table of another play is known to beat it soundly."""
+    if match.for_score:
+        return (gain.low or 0.0) > SOUND_SCORE * score_deviation
+    return (gain.low or 0.0) > (SOUND_CHANCE if match.has_no_rivals else SOUND_SHARE / match.seats)
+
+
+def player_of(match: Match) -> "TrainedPlayer":
+    """Return the first learned player of a match. The trainer is slow to import, so that waits until now."""
+
     seat = next(seat for seat, one in enumerate(match.players) if one.kind.needs_training)
     return trained_player(match, *match.seat_configs[seat].arguments)
 
 
 def contests(evaluator: Evaluator, match: Match, allowance: Allowance) -> list[Contest]:
     """Measure a match's learned player against `random` and each strategy that compiles, the hardest first."""
+    from fairgame.learning.habits import payoffs_against
+
     plays = [play for play in (*match.game.strategies, RANDOM) if verify(match.replace(play=play))]
     found = []
     for play in plays:
@@ -65,15 +113,8 @@ def whole_rounds(evaluator: Evaluator, match: Match, allowance: Allowance) -> in
     return -(-evaluator.games_for(match, allowance) // match.seats) * match.seats
 
 
-def estimate_of(match: Match, payoffs: Float64s) -> Estimate:
-    """Return the mean of some payoffs."""
-    if match.for_score:
-        return intervals.mean(Moments.of(payoffs))
-    return intervals.bounded_mean(Moments.of(payoffs, share=True))
-
-
 def usual_payoff(evaluator: Evaluator, table: Match, games: int) -> Estimate:
     """Return the mean payoff of a seat when all play alike. Between rivals for the win, that is an even share."""
     if not (table.for_score or table.has_no_rivals):
         return Estimate(*[1 / table.seats] * 3)
-    return estimate_of(table, mean_payoffs(evaluator.run(table, games)))
+    return estimate_of(table, mean_payoffs(evaluator.run(table, games)._replace(replicates=1)))

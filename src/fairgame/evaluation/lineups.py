@@ -14,9 +14,9 @@ from fairgame.authoring.parts import Role
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.evaluation.evidence import Evidence
 from fairgame.simulation.role_sums import RoleSum
-from fairgame.simulation.runs import chunks
+from fairgame.simulation.runs import rows_of
 from fairgame.simulation.samples import Sample, win_shares
-from fairgame.stats.intervals import Moments
+from fairgame.stats.intervals import Moments, with_spread
 
 Dealing = Literal["even", "evened", "tied"]
 UNEVEN_ALPHA = 1e-4  # the chance that an even deal is judged uneven
@@ -35,13 +35,22 @@ class Lineups:
     wins: Float64s
     scores: Float64s
     weights: Float64s
+    replicates: int = 1  # separately trained players, each of which has an even run of the games
 
     def where(self, games: NDArray[np.bool_]) -> "Lineups":
         """Return the games that a boolean mask selects."""
-        return Lineups(self.labels[games], self.wins[games], self.scores[games], self.weights[games])
+        return Lineups(self.labels[games], self.wins[games], self.scores[games], self.weights[games], self.replicates)
 
     def moments(self, results: Float64s, counted: NDArray[np.bool_], share: bool = True) -> Moments:
         """Return the weighted moments of the results of the `counted` seats. Games are the independent unit."""
+        whole = self._moments(results, counted, share)
+        if self.replicates == 1:
+            return whole
+        owners = np.arange(len(results))[:, None] * self.replicates // max(len(results), 1)
+        parts = [self._moments(results, counted & (owners == one), share) for one in range(self.replicates)]
+        return with_spread(whole, parts)
+
+    def _moments(self, results: Float64s, counted: NDArray[np.bool_], share: bool) -> Moments:
         counted = counted & ~np.isnan(results)
         games = counted.any(axis=1)
         if not games.any():
@@ -87,7 +96,9 @@ def weighted_lineups(evidence: Evidence, role: Role) -> tuple[Dealing, Lineups]:
         cached[role.index] = "even", lineups
         if _is_uneven(seat_counts(evidence, role)):
             weights, covered = _balancing_weights(lineups.labels)
-            evened = Lineups(lineups.labels, lineups.wins, lineups.scores, weights).where(weights > 0)
+            evened = Lineups(lineups.labels, lineups.wins, lineups.scores, weights, lineups.replicates).where(
+                weights > 0
+            )
             cached[role.index] = ("evened", evened) if covered >= MIN_COVERAGE else ("tied", lineups)
     return cached[role.index]
 
@@ -107,15 +118,14 @@ def _replay_lineups(evidence: Evidence, role: Role) -> Lineups:
     match = evidence.match
     parts = []
     first = Row.RECORD + match.layout.record_size + role.index * match.seats
-    with closing(chunks(evidence.run._replace(n=min(evidence.run.n, MAX_CELLS // match.seats)), None, True)) as played:
-        for _, _, rows in played:
-            assert rows is not None
+    with closing(rows_of(evidence.run._replace(n=min(evidence.run.n, MAX_CELLS // match.seats)))) as played:
+        for rows in played:
             scores = rows.view(np.float64)[:, Row.RECORD : Row.RECORD + match.seats]
             labels = rows[:, first : first + match.seats].astype(np.int16)
             finished = rows[:, Row.FINISHED, None] == 1
             parts.append((labels, win_shares(rows[:, Row.WINNERS], match.seats), np.where(finished, scores, np.nan)))
     labels, wins, scores = (np.concatenate(column) for column in zip(*parts, strict=True))
-    return Lineups(labels, wins, scores, np.ones(len(labels)))
+    return Lineups(labels, wins, scores, np.ones(len(labels)), evidence.run.replicates)
 
 
 def _balancing_weights(labels: NDArray[np.int16]) -> tuple[Float64s, float]:

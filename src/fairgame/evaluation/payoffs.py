@@ -119,9 +119,15 @@ def _simulated_payoff(match: Match, sample: Sample, player: int) -> Payoff:
         return Payoff(sample=sample.moments(match.catalogue.find("win")))
     if match.rotate and match.symmetric:
         return Payoff(Estimate(1 / seats, 1 / seats, 1 / seats))
+    return Payoff(sample=sample.pooled(lambda part: _share_moments(match, part, player)))
+
+
+def _share_moments(match: Match, sample: Sample, player: int) -> Moments:
+    """Return the moments of a player's share of the win, with a game that nobody wins shared by all."""
+    seats = match.seats
     winners = sample.tally.histogram(Column.WINNING_PLAYERS if match.rotate else Column.WINNERS)
     shares = np.where(winners.values == 0, 1 / seats, win_shares(winners.values.astype(np.int64), seats)[:, player])
     shares = np.append(shares, 1 / seats)  # for unfinished games
     games = np.append(winners.weights, sample.n - sample.finished)
     mean = float(shares @ games) / sample.n
-    return Payoff(sample=Moments(sample.n, mean, float((shares - mean) ** 2 @ games) / sample.n, 0.0, 1.0))
+    return Moments(sample.n, mean, float((shares - mean) ** 2 @ games) / sample.n, 0.0, 1.0)

@@ -14,3 +14,4 @@ class Settings:
     threads: int | None = None
     effort: float = 1.0
     fair_within: float = DEFAULT_FAIR_WITHIN
+    replicates: int = 3  # separately trained players behind each verdict

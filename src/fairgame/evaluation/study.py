@@ -105,6 +105,7 @@ class Study(Setting):
     effort: Number | None = None
     tolerance: Number | None = None
     fair_within: Number | None = None
+    good_play: bool = False  # whether `check` guards the best play available too
     forbid: Names = ()
     target: tuple[Statement, ...] = ()
     claim: tuple[Statement, ...] = ()

@@ -14,15 +14,15 @@ from fairgame.arrays import Float64s, Int64s
 from fairgame.engine.layout import Layout
 from fairgame.engine.runtime.rows import WIDTH
 from fairgame.learning.basis import BasisBuilder, describe
+from fairgame.learning.boards import add_boards
 from fairgame.learning.cards import Cards, cards_of, find_held, find_named
+from fairgame.learning.domain import Domain, numeric_domain
+from fairgame.learning.gaps import add_gap_rows, find_gaps
 from fairgame.learning.survey import Survey
 from fairgame.learning.view import Group, lay_out_view
 from fairgame.players.network.observation import (
     INPUT_BIAS,
-    MAX_GAP,
-    MAX_GAP_ROWS,
     MAX_LINKS,
-    MAX_TOTAL_GAP,
     Encoding,
     Extra,
 )
@@ -49,20 +49,6 @@ class Design:
     card_names: Mapping[int, Sequence[str]]  # for a decision whose first link holds cards, the name of each value
 
 
-@dataclass(frozen=True)
-class Domain:
-    """The values that a group's numbers are kept to, and the features of each. They may stand for `cards`."""
-
-    shift: int
-    low: int
-    features: Float64s
-    cards: tuple[Cards, Int64s] | None = None
-
-    @property
-    def size(self) -> int:
-        return len(self.features)
-
-
 def design_network(layout: Layout, survey: Survey) -> Design:
     """Return the design of a game's network."""
     return _Designer(layout, survey).design()
@@ -80,6 +66,7 @@ class _Designer:
         self.shift, self.low, self.high, self.usual, self.first_row, self.seat_stride = np.zeros(
             (6, self.count), np.int64
         )
+        self.gaps = find_gaps(layout, self.sheets, self.groups, self.domains, survey.numbers[:-2])
         self.first_option = np.cumsum([0, *map(len, layout.option_names)])
 
     def design(self) -> Design:
@@ -91,8 +78,9 @@ class _Designer:
         option_rows = self._add_option_rows(CARD_HEAD_SCALE, as_input=False)
         link_numbers, link_rows = self._add_links()
         legal_rows = self._add_option_rows(CARD_INPUT_SCALE / 2, as_input=True)
-        gap_slots, gap_costs, gap_holdings = self._find_gaps()
-        gap_rows = self._add_gap_rows(gap_holdings.shape[1])
+        gaps = self.gaps
+        gap_rows = add_gap_rows(basis, gaps.holdings.shape[1])
+        boards = add_boards(basis, self.layout, self.groups, self.survey.numbers)
         first_input = basis.weight_count
         for group in self.groups:
             self._add_group(group)
@@ -111,10 +99,13 @@ class _Designer:
             legal_rows=legal_rows,
             link_numbers=link_numbers,
             link_rows=link_rows,
-            gap_slots=gap_slots,
-            gap_costs=gap_costs,
-            gap_holdings=gap_holdings,
+            gap_slots=gaps.slots,
+            gap_costs=gaps.costs,
+            gap_holdings=gaps.holdings,
             gap_rows=gap_rows,
+            board_cells=boards.cells,
+            board_pawn=boards.pawn,
+            board_shifts=boards.shifts,
         )
         matrix, variance = self._centred(basis.matrix())
         return Design(encoding, matrix, range(first_input, basis.weight_count), variance, self.card_names)
@@ -130,7 +121,7 @@ class _Designer:
         if names and max(*names, seen.max()) - (low := min(*names, int(seen.min()))) < MAX_NAMED:
             values = np.arange(low, max(*names, seen.max()) + 1)
             return Domain(0, low, np.hstack([np.eye(len(values)), describe(values, values)[:, -1:]]))
-        return _numeric_domain(seen, MAX_CELL_VALUES if len(group.places) > LONG_ARRAY else MAX_VALUES)
+        return numeric_domain(seen, MAX_CELL_VALUES if len(group.places) > LONG_ARRAY else MAX_VALUES)
 
     def _card_features(self, cards: Cards, rows: Int64s, linear: bool) -> Float64s:
         """Return features of the cards in some rows, and zeros for row -1.
@@ -155,7 +146,10 @@ class _Designer:
                 self._set(place, domain, first, domain.low + (int(empty[0]) if len(empty) else -1))
             return
         counted = self._counted_cards(group)
-        scale = 1.0 if counted is None or group.is_own else OTHERS_CARDS_SCALE
+        is_market = group.places.start in self.gaps.slots
+        if counted is not None and len(self.gaps.slots) and group.seat_offset is None and not is_market:
+            return  # a deck behind a market. It would be most of the work, and says little
+        scale = 1.0 if counted is None or group.is_own or is_market else OTHERS_CARDS_SCALE
         owners = self._seat_features(group, domain)
         for cell, place in enumerate(group.places):
             usual = self._commonest(place, domain)
@@ -175,7 +169,11 @@ class _Designer:
     def _counted_cards(self, group: Group) -> Float64s | None:
         """If a group's cells count cards, return the attributes of each cell's card."""
         cells, labels = len(group.places), group.field.cell_labels(self.layout.rules) if group.field.is_array else ()
-        named = find_named(self.sheets, labels) if len(labels) == cells else None
+        named = (
+            find_named(self.sheets, tuple(labels) * (cells // len(labels)))
+            if labels and not cells % len(labels)
+            else None
+        )
         alike = [cards for cards in self.sheets if len(cards.numbers) == cells > LONG_ARRAY / 2]
         if not named and not labels and alike:
             named = alike[0], np.arange(cells)
@@ -201,10 +199,10 @@ class _Designer:
         if seen.min() == seen.max() and extra != Extra.DECISION:
             self.low[place] = self.high[place] = self.usual[place] = seen[0]
             return
-        counts = extra in (Extra.ROLL_COUNT, Extra.ROLL_SUM) or extra >= Extra.FACE_COUNTS
+        counts = extra in (Extra.OPTION_COUNT, Extra.ROLL_COUNT, Extra.ROLL_SUM) or extra >= Extra.FACE_COUNTS
         size = len(self.layout.option_names) if extra == Extra.DECISION else int(seen.max()) + 1
         if counts or size > MAX_NAMED:
-            domain = _numeric_domain(seen, MAX_NAMED)
+            domain = numeric_domain(seen, MAX_NAMED)
         else:
             is_roll = Extra.ROLLS_FROM_START <= extra < Extra.CHOICES_FROM_END
             order = describe(np.arange(size), seen) if is_roll else np.zeros((size, 0))
@@ -277,49 +275,6 @@ class _Designer:
                 links.append(((*rank, 1 + extra), group, np.where(inside, (options - skipped) % size, -1)))
         return [(group, cells) for _, group, cells in sorted(links, key=lambda link: link[0])]
 
-    def _find_gaps(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return the slots of cards, their costs, and the seat's holdings, where headers match their labels."""
-        for cards in self.sheets:
-            holdings: dict[tuple[int, ...], list[list[int]]] = {}  # by the columns of their resources
-            for group in self.groups:
-                if group.is_own and not group.earlier and not self.domains[group.field.name].shift:
-                    columns = map(cards.cost_column, group.field.cell_labels(self.layout.rules))
-                    matched = {
-                        column: place
-                        for column, place in zip(columns, group.places, strict=False)
-                        if column is not None
-                    }
-                    if len(matched) > 1:
-                        holdings.setdefault(tuple(matched), []).append(list(matched.values()))
-            slots = [
-                (place, held[1])
-                for group in self.groups
-                if (held := self.domains[group.field.name].cards) and held[0] is cards
-                if not group.earlier and group.seat_offset in (None, 0)
-                for place in group.places
-            ]
-            if holdings and slots:
-                columns_used = max(holdings, key=len)
-                slots = slots[: MAX_GAP_ROWS // len(columns_used)]
-                costs = np.zeros((len(slots), max(len(rows) for _, rows in slots), len(columns_used)), np.int32)
-                for slot, (_, rows) in enumerate(slots):
-                    costs[slot, : len(rows)] = np.where(rows[:, None] >= 0, cards.numbers[rows][:, columns_used], 0)
-                return (
-                    np.array([place for place, _ in slots], np.int32),
-                    costs,
-                    np.array(holdings[columns_used], np.int32),
-                )
-        return np.zeros(0, np.int32), np.zeros((0, 0, 0), np.int32), np.zeros((0, 0), np.int32)
-
-    def _add_gap_rows(self, resources: int) -> int:
-        """Add a row for each resource, gap in it and total gap. Nearer cards count for more in what the rows share."""
-        first = self.basis.add_own_rows(resources * MAX_GAP * MAX_TOTAL_GAP, 0.25)
-        gaps, totals = np.divmod(np.arange(MAX_GAP * MAX_TOTAL_GAP), MAX_TOTAL_GAP)
-        nearness = np.column_stack([0.7**totals, 0.4**totals, 0.7**totals * gaps / 2])
-        for resource in range(resources):
-            self.basis.connect(first + resource * len(gaps), nearness)
-        return first
-
     def _centred(self, matrix: sparse.csr_matrix) -> tuple[sparse.csr_matrix, float]:
         """Return the basis with an input bias that centres the features under random play, and their variance."""
         numbers = np.clip(self.survey.numbers[:512] >> self.shift, self.low, self.high)
@@ -332,16 +287,6 @@ class _Designer:
         columns = np.flatnonzero(mean)
         bias = sparse.csr_matrix((-mean[columns], (np.full(len(columns), INPUT_BIAS), columns)), matrix.shape)
         return (matrix + bias).astype(np.float32).tocsr(), max(float(variance), 0.25)
-
-
-def _numeric_domain(seen: Int64s, max_values: int) -> Domain:
-    """Return the domain of a quantity. Good play goes further than random play, so there is as much room again."""
-    least, most = int(seen.min()), int(seen.max())
-    room = max(most - least, 2)
-    low = least - room if least < 0 else max(least - room, 0)
-    shift = ((most + room - low) // max_values).bit_length()
-    values = np.arange(low >> shift, ((most + room) >> shift) + 1)
-    return Domain(shift, int(values[0]), describe(values, seen >> shift, (values[0], values[-1])))
 
 
 def _name_features(names: Sequence[str]) -> Float64s:

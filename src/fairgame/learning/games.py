@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +16,8 @@ from fairgame.engine.runtime.game_loop import is_over, play_games
 from fairgame.engine.runtime.primitives import bit_count, try_call_with, wrap_int64
 from fairgame.errors import CannotLearn, RuleFileError
 from fairgame.players.match import Match
-from fairgame.players.network.policy import PolicyTable
+from fairgame.players.network.policy import Chooser, PolicyTable
 
-Chooser = tuple[Kernel[..., None], tuple[Any, ...]]  # a kernel, and its argument
 GAMES_A_CALL = 256  # so that Ctrl-C is heard between calls
 POLICY_SEAT = SeatConfig(PlayerKind.POLICY)
 

@@ -32,6 +32,7 @@ from fairgame.players.network.forward import MIN_LOGIT, exponential, hidden_laye
 from fairgame.players.network.observation import (
     HIDDEN_BIAS,
     HIDDEN_ROWS,
+    MAX_BOARD_CELLS,
     MAX_GAP_ROWS,
     MAX_LISTED_OPTIONS,
     VALUE_ROWS,
@@ -114,7 +115,9 @@ def empty_tape(encoding: Encoding, seats: int, max_options: int) -> Tape:
     return Tape(
         size=np.zeros(1, np.int64),
         choices=np.zeros((MAX_CHOICES + 2, len(Choice)), np.int32),
-        rows=np.zeros(MAX_ENTRIES + len(encoding.low) + MAX_LISTED_OPTIONS + MAX_GAP_ROWS + 2, np.int32),
+        rows=np.zeros(
+            MAX_ENTRIES + len(encoding.low) + MAX_LISTED_OPTIONS + MAX_GAP_ROWS + MAX_BOARD_CELLS + 2, np.int32
+        ),
         heads=np.zeros((MAX_ENTRIES + max_options) * rows_each, np.int32),
         logits=np.zeros(MAX_ENTRIES + max_options, np.float32),
         chances=np.zeros(MAX_ENTRIES + max_options, np.float32),

@@ -1,10 +1,13 @@
 """`Problem`: all that a game fixes about its training, and whether one game's player can train on in another."""
 
 import math
+import weakref
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fairgame.authoring.rules import Rules
+from fairgame.engine.engine import Program
 from fairgame.learning.features import Design, design_network
 from fairgame.learning.games import explaining_failures
 from fairgame.learning.gradients import Reward
@@ -15,7 +18,9 @@ from fairgame.players.match import Match
 from fairgame.players.network.policy import Policy
 
 TURN_ROOM = 3  # training games are cut off at this many times the longest random game
+MIN_FINISHED = 3  # with so many random games finished, the others do not count towards that
 BLIND_SHARE = 0.1  # of training games, in which one seat overlooks some options
+KEPT_IN_MEMORY = 8
 MAX_CLIPPED = 0.05  # the share of views that may have a number beyond the range of an inherited network
 
 
@@ -31,7 +36,9 @@ class Problem:
     @property
     def max_turns(self) -> int:
         """The turn limit in training, which keeps a policy that stalls from using up the budget."""
-        longest = int(self.survey.results[:, TURNS].max())
+        results = self.survey.results
+        finished = results[:, FINISHED] == 1
+        longest = int(results[finished if finished.sum() >= MIN_FINISHED else slice(None), TURNS].max())
         return min(self.match.game.max_turns, max(TURN_ROOM * longest, 200))
 
     @property
@@ -59,8 +66,20 @@ def _lead_goes_with_winning(results: np.ndarray) -> bool:
     return bool(payoffs.std() and leads.std() and np.corrcoef(payoffs, leads)[0, 1] > 0.2)
 
 
+_problems: "weakref.WeakKeyDictionary[Program, dict[Rules, tuple[Survey, Design]]]" = weakref.WeakKeyDictionary()
+
+
 def problem_of(match: Match) -> Problem:
     """Survey a match's rules and design their network. Raise `CannotLearn`."""
+    known = _problems.setdefault(match.program, {})
+    if match.rules not in known:
+        if len(known) == KEPT_IN_MEMORY:
+            del known[next(iter(known))]
+        known[match.rules] = _survey_and_design(match)
+    return Problem(match.replace(play=LEARNED, rotate=False), *known[match.rules])
+
+
+def _survey_and_design(match: Match) -> tuple[Survey, Design]:
     check_learnable(match)
     warn_of_open_shuffles(match)
     match = match.replace(play=LEARNED, rotate=False)
@@ -69,7 +88,7 @@ def problem_of(match: Match) -> Problem:
     design = design_network(match.layout, survey)
     if design.basis.shape[1] > MAX_WEIGHTS:
         raise too_large(match, "its state has too many cells that each take many values. Try smaller rules")
-    return Problem(match, survey, design)
+    return survey, design
 
 
 def inherit(problem: Problem, parent: Problem) -> Problem | None:

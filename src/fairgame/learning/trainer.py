@@ -7,7 +7,6 @@ import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -45,6 +44,7 @@ BUDGET = 32 * WORK_PER_SECOND  # at effort 1: about 20 seconds on two cores
 MIN_GAMES = 1000  # that the budget must buy at effort 1
 WORK_A_SITUATION = 0.2 * WORK_PER_SECOND  # is the budget in a game so small that the survey saw them all
 SHARPNESS = 4.0  # of a policy without secrets, which has nothing to gain from being unpredictable
+MAX_SHARPNESS_WITH_SECRETS, MIXED_CHOICES = 3.0, 8  # it is 1 where a seat has no more choices than that in a game
 STAGES = (0.02, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 1.0)  # the parts of the schedule after which it is judged
 KEPT_STAGES = (0.02, 0.1, 0.3, 0.6)  # whose weights are stored too, to chart its progress
 TEST_SHARE, MIN_TEST_GAMES = 0.015, 10_000  # of the budget, for the games that show whether it still improves
@@ -101,9 +101,20 @@ def trained_rival(player: TrainedPlayer) -> Policy:
 
 
 def policy_of(problem: Problem, weights: Float32s, sharpness: float | None = None) -> Policy:
-    """Return the policy of some weights. With secrets it mixes its options just as it did in training."""
-    sharpness = sharpness or (1.0 if problem.match.layout.secrets else SHARPNESS)
-    return Policy(problem.design.encoding, table_of(problem.design, weights), sharpness)
+    """Return the policy of some weights."""
+    return Policy(problem.design.encoding, table_of(problem.design, weights), sharpness or _sharpness(problem))
+
+
+def _sharpness(problem: Problem) -> float:
+    """Return how much less a player mixes its options in play than in training.
+
+    With secrets from rivals it must mix, to bluff. But mixing costs a little at each choice, so a long game gets less.
+    """
+    match = problem.match
+    if match.has_no_rivals or not match.layout.secrets:
+        return SHARPNESS
+    own_choices = problem.survey.choices_per_game / match.seats
+    return float(np.clip(own_choices / MIXED_CHOICES, 1.0, MAX_SHARPNESS_WITH_SECRETS))
 
 
 def _budget(problem: Problem, effort: float) -> float:
@@ -187,8 +198,8 @@ def _fingerprint(match: Match) -> str:
 
 @functools.cache
 def _source_digest() -> str:
-    folders = Path(__file__).parent, PACKAGE_FOLDER / "players" / "network", PACKAGE_FOLDER / "simulation"
-    sources = [source.read_bytes() for folder in folders for source in sorted(folder.glob("*.py"))]
+    patterns = "learning/*.py", "players/network/*.py", "simulation/cost_model.py", "simulation/self_check.py"
+    sources = [source.read_bytes() for pattern in patterns for source in sorted(PACKAGE_FOLDER.glob(pattern))]
     return hashlib.sha256(b"".join(sources)).hexdigest()
 
 

@@ -55,9 +55,9 @@ class Driver:
         self.frame = frame
         engine, layout = match.engine, match.layout
         all_open = [SeatConfig(PlayerKind.OPEN, barred=one.barred) for one in engine.seat_configs]
-        rollout_seats = [player.rollout_player(match.game).seat_config(layout) for player in match.players]
+        rollout_seats = match.rollout_configs
         world = layout.frame(all_open, Mode.RECORDED, match.rotate, frame.max_turns, remembers=True)
-        rollout = layout.frame(rollout_seats, Mode.PLAIN, match.rotate, frame.max_turns, shared=world)
+        rollout = layout.frame(rollout_seats, Mode.PLAIN, match.rotate, frame.max_turns, shared=world, is_rollout=True)
         max_playouts = max(player.playouts for player in match.players)
         self.signals = np.zeros(len(Signal), np.int64)
         dispatch = Dispatch(np.zeros(len(Entry), np.int64), np.zeros(len(Entry), np.int64), self.signals)
@@ -91,7 +91,7 @@ class Driver:
         self.entries = {Entry.STEP: ("advance", frame)}
         if max_playouts:
             self.entries |= {Entry.SIMULATED_STEP: ("advance", world), Entry.ROLLOUT: ("play_on", rollout)}
-        if any(one.kind == PlayerKind.STRATEGY for one in rollout_seats):
+        if any(one.kind != PlayerKind.RANDOM for one in rollout_seats):
             self.entries[Entry.ADVICE] = ("advise", rollout)
         if engine.build:
             if engine.redeals:

@@ -14,10 +14,12 @@ from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.engine.runtime.frame import Frame, PlayerKind
 from fairgame.errors import InputError, RuleFileError
 from fairgame.players.kinds import RANDOM
-from fairgame.players.network.policy import Policy, PolicyTable, choose_by_policy
+from fairgame.players.kinds.registry import find_kind
+from fairgame.players.network.policy import Policy, PolicyTable
 from fairgame.players.player import Play, Player, read_play
 from fairgame.players.tabular_policy import TabularPolicy
 
+SEED_STEP = 1000  # between replicates, so that `learned(seed=1)` shares none of them with `seed=0`
 Changes = Mapping[str, object] | Iterable[tuple[str, object]]
 Trainer = Callable[["Match", float, int], Policy]  # of an effort and a seed
 
@@ -58,12 +60,18 @@ class Match:
         self.seats = self.rules.players
         self.players = read_play(self.game, play, self.seats)
         self.trainer, self.parent = trainer, parent
+        self._replicates: dict[int, Match] = {}
         self._policy_tables: dict[tuple[SeatConfig, ...], PolicyTable] = {}
         self.layout = Layout(self.game, self.rules, for_policy=self.needs_training)
-        if self.needs_training:
-            self.layout.policy_table = self._policy_table
         self.catalogue = Catalogue(self.game, self.rules, rotate)
         self.seat_configs = [player.seat_config(self.layout) for player in self.players]
+        if any(config.policy for config in self.seat_configs):
+            self.layout.policy_table = self._policy_table
+
+    @cached_property
+    def rollout_configs(self) -> list[SeatConfig]:
+        """For each player, how every seat plays in its MCTS rollouts."""
+        return [player.rollout_player(self.game).seat_config(self.layout) for player in self.players]
 
     @cached_property
     def engine(self) -> Engine:
@@ -107,7 +115,7 @@ class Match:
     @property
     def needs_training(self) -> bool:
         """Whether some seat follows a trained policy."""
-        return any(player.kind.needs_training for player in self.players)
+        return any(player.needs_training for player in self.players)
 
     def policy(self, config: SeatConfig) -> Policy:
         """Return the policy of a seat that needs training. This trains it, unless it is in the cache."""
@@ -117,8 +125,11 @@ class Match:
     def _policy_table(self, frame: Frame, configs: Sequence[SeatConfig]) -> int:
         """Return the address of the table that plays these seats' policies. The frame is made to keep it alive."""
         if (key := tuple(configs)) not in self._policy_tables:
-            trained = [self.policy(one) if one.kind == PlayerKind.POLICY else None for one in configs]
-            self._policy_tables[key] = PolicyTable(frame, [one and (choose_by_policy, one) for one in trained])
+            choosers = [
+                find_kind(self.game, one.policy).chooser(self, one) if one.kind == PlayerKind.POLICY else None
+                for one in configs
+            ]
+            self._policy_tables[key] = PolicyTable(frame, choosers)
         frame.policies = self._policy_tables[key]
         return self._policy_tables[key].address
 
@@ -185,6 +196,17 @@ class Match:
         rotate = self.rotate if rotate is None else rotate
         changes = [*self.changes, *later]
         return Match(self.program, variants, changes, play, rotate, self.planner, self.trainer, self.parent)
+
+    def retrained(self, effort: float = 1.0, seed: int = 0) -> "Match":
+        """Return this match with each player's training multiplied by `effort`, and with `seed` added to its own."""
+        players = tuple(player.retrained(effort, seed) for player in self.players)
+        return self if players == self.players else self.replace(play=[str(one) for one in players])
+
+    def replicate(self, number: int) -> "Match":
+        """Return this match with separately trained players. Replicate 0 is the match itself."""
+        if number and number not in self._replicates:
+            self._replicates[number] = self.retrained(seed=SEED_STEP * number)
+        return self._replicates.get(number, self)
 
     def trained_on_from(self, parent: "Match") -> "Match":
         """Return this match with learned players that start from those of another's rules, and train a little more."""

@@ -10,6 +10,7 @@ from typing import Any
 from fairgame.authoring import values
 from fairgame.authoring.game import Game
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
+from fairgame.authoring.parts import Parameter
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.errors import InputError, suggest
 from fairgame.players.kinds import RANDOM, Kind
@@ -31,7 +32,11 @@ class Player:
     without: str = ""  # an option that it takes only when there is no other: `label`, or `decision.label`
 
     def __str__(self) -> str:
-        named = [f"{name}={values.to_text(value)}" for name, value in self.arguments if name in self.given]
+        named = [
+            f"{name}={value if isinstance(value, Player) else values.to_text(value)}"
+            for name, value in self.arguments
+            if name in self.given
+        ]
         if self.without:
             plain = all(word.isidentifier() and not keyword.iskeyword(word) for word in self.without.split("."))
             plain &= unicodedata.is_normalized("NFKC", self.without)  # which Python's parser applies to a name
@@ -65,9 +70,29 @@ class Player:
         """Return the work that one of this player's choices adds to a game."""
         return self.kind.choice_cost(layout, dict(self.arguments), costs)
 
+    @property
+    def followed(self) -> "Player | None":
+        """The player that this one follows, if that is more than a bare strategy."""
+        return next((value for _, value in self.arguments if isinstance(value, Player)), None)
+
+    @property
+    def needs_training(self) -> bool:
+        return self.kind.needs_training or bool(self.followed and self.followed.needs_training)
+
     def rollout_player(self, game: Game) -> "Player":
         """Return the player that fills every seat in this player's MCTS rollouts."""
-        return self.replaced_by(game, self.kind.rollout_strategy(game, dict(self.arguments)) or RANDOM)
+        if self.followed:
+            return replace(self.followed, without=self.without)
+        return self.replaced_by(game, dict(self.arguments)[self.kind.follows].name if self.kind.follows else RANDOM)
+
+    def retrained(self, effort: float = 1.0, seed: int = 0) -> "Player":
+        """Return this player with its training multiplied by `effort`, and with `seed` added to its own."""
+        old = dict(self.arguments)
+        new = {key: one.retrained(effort, seed) if isinstance(one, Player) else one for key, one in old.items()}
+        if self.kind.needs_training:
+            new |= {"effort": old["effort"] * effort, "seed": old["seed"] + seed}
+        given = tuple(key for key in new if key in self.given or new[key] != old[key])
+        return replace(self, arguments=tuple(new.items()), given=given)
 
 
 def read_play(game: Game, play: Play, seats: int) -> tuple[Player, ...]:
@@ -115,7 +140,7 @@ def with_parameters(game: Game, name: str, given: Mapping[str, object]) -> Playe
             hint = suggest(key, parameters) or " It has none that can be set."
             raise InputError(f'The play "{name}" has no parameter "{key}".{hint}')
     arguments = {
-        key: values.read(parameter.kind or int, given.get(key, parameter.default), f'"{key}" of {name}')
+        key: _read_argument(game, kind, parameter, given.get(key, parameter.default))
         for key, parameter in parameters.items()
     }
     kind.check(arguments)
@@ -143,3 +168,17 @@ def _barred_options(layout: Layout, text: str) -> tuple[int, ...]:
         hint = suggest(wanted, [key for names in layout.option_names for key in label_keys(names)])
         raise InputError(f'{layout.game.name} has no option "{text}" to play without.{hint}')
     return barred
+
+
+def _read_argument(game: Game, kind: Kind, parameter: Parameter, given: object) -> Any:
+    """Return the value of one parameter. One that takes a player takes any that chooses inside the step."""
+    what = f'"{parameter.name}" of {kind.name}'
+    try:
+        return values.read(parameter.kind or int, given, what)
+    except InputError:
+        if parameter.name != kind.follows:
+            raise
+    followed = read_player(game, given)
+    if followed.kind.halts or followed.without:
+        raise InputError(f'{what} takes a strategy, random or learned, with no {WITHOUT}=, and not "{followed}".')
+    return followed

@@ -108,6 +108,7 @@ def _count_wins(
                     if is_open:
                         _play_until(frame, bots, frame.max_turns)
                     else:
+                        frame.scripted = 0
                         run_entry(plain, bots.dispatch, Entry.ROLLOUT)
                 for seat in range(frame.players):
                     wins[index, moment, rollout & 1, seat] += (frame.winners >> seat) & 1

@@ -77,6 +77,7 @@ def ladder(seconds: float) -> Allowances:
         "best_reply": Allowance(solving=0.5 * seconds),
         "levels": pooled(0.8 * seconds),
         "levels_beside_best": pooled(1.8),
+        "further": pooled(0.4 * seconds),
     }
 
 
@@ -112,6 +113,11 @@ QUESTIONS = (
     Question("overview", section={}),
     Question("baseline", section={}),
     Question("seats", section={}, findings={"seat_cannot_win": 20, "seat_advantage": 50}),
+    Question(
+        "good_play",
+        section={"contests": Allowance(playing=1.5, max_games=20_000), "main": main(4.0)},
+        findings={"play_is_beatable": 65},
+    ),
     Question("player_counts", section={"counts": side(4.0)}),
     Question("roles", command={"main": main(10.0)}, section={}, findings={"role_advantage": 60}),
     Question("cards", command={"main": main(10.0)}, section={}),
@@ -144,7 +150,10 @@ QUESTIONS = (
         },
     ),
     Question(
-        "drama", command={"games": watching(5.0)}, section={"games": watching(1.4)}, findings={"runaway_leader": 80}
+        "drama",
+        command={"games": watching(5.0)},
+        section={"games": watching(1.4), "trained": watching(6.0)},
+        findings={"runaway_leader": 80},
     ),
     Question(
         "tournament", command={"reply": Allowance(solving=3.0), "pairings": payoffs(8.0), "replies": payoffs(4.5)}

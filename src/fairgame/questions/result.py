@@ -11,7 +11,7 @@ import numpy as np
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Document, Paragraph, Section
 from fairgame.documents.metric_tables import match_description
-from fairgame.documents.phrases import one_player_caveat
+from fairgame.documents.phrases import trained_players_note
 from fairgame.errors import FairgameError, InputError
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
@@ -134,11 +134,11 @@ def evidence_document(evidence: Evidence, title: str, *parts: list[Block]) -> Do
     method = f"{numbers.count(evidence.sample.n, 'game')} of seed {evidence.run.seed}."
     if evidence.solution:
         method += " A number without a range is exact."
-    sections = [Section("", blocks) for blocks in filter(None, [one_player_caveat(evidence.match), *parts])]
+    sections = [Section("", blocks) for blocks in filter(None, [trained_players_note(evidence.match), *parts])]
     return Document(f"{evidence.match.game.name}: {title}", sections, f"{match_description(evidence.match)} {method}")
 
 
 def answer_document(match: Match, title: str, blocks: Sequence[Block], left_out: Sequence[str] = ()) -> Document:
     """Return a document of one section: the blocks, then a note for each thing that was left out."""
     omissions = [Paragraph(f"Left out: {reason}", "quiet") for reason in left_out]
-    return Document(f"{match.game.name}: {title}", [Section("", [*one_player_caveat(match), *blocks, *omissions])])
+    return Document(f"{match.game.name}: {title}", [Section("", [*trained_players_note(match), *blocks, *omissions])])

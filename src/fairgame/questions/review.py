@@ -1,7 +1,7 @@
 """A review: the answers to a report's questions about one match. Each is worked out when it is first read."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self, TypeVar
 
@@ -9,10 +9,12 @@ from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers
 from fairgame.documents.document import Section
 from fairgame.documents.phrases import Remark
-from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.allowance import CROSS_CHECK_GAMES, Allowances
 from fairgame.evaluation.evidence import Evidence, lift_request
 from fairgame.evaluation.findings import Finding
+from fairgame.evaluation.good_play import GoodPlay, find_good_play
 from fairgame.evaluation.strong_play import BestPlayResult, solve_best
+from fairgame.players.match import Match
 from fairgame.questions import registry
 from fairgame.questions.subject import Subject
 from fairgame.simulation.runs import with_interpreter_fallback
@@ -75,6 +77,29 @@ class Review:
     def best_play(self) -> BestPlayResult:
         """Best play by all seats, which is kept so that it is solved only once."""
         return solve_best(self.evaluator, self.match)
+
+    @cached_property
+    def good_play(self) -> GoodPlay | None:
+        """The best play available, unless a play was asked for or there are no choices."""
+        if self.subject.names_play or not self.match.has_choices:
+            return None
+        allowance = self.subject.section_allowances("good_play")["contests"]
+        return find_good_play(self.evaluator, self.match, self.best_play, allowance)
+
+    @cached_property
+    def good_evidence(self) -> Evidence | None:
+        """The evidence about `good_play`."""
+        if not (good := self.good_play):
+            return None
+        if good.match.identity == self.match.identity:
+            return self.evidence
+        allowance = self.subject.section_allowances("good_play")["main"]
+        return self.evaluator.evaluate(good.match, (), replace(allowance, games_if_solved=CROSS_CHECK_GAMES))
+
+    @property
+    def learned(self) -> Match | None:
+        """The match of `learned` in every seat, if that is the best play available."""
+        return self.good_play.match if self.good_play and self.good_play.match.needs_training else None
 
     def answer(self, ask: Ask[T]) -> T:
         """Return the result of a section's `ask`."""

@@ -74,7 +74,7 @@ class Subject:
     @property
     def names_play(self) -> bool:
         """Whether the options or the study say who plays."""
-        return bool(self.options.get("play") or (self.study and self.study.play))
+        return bool(self.match.play)
 
     @property
     def forbidden(self) -> tuple[str, ...]:
@@ -136,7 +136,8 @@ def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
     ]
     if isinstance(given, Game) or not is_study(given):
         match = read_match(given, variants, options.get("rules"), play, rotate)
-        return Subject(match, Settings(**overrides), options=options, words=(match.game.typed_as, *words))
+        settings = Settings(**overrides)
+        return Subject(match.retrained(settings.effort), settings, options=options, words=(match.game.typed_as, *words))
     path = expand_path(given)
     study = read_study(path)
     with _prefix_errors(path.name):
@@ -146,7 +147,7 @@ def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
         match = read_match(study.game, study.variant, study.rules, study.play, study.rotate)
     for variant in variants[:-1]:
         match = match.replace(variant)
-    match = match.replace(variants[-1] if variants else None, changes, play, rotate or None)
+    match = match.replace(variants[-1] if variants else None, changes, play, rotate or None).retrained(settings.effort)
     return Subject(match, settings, options=options, words=(Path(given).as_posix(), *words), study=study, path=path)
 
 

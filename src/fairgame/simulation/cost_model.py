@@ -26,7 +26,12 @@ def game_cost(match: Match) -> float:
     choices = trial.choices_per_turn * trial.turns_per_game
     # A step that halts runs twice: up to the choice, and again with the answer.
     step_work = 2 * game_work / max(choices, trial.turns_per_game) + SNAPSHOT_CELL_WORK * layout.position_size
-    costs = StepCosts(step_work=step_work, turn_work=trial.turn_work, turns_per_game=trial.turns_per_game)
+    costs = StepCosts(
+        step_work=step_work,
+        turn_work=trial.turn_work,
+        turns_per_game=trial.turns_per_game,
+        choices_per_turn=trial.choices_per_turn,
+    )
     choice_work = sum(player.choice_cost(layout, costs) for player in match.players) * choices / match.seats
     return (game_work + choice_work) * (1 if match.engine.build else INTERPRETER_SLOWDOWN)
 

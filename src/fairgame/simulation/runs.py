@@ -3,6 +3,7 @@
 The chunks depend on the run alone and are merged in order, so neither threads nor timing change a result.
 """
 
+import itertools
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -17,6 +18,7 @@ from fairgame.engine.status import NeedsInterpreter
 from fairgame.players.match import Match
 from fairgame.simulation import self_check
 from fairgame.simulation.cost_model import WORK_PER_SECOND, affordable_games, game_cost
+from fairgame.simulation.pooled_samples import pool
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runner import Rows, Runner
 from fairgame.simulation.samples import Sample
@@ -33,13 +35,26 @@ GENERAL_SLOWDOWN = 4  # how many times slower the code for any rules is than cod
 
 
 class Run(NamedTuple):
-    """Which games to play: numbers `first` to `first + n - 1` of a seed. `threads` defaults to all cores."""
+    """Which games to play: numbers `first` to `first + n - 1` of a seed. `threads` defaults to all cores.
+
+    `sample` shares the games between so many `replicates` of the match, whose players are trained separately.
+    """
 
     match: Match
     n: int
     seed: int = 0
     threads: int | None = None
     first: int = 0
+    replicates: int = 1
+
+    def parts(self) -> list["Run"]:
+        """Return a run of consecutive games for each replicate."""
+        count = max(min(self.replicates, self.n), 1)
+        starts = [self.n * number // count for number in range(count + 1)]
+        return [
+            Run(self.match.replicate(number), end - start, self.seed, self.threads, self.first + start)
+            for number, (start, end) in enumerate(itertools.pairwise(starts))
+        ]
 
 
 class Chunk(NamedTuple):
@@ -75,14 +90,23 @@ def sample(run: Run, metrics: Sequence[Metric] = (), sink: Callable[[int, Rows],
         label_counts=[len(labels.names) for labels in match.catalogue.role_labels],
         lifts=any(metric.kind == "lift" for metric in metrics),
     )
-    tally = Tally(plan)
-    with closing(chunks(run, plan, keep_rows=sink is not None)) as played:
-        for chunk in played:
-            assert chunk.tally is not None
-            tally.merge(chunk.tally)
-            if sink and chunk.rows is not None:
-                sink(chunk.first, chunk.rows)
-    return Sample(tally)
+    tallies = []
+    for part in run.parts():
+        tallies.append(Tally(plan))
+        with closing(chunks(part, plan, keep_rows=sink is not None)) as played:
+            for chunk in played:
+                assert chunk.tally is not None
+                tallies[-1].merge(chunk.tally)
+                if sink and chunk.rows is not None:
+                    sink(chunk.first, chunk.rows)
+    return pool(tallies)
+
+
+def rows_of(run: Run) -> Generator[Rows, None, None]:
+    """Yield the rows of a run's games in order, a chunk at a time."""
+    for part in run.parts():
+        with closing(chunks(part, None, keep_rows=True)) as played:
+            yield from (chunk.rows for chunk in played if chunk.rows is not None)
 
 
 def sample_with_fallback(run: Run, metrics: Sequence[Metric] = ()) -> Sample:
@@ -100,7 +124,7 @@ def with_interpreter_fallback(work: Callable[[], T]) -> T:
 
 
 def chunks(run: Run, plan: TallyPlan | None, keep_rows: bool) -> Generator[Chunk, None, None]:
-    """Yield the chunks of a run in order: with a tally if there is a plan for one, and with rows if asked."""
+    """Yield the chunks of a run's own match in order: with a tally if there is a plan, and with rows if asked."""
     match = run.match
     compiled = self_check.verify(match)
     match.engine.warn_if_slow()

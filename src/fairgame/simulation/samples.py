@@ -1,5 +1,6 @@
 """Estimates each metric from a tally of games, with a confidence interval."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -33,6 +34,15 @@ class Sample:
         self.finished = self.winners.total
         self.scored = bool(tally.sums.scored[0])
 
+    @property
+    def parts(self) -> Sequence["Sample"]:
+        """The sample of each separately trained player."""
+        return (self,)
+
+    def pooled(self, moments_of: Callable[["Sample"], Moments]) -> Moments:
+        """Return some moments of this sample, with a size that allows for how its `parts` differ."""
+        return moments_of(self)
+
     def estimate(self, metric: Metric, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return a metric's estimate, with a confidence interval at level `1 - alpha`."""
         if metric.spread:
@@ -44,12 +54,15 @@ class Sample:
             return intervals.ratio(self.moments(metric), alpha)
         if metric.kind == "seat_gap":
             means, covariance = self._win_moments(Column.WINNERS)
-            return intervals.largest_gap(self.n, means.tolist(), covariance, alpha)
+            return intervals.largest_gap(min(self._seat_sizes()), means.tolist(), covariance, alpha)
         method = intervals.bounded_mean if metric.is_share else intervals.mean
         return method(self.moments(metric), alpha)
 
     def moments(self, metric: Metric) -> Moments:
         """Return the sample moments of a metric that is a mean, a share or a rate."""
+        return self.pooled(lambda sample: sample._moments(metric))
+
+    def _moments(self, metric: Metric) -> Moments:
         sums = self.tally.sums.slots
         match metric.kind:
             case "win_seat" | "win_player":
@@ -70,11 +83,14 @@ class Sample:
             case "turns":
                 return self.lengths.moments()
             case "score" | "score_player":
-                return self.weighted_score_moments(np.eye(self.tally.plan.score_count)[self._score_index(metric)])
+                return self._weighted_score_moments(np.eye(self.tally.plan.score_count)[self._score_index(metric)])
         return self._slot_moments(metric.index, per_note=metric.kind == "rate")
 
     def weighted_score_moments(self, weights: Float64s) -> Moments:
         """Return the sample moments of a weighted sum of the scores, over finished games."""
+        return self.pooled(lambda sample: sample._weighted_score_moments(weights))
+
+    def _weighted_score_moments(self, weights: Float64s) -> Moments:
         if not self.finished:
             return Moments(0, 0.0, 0.0, 0.0, 0.0)
         means, covariance, least, most = self._score_moments
@@ -94,6 +110,10 @@ class Sample:
         return (
             recorded.merged(Histogram.of(np.zeros(1), np.array([unscored])), may_round=False) if unscored else recorded
         )
+
+    def _seat_sizes(self) -> list[float]:
+        """Return the effective number of games behind each seat's share of the win."""
+        return [self.moments(Metric(f"win.seat{seat + 1}", "win_seat", seat)).n for seat in range(self.seats)]
 
     def _score_index(self, metric: Metric) -> int:
         """Return a score's index in the tally, where those of the players follow those of the seats."""

@@ -76,7 +76,8 @@ def _cached_trial(match: Match) -> Trial:
     sources = tuple(match.game.sources.values())
     if not (build and sources):
         return _play_trial(match)
-    key = sources, build.digest, match.layout.frame(match.seat_configs, Mode.PLAIN, match.rotate).plan.tobytes()
+    plan = match.layout.frame(match.seat_configs, Mode.PLAIN, match.rotate).plan.tobytes()
+    key = sources, build.digest, plan, match.needs_training and match.identity
     if key not in _by_code:
         if len(_by_code) >= MAX_CACHED:
             _by_code.clear()

@@ -40,11 +40,20 @@ class WinChances:
 
 def estimate_win_chances(run: Run, playouts: int) -> WinChances:
     """Play a run's games, and estimate the win chances at each of their moments from that many rollouts."""
-    match = run.match
     half = max(playouts // 2, 1)
+    counts = [one for part in run.parts() for one in _count_wins(part, half)]
+    turns = np.concatenate([part.turns for part in counts])
+    finished = turns > 0
+    chances = np.concatenate([part.wins for part in counts])[finished] / half
+    return WinChances(run.n, turns[finished], first=chances[:, :, 0], second=chances[:, :, 1], playouts=2 * half)
+
+
+def _count_wins(run: Run, half: int) -> list[RolloutCounts]:
+    """Return the counts of a run's games in order, with twice `half` rollouts at each moment."""
+    match = run.match
     job_size = max(run.n // TARGET_JOBS, 1)
     starts = range(0, run.n, job_size)
-    seconds = game_cost(match) * run.n * playouts * GAME_INTERVALS / 4 * GENERAL_SLOWDOWN / WORK_PER_SECOND
+    seconds = game_cost(match) * run.n * half * GAME_INTERVALS / 2 * GENERAL_SLOWDOWN / WORK_PER_SECOND
     match.engine.warn_if_slow()
     build = match.engine.build
     threads = min(run.threads or cores(), len(starts)) if build else 1
@@ -65,7 +74,4 @@ def estimate_win_chances(run: Run, playouts: int) -> WinChances:
         finally:
             for driver in drivers:
                 driver.stop()
-    turns = np.concatenate([part.turns for part in counts])
-    finished = turns > 0
-    chances = np.concatenate([part.wins for part in counts])[finished] / half
-    return WinChances(run.n, turns[finished], first=chances[:, :, 0], second=chances[:, :, 1], playouts=2 * half)
+    return counts

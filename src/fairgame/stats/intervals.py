@@ -170,3 +170,17 @@ def over_replicates(estimates: Sequence[Estimate], alpha: float = DEFAULT_ALPHA)
     spread = float(special.stdtrit(count - 1, 1 - alpha / 2) * values.std(ddof=1)) / math.sqrt(count)
     below, above = (max(spread, float(np.linalg.norm(ends - values)) / count) for ends in (lows, highs))
     return Estimate(value, value - below, value + above)
+
+
+def with_spread(whole: Moments, parts: Sequence[Moments]) -> Moments:
+    """Return the moments of a sample whose `parts` have different true means, at its effective size.
+
+    That is the size at which the usual 95% interval is as wide as Student's interval from the parts' means (Korn and
+    Graubard's adjustment for few clusters), and never more than the true size.
+    """
+    means = np.array([part.mean for part in parts if part.n])
+    if len(means) < 2 or not whole.variance or not np.ptp(means):
+        return whole
+    widening = float(special.stdtrit(len(means) - 1, DEFAULT_ALPHA / 2) / special.ndtri(DEFAULT_ALPHA / 2))
+    squared_error = widening**2 * float(means.var(ddof=1)) / len(means)
+    return whole._replace(n=min(whole.n, max(whole.variance / squared_error, 2.0)))

@@ -5,8 +5,8 @@ To add one, subclass `base.Kind` in a module of its own, and list it in `registr
 
 from fairgame.players.kinds.base import Kind
 from fairgame.players.kinds.best import BEST
-from fairgame.players.kinds.learned import LEARNED, learned_with
+from fairgame.players.kinds.learned import LEARNED
 from fairgame.players.kinds.random import RANDOM
 from fairgame.players.kinds.search import DEFAULT_PLAYOUTS, SEARCH, search_with
 
-__all__ = ["BEST", "DEFAULT_PLAYOUTS", "LEARNED", "RANDOM", "SEARCH", "Kind", "learned_with", "search_with"]
+__all__ = ["BEST", "DEFAULT_PLAYOUTS", "LEARNED", "RANDOM", "SEARCH", "Kind", "search_with"]

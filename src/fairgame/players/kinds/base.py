@@ -2,11 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Parameter
 from fairgame.engine.layout import Layout, SeatConfig
+from fairgame.players.network.policy import Chooser
+
+if TYPE_CHECKING:
+    from fairgame.players.match import Match
 
 Arguments = Mapping[str, Any]  # a value for each of a kind's parameters, in their order
 
@@ -17,6 +21,7 @@ class StepCosts(NamedTuple):
     step_work: float  # of halting a step at a choice, and running it again with the answer
     turn_work: float  # of one turn of random play
     turns_per_game: float
+    choices_per_turn: float
 
 
 class Kind(ABC):
@@ -34,6 +39,7 @@ class Kind(ABC):
     min_games: ClassVar[int] = 100  # the fewest games that are worth playing with it
     uniform: ClassVar[bool] = False  # it takes every legal option with equal chance, so it is the baseline for skill
     from_rule_file: ClassVar[bool] = False  # it is one of the rule file's strategies
+    follows: ClassVar[str | None] = None  # the parameter, if any, that takes another player for it to follow
 
     def parameters(self, game: Game) -> dict[str, Parameter]:
         """Return the parameters that `--play` can set, in the order of positional arguments."""
@@ -46,6 +52,10 @@ class Kind(ABC):
     def seat_config(self, game: Game, arguments: Arguments) -> SeatConfig:
         """Return how the engine is to answer for this player. The caller adds any barred options."""
 
+    def chooser(self, match: "Match", config: SeatConfig) -> Chooser:
+        """Return the kernel that chooses for this player, with its argument. Only a `POLICY` seat has one."""
+        raise NotImplementedError
+
     def choice_cost(self, layout: Layout, arguments: Arguments, costs: StepCosts) -> float:
         """Return the work of one choice, beyond what a game costs with `random` in each seat that halts."""
         return 0.0
@@ -53,7 +63,3 @@ class Kind(ABC):
     def playouts(self, arguments: Arguments) -> int:
         """Return the number of MCTS playouts for each choice, or 0 if this kind does not search."""
         return 0
-
-    def rollout_strategy(self, game: Game, arguments: Arguments) -> str | None:
-        """Return the strategy that every seat follows in this player's MCTS rollouts, or None for random play."""
-        return None

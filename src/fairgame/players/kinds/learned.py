@@ -1,21 +1,22 @@
 """The `learned` player, which follows a network that was trained by self-play (see `learning`)."""
 
+from typing import TYPE_CHECKING
+
 from fairgame.authoring.game import Game
 from fairgame.authoring.parts import Parameter
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.engine.runtime.frame import PlayerKind
 from fairgame.errors import InputError
 from fairgame.players.kinds.base import Arguments, Kind, StepCosts
+from fairgame.players.network.policy import Chooser, choose_by_policy
+
+if TYPE_CHECKING:
+    from fairgame.players.match import Match
 
 LEARNED = "learned"
 MAX_EFFORT = 10_000
 MAX_SEED = 2**62
 CHOICE_WORK, CELL_WORK = 900, 8  # of the network's fixed layers, and of reading one cell of the state
-
-
-def learned_with(effort: float) -> str:
-    """Return the play text of the player that is trained with this effort."""
-    return LEARNED if effort == 1 else f"{LEARNED}(effort={effort!r})"
 
 
 class Learned(Kind):
@@ -36,7 +37,12 @@ class Learned(Kind):
             raise InputError(f'"seed" of {self.name} must be from 0 to {MAX_SEED:,}, not {arguments["seed"]}.')
 
     def seat_config(self, game: Game, arguments: Arguments) -> SeatConfig:
-        return SeatConfig(PlayerKind.POLICY, arguments=(float(arguments["effort"]), arguments["seed"]))
+        return SeatConfig(
+            PlayerKind.POLICY, arguments=(float(arguments["effort"]), arguments["seed"]), policy=self.name
+        )
+
+    def chooser(self, match: "Match", config: SeatConfig) -> Chooser:
+        return choose_by_policy, match.policy(config)
 
     def choice_cost(self, layout: Layout, arguments: Arguments, costs: StepCosts) -> float:
         return CHOICE_WORK + CELL_WORK * layout.cell_count

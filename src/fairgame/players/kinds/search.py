@@ -1,5 +1,6 @@
 """The `search` player, which runs a Monte Carlo tree search for each choice (see `players.mcts`)."""
 
+from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
@@ -26,7 +27,10 @@ def search_with(playouts: int) -> str:
 
 
 class Search(Kind):
-    """`n` is the playouts for each choice, `turns` is their horizon, and `like` is the rollout policy."""
+    """`n` is the playouts for each choice, `turns` is their horizon, and `like` is the rollout policy.
+
+    That is a member of an enum if it is a bare name of the rule file, and otherwise a `Player`.
+    """
 
     name = SEARCH
     halts = True
@@ -34,6 +38,7 @@ class Search(Kind):
     solvable = False
     stand_in = BEST
     min_games = 10
+    follows = "like"
 
     def parameters(self, game: Game) -> dict[str, Parameter]:
         like: Any = IntEnum("like", [RANDOM, *game.strategies], start=0)  # type: ignore[misc]
@@ -49,11 +54,18 @@ class Search(Kind):
                 raise InputError(f'"{key}" of {self.name} must be from 1 to {MAX_ARGUMENT:,}, not {arguments[key]}.')
 
     def seat_config(self, game: Game, arguments: Arguments) -> SeatConfig:
-        # The search reads the arguments by position. `like` counts from random, so less 1 it is a strategy's index.
-        return SeatConfig(PlayerKind.OPEN, strategy=int(arguments["like"]) - 1, arguments=tuple(arguments.values()))
+        # The search reads the arguments by position. The third says whether it is advised.
+        like = arguments["like"]
+        if isinstance(like, int):  # it counts from random, so less 1 it is a strategy's index
+            return SeatConfig(PlayerKind.OPEN, strategy=like - 1, arguments=tuple(arguments.values()))
+        followed = like.kind.seat_config(game, dict(like.arguments))
+        own = arguments["n"], arguments["turns"], int(not like.kind.uniform)
+        return replace(followed, kind=PlayerKind.OPEN, arguments=(*own, *followed.arguments))
 
     def choice_cost(self, layout: Layout, arguments: Arguments, costs: StepCosts) -> float:
-        rollout = costs.turn_work * min(costs.turns_per_game / 2, arguments["turns"])
+        like = arguments["like"]
+        following = 0.0 if isinstance(like, int) else like.choice_cost(layout, costs) * costs.choices_per_turn
+        rollout = (costs.turn_work + following) * min(costs.turns_per_game / 2, arguments["turns"])
         max_options = max(map(len, layout.option_names), default=0)
         descent = TYPICAL_DEPTH * (costs.step_work + 200 + 10 * max_options)
         sampling = 0.0
@@ -63,6 +75,3 @@ class Search(Kind):
 
     def playouts(self, arguments: Arguments) -> int:
         return int(arguments["n"])
-
-    def rollout_strategy(self, game: Game, arguments: Arguments) -> str | None:
-        return [None, *game.strategies][arguments["like"]]

@@ -4,7 +4,7 @@ A node is keyed by the position and the script of its step or, with secrets, by 
 chooses. So chance needs no nodes of its own, transpositions share their statistics, and no seat acts on a secret. Where
 no chance follows a choice, the tree caches where it leads, and the rules are not run again.
 
-With `search(like=strategy)` the search is "advised": that strategy is the rollout policy, and its choice at the root is
+With `search(like=player)` the search is "advised": that player is the rollout policy, and its choice at the root is
 a baseline that another option has to beat clearly.
 """
 
@@ -93,9 +93,9 @@ def _advised_arm(real: Frame, origin: Snapshot, sampler: Determinizer, dispatch:
     if not sampler.world.remembers:  # with secrets, the sampled world has halted at the choice already
         copy_real_step(real, origin, sampler)
         run_entry(sampler.world, dispatch, Entry.SIMULATED_STEP)
-    run_entry(sampler.rollout, dispatch, Entry.ADVICE)
+    advice = _rollout_choice(sampler, dispatch, True)
     arm = 0
-    while nth_legal(real, arm) != sampler.world.advice:
+    while nth_legal(real, arm) != advice:
         arm += 1
     return arm
 
@@ -146,6 +146,7 @@ def _play_out(sampler: Determinizer, tree: Tree, dispatch: Dispatch, arm: int, a
         if not is_running(world):
             break
         if not in_tree:
+            world.scripted = 0
             run_entry(sampler.rollout, dispatch, Entry.ROLLOUT)
             arm = -1
             break
@@ -158,7 +159,9 @@ def _rollout_choice(sampler: Determinizer, dispatch: Dispatch, advised: bool) ->
     """Return the rollout policy's option at the choice where the world has halted."""
     if not advised:
         return nth_legal(sampler.world, random_below(sampler.world, Source.PLAYER, sampler.world.choices))
+    calls = sampler.world.calls
     run_entry(sampler.rollout, dispatch, Entry.ADVICE)
+    sampler.world.calls = calls  # a trained policy records its draws, which are no part of the step
     return sampler.world.advice
 
 

@@ -13,10 +13,12 @@ from fairgame.engine.runtime.primitives import bits_to_float, nth_bit
 from fairgame.engine.runtime.rows import WIDTH
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
 
-MAX_NUMBERS = 3000  # in a view. With the next three, the rows of a choice fit a kernel's stack buffers of 4,096
+MAX_NUMBERS = 3000  # in a view. With the next four, the rows of a choice fit a kernel's stack buffers of 4,096
 MAX_OPTIONS = 800
 MAX_LINKS = 4  # numbers of the view that are about one option
 MAX_GAP_ROWS = 512
+MAX_BOARD_CELLS = 512
+BOARD_VALUES = 6  # that a board's cells may take
 MAX_LISTED_OPTIONS = 32  # with no more legal options than this, each is also an input
 FLOAT_SCALE = 256.0  # a float is read in units of one over this
 FIRST_ROLLS, LAST_ROLLS, LAST_CHOICES, COUNTED_FACES = 6, 6, 4, 12
@@ -36,9 +38,10 @@ class Extra(IntEnum):
     DECISION = 1
     TURN_OFFSET = 2  # how many seats on is the one whose turn it is
     OUT = 3  # which of the next few seats are eliminated, as bits
-    ROLL_COUNT = 4
-    ROLL_SUM = 5
-    ROLLS_FROM_START = 6  # each is 1 plus the outcome, or 0 for none, as in the next two
+    OPTION_COUNT = 4  # of those that are legal
+    ROLL_COUNT = 5
+    ROLL_SUM = 6
+    ROLLS_FROM_START = 7  # each is 1 plus the outcome, or 0 for none, as in the next two
     ROLLS_FROM_END = ROLLS_FROM_START + FIRST_ROLLS
     CHOICES_FROM_END = ROLLS_FROM_END + LAST_ROLLS
     FACE_COUNTS = CHOICES_FROM_END + LAST_CHOICES
@@ -69,9 +72,12 @@ class Encoding(NamedTuple):
     link_numbers: Int32s  # by option and link, a number that is about that option
     link_rows: Int32s  # the row that its lowest value adds to the option's own, or 0 for no link
     gap_slots: Int32s  # the numbers that hold a card which the seat might buy
-    gap_costs: Int32s  # by slot, by that number less its `low`, and by resource
+    gap_costs: Int32s  # by slot, by that number less its `low`, and by resource, with their total last
     gap_holdings: Int32s  # by field and resource, the numbers that say what the seat has
     gap_rows: int
+    board_cells: Int32s  # for each: its number, its lowest value, its usual one above that, and its row from square 0
+    board_pawn: int  # the number that says on which square the seat stands
+    board_shifts: Int32s  # by that square, what it takes off each cell's row
 
 
 def read_view(t: Frame, view: View, numbers: Int64s) -> None:
@@ -85,6 +91,7 @@ def read_view(t: Frame, view: View, numbers: Int64s) -> None:
         numbers[place] = 0
     numbers[size + Extra.SEAT] = seat
     numbers[size + Extra.DECISION] = t.decision
+    numbers[size + Extra.OPTION_COUNT] = t.choices
     if view.is_open:  # a seat's view does not hold these, so with secrets `best` does not know them either
         numbers[size + Extra.TURN_OFFSET] = t.seat - seat + (t.players if t.seat < seat else 0)
         numbers[size + Extra.OUT] = ((t.out >> seat) | (t.out & ((1 << seat) - 1)) << (t.players - seat)) & 15
@@ -143,7 +150,7 @@ def input_rows(t: Frame, encoding: Encoding, numbers: Int64s, options: Int32s, r
         for place in range(t.choices):
             rows[end + place] = encoding.legal_rows + encoding.first_option[t.decision] + options[place]
         end += t.choices
-    return _gap_rows(encoding, numbers, rows, end)
+    return _board_rows(encoding, numbers, rows, _gap_rows(encoding, numbers, rows, end))
 
 
 def _gap_rows(encoding: Encoding, numbers: Int64s, rows: Int32s, end: int) -> int:
@@ -152,6 +159,8 @@ def _gap_rows(encoding: Encoding, numbers: Int64s, rows: Int32s, end: int) -> in
     for slot in range(len(encoding.gap_slots)):
         place = encoding.gap_slots[slot]
         card = numbers[place] - encoding.low[place]
+        if not encoding.gap_costs[slot, card, resources]:
+            continue
         first, total = end, 0
         for resource in range(resources):
             gap = int(encoding.gap_costs[slot, card, resource])
@@ -164,6 +173,17 @@ def _gap_rows(encoding: Encoding, numbers: Int64s, rows: Int32s, end: int) -> in
             end = first
         for index in range(first, end):
             rows[index] += total
+    return end
+
+
+def _board_rows(encoding: Encoding, numbers: Int64s, rows: Int32s, end: int) -> int:
+    """Add a row for each unusual cell of a board, by its value and its offset from the seat's pawn."""
+    cells, square = encoding.board_cells, numbers[encoding.board_pawn]
+    if 0 <= square < len(encoding.board_shifts):
+        for cell in range(len(cells)):
+            value = min(max(numbers[cells[cell, 0]] - cells[cell, 1], 0), BOARD_VALUES - 1)
+            rows[end] = cells[cell, 3] - encoding.board_shifts[square] + value
+            end += value != cells[cell, 2]
     return end
 
 

@@ -59,10 +59,13 @@ def draw_option(t: Frame, policy: Policy) -> int:
     return int(options[weighted(t, Source.PLAYER, numbers[:kept]) if kept > 1 else 0])
 
 
+Chooser = tuple[Kernel[..., None], tuple[Any, ...]]  # a kernel that sets `t.advice`, and its argument
+
+
 class PolicyTable:
     """What a frame's `policy_table` points to: a kernel and its argument for each player. It must outlive the frame."""
 
-    def __init__(self, frame: Frame, choosers: Sequence[tuple[Kernel[..., None], tuple[Any, ...]] | None]) -> None:
+    def __init__(self, frame: Frame, choosers: Sequence[Chooser | None]) -> None:
         self._choosers = choosers
         self._structs = [pack_struct(one[1]) if one else None for one in choosers]
         self._entries = np.zeros((len(choosers), 2), np.int64)

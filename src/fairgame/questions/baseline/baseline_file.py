@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -38,6 +38,7 @@ class Baseline:
     play: tuple[str, ...]
     seed: int
     measures: Mapping[str, Measure]
+    good_play: "Baseline | None" = None  # the same under the best play available, if the study guards that
 
     @property
     def games(self) -> int:
@@ -74,6 +75,9 @@ class _File(BaseModel):
     seed: int
     n: int = Field(ge=0, le=10**13)
     metrics: dict[str, _Entry] = Field(min_length=1)
+    good_play: tuple[str, ...] = ()
+    good_play_n: int = Field(0, ge=0, le=10**13)
+    good_play_metrics: dict[str, _Entry] = {}
 
 
 def recorded_rules(match: Match) -> dict[str, Any]:
@@ -103,7 +107,11 @@ def read_baseline(path: Path, replacing: bool = False) -> Baseline | None:
         if (version := raw["format"]) == FORMAT:
             parsed = _File.model_validate(raw)
             measures = {key: _decode_measure(entry, parsed.n) for key, entry in parsed.metrics.items()}
-            return Baseline(parsed.game, parsed.rules, parsed.play, parsed.seed, measures)
+            baseline = Baseline(parsed.game, parsed.rules, parsed.play, parsed.seed, measures)
+            good = {key: _decode_measure(entry, parsed.good_play_n) for key, entry in parsed.good_play_metrics.items()}
+            return replace(
+                baseline, good_play=replace(baseline, play=parsed.good_play, measures=good) if good else None
+            )
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         if replacing:
             return None
@@ -128,6 +136,9 @@ def write_baseline(path: Path, baseline: Baseline) -> None:
     head = {"fairgame": "baseline", "format": FORMAT, "game": baseline.game, "n": baseline.games}
     metrics = {key: _encode_measure(one) for key, one in baseline.measures.items()}
     contents = head | {"metrics": metrics, "play": baseline.play, "rules": dict(baseline.rules), "seed": baseline.seed}
+    if good := baseline.good_play:
+        metrics = {key: _encode_measure(one) for key, one in good.measures.items()}
+        contents |= {"good_play": good.play, "good_play_n": good.games, "good_play_metrics": metrics}
     write_text(path, block(contents, "") + "\n")
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.documents import numbers
 from fairgame.documents.change_tables import change_record, chart
 from fairgame.documents.document import Block, Document, Heading, Paragraph, Section
-from fairgame.documents.phrases import TONES, capitalise_first, join_list, one_player_caveat, play_clause
+from fairgame.documents.phrases import TONES, capitalise_first, join_list, play_clause, trained_players_note
 from fairgame.documents.renderers.markdown import markdown
 from fairgame.errors import InputError
 from fairgame.evaluation.measures import fails_baseline
@@ -27,7 +27,7 @@ ROW_VERDICTS = {"holds": "pass", "fails": "fail", "undecided": "undecided"}
 def outcome_section(name: str, outcome: CheckOutcome, baseline: Path, update_command: str) -> Section:
     """Return one study's section of a check. `update_command` saves its baseline."""
     match = outcome.match
-    blocks: list[Block] = [Paragraph(_reasons(outcome), TONES[outcome.verdict]), *one_player_caveat(match)]
+    blocks: list[Block] = [Paragraph(_reasons(outcome), TONES[outcome.verdict]), *trained_players_note(match)]
     blocks += section.statements(outcome.targets, match, counted=False)
     blocks += [
         Paragraph(f"The {kind} {key} is undecided: {why}".replace("  ", " "), "warning")
@@ -45,6 +45,13 @@ def outcome_section(name: str, outcome: CheckOutcome, baseline: Path, update_com
     blocks += baseline_blocks(
         outcome.drift, outcome.new_baseline, recorded_rules(match), play, baseline, update_command
     )
+    blocks += [Paragraph(text, "warning") for text in outcome.warnings]
+    if good := outcome.good_play:
+        blocks += [Heading("Under good play"), Paragraph(_reasons(good), TONES[good.verdict])]
+        blocks += section.statements(good.targets, good.match, counted=False)
+        if good.drift:
+            play = [str(player) for player in good.match.players]
+            blocks += drift_blocks(good.drift, recorded_rules(match), play, bool(good.new_baseline))
     if outcome.claims:
         not_holding = [one for one in outcome.claims if one.verdict != "holds"]
         text = section.summarise_verdicts("claim", list(outcome.claims))
@@ -117,7 +124,13 @@ def outcome_record(outcome: CheckOutcome) -> dict[str, Any]:
     ]
     changes = outcome.drift.changes if outcome.drift else ()
     rows += baseline_rows(outcome.drift, bool(outcome.new_baseline))
+    good = outcome.good_play and outcome_record(outcome.good_play)
+    if good and outcome.good_play:
+        rows += [row | {"good_play": True} for row in good.pop("rows")]
+        good["play"] = [str(player) for player in outcome.good_play.match.players]
     return {
+        "good_play": good,
+        "warnings": outcome.warnings,
         "verdict": outcome.verdict,
         "rows": rows,
         "targets": targets,
@@ -169,4 +182,6 @@ def _reasons(outcome: CheckOutcome) -> str:
         count = len(outcome.drift.failing)
         moved = f"{numbers.count(count, 'metric')} moved" if count else "nothing is known to have moved"
         reasons += [capitalise_first(f"{moved} since the baseline{play_clause(outcome.match)}.")]
+    if outcome.good_play and outcome.good_play.verdict != "pass":
+        reasons += [f"Under good play it {VERDICT_PHRASES[outcome.good_play.verdict]}."]
     return " ".join(reasons) or "The study has no targets."

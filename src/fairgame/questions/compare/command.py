@@ -11,14 +11,12 @@ from fairgame.authoring.metrics import Metric
 from fairgame.documents.change_tables import change_record
 from fairgame.documents.document import Document
 from fairgame.errors import InputError, suggest
-from fairgame.evaluation.strong_play import solve_best
-from fairgame.players.kinds import LEARNED
 from fairgame.players.match import Match
 from fairgame.questions.compare import COMMAND, comparison
 from fairgame.questions.compare.comparison import Comparison
 from fairgame.questions.compare.good_play_wording import good_play_record, good_play_sentences
 from fairgame.questions.compare.sheet_wording import cell_records
-from fairgame.questions.compare.wording import comparison_document, comparison_sentences
+from fairgame.questions.compare.wording import UNTOUCHED, comparison_document, comparison_sentences
 from fairgame.questions.option_values import read_changes, read_names
 from fairgame.questions.options import AnyGame, Names, RuleChanges, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, match_record
@@ -28,7 +26,7 @@ from fairgame.simulation.runs import with_interpreter_fallback
 if TYPE_CHECKING:
     import pandas as pd
 
-    from fairgame.questions.compare.good_play import GoodPlay
+    from fairgame.questions.compare.good_play import GoodComparison
 
 NUMERIC_COLUMNS = ("before", "after", "value", "low", "high", "tolerance")
 
@@ -38,7 +36,7 @@ class CompareResult(Result):
     """The metrics before and after a change."""
 
     _comparison: Comparison
-    _good_play: "GoodPlay | None" = None
+    _good_play: "GoodComparison | None" = None
     _refusal: str = ""  # why there is no answer under good play
 
     @property
@@ -50,6 +48,11 @@ class CompareResult(Result):
     def sentences(self) -> list[str]:
         under_good_play = [self._refusal] if self._refusal else good_play_sentences(self._comparison, self._good_play)
         return [*comparison_sentences(self._comparison), *under_good_play]
+
+    @property
+    def warnings(self) -> list[str]:
+        """What a reader should know before trusting the comparison."""
+        return list(filter(None, [self._refusal, UNTOUCHED if self._comparison.is_untouched else ""]))
 
     @cached_property
     def changes(self) -> "pd.DataFrame":
@@ -77,11 +80,12 @@ class CompareResult(Result):
             },
             "trained_players": self._comparison.players,
             "untouched": self._comparison.is_untouched,
+            "warnings": self.warnings,
             "good_play": good_play_record(self._good_play),
         }
 
     def document(self) -> Document:
-        return comparison_document(self._comparison, self._good_play, self._refusal)
+        return comparison_document(self._comparison, self._good_play, self.warnings)
 
 
 @with_shared_options(COMMAND)
@@ -117,10 +121,7 @@ def compare(
 
 
 def _answer(subject: Subject, before: Match, after: Match, requested: Sequence[Sequence[Metric]]) -> CompareResult:
-    """Compare under the play that was asked for, and under good play too if none was and `best` is out of reach.
-
-    A comparison that was solved in a moment is not held up by minutes of training, unless its play ignores the change.
-    """
+    """Compare under the play that was asked for, and under good play too if none was."""
     evaluator, allowances, sides = subject.evaluator, subject.command_allowances("compare"), (before, after)
     if before.needs_training or after.needs_training:
         from fairgame.questions.compare import good_play  # only when needed, since the trainer is slow to import
@@ -128,15 +129,11 @@ def _answer(subject: Subject, before: Match, after: Match, requested: Sequence[S
         trained = good_play.compare_trained(evaluator, before, after, allowances, subject.tolerance, requested)
         everywhere = all(player.kind.needs_training for side in sides for player in side.players)
         shifts = good_play.find_shifts(evaluator, sides) if everywhere else ()
-        return CompareResult(trained, good_play.GoodPlay(trained, shifts=shifts))
+        return CompareResult(trained, good_play.GoodComparison(trained, shifts=shifts))
     analysed = comparison.compare(evaluator, before, after, allowances, subject.tolerance, requested)
-    if subject.names_play or any(not one.has_choices or LEARNED in one.game.strategies for one in sides):
-        return CompareResult(analysed)
-    if not analysed.games and not analysed.is_untouched:
+    if subject.names_play or not all(one.has_choices for one in sides):
         return CompareResult(analysed)
     try:
-        if all(solve_best(evaluator, one).solution for one in sides):
-            return CompareResult(analysed)
         from fairgame.questions.compare.good_play import compare_good_play
 
         return CompareResult(analysed, compare_good_play(evaluator, analysed, allowances, requested))

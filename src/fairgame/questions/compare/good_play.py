@@ -8,10 +8,10 @@ import numpy as np
 from fairgame.authoring.metrics import Metric
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator
-from fairgame.evaluation.good_play import Contest, contests, player_of, replicate
+from fairgame.evaluation.good_play import Contest, all_learned, contests, player_of
+from fairgame.evaluation.strong_play import all_best, solve_best
 from fairgame.learning.habits import Phase, Pick, count_picks
 from fairgame.learning.problem import inherit, problem_of
-from fairgame.players.kinds import LEARNED
 from fairgame.players.match import Match
 from fairgame.questions.compare.comparison import Comparison, PairedSides, compare
 from fairgame.simulation.cost_model import game_cost
@@ -35,7 +35,7 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class GoodPlay:
+class GoodComparison:
     """A comparison under good play.
 
     `contests` has the learned player's result among copies of the analysed play, on each side.
@@ -48,20 +48,22 @@ class GoodPlay:
 
 def compare_good_play(
     evaluator: Evaluator, analysed: Comparison, allowances: Allowances, requested: Sequence[Sequence[Metric]]
-) -> GoodPlay:
-    """Repeat a comparison with `learned`, or with a strategy that is known to be stronger on both sides."""
-    sides = [one.replace(play=LEARNED, rotate=False) for one in (analysed.before, analysed.after)]
-    first_players = [replicate(one, 0, evaluator.settings.effort) for one in _with_parent(sides)]
-    found = [contests(evaluator, one, allowances["contests"]) for one in first_players]
+) -> GoodComparison:
+    """Repeat a comparison with `best`, or else `learned`, or a strategy that is known to be stronger on both sides."""
+    if all(solve_best(evaluator, one).solution for one in (analysed.before, analysed.after)):
+        before, after = all_best(analysed.before), all_best(analysed.after)
+        return GoodComparison(compare(evaluator, before, after, allowances, analysed.tolerance, requested))
+    sides = [all_learned(evaluator, one) for one in (analysed.before, analysed.after)]
+    found = [contests(evaluator, one, allowances["contests"]) for one in _with_parent(sides)]
     usual = tuple(one for side in found for one in side if one.play == str(analysed.before.players[0]))
     stronger = [{one.play for one in side if (one.gain.high or 0.0) < 0} for side in found]
     if play := next((one.play for one in found[0] if one.play in stronger[0] & stronger[1]), None):
         before, after = (one.replace(play=play) for one in sides)
         if before.seat_configs == analysed.before.seat_configs:
-            return GoodPlay(analysed, usual)
-        return GoodPlay(compare(evaluator, before, after, allowances, analysed.tolerance, requested), usual)
+            return GoodComparison(analysed, usual)
+        return GoodComparison(compare(evaluator, before, after, allowances, analysed.tolerance, requested), usual)
     comparison = compare_trained(evaluator, sides[0], sides[1], allowances, analysed.tolerance, requested)
-    return GoodPlay(comparison, usual, find_shifts(evaluator, sides))
+    return GoodComparison(comparison, usual, find_shifts(evaluator, sides))
 
 
 def compare_trained(
@@ -79,8 +81,8 @@ def compare_trained(
 
     def look(players: int) -> list[Contrast]:
         for number in range(len(replicates), players):
-            own = Evaluator(replace(settings, seed=(settings.seed + number) % 2**64))
-            matches = [replicate(one, number, settings.effort) for one in sides]
+            own = Evaluator(replace(settings, seed=(settings.seed + number) % 2**64, replicates=1))
+            matches = [one.replicate(number) for one in sides]
             first_looks = own.first_looks(list(zip(matches, requested, strict=True)), allowances["trained"])
             played.append(own.games_for(max(matches, key=game_cost), allowances["trained"]))
             replicates.append(PairedSides(first_looks, requested).look(played[-1]))
@@ -95,7 +97,7 @@ def find_shifts(evaluator: Evaluator, sides: Sequence[Match]) -> tuple[Shift, ..
     settings = evaluator.settings
     rates: list[dict[Pick, np.ndarray]] = []
     for side in _with_parent(sides):
-        players = [player_of(replicate(side, number, settings.effort)) for number in range(PLAYERS[0])]
+        players = [player_of(side.replicate(number)) for number in range(PLAYERS[0])]
         counts = [count_picks(player, 1, settings.seed, WATCHED_GAMES) for player in players]
         taken = np.array([one.taken[Phase.EARLY :].sum(axis=0) for one in counts]) / WATCHED_GAMES
         rates.append(dict(zip(counts[0].picks, taken.T, strict=True)))

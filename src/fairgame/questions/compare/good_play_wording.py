@@ -9,12 +9,12 @@ from fairgame.documents.phrases import join_list, option_name, play_clause
 from fairgame.questions.compare.comparison import Comparison
 
 if TYPE_CHECKING:
-    from fairgame.questions.compare.good_play import GoodPlay, Shift
+    from fairgame.questions.compare.good_play import GoodComparison, Shift
 
 MAX_SHIFTS = 3  # named in each direction
 
 
-def good_play_sentences(analysed: Comparison, good: "GoodPlay | None") -> list[str]:
+def good_play_sentences(analysed: Comparison, good: "GoodComparison | None") -> list[str]:
     """Return what moves under good play, and why."""
     if not good:
         return []
@@ -26,7 +26,7 @@ def good_play_sentences(analysed: Comparison, good: "GoodPlay | None") -> list[s
     return [f"{lead} {first}", *_shift_sentences(good), *_contest_sentences(good), *rest]
 
 
-def good_play_blocks(analysed: Comparison, good: "GoodPlay | None") -> list[Block]:
+def good_play_blocks(analysed: Comparison, good: "GoodComparison | None") -> list[Block]:
     """Return the chart and the tables under good play, if that is not the play that was analysed."""
     if not good or good.comparison is analysed:
         return []
@@ -47,7 +47,7 @@ def trained_note(comparison: Comparison) -> str:
     )
 
 
-def good_play_record(good: "GoodPlay | None") -> dict[str, Any] | None:
+def good_play_record(good: "GoodComparison | None") -> dict[str, Any] | None:
     """Return the JSON of the comparison under good play, if there is one."""
     if not good:
         return None
@@ -70,7 +70,7 @@ def good_play_record(good: "GoodPlay | None") -> dict[str, Any] | None:
     }
 
 
-def _shift_sentences(good: "GoodPlay") -> list[str]:
+def _shift_sentences(good: "GoodComparison") -> list[str]:
     def shift(one: "Shift") -> str:
         old, new = (numbers.number(round(times, 2), digits=2) for times in (one.before, one.after))
         return f"{option_name(good.comparison.before, *one.pick)} (from {old} times a game to {new})"
@@ -86,7 +86,7 @@ def _shift_sentences(good: "GoodPlay") -> list[str]:
     ]
 
 
-def _contest_sentences(good: "GoodPlay") -> list[str]:
+def _contest_sentences(good: "GoodComparison") -> list[str]:
     """Say how the learned player fares against the analysed play on each side, if it is the stronger on either."""
     if len(good.contests) != 2 or not any((one.gain.low or 0.0) > 0 for one in good.contests):
         return []

@@ -1,6 +1,7 @@
 """Builds the document and the sentences of a comparison."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fairgame.documents import numbers
@@ -20,7 +21,7 @@ from fairgame.questions.compare.good_play_wording import good_play_blocks, good_
 from fairgame.questions.compare.sheet_wording import cell_blocks
 
 if TYPE_CHECKING:
-    from fairgame.questions.compare.good_play import GoodPlay
+    from fairgame.questions.compare.good_play import GoodComparison
 
 UNTOUCHED = (
     "The play that was analysed never touches what was changed: its results are just the same on both sides."
@@ -28,7 +29,7 @@ UNTOUCHED = (
 )
 
 
-def comparison_document(comparison: Comparison, good: "GoodPlay | None", refusal: str) -> Document:
+def comparison_document(comparison: Comparison, good: "GoodComparison | None", warnings: Sequence[str]) -> Document:
     """Return the document of a comparison: its sentences, the sheets that differ, a chart and the tables."""
     before, after, changes = comparison.before, comparison.after, comparison.changes
     same_file = before.program is after.program
@@ -47,10 +48,7 @@ def comparison_document(comparison: Comparison, good: "GoodPlay | None", refusal
     under_good_play: list[Block] = [Paragraph(text, "note") for text in good_play_sentences(comparison, good)]
     is_missed = good and good.comparison.has_changed and not comparison.has_changed
     blocks = [*under_good_play, *blocks] if is_missed else [*blocks, *under_good_play]
-    if refusal:
-        blocks.append(Paragraph(refusal, "warning"))
-    if comparison.is_untouched:
-        blocks.append(Paragraph(UNTOUCHED, "warning"))
+    blocks += [Paragraph(text, "warning") for text in warnings]
     blocks += cell_blocks(comparison, change_sentence)
     blocks += [*chart(lines[0].partition(" when ")[0].rstrip("."), changes), *tables(changes, "Before", "After")]
     for side, label in ((0, "before"), (1, "after")):

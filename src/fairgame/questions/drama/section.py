@@ -14,7 +14,8 @@ from fairgame.questions.skill.section import ask as ask_skill
 
 def ask(review: Review, allowances: Allowances) -> Drama:
     skill = partial(review.answer, ask_skill)
-    return measure_drama_at_best(review.evaluator, review.match, allowances["games"], skill, known=[review.evidence])
+    allowance = allowances["trained" if review.learned else "games"]
+    return measure_drama_at_best(review.evaluator, review.match, allowance, skill, known=[review.evidence])
 
 
 def remarks(review: Review) -> list[Remark]:

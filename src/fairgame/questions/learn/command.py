@@ -5,9 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document, Paragraph, Section
-from fairgame.errors import InputError
-from fairgame.learning.trainer import trained_player
-from fairgame.players.kinds import LEARNED, learned_with
+from fairgame.evaluation.good_play import all_learned, player_of
 from fairgame.players.match import Match
 from fairgame.questions.learn import COMMAND
 from fairgame.questions.learn.habits import Habits, find_habits
@@ -65,11 +63,9 @@ def learn(game: AnyGame, **options: Unpack[SharedOptions]) -> LearnResult:
     """Train the learned player, or find it in the cache, and return its strength and its habits."""
     subject = read_subject(game, options)
     subject.require_choices()
-    if LEARNED in subject.match.game.strategies:
-        raise InputError(f'{subject.match.game.name} has a strategy of its own called "{LEARNED}". Rename it.')
-    evaluator, effort = subject.evaluator, subject.settings.effort
-    match = subject.match.replace(play=learned_with(effort), rotate=False)
-    player = trained_player(match, float(effort), seed=0)
+    evaluator = subject.evaluator
+    match = all_learned(evaluator, subject.match)
+    player = player_of(match)
     allowances = subject.command_allowances("learn")
     strength = measure_strength(evaluator, match, player, allowances)
     strategies = [one.play for one in strength.contests if one.play in match.game.strategies]

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from fairgame.evaluation.allowance import Allowance, Allowances
 from fairgame.evaluation.evaluator import Evaluator
-from fairgame.evaluation.good_play import Contest, contests, estimate_of, usual_payoff, whole_rounds
+from fairgame.evaluation.gains import estimate_of
+from fairgame.evaluation.good_play import Contest, contests, usual_payoff, whole_rounds
 from fairgame.learning.habits import payoffs_against
 from fairgame.learning.trainer import TrainedPlayer, policy_of, trained_rival
 from fairgame.players.match import Match

@@ -6,7 +6,7 @@ from typing import Any
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Chart, Heading, Lines, Paragraph, Series, Table, Tone
 from fairgame.documents.phrases import join_list, option_name, simulated_cell
-from fairgame.evaluation.good_play import Contest
+from fairgame.evaluation.good_play import Contest, is_sound
 from fairgame.learning.habits import Pick
 from fairgame.players.match import Match
 from fairgame.questions.learn.habits import Habits, Timing
@@ -14,7 +14,6 @@ from fairgame.questions.learn.strength import Strength
 from fairgame.stats.intervals import Estimate
 
 MAX_NAMED = 5
-BEATABLE = 0.2  # a rival that gains this part of an even share has found a real weakness
 
 
 def strength_blocks(match: Match, strength: Strength) -> list[Block]:
@@ -145,7 +144,7 @@ def _rival(match: Match, rival: Contest) -> Paragraph:
     result, usual = numbers.simulated(rival.result, share), numbers.brief(rival.usual, share)
     did = f"scores {result} on average" if match.for_score else f"takes {result} of the wins"
     text = f"A rival trained only to beat it {did}, where a copy of it would get {usual}."
-    if share and (rival.gain.low or 0.0) > BEATABLE / match.seats:
+    if share and is_sound(match, rival.gain, 0.0):
         return Paragraph(f"{text} So it is still well short of the best play.", "warning")
     return Paragraph(text, "note")
 

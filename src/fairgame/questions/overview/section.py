@@ -7,7 +7,7 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.document import Block, Cell, Command, Details, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, few_games_caveat, join_list, one_player_caveat
+from fairgame.documents.phrases import Remark, few_games_caveat, join_list, trained_players_note
 from fairgame.engine.engine import NEVER_PASSES_WARNING
 from fairgame.players.match import Match
 from fairgame.players.player import Player
@@ -27,7 +27,7 @@ def caveats(match: Match) -> list[Block]:
     blocks: list[Block] = []
     if match.engine.stays_with_one_seat:
         blocks.append(Paragraph(f"{NEVER_PASSES_WARNING} Until then, do not trust what follows.", "bad"))
-    return [*blocks, *one_player_caveat(match), *_assumption_warning(match)]
+    return [*blocks, *_assumption_warning(match)]
 
 
 def _assumption_warning(match: Match) -> list[Block]:
@@ -69,6 +69,7 @@ def section(review: Review) -> Section:
     text = f"fairgame played {numbers.count(evidence.sample.n, 'game')} with seed {evidence.run.seed}{solved}."
     blocks: list[Block] = [Paragraph(f"{text}{variants} {_describe_players(match)}"), *_rule_tables(match)]
     blocks += [Paragraph(f"Left out: {gap}", "quiet") for gap in review.left_out]
+    blocks += trained_players_note(match)
     blocks += few_games_caveat(evidence.sample.n)
     legend = "A number with a range is simulated, and the range is its 95% interval."
     if evidence.solution:
@@ -96,7 +97,10 @@ def left_out(review: Review) -> list[str]:
 def _describe_players(match: Match) -> str:
     def described(player: Player) -> str:
         strategy = match.game.strategies.get(player.name)
-        settings = ", ".join(f"{name}={values.to_text(value)}" for name, value in player.arguments)
+        settings = ", ".join(
+            f"{name}={value if isinstance(value, Player) else values.to_text(value)}"
+            for name, value in player.arguments
+        )
         doc = strategy.doc.replace("`", "") if strategy else ""
         if not doc and player.kind.uniform:
             doc = "Any legal option, evenly"

@@ -21,7 +21,7 @@ def remarks(review: Review) -> list[Remark]:
         return (
             (0, registry.finding_codes().index(remark.finding.code))
             if remark.finding and not remark.rank
-            else (1, remark.rank)
+            else (1 if remark.rank >= 0 else -1, remark.rank)
         )
 
     return sorted((remark for part in review.sections.values() for remark in part.remarks(review)), key=order)

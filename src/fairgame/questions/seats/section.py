@@ -37,7 +37,7 @@ def remarks(review: Review) -> list[Remark]:
     ]
     result[1:] = [replace(remark, in_verdict=False) for remark in result[1:]]  # "cannot win" already implies "behind"
     no_winner = not evidence.scored and not evidence.happens("win")
-    outcome = _describe_outcome(review) + _role_caveat(evidence, seats)
+    outcome = _describe_outcome(evidence, seats) + _role_caveat(evidence, seats)
     result = result or [Remark(outcome, TONES.get(seats.verdict, "warning" if no_winner else "note"), rank=1)]
     unfair = [one.evidence.match for one in review.answer(ask_player_counts).outlines if one.seats.verdict == "unfair"]
     if unfair and seats.verdict == "fair":
@@ -125,9 +125,16 @@ def _fair_range(seats: SeatFairness) -> str:
     return "from " + " to ".join(numbers.number(end, not seats.by_score, digits) for end in ends)
 
 
-def _describe_outcome(review: Review) -> str:
+def describe_seats(evidence: Evidence, seats: SeatFairness) -> str:
+    """Return the verdict on seats in a sentence or two."""
+    text = (
+        _describe_finding(evidence, seats, seats.findings[0]) if seats.findings else _describe_outcome(evidence, seats)
+    )
+    return text + _role_caveat(evidence, seats)
+
+
+def _describe_outcome(evidence: Evidence, seats: SeatFairness) -> str:
     """Describe the result when there is no finding: fair, undecided or not judged."""
-    evidence, seats = review.evidence, review.answer(ask)
     if not seats.judged:
         return unjudged_summary(evidence, seats) + "."
     verb, unit = ("scores", "on average") if seats.by_score else ("wins", "of games")
@@ -141,6 +148,8 @@ def _describe_outcome(review: Review) -> str:
     drawn = "" if seats.by_score else _draw_sentence(evidence)
     if seats.verdict == "fair":
         return f"The seats are fair{play_clause(evidence.match)}: {spread}.{drawn}"
+    if evidence.match.needs_training:
+        return f"Trained players differ too much to tell whether the seats are fair: {spread}."
     games = numbers.count(evidence.sample.n, "game")
     return f"{games} cannot tell whether the seats are fair{play_clause(evidence.match)}: {spread}. Play more with -n."
 

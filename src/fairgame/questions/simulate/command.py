@@ -88,7 +88,7 @@ def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[Sha
     path = None if out is None else expand_path(out)
 
     def attempt() -> SimulateResult:
-        run = subject.evaluator.run(match, subject.settings.n or default_games(match))
+        run = subject.evaluator.run(match, subject.settings.n or default_games(match))._replace(replicates=1)
         counted = asked or match.catalogue.default_metrics(scored=False, lifts=True)
         return SimulateResult(run, _sample_to_file(run, counted, path) if path else sample(run, counted), asked, path)
 

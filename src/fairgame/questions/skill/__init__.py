@@ -1,12 +1,13 @@
 """`skill`: how much better play gains over random play."""
 
-from fairgame.questions.options import EFFORT, FAIR_WITHIN, GAME, GAMES, RULES, SEED, THREADS, Command
+from fairgame.questions.options import EFFORT, FAIR_WITHIN, GAME, GAMES, RULES, SEED, THREADS, Command, repeated
 
 COMMAND = Command(
     answers="Is it luck or skill? Tries each level of play against random, and judges the seats at each.",
     operand=GAME,
     options=(
         *RULES,
+        repeated("--play", "PLAY", "a further level of play, such as learned"),
         GAMES.meaning("how many games for each simulated level (default: as the budget allows)"),
         SEED,
         THREADS,

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document
-from fairgame.questions.option_values import read_games
+from fairgame.questions.option_values import read_games, read_plays
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, answer_document, match_record
 from fairgame.questions.skill import COMMAND, wording
@@ -56,8 +56,17 @@ class SkillResult(Result):
 
 @with_shared_options(COMMAND)
 def skill(game: AnyGame, **options: Unpack[SharedOptions]) -> SkillResult:
-    """Return how much each level of play gains over `random`. `n` is the games of each simulated rung."""
-    subject = read_subject(game, options | {"n": None})  # `n` has a meaning of its own here
+    """Return how much each level of play gains over `random`. `n` is the games of each simulated rung.
+
+    Each of `play`, such as "learned", gets a rung beside the usual ones.
+    """
+    subject = read_subject(game, options | {"n": None, "play": None})  # these have a meaning of their own here
+    match, effort = subject.match, subject.settings.effort
+    further = [
+        str(match.replace(play=one).retrained(effort).players[0]) for one in read_plays(options.get("play")) or ()
+    ]
     games = read_games(options.get("n"), least=2, most=MAX_RUNG_GAMES)
-    found = measure_skill(subject.evaluator, subject.match, subject.command_allowances("skill"), n=games)
+    found = measure_skill(
+        subject.evaluator, subject.match, subject.command_allowances("skill"), n=games, further=further
+    )
     return SkillResult(found, subject.settings.seed)

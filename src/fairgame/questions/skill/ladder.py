@@ -70,9 +70,17 @@ class Skill:
 
 
 def measure_skill(
-    evaluator: Evaluator, match: Match, allowances: Allowances, known: Sequence[Evidence] = (), n: int | None = None
+    evaluator: Evaluator,
+    match: Match,
+    allowances: Allowances,
+    known: Sequence[Evidence] = (),
+    n: int | None = None,
+    further: Sequence[str] = (),
 ) -> Skill:
-    """Try each level of play under a match's rules. `n` sets the games of each run, in place of the allowances."""
+    """Try each level of play under a match's rules. `n` sets the games of each run, in place of the allowances.
+
+    The `further` plays get a rung too, and an allowance of their own.
+    """
     if not match.game.decisions:
         return Skill(match, "no_choices")
     ladder = Ladder(evaluator, match, allowances, known, n)
@@ -88,6 +96,9 @@ def measure_skill(
         )
         decisive = no_gain_known and index == len(match.game.strategies) + PLAYOUTS.index(CONCLUSIVE_PLAYOUTS)
         others.append(ladder.rung(batch, play, among=1 if decisive else len(plays) - index))
+    batch = Batch(evaluator, allowances["further"], known)
+    further = [play for play in dict.fromkeys(further) if play not in (*plays, RANDOM, BEST)]
+    others += [ladder.rung(batch, play, among=len(further) - index) for index, play in enumerate(further)]
     rungs = (ladder.random, *others, best)
     tried = [(rung, rung.against.gain) for rung in rungs[1:] if rung.against]
     top = best if best.against else max(tried, key=lambda pair: pair[1].low or 0.0, default=(None,))[0]

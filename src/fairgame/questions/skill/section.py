@@ -12,7 +12,11 @@ from fairgame.questions.skill.wording import blocks, left_out, seats_by_level, s
 
 
 def ask(review: Review, allowances: Allowances) -> Skill:
-    return measure_skill(review.evaluator, review.match, allowances, known=[review.evidence, *claims_evidence(review)])
+    known, further = [review.evidence, *claims_evidence(review)], []
+    if review.learned and review.good_evidence:
+        known.append(review.good_evidence)
+        further.append(str(review.learned.players[0]))
+    return measure_skill(review.evaluator, review.match, allowances, known, further=further)
 
 
 def remarks(review: Review) -> list[Remark]:

@@ -14,7 +14,7 @@ from fairgame.evaluation.strong_play import solve_reply
 from fairgame.questions.choices.advice import Advice, advise
 from fairgame.questions.choices.wording import advice_record, choice_blocks, refusal_reason
 from fairgame.questions.restrict.dominance import Dominance, judge_options
-from fairgame.questions.restrict.restricted_play import Restrictions, restrict_best
+from fairgame.questions.restrict.restricted_play import Restrictions, restrict_best, restrict_play
 from fairgame.questions.restrict.wording import dominance_remarks, restriction_blocks, restriction_record
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.tournament.round_robin import Tournament, default_entrants, hold_tournament
@@ -45,7 +45,10 @@ def ask(review: Review, allowances: Allowances) -> StrategyReview | None:
     expert = review.best_play
     if not expert.solution:
         expert = solve_reply(evaluator, match, allowances["reply"].part(1 if main.solution else UNSOLVED_REPLY_SHARE))
-    restrictions = restrict_best(evaluator, match, expert, allowances["bars"], known=[main])
+    if review.learned and not expert.solution:
+        restrictions = restrict_play(evaluator, review.learned, allowances["bars"])
+    else:
+        restrictions = restrict_best(evaluator, match, expert, allowances["bars"], known=[main])
     return StrategyReview(
         tournament=hold_tournament(evaluator, match, default_entrants(match), expert, allowances, known=[main]),
         advice=advise(expert),

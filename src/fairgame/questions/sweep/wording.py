@@ -43,7 +43,7 @@ def sweep_document(sweep: Sweep) -> Document:
     problems = [(point.values, point.problem) for point in sweep.points if point.problem]
     play = "" if any(parameter.is_play for parameter in sweep.parameters) else phrases.play_clause(sweep.match)
     paragraphs = [Paragraph(f"{_extremes(sweep, sweep.headline)}{play}."), *_verdicts(sweep)]
-    paragraphs += phrases.one_player_caveat(sweep.match)
+    paragraphs += phrases.trained_players_note(sweep.match)
     notes = [*problem_notes(problems), *pin_notes(sweep.pins), Paragraph(_method_note(sweep), "quiet")]
     title = f"{sweep.match.game.name}: sweep over {join_list([parameter.key for parameter in sweep.parameters])}"
     return Document(title, [Section("", paragraphs), Section("", [*_charts(sweep), _table(sweep)]), Section("", notes)])

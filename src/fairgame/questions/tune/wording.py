@@ -6,7 +6,7 @@ from fairgame.authoring import values
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Document, Paragraph, Section, Table
-from fairgame.documents.phrases import TONES, join_list, one_player_caveat
+from fairgame.documents.phrases import TONES, join_list, trained_players_note
 from fairgame.questions.sweep.goals import TargetScore
 from fairgame.questions.sweep.parameters import grid_size
 from fairgame.questions.sweep.wording import measure_cell, pin_notes, problem_notes, values_text
@@ -27,7 +27,7 @@ def tuning_document(tuning: Tuning) -> Document:
     if unchecked := tuning.goals.unchecked:
         text = f"The study also forbids {join_list(unchecked)}, which tune does not look for. Run `fairgame check`."
         notes.append(Paragraph(text, "warning"))
-    answer = [*_answer(tuning), *one_player_caveat(tuning.match), *pin_notes(tuning.goals.pins)]
+    answer = [*_answer(tuning), *trained_players_note(tuning.match), *pin_notes(tuning.goals.pins)]
     parts = answer, [*_chart(tuning), *_target_table(tuning)], notes
     return Document(f"{tuning.match.game.name}: tuning", [Section("", blocks) for blocks in parts])
 

@@ -22,7 +22,7 @@ from fairgame.authoring.sheets import Sheet, portable_sheet
 from fairgame.engine.engine import Program
 from fairgame.engine.runtime.frame import PlayerKind
 from fairgame.errors import InputError
-from fairgame.players.kinds import RANDOM
+from fairgame.players.kinds import LEARNED, RANDOM
 from fairgame.players.match import Match, Trainer
 from fairgame.players.network.policy import Policy
 from fairgame.simulation.runner import Runner
@@ -109,7 +109,11 @@ def _load_program(
 
 def _trained(match: Match) -> Trainer:
     """Return a trainer that only hands out the match's policies. A worker of another kind would train others."""
-    configs = [config for config in match.seat_configs if config.kind == PlayerKind.POLICY]
+    configs = [
+        one
+        for one in (*match.seat_configs, *match.rollout_configs)
+        if one.policy == LEARNED and one.kind == PlayerKind.POLICY
+    ]
     return functools.partial(_look_up_policy, {config.arguments: match.policy(config) for config in configs})
 
 
