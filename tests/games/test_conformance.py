@@ -21,7 +21,16 @@ REPLAYED_TURNS = 8
 SHALLOW = {"dead_weight": "search(n=3, like=push_up_to, turns=12)"}  # runners who choose blindly never get home
 LOOKS = [20 * 2**look for look in range(11)]  # numbers of games
 WITHOUT_CHOICES = {"pyramid_dash"}
-WITH_SECRETS = {"cinder_court", "dead_weight", "kuhn_poker", "liars_dice", "lucky_star", "lucky_star_skill", "skirmish"}
+WITH_SECRETS = {
+    "cinder_court",
+    "dead_weight",
+    "kuhn_poker",
+    "liars_dice",
+    "lucky_star",
+    "lucky_star_skill",
+    "seed_swap",
+    "skirmish",
+}
 SECRET_VARIANTS = [one for one in VARIANTS if one[0] in WITH_SECRETS or one == ("pyramid_dash", "chosen_traps")]
 QUICK_TO_SEARCH = {"chance_tic_tac_toe", "kuhn_poker", "tic_tac_toe"}
 # These take seconds for each variant.

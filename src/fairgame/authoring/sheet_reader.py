@@ -27,6 +27,17 @@ class SheetOptions(NamedTuple):
     empty: object = None
     empty_by_column: tuple[tuple[str, object], ...] = ()
     tab: str | None = None
+    cost: tuple[str, ...] | None = None  # None for a column named so, if there is one
+
+
+class SheetSource(NamedTuple):
+    """Where a sheet's cells lie in its file, for a copy with some of them changed."""
+
+    data: bytes
+    tab: str
+    delimiter: str
+    row_numbers: tuple[int, ...]  # from 1
+    texts: tuple[Row, ...]  # of each row's cells
 
 
 class SheetContents(NamedTuple):
@@ -38,6 +49,8 @@ class SheetContents(NamedTuple):
     notes: Mapping[str, str]
     headings: tuple[str, ...] = ()
     is_numbered: bool = False  # whether the names are the rows' numbers
+    cost_columns: tuple[str, ...] = ()
+    source: SheetSource | None = None
 
 
 def read_sheet(path: Path, options: SheetOptions) -> SheetContents:
@@ -50,8 +63,29 @@ def read_sheet(path: Path, options: SheetOptions) -> SheetContents:
         header, body = _find_table(path, options)
         key = _key_column(header, options)
         body = card_rows(header, with_unreported_cells(body, data, unmerged=key), key)
-        _cache[cache_key] = _parse_table(header, body, key, options)
+        contents = _parse_table(header, body, key, options)
+        source = SheetSource(data, body.sheet, body.delimiter, tuple(body.row_numbers), tuple(body.rows))
+        _cache[cache_key] = contents._replace(cost_columns=_cost_columns(contents, options.cost), source=source)
     return _cache[cache_key]
+
+
+def number_column(contents: SheetContents, typed: str, option: str) -> str:
+    """Return the key of the column of numbers that an option names, or raise `InputError`."""
+    headings = LabelIndex(contents.headings)
+    if headings.find(typed) is None:
+        hint = suggest(snake_case(typed), contents.columns)
+        raise InputError(f'{contents.file} has no column "{typed}", which {option} names.{hint}')
+    if (key := headings.key_of(typed)) not in contents.columns:
+        raise InputError(contents.notes.get(key, f'{option} cannot be the column "{typed}".'))
+    if type(contents.columns[key][0]) not in (int, float):
+        raise InputError(f'{contents.file}: the column "{typed}", which {option} names, must hold numbers.')
+    return key
+
+
+def _cost_columns(contents: SheetContents, declared: tuple[str, ...] | None) -> tuple[str, ...]:
+    if declared is None:
+        return ("cost",) if type(contents.columns.get("cost", ("",))[0]) in (int, float) else ()
+    return tuple(dict.fromkeys(number_column(contents, column, "cost=") for column in declared))
 
 
 def _key_column(header: Row, options: SheetOptions) -> int | None:

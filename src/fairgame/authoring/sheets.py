@@ -4,17 +4,19 @@ import hashlib
 import numbers
 import re
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from fairgame.authoring import values
 from fairgame.authoring.columns import Column
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
-from fairgame.authoring.rules import Rule, Rules
+from fairgame.authoring.rules import Rule, Rules, rule_values
 from fairgame.authoring.sheet_reader import SheetContents, SheetOptions, read_sheet
 from fairgame.errors import InputError, RuleFileError, suggest
 from fairgame.files.atomic import expand_path
@@ -45,6 +47,7 @@ class CellDifference(NamedTuple):
 class Sheet:
     """`sheet.cost[i]` is row `i` of a column, `sheet.names` has the rows' names, and `len(sheet)` counts them.
 
+    `sheet.row(name)` is a row's number, and `sheet.costs[i][k]` is its `k`th cost column. A column of either name wins.
     Every other attribute starts with an underscore, so that a column may have any name.
     """
 
@@ -67,6 +70,12 @@ class Sheet:
         contents = self._contents
         if name in contents.notes:
             raise MissingColumnError(contents.notes[name])
+        if name == "row":
+            return self._row
+        if name == "costs" and contents.cost_columns:
+            return self._costs
+        if name == "costs":
+            raise MissingColumnError(f'{contents.file} has no costs. Name their columns, as in cost=("wood", "clay").')
         raise MissingColumnError(
             f'{contents.file} has no column "{name}".{suggest(name, ["names", *contents.columns])}'
         )
@@ -90,6 +99,19 @@ class Sheet:
     def __reduce__(self) -> tuple[Any, ...]:
         return Sheet, (self._contents, self._edits)
 
+    def _row(self, name: str) -> int:
+        if (row := self._rows.find(str(name))) is None:
+            raise RuleFileError(
+                f'{self._contents.file} has no row "{name}".{suggest(snake_case(str(name)), self._rows.keys)}'
+            )
+        return row
+
+    @cached_property
+    def _costs(self) -> np.ndarray:
+        costs = np.array([tuple(vars(self)[name]) for name in self._contents.cost_columns]).T.copy()
+        costs.flags.writeable = False
+        return costs
+
     def _to_json(self) -> dict[str, Any]:
         edited = {cell: values.to_json(value) for cell, value in self._edits_by_key().items()}
         return {"file": self._contents.file, "rows": len(self), "digest": self._digest[:16], "set": edited}
@@ -110,6 +132,37 @@ class Sheet:
 def columns_of(sheet: Sheet) -> dict[str, Column]:
     """Return the columns that a game can read, in the order of their names."""
     return {name: vars(sheet)[name] for name in sheet._contents.columns}
+
+
+def cost_columns(sheet: Sheet) -> tuple[str, ...]:
+    """Return the keys of the columns that say what a card costs."""
+    return sheet._contents.cost_columns
+
+
+def contents_of(sheet: Sheet) -> SheetContents:
+    """Return a sheet as its file has it, without any cells that were set."""
+    return sheet._contents
+
+
+def sheets_of(rules: Rules) -> dict[str, Sheet]:
+    """Return each rule that is a sheet, by name."""
+    return {name: value for name, value in rule_values(rules).items() if isinstance(value, Sheet)}
+
+
+def row_spellings(sheet: Sheet) -> list[str]:
+    """Return the likely ways to write each row's name: all the rows in one way, then all in the next."""
+    return _spellings(sheet.names)
+
+
+@lru_cache(maxsize=16)
+def _spellings(names: tuple[str, ...]) -> list[str]:
+    index = LabelIndex(names)
+    ways = index.keys, [name.lower() for name in names], [name.title() for name in names], names
+    return [
+        text if text == name or index.find(text) == row else name
+        for way in dict.fromkeys(map(tuple, ways))
+        for row, (text, name) in enumerate(zip(way, names, strict=True))
+    ]
 
 
 def float_column_warnings(sheet: Sheet) -> Iterator[str]:
@@ -152,7 +205,7 @@ def rows_of(sheet: Sheet) -> dict[str, dict[str, Any]]:
 def portable_sheet(sheet: Sheet) -> Sheet:
     """Return a copy that can be pickled without the rule file. Enum members become names, which the rule reads back."""
     columns = {name: tuple(map(values.to_json, cells)) for name, cells in columns_of(sheet).items()}
-    return Sheet(sheet._contents._replace(columns=columns))
+    return Sheet(sheet._contents._replace(columns=columns, source=None))
 
 
 def sheet_origin(sheet: Sheet) -> tuple[str, dict[str, Any]]:
@@ -258,11 +311,13 @@ def sheet(
     assumed: str | None = None,
     empty: float | str | Mapping[str, float | str] | None = None,
     tab: str | None = None,
+    cost: str | Sequence[str] | None = None,
 ) -> Any:
     """Declare a rule that is a CSV or xlsx file beside the rule file.
 
     `key` is the column of the rows' names, or None to number them from 0. `kinds` gives a column an IntEnum, or holds
     it to int, float or bool. `empty` is what an empty cell means, everywhere or by column. `tab` is a workbook's tab.
+    `cost` names the columns that say what a card costs, by default one named "cost".
     """
     for column, kind in (kinds or {}).items():
         if not (isinstance(kind, type) and (kind in (int, float, bool) or issubclass(kind, IntEnum))):
@@ -276,6 +331,9 @@ def sheet(
     for meaning in by_column.values() if isinstance(empty, Mapping) else [empty]:
         if not isinstance(meaning, numbers.Real | str | None):
             raise RuleFileError(f'empty= takes a value, or one for each column like {{"copies": 1}}, not {meaning!r}.')
+    costs = (cost,) if isinstance(cost, str) else cost
+    if costs is not None and not (isinstance(costs, tuple | list) and all(isinstance(one, str) for one in costs)):
+        raise RuleFileError(f'cost= takes a column or several, like ("wood", "clay"), not {cost!r}.')
     options = SheetOptions(
         key=key,
         needs_key=key is not DEFAULT_KEY,
@@ -283,5 +341,6 @@ def sheet(
         empty=None if isinstance(empty, Mapping) else empty,
         empty_by_column=tuple((str(column), value) for column, value in by_column.items()),
         tab=tab,
+        cost=None if costs is None else tuple(costs),
     )
     return SheetRule(default=None, doc=doc, assumed=assumed, file=str(file), folder=folder, options=options)

@@ -33,15 +33,21 @@ class Table(RandomSource, Protocol):
     def draw(self, counts: Ints) -> int:
         """Pick in proportion to `counts`, and take that one out."""
 
+    def deal(self, source: Ints, target: Ints, n: int = 1, reshuffle: Ints | None = None) -> int:
+        """Move `n` cards at random between two arrays of counts, and return how many it moved.
+
+        When `source` runs out, the counts of `reshuffle` move into it first. With none left, it stops.
+        """
+
     def shuffle(self, array: Ints | Floats) -> None:
         """Shuffle evenly, in place."""
 
     @overload
-    def choose(self, decision: type[E], seat: int = ...) -> E: ...
+    def choose(self, decision: type[E], seat: int = ..., *, among: Any = ..., otherwise: E | None = None) -> E: ...
     @overload
-    def choose(self, decision: Decision, seat: int = ...) -> int: ...
-    def choose(self, decision: Any, seat: int = ...) -> int:
-        """Ask a seat's player to choose among all the options."""
+    def choose(self, decision: Any, seat: int = ..., *, among: Any = ..., otherwise: int | None = None) -> int: ...
+    def choose(self, decision: Any, seat: int = ..., *, among: Any = ..., otherwise: int | None = None) -> int:
+        """Ask a seat's player to choose among all the options, or `among` those whose cells are not 0."""
 
     def offer(self, option: int, when: object = True) -> None:
         """Make an option legal for the next `choose_offered`."""
@@ -71,8 +77,8 @@ class Table(RandomSource, Protocol):
     def win(self, seat: int) -> None:
         """End the game after this step, with that seat among the winners."""
 
-    def end(self, scores: Ints | Floats | Sequence[float] = ...) -> None:
-        """End the game after this step: with no winner, or won by the highest of a score for each seat."""
+    def end(self, scores: Ints | Floats | Sequence[float] = ..., *tiebreaks: Ints | Floats | Sequence[float]) -> None:
+        """End the game after this step: with no winner, or won by the highest score. Later rows break ties."""
 
     def score(self, seat: int, points: float) -> None:
         """Record a final score, without deciding the winner."""

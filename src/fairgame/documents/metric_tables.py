@@ -27,7 +27,9 @@ MAX_BARS = 40
 MAX_ROLE_ROWS = 72  # with more, matchups appear only in the JSON
 
 
-def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path | None) -> Document:
+def simulation_document(
+    run: Run, estimates: Estimates, asked: bool, out: Path | None, leak: Estimate | None
+) -> Document:
     """Return a document of simulated metrics: grouped by kind, or in one table if they were `asked` for by key."""
 
     def format_cell(metric: Metric) -> Cell:
@@ -43,6 +45,9 @@ def simulation_document(run: Run, estimates: Estimates, asked: bool, out: Path |
         text = f"{numbers.count(unfinished * run.n, 'game')} had not ended after {match.game.max_turns:,} turns."
         command = match.command("replay", "-n", run.n, "--seed", run.seed, "--where", "unfinished")
         notes.append(Paragraph(text, "warning", command))
+    if leak and leak.value:
+        text = f"The bar leaks: in {numbers.simulated(leak, True)} of games the option was taken, for want of another."
+        notes.append(Paragraph(text, "warning"))
     if not all(metric.is_share for metric in estimates):
         notes += few_games_caveat(run.n)
     if out:

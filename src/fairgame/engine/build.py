@@ -150,7 +150,7 @@ def _constant_plan_ir(entry: str, frame: Frame) -> str:
     ]
     lines.append(f"define i32 @special({FRAME_PARAMETERS}{extra_parameters}) {{")
     blocks = {"core": "%core", "area": "%area"}
-    self_contained = frame.mode == Mode.PLAIN and not frame.has_policy
+    self_contained = frame.mode == Mode.PLAIN and not frame.has_policy and not frame.has_marks
     if entry == "play_games" and self_contained and len(frame.memory) <= MAX_STACK_FRAME:
         for block, size in (("core", frame.core_size), ("area", len(frame.area))):
             blocks[block] = f"%own.{block}"

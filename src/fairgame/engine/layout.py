@@ -1,5 +1,6 @@
 """Assigns a game's state fields and rule values their places in a frame, and builds frames."""
 
+import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -12,13 +13,14 @@ from fairgame.authoring.error_locations import locating_errors
 from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import Rules, rule_values
-from fairgame.authoring.sheets import Sheet, columns_of
+from fairgame.authoring.sheets import Sheet, columns_of, cost_columns, row_spellings
 from fairgame.engine.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Mode, PlayerKind
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
 from fairgame.engine.runtime.views import REMEMBERED_CHOICES
 from fairgame.engine.translation.constant_values import HashedName
 
+ROW_SPELLINGS = "spellings of the rows"  # the part of a sheet behind `row`; no column can have this name
 MAX_WATCHED = 128  # values of the state, in a short memory
 
 
@@ -66,7 +68,7 @@ class Layout:
     and then the cells of scratch fields.
     """
 
-    def __init__(self, game: Game, rules: Rules, for_policy: bool = False) -> None:
+    def __init__(self, game: Game, rules: Rules, for_policy: bool = False, by_seat: bool = False) -> None:
         self.game, self.rules, self.fields = game, rules, game.state.__fields__
         # Returns the address that a frame's `policy_table` is to hold.
         self.policy_table: Callable[[Frame, Sequence[SeatConfig]], int] | None = None
@@ -74,6 +76,7 @@ class Layout:
             self.initial_values = {name: field.initial_value(rules) for name, field in self.fields.items()}
             self.option_names = [decision.option_names(rules) for decision in game.decisions]
             self.catalogue = Catalogue(game, rules)
+        self.first_option = [0, *itertools.accumulate(map(len, self.option_names))]  # by decision, and last the total
         self.scalars = [name for name, field in self.fields.items() if not field.is_array]
         self.secrets = [
             name
@@ -90,7 +93,8 @@ class Layout:
         self.memory_offset = self._assign_offsets(start=0, scratch=False)
         self.position_cells = self.memory_offset + rules.players * self.memory_size + self.hash_cells + self.role_cells
         self.cell_count = self._assign_offsets(start=self.position_cells, scratch=True)
-        self.record_size = rules.players + 3 * len(self.catalogue.slots)  # scores; sums, counts and hits
+        self.by_seat = by_seat  # whether the record ends with each seat's sum of each slot
+        self.record_size = rules.players + len(self.catalogue.slots) * (3 + (rules.players if by_seat else 0))
         self.row_width = Row.RECORD + self.record_size + self.role_cells
         self.position_size = len(CORE) - CORE["begun"] + len(self.scalars) + self.position_cells
         self._head = [0] * len(PLAN)  # the fixed-size start of every plan; the lists follow it
@@ -107,6 +111,8 @@ class Layout:
         shared: Frame | None = None,
         with_policies: bool = True,
         is_rollout: bool = False,
+        has_marks: bool = False,
+        may_rewind: bool = True,
     ) -> Frame:
         """Return a frame for these players. It has its own memory, or uses that of `shared`, which keeps a script.
 
@@ -114,16 +120,20 @@ class Layout:
         `seat_configs[k]`. Unless it comes `with_policies`, the caller must set its `policy_table`.
         """
         has_policy = any(config.kind == PlayerKind.POLICY for config in seat_configs)
-        if has_policy and mode == Mode.PLAIN and not self.secrets:
-            mode = Mode.RECORDED  # a policy reads the rolls and choices of the step so far from its script
-        area_offsets, area_size = self._area_offsets(mode)
+        any_barred = any(config.barred for config in seat_configs)
+        rewinds = (any_barred or has_marks) and len(self.option_names) > 1 and may_rewind and not is_rollout
+        if mode == Mode.PLAIN and (rewinds or (has_policy and not self.secrets)):
+            mode = Mode.RECORDED  # a rewind repeats the script, and a policy reads the step so far from it
+        area_offsets, area_size = self._area_offsets(mode, has_marks)
         settings = {
             "mode": mode,
             "max_turns": max_turns or self.game.max_turns,
             "rotate": rotate,
             "symmetric": len(set(seat_configs)) == 1,
             "has_policy": has_policy,
-            "any_barred": any(config.barred for config in seat_configs),
+            "any_barred": any_barred,
+            "rewinds": rewinds,
+            "has_marks": has_marks,
             "remembers": remembers and bool(self.secrets),
             "is_rollout": is_rollout,
         }
@@ -205,6 +215,11 @@ class Layout:
     def _place_sheet(self, name: str, sheet: Sheet) -> Place:
         columns = [self._place_list(column, cells, type(cells[0])) for column, cells in columns_of(sheet).items()]
         index = self._reserve(len(sheet))
+        columns.append(self._place_list(ROW_SPELLINGS, row_spellings(sheet), str))
+        if "costs" not in columns_of(sheet) and cost_columns(sheet):
+            costs = sheet.costs
+            columns.append(Place("costs", self._reserve(0, *costs.shape), type(costs.item(0)), ndim=2))
+            self._rule_lists.append((columns[-1].index, costs.ravel().tolist()))
         return Place(name, index, int, parts=(self._place_list("names", sheet.names, str), *columns))
 
     def _place_list(self, name: str, items: Sequence[Any], kind: type) -> Place:
@@ -231,6 +246,7 @@ class Layout:
             "role_count": len(self.game.roles),
             "slot_count": len(self.catalogue.slots),
             "record_size": self.record_size,
+            "by_seat": self.by_seat,
         }
 
     def _plan_lists(self) -> dict[str, list[Any]]:
@@ -259,6 +275,7 @@ class Layout:
                 value for name in private for value in (self.offsets[name], self.initial_values[name][0].size)
             ],
             "options": [len(names) for names in self.option_names],
+            "first_option": self.first_option,
             "first_slot": [index for index, slot in enumerate(self.catalogue.slots) if slot.label is None],
             "first_label": [labels.first for labels in self.catalogue.labels],
             "first_role_label": [labels.first for labels in self.catalogue.role_labels],
@@ -266,7 +283,7 @@ class Layout:
             "label_count": [len(labels.names) for labels in self.catalogue.labels],
         }
 
-    def _area_offsets(self, mode: Mode) -> tuple[dict[str, int], int]:
+    def _area_offsets(self, mode: Mode, has_marks: bool) -> tuple[dict[str, int], int]:
         """Return the offset of each array in the area, and the area's size."""
         slots = len(self.catalogue.slots)
         script_length = 0 if mode == Mode.PLAIN else MAX_SCRIPT_LENGTH
@@ -274,10 +291,13 @@ class Layout:
             "cells": self.cell_count,
             "views": self.cell_count * self.hash_cells,  # a copy for each seat, in a game with secrets
             "offers": max(map(len, self.option_names), default=0) // 32 + 1,
-            "record": 0,  # an alias for the next four arrays
+            "record": 0,  # an alias for the next five arrays
             "scores": self.rules.players,
             **dict.fromkeys(("sums", "counts", "hits"), slots),
-            **dict.fromkeys(("script", "next_outcome", "sources", "shares", "totals", "seeds"), script_length),
+            "seat_sums": slots * self.rules.players if self.by_seat else 0,
+            **dict.fromkeys(("script", "next_outcome", "sources", "shares", "totals", "seeds", "fates"), script_length),
+            "saved": 2 * (self.position_size + self.record_size) if script_length else 0,
+            "marks": self.rules.players * self.first_option[-1] if has_marks else 0,
         }
         *starts, area_size = np.cumsum([0, *sizes.values()]).tolist()
         offsets = dict(zip(sizes, starts, strict=True))

@@ -3,7 +3,7 @@
 A turn has one action and one buy, and cards give more. After your actions you lay down the rest of your hand, which
 pays its coins, and you shop. Soot takes a coin away. A little change may be saved for the next turn. Once the
 volcano wakes, it burns one unsold crown after every round. The game ends with the round in which the last crown goes,
-so nobody can stall it, and the most points win.
+so nobody can stall it, and the most points win, then the most coins.
 
 The sheet says what an action does when it is played:
 
@@ -18,8 +18,6 @@ The sheet says what an action does when it is played:
 from enum import IntEnum
 
 import fairgame as fg
-
-NONE = -1
 
 
 class Kind(IntEnum):
@@ -102,7 +100,7 @@ def setup(s: State, rules: Rules, table: fg.Table) -> None:
 def step(s: State, rules: Rules, table: fg.Table) -> None:
     """Make one choice. An action is settled in full before the next is played."""
     if s.to_discard.sum() > 0:
-        discard(s, rules, table, next(seat for seat in range(rules.players) if s.to_discard[seat] > 0))
+        discard(s, table, next(seat for seat in range(rules.players) if s.to_discard[seat] > 0))
     elif s.to_trash > 0:
         trash(s, rules.cards, table)
     elif s.shopping:
@@ -113,10 +111,8 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
 
 def play(s: State, rules: Rules, table: fg.Table) -> None:
     me, cards = table.seat, rules.cards
-    for card in range(len(cards)):
-        table.offer(card, s.actions > 0 and s.hand[me][card] > 0 and cards.kind[card] == Kind.ACTION)
     table.offer(len(cards))
-    card = table.choose_offered(PLAY)
+    card = table.choose(PLAY, among=(s.hand[me] * s.actions > 0) & (cards.kind == Kind.ACTION))
     if card == len(cards):
         lay_down(s, cards, me)
         return
@@ -135,9 +131,8 @@ def play(s: State, rules: Rules, table: fg.Table) -> None:
 def attack(s: State, rules: Rules, table: fg.Table, rival: int, card: int) -> None:
     cards = rules.cards
     for _ in range(cards.junk[card]):
-        soot = first_in_supply(s, cards, Kind.JUNK)
-        if soot != NONE and not blocks(s, table, rival):
-            gain(s, cards, rival, soot)
+        if s.supply[cards.row("soot")] > 0 and not blocks(s, table, rival):
+            gain(s, cards, rival, cards.row("soot"))
     for _ in range(cards.discard[card]):
         if s.held[rival] - s.to_discard[rival] > rules.least_hand and not blocks(s, table, rival):
             s.to_discard[rival] += 1
@@ -152,10 +147,8 @@ def blocks(s: State, table: fg.Table, seat: int) -> bool:
     return guarded
 
 
-def discard(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
-    for card in range(len(rules.cards)):
-        table.offer(card, s.hand[seat][card] > 0)
-    card = table.choose_offered(DISCARD, seat=seat)
+def discard(s: State, table: fg.Table, seat: int) -> None:
+    card = table.choose(DISCARD, among=s.hand[seat], seat=seat)
     take_from_hand(s, seat, card)
     s.discards[seat][card] += 1
     s.to_discard[seat] -= 1
@@ -163,10 +156,8 @@ def discard(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
 
 def trash(s: State, cards: fg.Sheet, table: fg.Table) -> None:
     me = table.seat
-    for card in range(len(cards)):
-        table.offer(card, s.hand[me][card] > 0)
     table.offer(len(cards))
-    card = table.choose_offered(TRASH)
+    card = table.choose(TRASH, among=s.hand[me])
     if card == len(cards):
         s.to_trash = 0
         return
@@ -191,10 +182,8 @@ def lay_down(s: State, cards: fg.Sheet, seat: int) -> None:
 
 def buy(s: State, rules: Rules, table: fg.Table) -> None:
     me, cards = table.seat, rules.cards
-    for card in range(len(cards)):
-        table.offer(card, s.supply[card] > 0 and cards.cost[card] <= s.coins[me] and cards.kind[card] != Kind.JUNK)
     table.offer(len(cards))
-    card = table.choose_offered(BUY)
+    card = table.choose(BUY, among=(s.supply > 0) & (cards.cost <= s.coins[me]) & (cards.kind != Kind.JUNK))
     if card < len(cards):
         s.coins[me] -= cards.cost[card]
         s.buys -= 1
@@ -219,24 +208,13 @@ def finish_turn(s: State, rules: Rules, table: fg.Table) -> None:
 
 
 def finish_round(s: State, rules: Rules, table: fg.Table) -> None:
-    crown = first_in_supply(s, rules.cards, Kind.CROWN)
-    if s.round >= rules.eruption and crown != NONE:
+    crown = rules.cards.row("ember crown")
+    if s.round >= rules.eruption and s.supply[crown] > 0:
         s.supply[crown] -= 1
         table.note(BURNT)
-    if crowns_left(s, rules.cards) == 0:
-        table.end(s.points)
+    if s.supply[crown] == 0:
+        table.end(s.points, s.coins)
     s.round += 1
-
-
-def first_in_supply(s: State, cards: fg.Sheet, kind: Kind) -> int:
-    for card in range(len(cards)):
-        if cards.kind[card] == kind and s.supply[card] > 0:
-            return card
-    return NONE
-
-
-def crowns_left(s: State, cards: fg.Sheet) -> int:
-    return sum(s.supply[card] for card in range(len(cards)) if cards.kind[card] == Kind.CROWN)
 
 
 def gain(s: State, cards: fg.Sheet, seat: int, card: int) -> None:
@@ -252,15 +230,7 @@ def take_from_hand(s: State, seat: int, card: int) -> None:
 
 
 def draw(s: State, table: fg.Table, seat: int, count: int) -> None:
-    """The discards become the deck when a card is needed and the deck is empty."""
-    for _ in range(count):
-        if s.deck[seat].sum() == 0:
-            if s.discards[seat].sum() == 0:
-                return
-            s.deck[seat][:] = s.discards[seat]
-            s.discards[seat][:] = 0
-        s.hand[seat][table.draw(s.deck[seat])] += 1
-        s.held[seat] += 1
+    s.held[seat] += table.deal(s.deck[seat], s.hand[seat], count, reshuffle=s.discards[seat])
 
 
 @game.redeal
@@ -271,8 +241,7 @@ def redeal(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
             shown = s.laid[other][card] + s.discards[other][card]
             s.deck[other][card] = s.owned[other][card] - shown - s.hand[other][card]
         if other != seat:
-            for _ in range(s.held[other]):
-                s.hand[other][table.draw(s.deck[other])] += 1
+            table.deal(s.deck[other], s.hand[other], s.held[other])
 
 
 @game.strategy
@@ -300,7 +269,7 @@ def courtier(
         drawers -= mine[card] if cards.cards[card] >= 3 else 0
         dancers -= mine[card] if cards.discard[card] > 0 else 0
         earners -= mine[card] if cards.coins[card] >= 2 and cards.cards[card] > 0 else 0
-    crowns = crowns_left(s, cards)
+    crowns = s.supply[cards.row("ember crown")]
     rounds_left = min(2 * crowns // rules.players, (max(rules.eruption - s.round, 0) + crowns + 1) // 2)
     choice, most = len(cards), 0.0
     for card in range(len(cards)):
@@ -327,8 +296,10 @@ def courtier(
 
 
 @game.strategy
-def miser(s: State, rules: Rules, ask: fg.Ask, late: int = 4) -> int:
-    """Buy only money and titles."""
+def miser(s: State, rules: Rules, ask: fg.Ask, late: int = 4, pet: int = -1, pets: int = 2) -> int:
+    """Buy only money and titles. With `pet`, as in `miser(pet=kiln)`, first buy so many `pets` of that card."""
+    if pet >= 0 and ask.about(BUY) and ask.legal(pet) and s.owned[ask.seat][pet] < pets:
+        return pet
     return courtier(s, rules, ask, 0, 0, 0, 0, 0, late)
 
 

@@ -47,7 +47,9 @@ class Rules(fg.Rules):
     first_goods: int = fg.rule(1, "How much of each good everybody starts with", min=0)
     head_start: tuple[int, ...] = fg.rule((0, 1, 2, 3), "Extra goods for each seat, each of another kind", min=0, max=4)
     sweep: bool = fg.rule(True, "Each flood swaps one card of each tier in the market")
-    cards: fg.Sheet = fg.sheet("tidewater.csv", "Every card", key="name", kinds=COLUMNS)
+    cards: fg.Sheet = fg.sheet(
+        "tidewater.csv", "Every card", key="name", kinds=COLUMNS, cost=("timber", "reed", "clay", "salt")
+    )
 
     def check(self) -> None:
         if len(self.head_start) < self.players:
@@ -91,8 +93,7 @@ def setup(s: State, rules: Rules, table: fg.Table) -> None:
     for card in range(len(rules.cards)):
         s.deck[rules.cards.tier[card] - 1][card] = 1
     for tier in range(TIERS):
-        for _ in range(rules.row):
-            refill(s, table, tier)
+        table.deal(s.deck[tier], s.market, rules.row)
     for seat in range(rules.players):
         for good in range(GOODS):
             extra = 1 if good < rules.head_start[seat] else 0
@@ -103,15 +104,12 @@ def setup(s: State, rules: Rules, table: fg.Table) -> None:
 def step(s: State, rules: Rules, table: fg.Table) -> None:
     """Build a card from the market, or gather one kind of good."""
     me, cards = table.seat, rules.cards
-    for card in range(len(cards)):
-        if s.market[card] and can_pay(s, cards, me, card):
-            table.offer(card)
     table.offer(len(cards))
-    card = table.choose_offered(CARD)
+    card = table.choose(CARD, among=[s.market[one] > 0 and can_pay(s, cards, me, one) for one in range(len(cards))])
     if card < len(cards):
         build(s, cards, me, card)
         table.note(BUILT, label=card)
-        refill(s, table, cards.tier[card] - 1)
+        table.deal(s.deck[cards.tier[card] - 1], s.market)
     else:
         good = table.choose(GATHER)
         store(s, rules, table, me, good, haul(s, rules, me, good))
@@ -122,8 +120,7 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
 
 def price(s: State, cards: fg.Sheet, seat: int, card: int, good: int) -> int:
     """Return how much of one good a card costs this seat."""
-    printed = (cards.timber[card], cards.reed[card], cards.clay[card], cards.salt[card])
-    return int(max(0, printed[good] - s.discount[seat][good]))
+    return int(max(0, cards.costs[card][good] - s.discount[seat][good]))
 
 
 def can_pay(s: State, cards: fg.Sheet, seat: int, card: int) -> bool:
@@ -157,11 +154,6 @@ def build(s: State, cards: fg.Sheet, seat: int, card: int) -> None:
         s.charters[seat][kind] += amount
 
 
-def refill(s: State, table: fg.Table, tier: int) -> None:
-    if s.deck[tier].sum() > 0:
-        s.market[table.draw(s.deck[tier])] = 1
-
-
 def is_flood(s: State) -> bool:
     return s.round % 2 == 1
 
@@ -182,9 +174,9 @@ def store(s: State, rules: Rules, table: fg.Table, seat: int, good: int, count: 
 
 
 def end_round(s: State, rules: Rules, table: fg.Table) -> None:
-    """Everybody has had as many turns. The most points win if the game is over, and otherwise the tide turns."""
+    """Everybody has had as many turns. The most points win, and then the most goods; or else the tide turns."""
     if s.points.max() >= rules.goal or s.round == rules.rounds:
-        table.end(s.points)
+        table.end(s.points, [goods.sum() for goods in s.goods])
         return
     s.round += 1
     for seat in range(rules.players):
@@ -204,7 +196,7 @@ def sweep(s: State, cards: fg.Sheet, table: fg.Table, tier: int) -> None:
     for card in range(len(cards)):
         if s.market[card] and cards.tier[card] == tier + 1:
             if place == 0:
-                refill(s, table, tier)
+                table.deal(s.deck[tier], s.market)
                 s.market[card], s.deck[tier][card] = 0, 1
                 return
             place -= 1
@@ -270,8 +262,6 @@ def spender(s: State, rules: Rules, ask: fg.Ask) -> int:
         return int(s.goods[ask.seat].argmin())
     choice, most = len(cards), -1
     for card in range(len(cards)):
-        if ask.legal(card):
-            cost = cards.timber[card] + cards.reed[card] + cards.clay[card] + cards.salt[card]
-            if cost > most:
-                choice, most = card, cost
+        if ask.legal(card) and cards.costs[card].sum() > most:
+            choice, most = card, cards.costs[card].sum()
     return choice

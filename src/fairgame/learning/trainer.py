@@ -51,7 +51,7 @@ TEST_SHARE, MIN_TEST_GAMES = 0.015, 10_000  # of the budget, for the games that 
 MIN_GAIN = 0.015  # over two stages, as a part of the spread of payoffs
 FINISH_SHARE = 0.15  # of the budget, for the rest of the schedule once it has stopped improving
 RIVAL_SHARE, RIVAL_START = 0.4, 0.3  # of the budget for a rival, and where in the schedule that starts
-CHILD_SHARE, CHILD_START = 0.3, 0.2  # the same, for a player that trains on from that of other rules
+CHILD_SHARE, CHILD_START = 0.15, 0.3  # the same, for a player that trains on from that of other rules
 KEPT_IN_MEMORY = 8
 FORMAT = 1
 

@@ -55,8 +55,20 @@ def _rows_seen(layout: Layout, field: Field) -> list[tuple[int | None, np.ndarra
     """Return each row of a field that a seat sees, with the flat indices of that row for each seat that might look."""
     seats, shape = layout.rules.players, layout.initial_values[field.name].shape
     indices = np.array(layout.flat_indices(field.name))
-    sized_by_seats = callable(field.size) and shape[:1] == (seats,)
+    sized_by_seats = shape[:1] == (seats,) and _grows_with_seats(layout, field)
     if not (field.per_seat or field.private or sized_by_seats):
         return [(None, np.tile(indices, (seats, 1)))]
     by_seat = indices.reshape(seats, -1)
     return [(offset, np.roll(by_seat, -offset, axis=0)) for offset in range(1 if field.private else seats)]
+
+
+def _grows_with_seats(layout: Layout, field: Field) -> bool:
+    """Say whether an array has a row for each seat by design, and not by luck, as three decks have with three seats."""
+    if not callable(field.size):
+        return False
+    more = object.__new__(type(layout.rules))  # which skips the check of the rules
+    vars(more).update(vars(layout.rules), players=layout.rules.players + 1)
+    try:
+        return bool(np.ravel(field.size(more))[0] == more.players)
+    except Exception:  # the rule file's function looks something up by the number of seats
+        return True

@@ -30,6 +30,7 @@ class Match:
     `variants` apply first and `changes` after them, each in order. With `rotate` the players move on one seat from game
     to game. `planner` is the solver, which lies in a higher layer and so is handed in: it makes the table of `best`.
     Likewise `trainer` makes the policies of `learned`, which train on from those of the `parent` if there is one.
+    With `by_seat`, a game's row also has each seat's sum of each event. Such rows cannot be tallied.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Match:
         planner: "Callable[[Match], TabularPolicy] | None" = None,
         trainer: "Trainer | None" = None,
         parent: "Match | None" = None,
+        by_seat: bool = False,
     ) -> None:
         self.program = program
         self.game = program.game
@@ -62,7 +64,7 @@ class Match:
         self.trainer, self.parent = trainer, parent
         self._replicates: dict[int, Match] = {}
         self._policy_tables: dict[tuple[SeatConfig, ...], PolicyTable] = {}
-        self.layout = Layout(self.game, self.rules, for_policy=self.needs_training)
+        self.layout = Layout(self.game, self.rules, self.needs_training, by_seat)
         self.catalogue = Catalogue(self.game, self.rules, rotate)
         self.seat_configs = [player.seat_config(self.layout) for player in self.players]
         if any(config.policy for config in self.seat_configs):
@@ -207,6 +209,11 @@ class Match:
         if number and number not in self._replicates:
             self._replicates[number] = self.retrained(seed=SEED_STEP * number)
         return self._replicates.get(number, self)
+
+    def counting_by_seat(self) -> "Match":
+        """Return this match with `by_seat`."""
+        settings = self.variants, self.changes, self.play, self.rotate, self.planner, self.trainer, self.parent
+        return Match(self.program, *settings, by_seat=True)
 
     def trained_on_from(self, parent: "Match") -> "Match":
         """Return this match with learned players that start from those of another's rules, and train a little more."""

@@ -11,6 +11,7 @@ from fairgame.authoring import values
 from fairgame.authoring.game import Game
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.authoring.parts import Parameter
+from fairgame.authoring.sheets import sheets_of
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.errors import InputError, suggest
 from fairgame.players.kinds import RANDOM, Kind
@@ -19,6 +20,12 @@ from fairgame.players.kinds.registry import find_kind
 
 WITHOUT = "without"  # a parameter that every player has
 Play = str | Sequence[str] | None  # one text for all seats, one for each seat, or None for the game's default
+
+
+class Label(str):
+    """The name of a sheet's row or of an option, as a strategy's argument. The rules in hand give it its number."""
+
+    __slots__ = ()
 
 
 @dataclass(frozen=True)
@@ -32,15 +39,9 @@ class Player:
     without: str = ""  # an option that it takes only when there is no other: `label`, or `decision.label`
 
     def __str__(self) -> str:
-        named = [
-            f"{name}={value if isinstance(value, Player) else values.to_text(value)}"
-            for name, value in self.arguments
-            if name in self.given
-        ]
+        named = [f"{name}={argument_text(value)}" for name, value in self.arguments if name in self.given]
         if self.without:
-            plain = all(word.isidentifier() and not keyword.iskeyword(word) for word in self.without.split("."))
-            plain &= unicodedata.is_normalized("NFKC", self.without)  # which Python's parser applies to a name
-            named.append(f"{WITHOUT}={self.without if plain else repr(self.without)}")
+            named.append(f"{WITHOUT}={argument_text(Label(self.without))}")
         return f"{self.name}({', '.join(named)})" if named else self.name
 
     @property
@@ -64,7 +65,17 @@ class Player:
     def seat_config(self, layout: Layout) -> SeatConfig:
         """Return how the engine is to answer for this player."""
         barred = _barred_options(layout, self.without) if self.without else ()
-        return replace(self.kind.seat_config(layout.game, dict(self.arguments)), barred=barred)
+        return replace(self.kind.seat_config(layout.game, dict(self._numbered(layout).arguments)), barred=barred)
+
+    def _numbered(self, layout: Layout) -> "Player":
+        """Return this player with the number of each label among its arguments."""
+        arguments = dict(self.arguments)
+        for name, value in self.arguments:
+            if isinstance(value, Label):
+                arguments[name] = _label_number(layout, value, name, self.name)
+            elif isinstance(value, Player):
+                arguments[name] = value._numbered(layout)
+        return replace(self, arguments=tuple(arguments.items()))
 
     def choice_cost(self, layout: Layout, costs: StepCosts) -> float:
         """Return the work that one of this player's choices adds to a game."""
@@ -93,6 +104,15 @@ class Player:
             new |= {"effort": old["effort"] * effort, "seed": old["seed"] + seed}
         given = tuple(key for key in new if key in self.given or new[key] != old[key])
         return replace(self, arguments=tuple(new.items()), given=given)
+
+
+def argument_text(value: object) -> str:
+    """Return an argument of a player as a play text has it."""
+    if not isinstance(value, Label):
+        return str(value) if isinstance(value, Player) else values.to_text(value)
+    plain = all(word.isidentifier() and not keyword.iskeyword(word) for word in value.split("."))
+    plain &= unicodedata.is_normalized("NFKC", value)  # which Python's parser applies to a name
+    return str(value) if plain else repr(str(value))
 
 
 def read_play(game: Game, play: Play, seats: int) -> tuple[Player, ...]:
@@ -176,9 +196,30 @@ def _read_argument(game: Game, kind: Kind, parameter: Parameter, given: object) 
     try:
         return values.read(parameter.kind or int, given, what)
     except InputError:
+        if kind.from_rule_file and parameter.kind is int and isinstance(given, str) and any(map(str.isalpha, given)):
+            return Label(given)
         if parameter.name != kind.follows:
             raise
     followed = read_player(game, given)
     if followed.kind.halts or followed.without:
         raise InputError(f'{what} takes a strategy, random or learned, with no {WITHOUT}=, and not "{followed}".')
     return followed
+
+
+def _label_number(layout: Layout, label: str, parameter: str, strategy: str) -> int:
+    """Return the row or option that a label names. The parameter's name, or a prefix like `buy.`, settles a doubt."""
+    owners = {name: sheet.names for name, sheet in sheets_of(layout.rules).items()}
+    for decision, names in zip(layout.game.decisions, layout.option_names, strict=True):
+        owners.setdefault(snake_case(decision.name), names)
+    prefix, _, rest = label.partition(".")
+    if rest and snake_case(prefix) in owners:
+        owners, label = {snake_case(prefix): owners[snake_case(prefix)]}, rest
+    found = {owner: number for owner, names in owners.items() if (number := LabelIndex(names).find(label)) is not None}
+    numbers = {found[owner] for owner in (parameter, f"{parameter}s") if owner in found} or set(found.values())
+    if len(numbers) > 1:
+        ways = " or ".join(f"{owner}.{snake_case(label)}" for owner in found)
+        raise InputError(f'"{label}" has several numbers, so "{parameter}" of {strategy} needs to know which: {ways}.')
+    if not numbers:
+        hint = suggest(snake_case(label), [key for names in owners.values() for key in label_keys(names)])
+        raise InputError(f'"{parameter}" of {strategy} takes a number, not "{label}", or else a label.{hint}')
+    return numbers.pop()

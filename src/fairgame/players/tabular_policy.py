@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Int32s, Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
+from fairgame.engine.runtime.offers import nth_legal
 from fairgame.engine.runtime.rng import random_float
 from fairgame.players.intern_table import InternTable, empty_intern_table, intern_key, look_up, with_room
 from fairgame.players.state_keys import KeyBuffer, pack

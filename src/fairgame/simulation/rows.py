@@ -55,6 +55,13 @@ def columns(match: Match, first: int, rows: Rows, scores: bool, labels: bool = F
     for index, slot in enumerate(match.catalogue.slots):
         if labels or slot.label is None:
             table[slot.key] = floats[:, Row.RECORD + match.seats + index]
+    if match.layout.by_seat:
+        start = Row.RECORD + match.seats + 3 * len(match.catalogue.slots)
+        sums = floats[:, start:first_role].reshape(len(rows), -1, match.seats)
+        for index, slot in enumerate(match.catalogue.slots):
+            count = len(match.catalogue.labels[slot.event.index].names) if slot.label is None else 0
+            total = sums[:, index : index + 1 + count].sum(axis=1)  # an event's labels follow its own slot
+            table |= {f"{slot.key}.seat{seat + 1}": total[:, seat] for seat in seats}
     return table
 
 

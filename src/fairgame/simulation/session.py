@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 from fairgame.engine.layout import SeatConfig
-from fairgame.engine.runtime import choices
+from fairgame.engine.runtime import offers
 from fairgame.engine.runtime.frame import Mode, PlayerKind
 from fairgame.engine.runtime.scripts import Halted
 from fairgame.engine.runtime.views import sees
@@ -104,7 +104,7 @@ class Session:
             turn=frame.turns + frame.begun,
             seat=frame.asked,
             decision=self.match.game.decisions[frame.decision].name,
-            options={option: name for option, name in enumerate(names) if choices.legal(frame, option)},
+            options={option: name for option, name in enumerate(names) if offers.legal(frame, option)},
             view=self.tracer.labelled_state.view(frame.asked if self.keeps_secrets else None),
             numbered=not any(word.isdecimal() for name in names for word in name.split()),
         )

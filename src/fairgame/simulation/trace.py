@@ -83,7 +83,9 @@ class Tracer:
 
     def watch(self, call: str, arguments: dict[str, Any], result: Any) -> None:
         """Record a call of the table, after it has returned."""
-        if call not in UNRECORDED_CALLS:
+        if call == "rewind":
+            self.trace.steps[-1].happenings.clear()
+        elif call not in UNRECORDED_CALLS:
             self.trace.steps[-1].happenings.append(self._happening(call, arguments, result))
 
     def finish(self, error: RuleFileError | None = None) -> Trace:

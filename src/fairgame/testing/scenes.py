@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+import numpy as np
+
 from fairgame.authoring.label_keys import LabelIndex
 from fairgame.engine.interpreter.table_proxy import TableProxy
 from fairgame.engine.runtime import game_loop, turns, views
@@ -63,7 +65,7 @@ class Scene:
                 " Give it choices=, or another play."
             )
         self.rules = match.rules
-        self._frame = match.layout.frame(match.seat_configs, Mode.PLAIN)
+        self._frame = match.layout.frame(match.seat_configs, Mode.PLAIN, may_rewind=False)
         self._interpreter = match.engine.interpreter(self._frame)
         self.state = self._interpreter.state
         self._labels = LabelledState(match.layout, self._frame)
@@ -217,6 +219,7 @@ class Scene:
         """Wrap the table's methods of chance and choice, so that the scripts overrule their results."""
         for name in CHANCE_METHODS:
             vars(table)[name] = self._scripted_chance(name, vars(table)[name])
+        vars(table)["deal"] = self._scripted_deal(vars(table)["deal"], vars(table)["draw"])
         for name in ("choose", "choose_offered"):
             vars(table)[name] = self._scripted_choice(name, vars(table)[name])
 
@@ -243,6 +246,22 @@ class Scene:
 
         return call
 
+    def _scripted_deal(self, original: Callable[..., int], draw: Callable[..., int]) -> Callable[..., int]:
+        """Wrap `deal` so that scripted dice name its cards one by one, as they do for `draw`."""
+
+        def call(source: Any, target: Any, n: int = 1, reshuffle: Any = None) -> int:
+            if self._scripts["dice"] is None:
+                return original(source, target, n, reshuffle)
+            for moved in range(n):
+                if reshuffle is not None and not sum(source):
+                    source[:], reshuffle[:] = list(reshuffle), [0] * len(reshuffle)
+                if not sum(source):
+                    return moved
+                target[draw(source)] += 1
+            return n
+
+        return call
+
     def _index_of_label(self, cells: Any, label: str) -> int:
         """Return the index of the element of a state array that has a label."""
         labels = [str(self._labels.label(cells, index)) for index in range(len(cells))]
@@ -259,7 +278,10 @@ class Scene:
             offers = [index for index in range(frame.max_options) if frame.offers[index >> 5] >> (index & 31) & 1]
             result = original(*args, **kwargs)
             names = self._match.layout.option_names[frame.decision]
+            among = kwargs.get("among", next((one for one in args[1:] if np.ndim(one)), None))
             legal = offers if name == "choose_offered" else list(range(len(names)))
+            if among is not None:
+                legal = sorted({*offers, *np.flatnonzero(list(among)).tolist()})
             self.offered.append(legal)
             if len(legal) < 2 or (wanted := self._next_scripted("choices", name)) is ...:
                 return result

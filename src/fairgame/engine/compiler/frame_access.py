@@ -1,5 +1,6 @@
 """Types and lowers the attributes of a frame and of its facades: the state, the rules, the table and so on."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,19 +10,21 @@ from numba.core import cgutils
 from numba.core.imputils import lower_builtin
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global, signature
 
-from fairgame.engine.compiler.array_values import I64, array_at
+from fairgame.engine.compiler.array_values import I64, array_at, element_pointer, shape_of
 from fairgame.engine.compiler.columns import ColumnArray, column_type, with_plan_stride
 from fairgame.engine.compiler.numba_types import (
     INTEGRAL,
     NAME,
     POINTER_TYPES,
     SCALAR_TYPES,
+    CallTarget,
     FrameType,
+    MethodType,
     TupleArray,
     TypedValue,
 )
 from fairgame.engine.compiler.table_calls import METHODS
-from fairgame.engine.layout import Place
+from fairgame.engine.layout import ROW_SPELLINGS, Place
 from fairgame.engine.runtime.calls import SEAT_FIELD
 from fairgame.engine.runtime.frame import CORE, FIELD_TYPES, IN_CORE, PLAN, Area, Int64s
 from fairgame.engine.status import Guard
@@ -37,7 +40,9 @@ def attribute_type(frame_type: FrameType, name: str) -> Any:
     if frame_type.facade in SEAT_FIELD:
         return types.int64 if name == "seat" else METHODS[frame_type.facade].get(name)
     if (place := frame_type.place(name)) is None:
-        return None
+        return MethodType(SheetRow(frame_type), "row") if name == "row" and frame_type.place(SHEET_LENGTH) else None
+    if place.ndim == 2 and frame_type.facade == "rules":
+        return types.Array(SCALAR_TYPES[place.kind], 2, "C", readonly=True)
     if place.parts:
         return FrameType("rules", (Place(SHEET_LENGTH, place.index, int), *place.parts))
     if not place.ndim:
@@ -48,6 +53,34 @@ def attribute_type(frame_type: FrameType, name: str) -> Any:
     if frame_type.facade == "rules":
         return TupleArray(dtype)
     return types.Array(dtype, place.ndim, "C", readonly=frame_type.facade == "view")
+
+
+class SheetRow(CallTarget):
+    """`sheet.row(name)`. A name that is not among `row_spellings` fails a guard, and is left to the interpreter."""
+
+    def __init__(self, sheet: FrameType) -> None:
+        self.sheet = sheet
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SheetRow) and other.sheet == self.sheet
+
+    def __hash__(self) -> int:
+        return hash(self.sheet)
+
+    def result_type(self, arg_types: Sequence[Any], kwarg_types: dict[str, Any]) -> Any:
+        return types.int64 if list(arg_types) == [NAME] and not kwarg_types else None
+
+    def emit(self, lower: Any, args: list[TypedValue], kwargs: dict[str, TypedValue]) -> Any:
+        builder, sheet = lower.builder, FrameAccess(lower, TypedValue(self.sheet, args[0].value))
+        spellings = TypedValue(attribute_type(self.sheet, ROW_SPELLINGS), sheet.read(ROW_SPELLINGS))
+        found = cgutils.alloca_once_value(builder, I64(-1))
+        with cgutils.for_range(builder, shape_of(lower, spellings)[0]) as loop:
+            is_it = builder.icmp_signed(
+                "==", builder.load(element_pointer(lower, spellings, [loop.index])), args[1].value
+            )
+            builder.store(builder.select(is_it, loop.index, builder.load(found)), found)
+        lower.fail_if(builder.icmp_signed("<", builder.load(found), I64(0)), Guard.VALUE)
+        return builder.urem(builder.load(found), sheet.read(SHEET_LENGTH))
 
 
 @infer_getattr
@@ -85,7 +118,8 @@ class FrameAccess:
             return self._frame_field(name)
         if self.frame_type.facade in SEAT_FIELD:
             return self._frame_field(SEAT_FIELD[self.frame_type.facade]) if name == "seat" else self.frame
-        place = self.frame_type.place(name)
+        if (place := self.frame_type.place(name)) is None:  # a sheet's method
+            return self.frame
         if place.ndim or place.parts:
             return self.frame if place.parts else self._array(place)
         if self.frame_type.facade == "rules":

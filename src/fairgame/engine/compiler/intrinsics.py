@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 
 from fairgame.engine.compiler.array_values import I64, element_pointer, stack_array
+from fairgame.engine.compiler.frame_access import FrameAccess
 from fairgame.engine.compiler.numba_types import (
     FRAME,
     INTEGRAL,
@@ -26,6 +27,7 @@ from fairgame.engine.compiler.vectors import VECTOR_INTRINSICS
 from fairgame.engine.layout import Schema
 from fairgame.engine.linking import host_features
 from fairgame.engine.runtime import primitives
+from fairgame.engine.runtime.frame import Halt
 from fairgame.engine.status import Guard
 
 I128 = ir.IntType(128)
@@ -101,6 +103,17 @@ def _game_call(symbol: str, result: Any, *arg_types: Any) -> Intrinsic:
         return lower.call_symbol(symbol, (FRAME, *arg_types), result, [arg.value for arg in args])
 
     return Intrinsic(result, codegen)
+
+
+def _try_step(lower: Any, frame: TypedValue) -> Any:
+    builder, convention = lower.builder, lower.context.call_conv
+    callee = cgutils.get_or_insert_function(
+        lower.module, convention.get_function_type(types.none, [FRAME]), "game.step"
+    )
+    status, _ = convention.call_function(builder, callee, types.none, [FRAME], [frame.value])
+    with builder.if_then(builder.icmp_signed("<", FrameAccess(lower, frame).read("halt"), I64(int(Halt.LEAK)))):
+        lower.propagate_error(status)
+    return builder.not_(status.is_error)
 
 
 def _require(lower: Any, condition: TypedValue) -> None:
@@ -202,6 +215,7 @@ INTRINSICS: dict[Callable[..., Any], Intrinsic] = (
         primitives.call_policy: Intrinsic(INT, _call_policy),
         primitives.run_setup: _game_call("game.setup", types.none),
         primitives.run_step: _game_call("game.step", types.none),
+        primitives.try_step: Intrinsic(types.boolean, _try_step),
         primitives.run_strategy: _game_call("game.answer", INT, INT),
     }
 )

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 
 from fairgame.authoring.state import Floats, Ints
-from fairgame.engine.compiler.array_values import I64, as_1d_array
+from fairgame.engine.compiler.array_values import I64, array_at, as_1d_array
 from fairgame.engine.compiler.numba_types import (
     FRAME,
     INTEGRAL,
@@ -18,7 +18,7 @@ from fairgame.engine.compiler.numba_types import (
     MethodType,
     TypedValue,
 )
-from fairgame.engine.runtime.calls import CALLS, MutableInts, MutableNumbers, symbol_of
+from fairgame.engine.runtime.calls import CALLS, NO_ROW, MutableInts, MutableNumbers, symbol_of
 from fairgame.engine.runtime.frame import UNSET, Frame
 
 # The Numba types that the annotations of runtime functions stand for.
@@ -46,6 +46,8 @@ def _accepts(parameter: inspect.Parameter, ty: Any) -> bool:
             return bool(parameter.default == UNSET)
         allowed = INTEGRAL if parameter.annotation is int else (*INTEGRAL, types.Float)
         return isinstance(ty.type if isinstance(ty, types.Optional) else ty, allowed)
+    if ty == types.none:
+        return parameter.default is NO_ROW
     if not isinstance(ty, types.Array | types.List | types.BaseTuple) or getattr(ty, "ndim", 1) != 1:
         return False
     if parameter.annotation in (MutableInts, MutableNumbers):
@@ -93,6 +95,8 @@ class TableCall(CallTarget):
 def _convert_argument(lower: Any, parameter: inspect.Parameter, arg: TypedValue | None) -> Any:
     """Convert an argument to its parameter's type. One that is missing or None gets the default."""
     ty = ANNOTATION_TYPES[parameter.annotation]
+    if (arg is None or arg.ty == types.none) and parameter.default is NO_ROW:
+        return array_at(lower, ty.copy(layout="C"), I64.as_pointer()(None), [I64(0)])
     if arg is None or arg.ty == types.none:
         return lower.context.get_constant(ty, parameter.default)
     if parameter.annotation in SEQUENCE_DTYPES:

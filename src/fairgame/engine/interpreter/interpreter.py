@@ -18,8 +18,8 @@ from fairgame.engine.interpreter.instrumentation import InstrumentedGame
 from fairgame.engine.interpreter.state_proxy import make_state_proxy
 from fairgame.engine.interpreter.table_proxy import CallObserver, TableProxy
 from fairgame.engine.layout import Layout, SeatConfig
-from fairgame.engine.runtime import choices, game_loop
-from fairgame.engine.runtime.frame import Frame, Mode
+from fairgame.engine.runtime import bars, game_loop, offers
+from fairgame.engine.runtime.frame import Frame, Halt, Mode
 from fairgame.engine.runtime.primitives import FRAME_FUNCTION
 from fairgame.engine.runtime.scripts import Halted
 from fairgame.engine.status import Guard, NeedsInterpreter
@@ -51,6 +51,7 @@ class Interpreter:
         self.state = make_state_proxy(layout, frame)
         self.views = [make_state_proxy(layout, frame, seat) for seat in range(self.rules.players)]
         self.table = TableProxy("table", self.game, frame, watcher)
+        self._watcher = watcher
         self.ask = TableProxy("ask", self.game, frame)
         self.error: BaseException | None = None  # raised inside a callback
         self._callbacks: list[Any] = []  # keeps them alive while machine code holds their addresses
@@ -63,6 +64,18 @@ class Interpreter:
     def step(self) -> None:
         self.functions["step"](self.state, self.rules, self.table)
 
+    def try_step(self) -> bool:
+        """Run the step, and return whether it came to its end: see the primitive of this name."""
+        if self._watcher and self.frame.replayed and not self.frame.peeking:
+            self._watcher("rewind", {}, None)
+        try:
+            self.step()
+        except Halted:
+            if self.frame.halt < Halt.LEAK:
+                raise
+            return False
+        return True
+
     def redeal(self) -> None:
         self.functions["redeal"](self.state, self.rules, self.table, self.frame.asked)
 
@@ -73,11 +86,11 @@ class Interpreter:
         arguments = dict(zip(strategy.tunable, self.seat_configs[frame.player].arguments, strict=True))
         option = self.code.copy(strategy.function)(self.views[frame.asked], self.rules, self.ask, **arguments)
         if isinstance(option, numbers.Integral | np.bool_) and (
-            choices.legal(frame, int(option)) or 0 <= int(option) == choices.barred(frame)
+            offers.legal(frame, int(option)) or bars.is_withheld(frame, int(option))
         ):
             return int(option)
         names = self.layout.option_names[frame.decision]
-        legal = [name for index, name in enumerate(names) if choices.legal(frame, index)]
+        legal = [name for index, name in enumerate(names) if offers.legal(frame, index)]
         returned = (
             "nothing" if option is None else f"{getattr(option, 'name', repr(option))}, which is not a legal option"
         )

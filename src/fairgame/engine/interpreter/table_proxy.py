@@ -11,7 +11,7 @@ import numpy as np
 from fairgame.authoring.game import Game
 from fairgame.authoring.state import Floats, Ints
 from fairgame.engine.interpreter.checked_array import CheckedArray
-from fairgame.engine.runtime.calls import CALLS, SEAT_FIELD, MutableInts, MutableNumbers
+from fairgame.engine.runtime.calls import CALLS, NO_ROW, SEAT_FIELD, MutableInts, MutableNumbers
 from fairgame.engine.runtime.frame import UNSET, Frame
 from fairgame.engine.translation.constant_values import part_id
 from fairgame.errors import RuleFileError, suggest
@@ -68,7 +68,7 @@ class TableProxy:
                 converted = self._convert_arguments(parameters, bound)
                 if converted is not None:
                     result = self._as_enum_member(name, function(self._frame, **converted))
-                    if self._watcher:
+                    if self._watcher and not self._frame.peeking:
                         self._watcher(name, bound, result)
                     return result
             shown = ", ".join(
@@ -98,6 +98,8 @@ class TableProxy:
             return bool(value)
         if kind in (int, float):
             return UNSET if value is None and parameter.default == UNSET else _convert_number(kind, value)
+        if value is None and parameter.default is NO_ROW:
+            return NO_ROW
         if not isinstance(value, list | tuple | range | np.ndarray) or getattr(value, "ndim", 1) != 1:
             return MISMATCH
         if kind in (MutableInts, MutableNumbers) and isinstance(value, tuple | range):

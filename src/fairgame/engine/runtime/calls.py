@@ -8,11 +8,12 @@ from collections.abc import Callable
 from typing import Any, NewType
 
 from fairgame.authoring.state import Floats, Ints
-from fairgame.engine.runtime import chance, choices, notes, roles, turns
+from fairgame.engine.runtime import chance, choices, notes, offers, roles, turns
 from fairgame.engine.runtime.frame import Frame, Source
 
 MutableInts = NewType("Deck", Ints)  # type: ignore[misc]  # ints that the call modifies in place
 MutableNumbers = NewType("Pile", Ints)  # type: ignore[misc]  # ints or floats that the call reorders in place
+NO_ROW: Any = ()  # the default of a row that may be left out, or be None
 
 
 def table_pick(t: Frame, n: int) -> int:
@@ -35,6 +36,10 @@ def table_draw(t: Frame, counts: MutableInts) -> int:
     return chance.draw(t, counts)
 
 
+def table_deal(t: Frame, source: MutableInts, target: MutableInts, n: int = 1, reshuffle: MutableInts = NO_ROW) -> int:
+    return chance.deal(t, source, target, n, reshuffle)
+
+
 def table_shuffle(t: Frame, array: MutableNumbers) -> None:
     chance.shuffle(t, array)
 
@@ -45,6 +50,19 @@ def table_end_ints(t: Frame, scores: Ints) -> None:
 
 def table_end_floats(t: Frame, scores: Floats) -> None:
     turns.end_with_scores(t, scores)
+
+
+def table_end_with_tiebreaks(
+    t: Frame, scores: Floats, tiebreak: Floats, second: Floats = NO_ROW, third: Floats = NO_ROW, fourth: Floats = NO_ROW
+) -> None:
+    turns.end_with_scores(t, scores)
+    turns.break_ties(t, tiebreak)
+    if len(second):
+        turns.break_ties(t, second)
+    if len(third):
+        turns.break_ties(t, third)
+    if len(fourth):
+        turns.break_ties(t, fourth)
 
 
 def ask_pick(t: Frame, n: int) -> int:
@@ -68,10 +86,11 @@ CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
         "roll": (chance.roll,),
         "pick": (table_pick, table_pick_weighted),
         "draw": (table_draw,),
+        "deal": (table_deal,),
         "chance": (table_times_in, table_likely),
         "shuffle": (table_shuffle,),
-        "choose": (choices.choose,),
-        "offer": (choices.offer,),
+        "choose": (choices.choose, choices.choose_among),
+        "offer": (offers.offer,),
         "choose_offered": (choices.choose_offered,),
         "note": (notes.note,),
         "assign": (roles.assign,),
@@ -79,12 +98,12 @@ CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
         "eliminate": (turns.eliminate,),
         "playing": (turns.playing,),
         "win": (turns.win,),
-        "end": (turns.end, table_end_ints, table_end_floats),
+        "end": (turns.end, table_end_ints, table_end_floats, table_end_with_tiebreaks),
         "score": (turns.score,),
     },
     "ask": {
         "about": (choices.about,),
-        "legal": (choices.legal,),
+        "legal": (offers.legal,),
         "random": (choices.random_legal,),
         "pick": (ask_pick, ask_pick_weighted),
         "chance": (ask_times_in, ask_likely),

@@ -1,4 +1,4 @@
-"""Random outcomes: dice, weighted picks, coin flips and shuffles.
+"""Random outcomes: dice, weighted picks, coin flips, deals and shuffles.
 
 In `Mode.PLAIN` an outcome is simply drawn from a random stream. In the other modes it is taken from the script if that
 has one, and is recorded there with its probability and with the next outcome for the solver to try.
@@ -12,6 +12,7 @@ from fairgame.engine.runtime.scripts import is_scripted, record_outcome
 from fairgame.errors import RuleFileError
 
 WEIGHT_LIMIT = 2**62  # weights and their running total stay below this, so the sum cannot overflow
+MAX_WAYS = 2.0**46  # beyond this a count of combinations may be rounded, so the script gets a probability instead
 
 
 def roll(t: Frame, sides: int) -> int:
@@ -25,6 +26,72 @@ def draw(t: Frame, counts: Ints) -> int:
     drawn = weighted(t, Source.TABLE, counts)
     counts[drawn] -= 1
     return drawn
+
+
+def deal(t: Frame, source: Ints, target: Ints, n: int, reshuffle: Ints) -> int:
+    """Move up to `n` cards at random between two arrays of counts, and return how many. `reshuffle` may be empty."""
+    if n < 0:
+        raise RuleFileError(f"table.deal cannot move {n} cards.")
+    if len(target) != len(source) or (len(reshuffle) != 0 and len(reshuffle) != len(source)):
+        raise RuleFileError("table.deal needs arrays of one length, with a count for each kind of card.")
+    moved = _deal_from(t, source, target, n)
+    if moved < n:
+        for kind in range(len(reshuffle)):
+            count, reshuffle[kind] = reshuffle[kind], 0
+            source[kind] += count
+        moved += _deal_from(t, source, target, n - moved)
+    return moved
+
+
+def _deal_from(t: Frame, source: Ints, target: Ints, wanted: int) -> int:
+    """Deal by settling how many of each kind go, so that the solver has a branch for each hand and not each order."""
+    total = _checked_total(source)
+    moved = left = min(wanted, total)
+    kind = 0
+    while left:
+        if left == 1 and total > 1:
+            kind += weighted(t, Source.TABLE, source[kind:])
+            taken = 1
+        else:
+            taken = hypergeometric(t, source[kind], total, left)
+        total -= source[kind]
+        source[kind] -= taken
+        target[kind] += taken
+        left -= taken
+        kind += 1
+    return moved
+
+
+def hypergeometric(t: Frame, count: int, total: int, n: int) -> int:
+    """Return how many of some `count` cards are among `n` that are drawn from a `total`."""
+    least, most = max(n - (total - count), 0), min(n, count)
+    if least == most:
+        return least
+    outcome = least
+    if _is_replayed(t):
+        outcome = t.script[t.calls]
+    elif t.mode != Mode.EXPLORED:
+        outcome = 0
+        for drawn in range(n):
+            outcome += random_below(t, Source.TABLE, total - drawn) < count - outcome
+    if t.mode == Mode.PLAIN:
+        return outcome
+    share, ways = binomial(count, outcome) * binomial(total - count, n - outcome), binomial(total, n)
+    if ways > MAX_WAYS:
+        share = ways = 1.0
+        for drawn in range(outcome):
+            share *= (count - drawn) / (total - drawn) * (n - drawn) / (drawn + 1)
+        for drawn in range(n - outcome):
+            share *= (total - count - drawn) / (total - outcome - drawn)
+    return record_outcome(t, Source.TABLE, outcome, outcome + 1 if outcome < most else -1, share, ways)
+
+
+def binomial(n: int, k: int) -> float:
+    """Return the number of ways to choose `k` of `n`, which is exact while it is small enough for a float."""
+    ways = 1.0
+    for chosen in range(min(k, n - k)):
+        ways = ways * (n - chosen) / (chosen + 1)
+    return ways
 
 
 def shuffle(t: Frame, array: Ints) -> None:
@@ -51,15 +118,7 @@ def uniform(t: Frame, source: int, n: int) -> int:
 
 def weighted(t: Frame, source: int, weights: Ints) -> int:
     """Return an index with probability proportional to its weight."""
-    total = bits = 0
-    for index in range(len(weights)):
-        total += weights[index]
-        bits |= weights[index] | total  # lets one test after the loop catch any negative or huge value
-    if bits < 0 or bits >= WEIGHT_LIMIT:
-        raise RuleFileError(
-            f"Weights and counts cannot be negative or huge, and these are {list(weights)}."
-            " Check where they are changed."
-        )
+    total = _checked_total(weights)
     if total == 0:
         raise RuleFileError("There is nothing to draw or pick: every count is 0. Is the deck empty?")
     if t.mode == Mode.PLAIN:
@@ -90,6 +149,19 @@ def bernoulli(t: Frame, source: int, p: float) -> bool:
     hit = False if t.mode == Mode.EXPLORED or _is_replayed(t) else random_float(t, source) < p
     # Scaled by a power of two, halves and quarters become integers, so their odds can be shown as exact fractions.
     return hit if t.mode == Mode.PLAIN else _record_flip(t, source, hit, p * 1024.0, 1024.0)
+
+
+def _checked_total(weights: Ints) -> int:
+    total = bits = 0
+    for index in range(len(weights)):
+        total += weights[index]
+        bits |= weights[index] | total  # lets one test after the loop catch any negative or huge value
+    if bits < 0 or bits >= WEIGHT_LIMIT:
+        raise RuleFileError(
+            f"Weights and counts cannot be negative or huge, and these are {list(weights)}."
+            " Check where they are changed."
+        )
+    return total
 
 
 def _is_replayed(t: Frame) -> bool:

@@ -1,26 +1,32 @@
-"""Decisions: offering options, asking a player to choose, and what a strategy may ask about the decision.
+"""Decisions: asking a player to choose, and what a strategy may ask about the decision."""
 
-The offered options are a bitset, `t.offers`, in blocks of 32 bits. If nothing was offered, every option is legal.
-"""
-
+from fairgame.authoring.state import Ints
+from fairgame.engine.runtime.bars import (
+    Fate,
+    accept,
+    barred,
+    is_withheld,
+    mark_offers,
+    mark_wanted,
+    player_asked,
+    take_back,
+)
 from fairgame.engine.runtime.chance import uniform
 from fairgame.engine.runtime.frame import DECISIONS, SEAT_RADIX, UNSET, Frame, Halt, Mode, PlayerKind, Source
-from fairgame.engine.runtime.primitives import bit_count, call_policy, nth_bit, run_strategy, unsigned_less
+from fairgame.engine.runtime.offers import (
+    clear_offers,
+    legal,
+    nth_legal,
+    offer,
+    offer_block,
+    offer_block_count,
+    withdraw,
+)
+from fairgame.engine.runtime.primitives import bit_count, call_policy, run_strategy, unsigned_less
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, halt, is_scripted, record_outcome
 from fairgame.engine.runtime.turns import checked_seat
 from fairgame.engine.runtime.views import remember, remember_view, update_view, watch_choice, watch_view
 from fairgame.errors import RuleFileError
-
-
-def offer(t: Frame, option: int, when: bool = True) -> None:
-    """Make an option legal for the next `choose_offered`, if `when` is true. Only the error branches on `when`."""
-    in_range = unsigned_less(option, t.max_options)
-    if when & (not in_range):
-        raise RuleFileError(f"table.offer({option}): no decision has such an option. Options count from 0.")
-    index = option if in_range else 0
-    bit = int(when) << (index & 31)
-    t.offers[index >> 5] |= bit
-    t.offered |= bit
 
 
 def choose(t: Frame, decision: int, seat: int = UNSET) -> int:
@@ -28,11 +34,9 @@ def choose(t: Frame, decision: int, seat: int = UNSET) -> int:
     if t.offered:
         raise RuleFileError("Options were offered, but table.choose asks among all. Use table.choose_offered.")
     _begin_decision(t, decision, seat)
-    if barred(t) >= 0:
-        for option in range(t.options[t.decision]):
-            offer(t, option, True)
-        return choose_offered(t, decision, seat, UNSET)
     t.choices = t.options[t.decision]
+    if t.any_barred or t.has_marks:
+        return _choose_within_bars(t)
     return _decide(t) if t.choices > 1 else 0
 
 
@@ -48,22 +52,27 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
         return otherwise
     options = t.options[t.decision]
     choices = out_of_range = 0
-    for block in range(_offer_block_count(t)):
-        choices += bit_count(_offer_block(t, block))
-        out_of_range |= _offer_block(t, block) >> min(max(options - 32 * block, 0), 32)
+    for block in range(offer_block_count(t)):
+        choices += bit_count(offer_block(t, block))
+        out_of_range |= offer_block(t, block) >> min(max(options - 32 * block, 0), 32)
     t.choices = choices
     if out_of_range:
         raise RuleFileError(
             f"Option {nth_legal(t, choices - 1)} was offered, but this decision has 0 to {options - 1}."
             " Offer only those, or give it more options."
         )
-    if t.any_barred and choices > 1 and legal(t, barred(t)):
-        t.offers[barred(t) >> 5] ^= 1 << (barred(t) & 31)
-        t.offered = t.offers[0] if _offer_block_count(t) == 1 else t.offered
-        t.choices = choices = choices - 1
+    if t.any_barred or t.has_marks:
+        return _choose_within_bars(t)
     option = _decide(t) if choices > 1 else nth_legal(t, 0)
     clear_offers(t)
     return option
+
+
+def choose_among(t: Frame, decision: int, among: Ints, seat: int = UNSET, otherwise: int = UNSET) -> int:
+    """Offer the options whose cells are not 0, and ask as `choose_offered` does."""
+    for option in range(len(among)):
+        offer(t, option, among[option] != 0)
+    return choose_offered(t, decision, seat, otherwise)
 
 
 def advise(t: Frame) -> None:
@@ -72,51 +81,14 @@ def advise(t: Frame) -> None:
     t.advice = _decide(t)
 
 
-def clear_offers(t: Frame) -> None:
-    t.offered = 0
-    for block in range(_offer_block_count(t)):
-        t.offers[block] = 0
-
-
 def about(t: Frame, decision: int) -> bool:
     """Return whether this is the decision that is being asked."""
     return _decision_index(t, decision) == t.decision
 
 
-def legal(t: Frame, option: int) -> bool:
-    if not unsigned_less(option, t.options[t.decision]):
-        return False
-    return not t.offered or (_offer_block(t, option >> 5) >> (option & 31)) & 1 == 1
-
-
 def random_legal(t: Frame) -> int:
     """Return a legal option uniformly at random, from the players' stream."""
     return nth_legal(t, uniform(t, Source.PLAYER, t.choices))
-
-
-def nth_legal(t: Frame, n: int) -> int:
-    """Return the `n`th legal option, counting from 0."""
-    if not t.offered:
-        return n
-    block = 0
-    while block + 1 < _offer_block_count(t) and n >= bit_count(t.offers[block]):
-        n -= bit_count(t.offers[block])
-        block += 1
-    return 32 * block + nth_bit(_offer_block(t, block), n)
-
-
-def barred(t: Frame) -> int:
-    """Return the option of this decision that the player may take only when forced to, or -1."""
-    return t.barred[_player_asked(t) * t.decision_count + t.decision] if t.any_barred else -1
-
-
-def _offer_block(t: Frame, block: int) -> int:
-    """Return one block of the bitset. If there is only one, `offered` is a copy that can stay in a register."""
-    return t.offered if _offer_block_count(t) == 1 else t.offers[block]
-
-
-def _offer_block_count(t: Frame) -> int:
-    return (t.max_options + 31) >> 5
 
 
 def _decision_index(t: Frame, decision: int) -> int:
@@ -132,16 +104,61 @@ def _begin_decision(t: Frame, decision: int, seat: int) -> None:
     if t.symmetric:
         t.player = 0
     else:
-        t.player = t.searcher if t.is_rollout else _player_asked(t)
+        t.player = t.searcher if t.is_rollout else player_asked(t)
 
 
-def _player_asked(t: Frame) -> int:
-    """Return the player in the asked seat: `(asked - rotation) % players`, without a division."""
-    return t.asked - t.rotation + (t.players if t.asked < t.rotation else 0)
+def _choose_within_bars(t: Frame) -> int:
+    """Ask for an option that is not barred, unless there is no other, and clear the offers."""
+    if t.has_marks:
+        mark_offers(t)
+    if t.choices > 1 and legal(t, barred(t)):
+        withdraw(t, barred(t))
+    option = _decide(t) if t.choices > 1 else nth_legal(t, 0)
+    while t.has_marks and mark_wanted(t, option) and t.choices > 1:
+        take_back(t, option)
+        option = _decide(t) if t.choices > 1 else nth_legal(t, 0)
+    accept(t, option)
+    clear_offers(t)
+    return option
+
+
+def _repeat_choice(t: Frame) -> int:
+    """After a rewind, return the option that was chosen here, or -1 if it is to be chosen again among fewer."""
+    first = -1
+    while t.calls < t.replayed:
+        entry, t.calls = t.calls, t.calls + 1
+        if t.sources[entry] >= Source.CHOICE:
+            _recall(t, t.script[entry])
+            if t.fates[entry] != Fate.ABANDONED:
+                return t.script[entry]
+            first = t.script[entry] if first < 0 else first
+            take_back(t, t.script[entry])
+    if t.choices:
+        return -1
+    # Every option leaks, so the seat keeps the one that it liked best.
+    _recall(t, record_outcome(t, Source.CHOICE + t.asked, first, -1, 1.0, 1.0))
+    t.fates[t.calls - 1] = Fate.FINAL
+    return first
+
+
+def _recall(t: Frame, option: int) -> None:
+    """Put a repeated choice back into the asked seat's memory."""
+    if t.remembers and t.seating[t.player] == PlayerKind.OPEN:
+        _remember_decision(t)
+        remember(t, t.asked, option)
+    if t.memory_size and t.seating[t.player] == PlayerKind.POLICY:
+        watch_view(t, t.asked)
+        watch_choice(t, t.asked, option)
 
 
 def _decide(t: Frame) -> int:
     """Return the option that the current player chooses."""
+    if t.rewinds and t.peeking:
+        halt(t, Halt.PEEK)
+    if t.rewinds and t.calls < t.replayed:
+        repeated = _repeat_choice(t)
+        if repeated >= 0:
+            return repeated
     kind = t.seating[t.player]
     if kind == PlayerKind.OPEN:
         return _decide_open(t)
@@ -152,7 +169,7 @@ def _decide(t: Frame) -> int:
     else:
         update_view(t, t.asked)
         option = run_strategy(t, t.strategies[t.player])
-        if t.any_barred and option >= 0 and option == barred(t):
+        if (t.any_barred or t.has_marks) and is_withheld(t, option):
             option = random_legal(t)
         if not legal(t, option):
             raise RuleFileError(f"{option} is not a legal option. Check ask.legal(option) before you return it.")
@@ -193,7 +210,7 @@ def _remember_decision(t: Frame) -> None:
     """Add the decision, the visible state and the legal options to the asked seat's information state."""
     remember(t, t.asked, t.asked + SEAT_RADIX * (t.rotation + SEAT_RADIX * t.decision))
     remember_view(t, t.asked)
-    for block in range(_offer_block_count(t)):
+    for block in range(offer_block_count(t)):
         remember(t, t.asked, t.offers[block] if t.choices < t.options[t.decision] else -1)
 
 
@@ -206,7 +223,7 @@ def _explore_choice(t: Frame) -> int:
     if t.calls > t.settled:
         halt(t, Halt.CHOICE)
     if t.calls == t.settled:
-        t.opened = 1 + t.asked + SEAT_RADIX * (_player_asked(t) + SEAT_RADIX * t.decision)
+        t.opened = 1 + t.asked + SEAT_RADIX * (player_asked(t) + SEAT_RADIX * t.decision)
         t.open_info_state = t.info_state_hash[t.asked] if t.remembers else 0
     option = t.script[t.calls] if is_scripted(t) else nth_legal(t, 0)
     next_outcome = option + 1

@@ -52,6 +52,8 @@ class Halt(IntEnum):
     NONE = 0
     CHOICE = 1  # an open choice needs an answer
     NEGLIGIBLE = 2  # the branch is too long and unlikely to explore
+    LEAK = 3  # a seat's last choice has left it nothing but a barred option. This and the next stay within `advance`
+    PEEK = 4  # a look at the next step has come to chance or to a choice
 
 
 class Int64s(Protocol):
@@ -97,6 +99,10 @@ class Core:
     advice: int  # the result of `advise`
     advance_at: int  # the address of the `advance` function that the solver's kernel calls
     policy_table: int  # the address of two int64s for each player: its `POLICY` kernel, and that kernel's argument
+    replayed: int  # after a rewind, the entries before this one are repeated
+    peeking: int  # whether this is only a look at the next step, for a leak
+    withdrawn: int  # whether an option of this decision was taken back after it had been chosen
+    leaks: int  # how often a seat has had to take a barred option, in all games on this frame
     begun: int  # whether the setup has run. A position starts at this field
     seat: int  # whose turn it is
     out: int  # a bit for each eliminated seat
@@ -113,6 +119,9 @@ class Plan:
     symmetric: int  # whether every seat plays the same way
     is_rollout: int  # whether every seat follows the searcher's `SeatConfig`
     any_barred: int  # whether some player is barred from an option
+    rewinds: int  # whether a choice that leads straight to a barred option is made again: see `bars`
+    has_marks: int  # whether `marks` is kept
+    by_seat: int  # whether `seat_sums` is kept
     remembers: int  # whether open seats track their information state
     has_policy: int  # whether some player is a `POLICY`
     memory_size: int  # of one seat's part of `view_memory`, or 0 if nobody keeps one
@@ -133,6 +142,7 @@ class Plan:
     watched: Int64s  # their indices in the flat state
     private_rows: Int64s  # the offset and the row length of each private field
     options: Int64s  # how many, by decision
+    first_option: Int64s  # by decision, its first place among the options of all; and last their number
     first_slot: Int64s  # by event, as are the next two
     first_label: Int64s
     label_count: Int64s
@@ -154,17 +164,21 @@ class Area:
     roles: Int64s  # by role and then seat: a label counted from 1, or 0 for none
     views: Int64s  # by seat, a copy of the cells from which that seat reads the secret fields
     offers: Int64s  # a bitset of options, 32 to an element
-    record: Int64s  # the next four arrays as one, which is copied into a game's row
+    record: Int64s  # the next five arrays as one, which is copied into a game's row
     scores: Float64s  # by seat
     sums: Float64s  # of the noted values, by slot
     counts: Int64s  # of notes, by slot
     hits: Int64s  # by slot, a bit for each seat for which a value other than 0 was noted
+    seat_sums: Float64s  # the same as `sums`, by slot and then seat
     script: Int64s  # the outcome at each entry. The arrays below are also by entry
     next_outcome: Int64s  # the next outcome to try, or -1
     sources: Int64s  # a `Source`
     shares: Float64s  # the outcome's probability is its share over its total
     totals: Float64s
     seeds: Int64s  # see `reseeded`
+    fates: Int64s  # a `bars.Fate`
+    saved: Int64s  # two copies of the position and the record, to rewind to
+    marks: Int64s  # a `bars.Mark`, by seat and place among all options. Its owner sets it before each game
 
 
 # Each field's index in its block. For an array, the plan holds its offset at that index.

@@ -2,16 +2,18 @@
 
 from enum import IntEnum
 
-from fairgame.engine.runtime.choices import clear_offers
-from fairgame.engine.runtime.frame import Frame, Int64s, Mode
+from fairgame.engine.runtime.bars import Fate, has_bars, last_chooser
+from fairgame.engine.runtime.frame import Frame, Halt, Int64s, Mode
 from fairgame.engine.runtime.notes import total_labels
-from fairgame.engine.runtime.primitives import copy_int64s, run_setup, run_step
+from fairgame.engine.runtime.offers import clear_offers
+from fairgame.engine.runtime.primitives import copy_int64s, run_setup, run_step, try_step
 from fairgame.engine.runtime.rng import start_streams
 from fairgame.engine.runtime.turns import all_seats, pass_to_next_seat
 from fairgame.engine.runtime.views import remember_step, watch_step
 from fairgame.errors import RuleFileError
 
 MAX_STEPS_PER_TURN = 100_000  # in one turn; more means that the rules never end it
+MAX_PEEKED_STEPS = 8
 
 
 class Row(IntEnum):
@@ -126,15 +128,68 @@ def _setup(t: Frame) -> None:
 
 def _step(t: Frame) -> None:
     _before_step(t)
-    run_step(t)
+    if t.rewinds:
+        _step_within_bars(t)
+    else:
+        run_step(t)
+        _end_step(t)
+
+
+def _end_step(t: Frame) -> None:
     _after_step(t)
     t.turn_ended |= t.won | t.ended
+
+
+def _step_within_bars(t: Frame) -> None:
+    """Run the step, and again from its start for as long as its last choice leads to a leak (see `bars`)."""
+    _save(t, 0)
+    while not try_step(t) or _ends_before_a_leak(t):
+        t.fates[t.calls - 1] = Fate.ABANDONED
+        t.replayed, t.calls = t.calls, 0
+        _restore(t, 0)
+
+
+def _ends_before_a_leak(t: Frame) -> bool:
+    """End the step, and say whether the rest of the turn comes to a leak before any chance or choice."""
+    _end_step(t)
+    if t.turn_ended or last_chooser(t) < 0 or not has_bars(t, last_chooser(t)):
+        return False
+    _save(t, 1)
+    streams = t.table_stream, t.player_stream
+    t.peeking = 1
+    for _ in range(MAX_PEEKED_STEPS):
+        if t.turn_ended or not try_step(t):
+            break
+        _end_step(t)
+    leaks = t.halt == Halt.LEAK
+    t.table_stream, t.player_stream = streams
+    _restore(t, 1)
+    return leaks
+
+
+def _save(t: Frame, copy: int) -> None:
+    start = copy * (t.position_size + t.record_size)
+    copy_int64s(t.saved, start, t.position, t.position_size)
+    copy_int64s(t.saved, start + t.position_size, t.record, t.record_size)
+
+
+def _restore(t: Frame, copy: int) -> None:
+    start = copy * (t.position_size + t.record_size)
+    clear_results(t)
+    for index in range(t.position_size):
+        t.position[index] = t.saved[start + index]
+    for index in range(t.record_size):
+        t.record[index] = t.saved[start + t.position_size + index]
+    clear_scratch(t)
+    t.turn_ended = t.halt = t.peeking = 0
 
 
 def _before_step(t: Frame) -> None:
     t.turn_ended = 0
     if t.mode != Mode.PLAIN:
         t.calls = 0
+    if t.rewinds:
+        t.replayed = t.peeking = t.halt = 0
 
 
 def _after_step(t: Frame) -> None:

@@ -23,7 +23,10 @@ def note(t: Frame, event: int, value: float = 1.0, label: int = 0, seat: int = U
     slot = t.first_slot[index] + (1 + label - first if count else 0)
     t.sums[slot] += value
     t.counts[slot] += 1
-    t.hits[slot] |= int(value != 0.0) << (t.seat if seat == UNSET else checked_seat(t, seat))
+    whose = t.seat if seat == UNSET else checked_seat(t, seat)
+    t.hits[slot] |= int(value != 0.0) << whose
+    if t.by_seat:
+        t.seat_sums[slot * t.players + whose] += value
 
 
 def total_labels(t: Frame) -> None:

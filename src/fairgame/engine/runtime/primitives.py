@@ -163,3 +163,9 @@ def run_step(t: Frame) -> None:
 def run_strategy(t: Frame, index: int) -> int:
     """Return the option that the strategy with this index chooses."""
     return t.code.answer(index)
+
+
+@primitive
+def try_step(t: Frame) -> bool:
+    """Run the step, and return whether it came to its end. It need not, if it halts for a leak or in a peek."""
+    return t.code.try_step()

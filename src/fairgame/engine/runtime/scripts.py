@@ -24,7 +24,7 @@ def halt(t: Frame, reason: int) -> None:
 
 def is_scripted(t: Frame) -> bool:
     """Return whether the next outcome is to be replayed from the script."""
-    return t.calls < t.scripted
+    return t.calls < t.scripted or (t.rewinds != 0 and t.calls < t.replayed)
 
 
 def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share: float, total: float) -> int:
@@ -32,9 +32,15 @@ def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share
 
     Its probability is `share / total`. `next_outcome` is the alternative that the solver tries after it, or -1.
     """
+    if t.rewinds and t.peeking:
+        halt(t, Halt.PEEK)
     entry = t.calls
     t.calls = entry + 1
+    if t.rewinds and entry < t.replayed:
+        return outcome
     if entry < MAX_SCRIPT_LENGTH:
+        if t.rewinds:
+            t.fates[entry] = 0
         t.script[entry] = outcome
         t.next_outcome[entry] = next_outcome
         t.sources[entry] = source

@@ -84,6 +84,24 @@ def end_with_scores(t: Frame, scores: Floats) -> None:
     winners = 0
     for seat in range(t.players):
         winners |= int(scores[seat] == best) << seat
+    _declare(t, winners)
+
+
+def break_ties(t: Frame, tiebreak: Floats) -> None:
+    """Keep, of the winners that `end_with_scores` found, those that are highest by a further number for each seat."""
+    if len(tiebreak) != t.players:
+        raise RuleFileError(f"A tie-break needs a number for each of {t.players} seats, and has {len(tiebreak)}.")
+    tied, winners, best = t.winners if t.winners else all_seats(t), 0, 0.0
+    for seat in range(t.players):
+        if not math.isfinite(tiebreak[seat]):
+            raise RuleFileError(f"A tie-break must be a finite number, not {tiebreak[seat]}.")
+        if (tied >> seat) & 1 and (not winners or tiebreak[seat] >= best):
+            winners = (winners if tiebreak[seat] == best else 0) | 1 << seat
+            best = tiebreak[seat]
+    _declare(t, winners)
+
+
+def _declare(t: Frame, winners: int) -> None:
     if winners != all_seats(t) or t.players == 1:
         t.winners = all_seats(t) if t.cooperative else winners
 

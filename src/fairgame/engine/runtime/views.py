@@ -60,9 +60,7 @@ def watch_choice(t: Frame, seat: int, option: int) -> None:
     newest = seat * t.memory_size + 2 * t.watched_count
     for place in range(newest + REMEMBERED_CHOICES - 1, newest, -1):
         t.view_memory[place] = t.view_memory[place - 1]
-    for decision in range(t.decision):
-        option += t.options[decision]
-    t.view_memory[newest] = 1 + option
+    t.view_memory[newest] = 1 + t.first_option[t.decision] + option
 
 
 def watch_step(t: Frame) -> None:

@@ -14,9 +14,9 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.arrays import Int64s
-from fairgame.engine.runtime.choices import legal, nth_legal
 from fairgame.engine.runtime.frame import CORE, Frame, Source
 from fairgame.engine.runtime.game_loop import clear_scratch, is_over
+from fairgame.engine.runtime.offers import legal, nth_legal
 from fairgame.engine.runtime.primitives import StatusError
 from fairgame.engine.runtime.rng import random_below, random_bits
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, reseed

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
+from fairgame.engine.runtime.offers import nth_legal
 from fairgame.engine.runtime.rng import random_below
 
 EXPLORATION = 0.7  # UCB1's constant, in units of the range of a seat's rewards

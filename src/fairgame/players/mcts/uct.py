@@ -10,9 +10,9 @@ a baseline that another option has to beat clearly.
 
 import math
 
-from fairgame.engine.runtime.choices import nth_legal
 from fairgame.engine.runtime.frame import Frame, Source
 from fairgame.engine.runtime.game_loop import count_step, is_over, is_running
+from fairgame.engine.runtime.offers import nth_legal
 from fairgame.engine.runtime.primitives import bit_count, wide_product
 from fairgame.engine.runtime.rng import GOLDEN_GAMMA, mix64, random_below, random_bits
 from fairgame.players.mcts.determinize import Determinizer, clear_seeds, copy_real_step, observe, sample_world

@@ -10,8 +10,7 @@ from itertools import groupby
 from fairgame.authoring.label_keys import LabelIndex, snake_case
 from fairgame.authoring.metrics import EventCounter
 from fairgame.authoring.parts import Decision, Event
-from fairgame.authoring.rules import rule_values
-from fairgame.authoring.sheets import Sheet, columns_of, row_index
+from fairgame.authoring.sheets import columns_of, cost_columns, row_index, sheets_of
 from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
@@ -24,7 +23,12 @@ MIN_LABELS_FOR_MEDIAN = 5  # with fewer labels, lifts are compared with 0 instea
 TRACED_GAMES = 4
 TRACED_STEPS = 40
 MIN_FOLLOW_SHARE = 0.8  # the share of an event's occurrences that must follow that decision
-COST_WORDS = {"cost", "price", "mana", "energy"}  # a column with one of these words in its name is a cost
+COST_WORDS = {
+    "cost",
+    "price",
+    "mana",
+    "energy",
+}  # a column with one of these words in its name is a cost, if none is declared
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class Experiments:
 
 def card_events(match: Match) -> list[Event]:
     """Return the events whose labels look like cards: rows of a sheet, options of a decision, or many real names."""
-    sheets = [{snake_case(name) for name in sheet.names} for sheet in _sheets(match).values()]
+    sheets = [{snake_case(name) for name in sheet.names} for sheet in sheets_of(match.rules).values()]
     options = [{snake_case(name) for name in names} for names in match.layout.option_names]
     found = []
     for event, labels in zip(match.game.events, match.catalogue.labels, strict=True):
@@ -112,10 +116,6 @@ def _outlier_side(lift: Estimate, lower: float, upper: float) -> int:
     return -1 if lift.high < lower else 0
 
 
-def _sheets(match: Match) -> dict[str, Sheet]:
-    return {name: value for name, value in rule_values(match.rules).items() if isinstance(value, Sheet)}
-
-
 def _match_without_card(match: Match, event: Event, name: str) -> Match | None:
     """Return a match in which the first player may not choose a card, or None if no decision leads to it."""
     first = match.players[0]
@@ -157,17 +157,17 @@ def _trace_openings(match: Match) -> list[list[TableCall]]:
 
 
 def _balancing_edit(match: Match, card: str, strong: bool) -> tuple[str, float] | None:
-    """Return a one-cell edit that weakens a strong card or strengthens a weak one. Cost columns come first."""
-    for name, sheet in _sheets(match).items():
-        rows = row_index(sheet)
+    """Return an edit of a card's largest cost: up for a strong card, and down for a weak one. None if it has none."""
+    for name, sheet in sheets_of(match.rules).items():
+        rows, columns = row_index(sheet), columns_of(sheet)
         if (row := rows.find(card)) is None:
             continue
-        columns = {column: cells for column, cells in columns_of(sheet).items() if type(cells[0]) in (int, float)}
-        for column in sorted(columns, key=lambda one: not COST_WORDS & set(one.split("_"))):
+        numeric = [column for column, cells in columns.items() if type(cells[0]) in (int, float)]
+        costs = cost_columns(sheet) or [column for column in numeric if COST_WORDS & set(column.split("_"))]
+        for column in sorted(costs, key=lambda one: -columns[one][row]):
             current = columns[column][row]
-            increase = strong == bool(COST_WORDS & set(column.split("_")))
             step = 1 if isinstance(current, int) else abs(current) / 5 or 0.1
-            change = f"{name}[{rows.keys[row]}].{column}", round(current + (step if increase else -step), 6)
+            change = f"{name}[{rows.keys[row]}].{column}", round(current + (step if strong else -step), 6)
             if change[1] >= min(0, *columns[column]):
                 with suppress(InputError):  # the rules may refuse it
                     match.replace(changes=[change])

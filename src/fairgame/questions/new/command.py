@@ -17,14 +17,20 @@ from fairgame.errors import InputError, suggest
 from fairgame.files.atomic import expand_path, write_new
 from fairgame.questions.result import Result
 
-TEMPLATES = ("race", "deck", "push", "factions")
+TEMPLATES = ("race", "deck", "push", "factions", "market")
 ALIASES = {"push_your_luck": "push"}
-PLACEHOLDERS = re.compile(r'"My Game"|"my_game\.py"')  # what a template has in place of the game's name and its file
-FILES = {"rule_file": "The rules. Edit this first", "study": "What you want of the game", "tests": "Tests of the rules"}
+PLACEHOLDERS = re.compile(r'"My Game"|"my_game\.(py|csv)"')  # in a template, for the game's name and its files
+FILES = {
+    "rule_file": "The rules. Edit this first",
+    "study": "What you want of the game",
+    "tests": "Tests of the rules",
+    "sheet": "The cards",
+}
 STEPS = {
     "play": "Play it against a bot:",
     "report": "See whether it is fair:",
     "check": "Check the study's targets:",
+    "price": "See what each card should cost:",
     "pytest": "Test the rules (this needs pytest):",
 }
 
@@ -38,6 +44,11 @@ class NewResult(Result):
     rule_file: Path
     study: Path
     tests: Path
+    sheet: Path | None = None
+
+    @property
+    def _files(self) -> dict[str, str]:
+        return {kind: str(path) for kind in FILES if (path := getattr(self, kind))}
 
     @property
     def commands(self) -> dict[str, str]:
@@ -48,16 +59,16 @@ class NewResult(Result):
             "play": f"fairgame play {_shell_path(self.rule_file)}",
             "report": f"fairgame report {_shell_path(self.study)}",
             "check": f"fairgame check {_shell_path(self.study)}",
+            **({"price": f"fairgame price {_shell_path(self.rule_file)}"} if self.sheet else {}),
             "pytest": pytest,
         }
 
     def data(self) -> dict[str, Any]:
-        files = {kind: str(getattr(self, kind)) for kind in FILES}
         about = {"game": self.name, "rules": None, "play": None, "template": self.template}
-        return {**about, "files": files, "commands": self.commands}
+        return {**about, "files": self._files, "commands": self.commands}
 
     def document(self) -> Document:
-        files = Table(("File", "Holds"), [(str(getattr(self, kind)), FILES[kind]) for kind in FILES], align="ll")
+        files = Table(("File", "Holds"), [(path, FILES[kind]) for kind, path in self._files.items()], align="ll")
         steps: list[Block] = [Paragraph(STEPS[step], command=line) for step, line in self.commands.items()]
         if self.rule_file.stem in bundled_names():
             steps.append(Paragraph(f'Keep the ".py" in commands: "{self.rule_file.stem}" alone is a bundled game.'))
@@ -72,7 +83,8 @@ def new(file: str | os.PathLike[str], *, template: str = "race") -> NewResult:
     study = rule_file.with_suffix(".toml")
     tests = rule_file.with_name("test_" + re.sub(r"[.\[\]:]", "_", rule_file.stem) + ".py")  # pytest trips on these
     name = " ".join(word[0].upper() + word[1:] for word in re.findall(r"[^\s_-]+", rule_file.stem))
-    replacements = {'"My Game"': name, '"my_game.py"': rule_file.name}
+    sheet = rule_file.with_suffix(".csv")
+    replacements = {'"My Game"': name, '"my_game.py"': rule_file.name, '"my_game.csv"': sheet.name}
 
     def filled(source: str) -> str:
         text = (PACKAGE_FOLDER / "templates" / source).read_text(encoding="utf-8")
@@ -80,8 +92,10 @@ def new(file: str | os.PathLike[str], *, template: str = "race") -> NewResult:
         return PLACEHOLDERS.sub(lambda placeholder: json.dumps(replacements[placeholder[0]], ensure_ascii=False), text)
 
     sources = {rule_file: f"{template}.py", study: f"{template}.toml", tests: f"test_{template}.py"}
+    if (PACKAGE_FOLDER / "templates" / f"{template}.csv").exists():
+        sources[sheet] = f"{template}.csv"
     write_new({path: filled(source) for path, source in sources.items()})
-    return NewResult(name, template, rule_file, study, tests)
+    return NewResult(name, template, rule_file, study, tests, sheet if sheet in sources else None)
 
 
 def _read_template(given: object) -> str:

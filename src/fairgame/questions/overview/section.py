@@ -10,7 +10,7 @@ from fairgame.documents.document import Block, Cell, Command, Details, Paragraph
 from fairgame.documents.phrases import Remark, few_games_caveat, join_list, trained_players_note
 from fairgame.engine.engine import NEVER_PASSES_WARNING
 from fairgame.players.match import Match
-from fairgame.players.player import Player
+from fairgame.players.player import Player, argument_text
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.wording import metrics_record
 from fairgame.simulation.runs import DEFAULT_GAMES
@@ -97,10 +97,7 @@ def left_out(review: Review) -> list[str]:
 def _describe_players(match: Match) -> str:
     def described(player: Player) -> str:
         strategy = match.game.strategies.get(player.name)
-        settings = ", ".join(
-            f"{name}={value if isinstance(value, Player) else values.to_text(value)}"
-            for name, value in player.arguments
-        )
+        settings = ", ".join(f"{name}={argument_text(value)}" for name, value in player.arguments)
         doc = strategy.doc.replace("`", "") if strategy else ""
         if not doc and player.kind.uniform:
             doc = "Any legal option, evenly"

@@ -94,7 +94,7 @@ def play(
     try:
         for prompt in session.prompts():
             listener = prompt.seat
-            _show(wording.prompt_document(session.news(listener), prompt))
+            _show(wording.prompt_document(session.match, session.news(listener), prompt))
             if (option := _read_choice(prompt, hints)) is None:
                 left = True
                 break

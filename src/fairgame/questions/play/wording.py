@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from fairgame.documents import numbers
+from fairgame.documents.card_text import card_tables
 from fairgame.documents.document import Block, Document, Paragraph, Section, Table
 from fairgame.documents.metric_tables import changed_rules
 from fairgame.documents.payoff_text import measure
@@ -20,6 +21,7 @@ MAX_FULL_ROW = 30  # cells; a longer line shows only those that differ from its 
 MAX_CELLS = 60  # shown of one line
 MAX_LINES = 60  # shown of the state
 MAX_OPTIONS = 60  # shown in a prompt
+MAX_CARDS = 40  # whose numbers are shown at a prompt
 MAX_HINTED = 12  # options shown in a hint
 INSTRUCTIONS = (
     "Type an option's name or number. hint asks what a bot would do, options lists them all, and quit ends the game."
@@ -37,16 +39,29 @@ def welcome_document(match: Match, people: Collection[int], keeps_secrets: bool)
     return Document(match.game.name, [Section("", blocks)], " ".join([*seating, changed_rules(match)]).strip())
 
 
-def prompt_document(news: Sequence[Step], prompt: Prompt) -> Document:
+def prompt_document(match: Match, news: Sequence[Step], prompt: Prompt) -> Document:
     """Return the steps since the last prompt, the state as the seat sees it, and its options."""
     when = f"Turn {prompt.turn:,}" if prompt.turn else "Setup"
     rows = [(view.line.name, _format_line(view)) for view in prompt.view]
     if len(rows) > MAX_LINES:
         rows[MAX_LINES:] = [("...", f"and {numbers.count(len(rows) - MAX_LINES, 'more row')}")]
     blocks: list[Block] = [Table(("", ""), rows, align="ll", wraps=True)] if rows else []
+    blocks += card_tables(match.rules, _cards_in_sight(prompt)[:MAX_CARDS])
     blocks.append(_options(prompt, MAX_OPTIONS))
     title = f"{when}: seat {prompt.seat + 1} chooses ({prompt.decision})"
     return Document("", [Section("", step_tables(news)), Section(title, blocks)])
+
+
+def _cards_in_sight(prompt: Prompt) -> list[str]:
+    """Return the labels that may be cards: the options, and then what is in a market or in the seat's own rows."""
+    rows = [
+        [place for place, count in view.values.items() if count] if view.line.is_counts else list(view.values.values())
+        for view in prompt.view
+        if view.line.is_counts or view.line.names
+        if view.line.name in (view.line.field.name, f"{view.line.field.name}[seat {prompt.seat + 1}]")
+    ]
+    held = [str(label) for row in rows if len(row) <= MAX_CARDS for label in row]
+    return list(dict.fromkeys([*prompt.options.values(), *held]))
 
 
 def options_document(prompt: Prompt) -> Document:

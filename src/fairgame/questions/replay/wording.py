@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from fairgame.authoring import values
 from fairgame.documents import numbers
+from fairgame.documents.card_text import card_tables
 from fairgame.documents.document import Block, Document, Paragraph, Section, Table
 from fairgame.documents.metric_tables import match_description
 from fairgame.players.match import Match
@@ -34,7 +35,9 @@ def trace_document(match: Match, trace: Trace) -> Document:
     again = match.command("replay", "--seed", trace.seed, "--game", trace.game)
     closing = Paragraph(ending_sentence(match, trace), command="" if trace.error else again)
     title = f"{match.game.name}, game {trace.game} of seed {trace.seed}"
-    return Document(title, [Section("", step_tables(steps)), Section("", [closing])], subtitle)
+    chosen = [one.result for step in steps for one in step.happenings if one.call == "choose" and one.result]
+    cards = Section("The cards that were chosen", card_tables(match.rules, chosen))
+    return Document(title, [Section("", step_tables(steps)), cards, Section("", [closing])], subtitle)
 
 
 def step_tables(steps: Sequence[Step]) -> list[Block]:
@@ -87,7 +90,7 @@ def _phrase(what: TableCall, results: Sequence[object]) -> str:
             return f"is {listed} ({what.subject})"
         case "score":
             return f"scores {listed}"
-        case "pick" | "draw":
+        case "pick" | "draw" | "deal":
             return f"{what.call}s {listed}"
     return PHRASES.get(what.call, what.call)
 

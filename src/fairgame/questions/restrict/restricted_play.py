@@ -15,18 +15,23 @@ from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.costs import SETUP_SECONDS, seconds_to_play, seconds_to_solve
 from fairgame.evaluation.evaluator import Evaluator, OverBudget
 from fairgame.evaluation.evidence import Evidence
+from fairgame.evaluation.marked_games import moves_by_use
 from fairgame.evaluation.moves import Move, all_moves, with_move_barred
 from fairgame.evaluation.payoffs import Gap, Payoff, payoffs, solved_payoffs
 from fairgame.evaluation.strong_play import BestPlayResult, fixed_play, search_within
 from fairgame.exact.situations import reached_situations
 from fairgame.exact.solution import Solution
 from fairgame.players.match import Match
-from fairgame.stats.intervals import DEFAULT_ALPHA
+from fairgame.simulation.leaks import measure_leak
+from fairgame.simulation.self_check import verify
+from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
 SEARCH_GAMES = (100_000, 1000)  # games for each bar: enough to resolve a percentage point, or failing that a few
 MAX_SEARCH_BARS = 12  # the allowance for search is divided as if there were at most this many bars
 MANY_MOVES = 64  # with more moves than this, each bar that is tried gets the time for USEFUL_GAMES
 USEFUL_GAMES = 40_000
+SURVEY_SECONDS, SURVEY_GAMES = 0.2, 4000  # for the games that show which moves matter
+LEAK_GAMES = 200
 NEGLIGIBLE_SHARE = 0.01  # a loss of win chance that counts as none
 NEGLIGIBLE_SCORE = 0.02  # the same for a score, in standard deviations
 Verdict = Literal["needed", "dead", "harmful", "undecided"]
@@ -39,6 +44,7 @@ class BarredMove:
     move: Move
     seat: int | None
     loss: Gap
+    leak: Estimate | None = None  # the share of games in which it made the move all the same, if that was measured
 
 
 @dataclass(frozen=True)
@@ -98,7 +104,8 @@ def restrict_play(
     moves = all_moves(table)
     min_seconds = 2 * SETUP_SECONDS
     try:
-        if len(moves) > MANY_MOVES:  # a few bars with enough games tell more than many with a handful
+        moves = _what_matters(evaluator, table)
+        if len(all_moves(table)) > MANY_MOVES:  # a few bars with enough games tell more than many with a handful
             min_seconds += min(seconds_to_play(table.with_random_players, USEFUL_GAMES), allowance.seconds / 3)
         batch = Batch(evaluator, allowance, known, min_seconds)
         unrestricted = payoffs(batch, table, among=len(moves) + 1)
@@ -106,6 +113,15 @@ def restrict_play(
         return Restrictions(table, left_out=tuple(moves), problem=str(error))
     seats = range(1 if table.symmetric else table.seats)
     return _evaluate_bars(batch, table, unrestricted, [(move, seat) for move in moves for seat in seats])
+
+
+def _what_matters(evaluator: Evaluator, table: Match) -> list[Move]:
+    """Return the moves to bar. Of many, these are the ones that some games offer, from the most used."""
+    moves, watched = all_moves(table), table.with_random_players
+    if len(moves) <= MAX_SEARCH_BARS or not verify(watched):
+        return moves
+    games = evaluator.games_for(watched, Allowance(playing=SURVEY_SECONDS, max_games=SURVEY_GAMES))
+    return moves_by_use(evaluator.run(watched, min(games, SURVEY_GAMES)))
 
 
 def _restrict_exactly(evaluator: Evaluator, solution: Solution, allowance: Allowance) -> Restrictions:
@@ -147,8 +163,10 @@ def _evaluate_bars(
     problem = ""
     for index, (move, seat) in enumerate(tries):
         try:
-            barred = payoffs(batch, with_move_barred(table, seat, move), among=len(tries) - index)[seat]
-            bars.append(BarredMove(move, None if table.rotate else seat + 1, Gap(unrestricted[seat], barred)))
+            match = with_move_barred(table, seat, move)
+            loss = Gap(unrestricted[seat], payoffs(batch, match, among=len(tries) - index)[seat])
+            leak = None if match.is_open else measure_leak(batch.evaluator.run(match, LEAK_GAMES))
+            bars.append(BarredMove(move, None if table.rotate else seat + 1, loss, leak))
         except (InputError, BeyondSolver) as error:
             left_out.append(move)
             if not problem and not isinstance(error, OverBudget):

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fairgame.documents import numbers
 from fairgame.documents.charts import bar_chart
 from fairgame.documents.document import Bar, Bars, Block, Cell, Chart, Details, Paragraph, Table, Tone
 from fairgame.documents.payoff_text import (
@@ -53,6 +54,10 @@ def restriction_blocks(restrictions: Restrictions, dominance: Dominance, folded:
     if dominance.indifferent:
         names = join_list([f'"{restrictions.match.game.decisions[index].name}"' for index in dominance.indifferent])
         blocks += [Paragraph(f"Wherever best play meets {names}, every option is as good as any other.", "note")]
+    if leaky := [bar for bar in restrictions.bars if bar.leak and bar.leak.value]:
+        shares = {move_name(restrictions.match, bar.move): numbers.brief(bar.leak, True) for bar in leaky if bar.leak}
+        listed = join_list([f'"{name}" in {share} of games' for name, share in shares.items()])
+        blocks += [Paragraph(f"Some bars leak, so their losses are too small. With no other option, it took {listed}.")]
     if restrictions.problem:
         blocks += [Paragraph(f"Not every option could be tried. {restrictions.problem}", "warning")]
     return blocks
@@ -146,6 +151,7 @@ def restriction_record(restrictions: Restrictions, dominance: Dominance) -> dict
                 "seat": bar.seat,
                 **payoff_record(bar.loss),
                 "verdict": verdicts[bar.move],
+                "leak": bar.leak,
             }
             for bar in restrictions.bars
         ],

@@ -17,6 +17,7 @@ from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_sha
 from fairgame.questions.result import Result, match_record, metric_frame
 from fairgame.questions.simulate import COMMAND
 from fairgame.questions.subject import read_subject
+from fairgame.simulation.leaks import measure_leak
 from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
 from fairgame.simulation.runs import Run, chunks, default_games, sample, with_interpreter_fallback
 from fairgame.simulation.samples import Sample
@@ -36,6 +37,7 @@ class SimulateResult(Result):
     _sample: Sample
     _asked: Sequence[Metric]
     out: Path | None
+    _rows_run: Run  # the same games, as their rows are wanted
 
     @property
     def n(self) -> int:
@@ -53,18 +55,23 @@ class SimulateResult(Result):
     @cached_property
     def games(self) -> "pd.DataFrame":
         """A row a game. The run keeps none, so the same games are played again when this is first read."""
-        match = self._run.match
-        if self.n * (4 + 2 * match.seats + len(match.game.events)) > MAX_CELLS:
+        match = self._rows_run.match
+        by_seat = len(match.catalogue.slots) * match.seats if match.layout.by_seat else 0
+        if self.n * (4 + 2 * match.seats + len(match.game.events) + by_seat) > MAX_CELLS:
             raise InputError(f'{self.n:,} games are too many to hold in memory. Write them with out="games.parquet".')
-        with closing(chunks(self._run, None, keep_rows=True)) as played:
+        with closing(chunks(self._rows_run, None, keep_rows=True)) as played:
             return data_frame(match, played, self._sample.scored)
 
     def data(self) -> dict[str, Any]:
         metrics = {metric.key: estimate for metric, estimate in self._estimates.items()}
-        return {**match_record(self._run.match), "n": self.n, "seed": self.seed, "metrics": metrics}
+        return {**match_record(self._run.match), "n": self.n, "seed": self.seed, "metrics": metrics, "leak": self._leak}
 
     def document(self) -> Document:
-        return simulation_document(self._run, self._estimates, bool(self._asked), self.out)
+        return simulation_document(self._run, self._estimates, bool(self._asked), self.out, self._leak)
+
+    @cached_property
+    def _leak(self) -> Estimate | None:
+        return measure_leak(self._run)
 
     @cached_property
     def _estimates(self) -> dict[Metric, Estimate]:
@@ -76,10 +83,13 @@ class SimulateResult(Result):
 
 
 @with_shared_options(COMMAND)
-def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[SharedOptions]) -> SimulateResult:
+def simulate(
+    game: AnyGame, *, out: AnyPath | None = None, by_seat: bool = False, **options: Unpack[SharedOptions]
+) -> SimulateResult:
     """Play a game many times, and return its metrics with 95% intervals.
 
     `n` is a million, or fewer in a slow game. `out` names a .parquet or .csv file that gets a row a game.
+    `by_seat` adds each seat's count of each event and label to those rows, and to `games`.
     `cluster` is the address of a Dask scheduler, or `local`.
     """
     subject = read_subject(game, options)
@@ -90,7 +100,13 @@ def simulate(game: AnyGame, *, out: AnyPath | None = None, **options: Unpack[Sha
     def attempt() -> SimulateResult:
         run = subject.evaluator.run(match, subject.settings.n or default_games(match))._replace(replicates=1)
         counted = asked or match.catalogue.default_metrics(scored=False, lifts=True)
-        return SimulateResult(run, _sample_to_file(run, counted, path) if path else sample(run, counted), asked, path)
+        if not by_seat:
+            games = _sample_to_file(run, counted, path) if path else sample(run, counted)
+            return SimulateResult(run, games, asked, path, run)
+        games, rows_run = sample(run, counted), run._replace(match=match.counting_by_seat())
+        if path:
+            _write_rows(rows_run, path, games.scored)
+        return SimulateResult(run, games, asked, path, rows_run)
 
     with subject.on_cluster():
         return with_interpreter_fallback(attempt)
@@ -103,3 +119,10 @@ def _sample_to_file(run: Run, asked: Sequence[Metric], path: Path, scores: bool 
             return sample(run, asked, writer)
     except ScoresAppeared:
         return _sample_to_file(run, asked, path, scores=True)
+
+
+def _write_rows(run: Run, path: Path, scores: bool) -> None:
+    with writing_rows(run.match, path, scores) as writer, closing(chunks(run, None, keep_rows=True)) as played:
+        for first, _, rows in played:
+            assert rows is not None
+            writer(first, rows)

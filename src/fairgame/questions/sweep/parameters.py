@@ -15,8 +15,9 @@ from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import Sheet, normalize_rule_key, row_index
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.value_ranges import MAX_VALUES, RANGE, read_range
+from fairgame.files.spreadsheets import is_number
 from fairgame.players.match import Match
-from fairgame.players.player import WITHOUT, Player, with_parameters
+from fairgame.players.player import WITHOUT, Label, Player, with_parameters
 from fairgame.questions.option_values import read_names
 
 PLAY = re.compile(r"play(\d{0,4})\.(\w+)", re.IGNORECASE)  # as in play.points, or play1.points for one seat
@@ -38,7 +39,7 @@ class Parameter:
 
     @property
     def is_number(self) -> bool:
-        return type(self.current) in (int, float)
+        return all(type(value) in (int, float) for value in (self.current, *self.values))
 
     @cached_property
     def distances(self) -> list[float]:
@@ -165,9 +166,15 @@ def _read_values(key: str, given: Any, current: Any) -> list[Any]:
             raise InputError(f'{what} cannot read "{given}". Commas separate values, so write 1000 for a thousand.')
         given = given.split(",")
     parsed = read_range(given, what)
+    if PLAY.fullmatch(key) and type(current) in (int, Label):  # a label may stand for a number
+        return [Label(str(one).strip()) if _is_word(one) else values.read(int, one, what) for one in parsed]
     if "]." in key and type(current) in (int, float):  # a cell may take a float, though its column has none yet
         return [values.read_number(one, what) for one in parsed]
     return [values.read(type(current), one, what) for one in parsed] if isinstance(current, int | float) else parsed
+
+
+def _is_word(given: object) -> bool:
+    return isinstance(given, str) and any(map(str.isalpha, given)) and not is_number(given)
 
 
 def _read_tuples(key: str, given: Any, current: tuple[Any, ...]) -> list[Any]:
@@ -187,4 +194,4 @@ def _distance(value: Any, current: Any) -> float:
     if isinstance(current, tuple):
         shared = sum(abs(one - other) for one, other in zip(value, current, strict=False))
         return shared + sum(max(abs(item), 1) for item in (*value[len(current) :], *current[len(value) :]))
-    return abs(value - current) if type(current) in (int, float) else float(value != current)
+    return abs(value - current) if {type(value), type(current)} <= {int, float} else float(value != current)

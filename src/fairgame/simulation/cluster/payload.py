@@ -50,7 +50,16 @@ def pack_match(match: Match) -> Payload:
     game = match.game
     if game.path is None:
         raise InputError(f"A cluster needs {game.name} as a rule file. Save it as one, and give its path.")
-    settings = match.variants, _portable_changes(match), match.play, match.rotate, match.planner, _trained(match)
+    settings = (
+        match.variants,
+        _portable_changes(match),
+        match.play,
+        match.rotate,
+        match.planner,
+        _trained(match),
+        None,
+        match.layout.by_seat,
+    )
     with _recording_opened_files() as opened, contextlib.redirect_stdout(io.StringIO()):
         Match(Program(load(game.path)), *settings)  # loaded again, to see which files that opens
     if sum(path.stat().st_size for path in opened) > MAX_BYTES:
