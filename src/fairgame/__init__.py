@@ -50,6 +50,7 @@ if TYPE_CHECKING:  # for editors and type checkers alone
     from fairgame.questions.new.command import new as new
     from fairgame.questions.play.command import play as play
     from fairgame.questions.playtests.command import playtests as playtests
+    from fairgame.questions.price.command import price as price
     from fairgame.questions.replay.command import replay as replay
     from fairgame.questions.report.command import report as report
     from fairgame.questions.restrict.command import restrict as restrict

@@ -72,7 +72,8 @@ def ending():
     return kit.small(
         "table.end(rules.points, rules.coins, [0, rules.last, 0])",
         players=3,
-        rules="points: tuple[int, ...] = fg.rule((0,))\ncoins: tuple[float, ...] = fg.rule((0.0,))\nlast: int = fg.rule(0)",
+        rules="points: tuple[int, ...] = fg.rule((0,))\ncoins: tuple[float, ...] = fg.rule((0.0,))\n"
+        "last: int = fg.rule(0)",
     )
 
 
@@ -139,7 +140,7 @@ def test_play_and_replay_show_a_cards_numbers(shop, monkeypatch, capsys):
 
 
 def test_mistakes_are_named(shop):
-    with pytest.raises(fg.RuleFileError, match='no row "iland". Did you mean "island"'):
+    with pytest.raises(fg.RuleFileError, match=r'no row "iland"\. Did you mean "island"'):
         fg.load(shop).rules().cards.row("iland")
     wrong = shop.with_name("wrong.py")
     wrong.write_text(shop.read_text(encoding="utf-8").replace('"clay"))', '"cley"))'), encoding="utf-8")

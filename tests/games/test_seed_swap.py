@@ -26,7 +26,7 @@ def test_sets_likes_and_prizes():
         garden=[counts(carrot=2, potato=3), counts(radish=2)],
         beds=[[5, 0, 0, 0], [2, 0, 0, 0]],
     ).play()
-    # One pair of carrots, three potatoes and the roots' prize; two radishes, a marigold for each, and the blooms' prize.
+    # A pair of carrots, three potatoes and the roots' prize; two radishes, a marigold for each, and the blooms' prize.
     assert scene.scores == [6 + 11 + 3, 4 + 2 + 3]
 
 

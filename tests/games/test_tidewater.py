@@ -93,15 +93,8 @@ def test_the_game_ends_though_nobody_builds(scene):
 
 
 def test_the_planner_gathers_what_the_best_card_lacks(scene):
-    game = scene(play="planner", goods=[[5, 0, 0, 1], [0] * 4], points=[20, 20]).turn()
+    game = scene(play="planner(crafts=1.7)", goods=[[5, 0, 0, 1], [0] * 4], points=[20, 20]).turn()
     assert game.state.goods[0].tolist() == [5, 0, 0, 4]
-
-
-def test_every_cost_is_within_one_of_the_formula():
-    cards, rates = BASE.rules.cards, (3, 2.5, 1.25, 7, 0)
-    for card, name in enumerate(cards.names):
-        cost = cards.timber[card] + cards.reed[card] + cards.clay[card] + cards.salt[card]
-        assert abs(cost - 2 * cards.points[card] - rates[cards.effect[card]] * cards.amount[card]) <= 1, name
 
 
 @pytest.mark.parametrize(
@@ -110,3 +103,8 @@ def test_every_cost_is_within_one_of_the_formula():
 def test_rules_that_make_no_game_are_refused(rules, says):
     with pytest.raises(fg.RuleError, match=says):
         Scene(BASE, rules=rules)
+
+
+def test_the_most_goods_break_a_tie(scene):
+    game = scene(goods=[[1] * 4, [2] * 4], points=[30, 30]).play(choices=["gather", "salt"] * 2)
+    assert game.winners == [1] and list(game.scores) == [30, 30]

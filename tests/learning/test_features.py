@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import kit
+from fairgame.learning.cards import cards_of, find_held
 from fairgame.learning.problem import problem_of
 from fairgame.learning.view import lay_out_view
 
@@ -30,3 +31,11 @@ def test_the_market_and_the_purses_are_found_by_what_is_legal():
     encoding = problem.design.encoding
     assert {field_at(problem.match, place) for place in encoding.gap_slots} == {"market"}
     assert {field_at(problem.match, place) for place in encoding.gap_holdings.flat} == {"goods", "discount"}
+
+
+def test_a_count_that_happens_to_reach_the_number_of_cards_holds_none():
+    layout = kit.match("cinder_court").layout
+    sheets, counts, rows = cards_of(layout), np.array([0, 1, 2, 3] * 20 + [16]), np.arange(17)
+    assert find_held(layout, sheets, layout.fields["coins"], counts) is None
+    assert find_held(layout, sheets, layout.fields["owned"], rows) is None
+    assert find_held(layout, sheets, layout.fields["coins"], rows) is not None

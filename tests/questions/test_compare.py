@@ -31,7 +31,7 @@ def unsolved(monkeypatch):
 
 
 def test_pawn_wins_shortens_the_game(capsys):
-    assert main(["compare", "prince_pawn_con", "--to", "pawn_wins", "--json"]) == 0
+    assert main(["compare", "prince_pawn_con", "--to", "pawn_wins", "--play", "always", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     turns = found["changes"]["turns"]
     assert (turns["before"], turns["after"]) == pytest.approx((324 / 19, 648 / 41))
@@ -40,7 +40,7 @@ def test_pawn_wins_shortens_the_game(capsys):
 
 
 def test_swapped_roles_is_pawn_wins_by_another_name():
-    found = fg.compare("prince_pawn_con", variant="pawn_wins", to=["swapped_roles", "pawn_wins=false"])
+    found = fg.compare("prince_pawn_con", variant="pawn_wins", to=["swapped_roles", "pawn_wins=false"], play="always")
     rows = found.changes.loc[["turns", "win.seat1", "win.seat2", "win.seat3", "win.seat4"]]
     assert set(rows.verdict) == {"same"} and rows.value.abs().max() < 1e-9
     assert "The seats' results and the length of a game stay the same." in found.sentences

@@ -144,6 +144,11 @@ def contents_of(sheet: Sheet) -> SheetContents:
     return sheet._contents
 
 
+def edited_cells(sheet: Sheet) -> dict[tuple[int, str], Any]:
+    """Return the cells that were set, by row and column."""
+    return dict(sheet._edits)
+
+
 def sheets_of(rules: Rules) -> dict[str, Sheet]:
     """Return each rule that is a sheet, by name."""
     return {name: value for name, value in rule_values(rules).items() if isinstance(value, Sheet)}

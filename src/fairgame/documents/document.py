@@ -3,7 +3,7 @@
 All text is plain, and each renderer escapes it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -116,6 +116,28 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class Point:
+    """One point of `Scatter`. One with a `label` is named, and shows its interval and an arrow to any `target` x."""
+
+    x: float
+    estimate: Estimate
+    label: str = ""
+    tone: Tone = "plain"
+    target: float | None = None
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """A scatter plot. `key` says what each tone means."""
+
+    points: Sequence[Point]
+    x_axis: str
+    axis: str
+    key: Mapping[str, str]
+    target_label: str = ""
+
+
+@dataclass(frozen=True)
 class Grid:
     """A heat map with a text in each cell. A cell is shaded by how far its value is from `middle`."""
 
@@ -133,7 +155,7 @@ class Chart:
 
     title: str
     description: str
-    drawing: Bars | Columns | Grid | Lines
+    drawing: Bars | Columns | Grid | Lines | Scatter
 
 
 @dataclass(frozen=True)

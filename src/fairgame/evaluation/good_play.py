@@ -1,5 +1,6 @@
 """The best play available: `best`, or else the stronger of `learned` and the rule file's strategies."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 # A play is beaten soundly by one that gains this part of an even share, or with no rivals this part of all games.
 SOUND_SHARE, SOUND_CHANCE = 0.2, 0.1
 SOUND_SCORE = 0.5  # the same, in standard deviations of a score
+BEATEN_BY = 0.1  # a part of the usual payoff
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,20 @@ def find_good_play(evaluator: Evaluator, match: Match, best: BestPlayResult, all
         found = tuple(contests(evaluator, learned, allowance))
     except InputError as refusal:  # the game cannot be learned, or its rules break under other play
         return GoodPlay(default, refusal=str(refusal))
+    play = strongest_strategy(found, str(default.players[0]))
+    return GoodPlay(default.replace(play=play) if play else learned, found)
+
+
+def strongest_strategy(found: Sequence[Contest], default: str) -> str | None:
+    """Return the play that the learned player does worst against, or None if it is shown to beat them all.
+
+    The `default` stays unless it is known to be an easier rival.
+    """
     hardest = found[0].gain
     if (hardest.low or 0.0) > 0:
-        return GoodPlay(learned, found)
-    as_hard = [one.play for one in found if (one.gain.low or 0.0) <= min(hardest.high or 0.0, 0.0) or one is found[0]]
-    return GoodPlay(default if str(default.players[0]) in as_hard else default.replace(play=found[0].play), found)
+        return None
+    as_hard = [one.play for one in found if (one.gain.low or 0.0) <= min(hardest.high or 0.0, 0.0)]
+    return default if default in as_hard else found[0].play
 
 
 def all_learned(evaluator: Evaluator, match: Match) -> Match:
@@ -118,3 +129,8 @@ def usual_payoff(evaluator: Evaluator, table: Match, games: int) -> Estimate:
     if not (table.for_score or table.has_no_rivals):
         return Estimate(*[1 / table.seats] * 3)
     return estimate_of(table, mean_payoffs(evaluator.run(table, games)._replace(replicates=1)))
+
+
+def is_beaten(contest: Contest) -> bool:
+    """Say whether the learned player is known to get clearly less than a copy of its rivals would."""
+    return (contest.gain.high or 0.0) < -BEATEN_BY * abs(contest.usual.value or 0.0)

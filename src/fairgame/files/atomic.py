@@ -112,8 +112,8 @@ def write_text(path: Path, text: str) -> None:
         temporary.write_text(text, encoding="utf-8", newline="\n")
 
 
-def write_new(texts: Mapping[Path, str]) -> None:
-    """Create all of these UTF-8 files or none of them, and never overwrite anything."""
+def write_new(texts: Mapping[Path, str | bytes]) -> None:
+    """Create all of these files or none of them, with text in UTF-8, and never overwrite anything."""
     for path in texts:
         if os.path.lexists(path):
             raise _exists_error(path)
@@ -121,10 +121,10 @@ def write_new(texts: Mapping[Path, str]) -> None:
     try:
         for path, text in texts.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8", newline="\n") as file:
+            with path.open("xb") as file:
                 _unfinished.add(path)
                 created.append(path)
-                file.write(text)
+                file.write(text.encode() if isinstance(text, str) else text)
     except BaseException as error:
         for written in created:
             with suppress(OSError):

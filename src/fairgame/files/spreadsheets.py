@@ -16,6 +16,8 @@ from fairgame.files.text import decode
 
 MAX_BYTES = 500_000_000
 DELIMITERS = "\t;,|"  # of two that fit as well, the first is taken: a comma may be a decimal mark
+# Excel's convention: a first line such as `sep=;` names the delimiter.
+SEP_LINE = re.compile(r'(?i)"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)')
 MAX_HEADER_SEARCH_ROWS = 50  # the header is among the first so many
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # magic numbers: zip (xlsx, ods) and OLE2 (xls)
 # A table for `str.translate` that drops byte order marks, zero-width spaces, direction marks and DOS's end of file.
@@ -100,8 +102,7 @@ def text_grid(file: str, data: bytes) -> Grid:
     if decoded is None or re.search("[\x00-\x08]", decoded.text):
         raise InputError(f"{file} is neither text nor a workbook. Save it as CSV or xlsx.")
     text, encoding = decoded
-    # Excel's convention: a first line such as `sep=;` names the delimiter.
-    sep_line = re.match(r'(?i)"?sep=([^\r\n])"?[,;\t]*(?:\r\n?|\n)', text)
+    sep_line = SEP_LINE.match(text)
     if sep_line:
         delimiter = sep_line[1]
         text = text[sep_line.end() :]

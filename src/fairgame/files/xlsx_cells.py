@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 from fairgame.errors import InputError
 from fairgame.files.spreadsheets import Grid, column_letter
 
+WORKBOOK_PART = "xl/workbook.xml"
 TEXT_TYPES = ("s", "str", "inlineStr")
 UNCALCULATED = "=(no saved value)"  # the text of a formula that no spreadsheet has worked out
 
@@ -44,16 +45,18 @@ def with_unreported_cells(grid: Grid, data: bytes, unmerged: int | None = None) 
 def _tab_xml(data: bytes, name: str) -> ElementTree.Element | None:
     """Return the XML of a tab, or None if the archive is another kind of workbook."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
+        if WORKBOOK_PART not in archive.namelist():
             return None
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        targets = {link.get("Id"): link.get("Target", "") for link in links}
-        tabs = {
-            tab.get("name"): tab
-            for tab in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        }
-        link_id = next((value for key, value in tabs[name].items() if key.endswith("}id")), None)
-        return ElementTree.fromstring(archive.read("xl/" + targets[link_id].lstrip("/").removeprefix("xl/")))
+        return ElementTree.fromstring(archive.read(tab_part(archive, name)))
+
+
+def tab_part(archive: zipfile.ZipFile, name: str) -> str:
+    """Return the name of the file in an xlsx archive that holds a tab."""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    tabs = {tab.get("name"): tab for tab in ElementTree.fromstring(archive.read(WORKBOOK_PART)).iterfind(".//{*}sheet")}
+    link_id = next((value for key, value in tabs[name].items() if key.endswith("}id")), None)
+    return "xl/" + targets[link_id].lstrip("/").removeprefix("xl/")
 
 
 def _addresses(reference: str) -> list[tuple[str, int]]:

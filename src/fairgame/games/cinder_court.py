@@ -112,7 +112,7 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
 def play(s: State, rules: Rules, table: fg.Table) -> None:
     me, cards = table.seat, rules.cards
     table.offer(len(cards))
-    card = table.choose(PLAY, among=(s.hand[me] * s.actions > 0) & (cards.kind == Kind.ACTION))
+    card = table.choose(PLAY, among=s.hand[me] * (cards.kind == Kind.ACTION) * s.actions)
     if card == len(cards):
         lay_down(s, cards, me)
         return
@@ -183,7 +183,7 @@ def lay_down(s: State, cards: fg.Sheet, seat: int) -> None:
 def buy(s: State, rules: Rules, table: fg.Table) -> None:
     me, cards = table.seat, rules.cards
     table.offer(len(cards))
-    card = table.choose(BUY, among=(s.supply > 0) & (cards.cost <= s.coins[me]) & (cards.kind != Kind.JUNK))
+    card = table.choose(BUY, among=s.supply * (cards.cost <= s.coins[me]) * (cards.kind != Kind.JUNK))
     if card < len(cards):
         s.coins[me] -= cards.cost[card]
         s.buys -= 1

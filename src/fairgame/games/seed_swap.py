@@ -135,7 +135,7 @@ def redeal(s: State, rules: Rules, table: fg.Table, seat: int) -> None:
 
 @game.strategy
 def gardener(s: State, rules: Rules, ask: fg.Ask, hope: float = 0.9, pet: int = -1) -> int:
-    """Keep the card that adds most, counting on a part of each set that there is still time for. A `pet` comes first."""
+    """Keep the card that adds most, with a part of each set that there is still time for. A `pet` comes first."""
     cards, me = rules.cards, ask.seat
     left = rules.hand * rules.seasons - s.picks - 1
     choice, most = -1, -1.0

@@ -3,8 +3,7 @@
 On your turn, build one card from the market or gather one kind of good. After every round the tide turns. The flood
 brings in timber and reed, the ebb lays bare clay and salt, and each works produces when its good comes in.
 
-A card's cost, give or take one, is 2 goods for each point, plus for each unit of its amount 3 for works, 2.5 for a
-craft, 1.25 for a boat and 7 for a charter.
+The costs were set by a rule of thumb, about 2 goods for each point and a price for each effect, and some are wrong.
 """
 
 from enum import IntEnum
@@ -208,7 +207,7 @@ def planner(
     rules: Rules,
     ask: fg.Ask,
     works: float = 3.2,
-    crafts: float = 1.7,
+    crafts: float = 3.4,
     boats: float = 0.5,
     thrift: float = 0.27,
     haste: float = 0.38,

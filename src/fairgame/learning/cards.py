@@ -13,6 +13,7 @@ from fairgame.authoring.state import Field
 from fairgame.engine.layout import Layout
 
 MIN_UNNAMED_CARDS = 12  # in a smaller sheet, a field with as many values may well be a count
+MIN_UPPER_HALF = 0.2  # the share of a field's values, other than its lowest, that must be in the upper half
 COST_WORDS = {"cost", "price", "needs", "need", "pay"}
 
 
@@ -55,13 +56,13 @@ def find_named(sheets: Sequence[Cards], names: Sequence[str]) -> tuple[Cards, In
     return next(((cards, rows) for cards in sheets if (rows := cards.rows_named(names)) is not None), None)
 
 
-def find_held(
-    layout: Layout, sheets: Sequence[Cards], field: Field, least: int, most: int
-) -> tuple[Cards, int, Int64s] | None:
+def find_held(layout: Layout, sheets: Sequence[Cards], field: Field, seen: Int64s) -> tuple[Cards, int, Int64s] | None:
     """If a field's values stand for cards, return their sheet, the lowest value, and the row of each value from there.
 
-    That goes by the field's `holds`. Without any, it goes by the `least` and `most` that the field was seen to hold.
+    That goes by the field's `holds`. Without any, the values that were `seen` must range over a sheet's rows, and
+    not thin out as a count does.
     """
+    least, most = int(seen.min()), int(seen.max())
     if names := field.value_names(layout.rules):
         low = min(*names, least)
         values = range(low, max(*names, most) + 1)
@@ -69,6 +70,8 @@ def find_held(
             find_named(sheets, [names.get(value, "") for value in values]) if len(values) <= 2 * len(names) else None
         )
         return named and (named[0], low, named[1])
+    if field.labels is not None or np.count_nonzero(seen > most / 2) < MIN_UPPER_HALF * np.count_nonzero(seen > least):
+        return None
     for cards in sheets:
         count = len(cards.numbers)
         if field.kind is int and count >= MIN_UNNAMED_CARDS and least in (-1, 0) and count - 1 <= most <= count:

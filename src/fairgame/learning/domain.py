@@ -23,10 +23,10 @@ class Domain:
         return len(self.features)
 
 
-def numeric_domain(seen: Int64s, max_values: int) -> Domain:
+def numeric_domain(seen: Int64s, max_values: int, may_grow: bool = True) -> Domain:
     """Return the domain of a quantity. Good play goes further than random play, so there is as much room again."""
     least, most = int(seen.min()), int(seen.max())
-    room = max(most - least, 2)
+    room = max(most - least, 2) if may_grow else 0
     low = least - room if least < 0 else max(least - room, 0)
     shift = ((most + room - low) // max_values).bit_length()
     values = np.arange(low >> shift, ((most + room) >> shift) + 1)

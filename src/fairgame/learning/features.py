@@ -34,6 +34,7 @@ OTHERS_CARDS_SCALE = 0.15  # of counts of cards that are not the seat's own. At 
 MAX_VALUES = 256  # of one number, beyond which its low bits are dropped
 MAX_CELL_VALUES = 32  # the same, in a long array
 LONG_ARRAY = 16
+MANY_FLAGS = 40  # if more cells than this were never seen above 1, they are taken to stay so
 MAX_EXTRA_OPTIONS = 3  # such as passing, in a decision whose other options are the cells of an array
 MAX_NAMED = 128  # values of a number that names something, such as an earlier choice
 
@@ -66,7 +67,7 @@ class _Designer:
         self.shift, self.low, self.high, self.usual, self.first_row, self.seat_stride = np.zeros(
             (6, self.count), np.int64
         )
-        self.gaps = find_gaps(layout, self.sheets, self.groups, self.domains, survey.numbers[:-2])
+        self.gaps = find_gaps(layout, self.sheets, self.groups, self.domains, survey)
         self.first_option = np.cumsum([0, *map(len, layout.option_names)])
 
     def design(self) -> Design:
@@ -115,13 +116,14 @@ class _Designer:
         field = group.field
         places = [place for one in self.groups if one.field is field and not one.earlier for place in one.places]
         seen = self.survey.numbers[:, places].ravel()
-        if held := find_held(self.layout, self.sheets, field, int(seen.min()), int(seen.max())):
+        if held := find_held(self.layout, self.sheets, field, seen):
             return Domain(0, held[1], self._card_features(held[0], held[2], linear=True), (held[0], held[2]))
         names = field.value_names(self.layout.rules)
         if names and max(*names, seen.max()) - (low := min(*names, int(seen.min()))) < MAX_NAMED:
             values = np.arange(low, max(*names, seen.max()) + 1)
             return Domain(0, low, np.hstack([np.eye(len(values)), describe(values, values)[:, -1:]]))
-        return numeric_domain(seen, MAX_CELL_VALUES if len(group.places) > LONG_ARRAY else MAX_VALUES)
+        are_flags = len(group.places) > MANY_FLAGS and (seen.min(), seen.max()) == (0, 1)
+        return numeric_domain(seen, MAX_CELL_VALUES if len(group.places) > LONG_ARRAY else MAX_VALUES, not are_flags)
 
     def _card_features(self, cards: Cards, rows: Int64s, linear: bool) -> Float64s:
         """Return features of the cards in some rows, and zeros for row -1.

@@ -11,6 +11,7 @@ from fairgame.engine.layout import Layout
 from fairgame.learning.basis import BasisBuilder
 from fairgame.learning.cards import Cards, find_named
 from fairgame.learning.domain import Domain
+from fairgame.learning.survey import Survey
 from fairgame.learning.view import Group
 from fairgame.players.network.observation import MAX_GAP, MAX_GAP_ROWS, MAX_TOTAL_GAP, Extra
 
@@ -30,19 +31,22 @@ NO_GAPS = Gaps(np.zeros(0, np.int32), np.zeros((0, 0, 1), np.int32), np.zeros((0
 
 
 def find_gaps(
-    layout: Layout, sheets: Sequence[Cards], groups: Sequence[Group], domains: Mapping[str, Domain], views: Int64s
+    layout: Layout, sheets: Sequence[Cards], groups: Sequence[Group], domains: Mapping[str, Domain], survey: Survey
 ) -> Gaps:
-    """Return the market and the purses under which what is affordable best explains what was legal in some views."""
-    best, best_fit = NO_GAPS, MIN_FIT
+    """Return the market and the purses under which what is affordable best explains what was legal in the survey."""
+    best, best_fit, views = NO_GAPS, MIN_FIT, survey.numbers[:-2]
     current = [group for group in groups if not group.earlier and not domains[group.field.name].shift]
     for cards in sheets:
         columns, purses = _purses(layout, cards, current)
         for group, rows in _markets(layout, cards, current, domains) if purses else ():
             count = MAX_GAP_ROWS // len(columns)
             slots = np.array(group.places[:count], np.int32)
-            costs = np.where(rows[:count, :, None] >= 0, cards.numbers[:, columns][rows[:count]], 0)
+            costs, surveyed = (
+                np.where(rows[:count, :, None] >= 0, numbers[:, columns][rows[:count]], 0)
+                for numbers in (cards.numbers, survey.sheets[cards.rule])
+            )
             shown = np.clip(views[:, slots] - domains[group.field.name].low, 0, rows.shape[1] - 1)
-            asked = costs[np.arange(len(slots)), shown]  # by view, slot and resource
+            asked = surveyed[np.arange(len(slots)), shown]  # by view, slot and resource
             for size in range(1, len(purses) + 1):
                 for chosen in itertools.combinations(purses, size):
                     means = views[:, np.array(chosen)].sum(axis=1)

@@ -15,6 +15,7 @@ from fairgame.learning.limits import MAX_WEIGHTS, check_learnable, too_large, wa
 from fairgame.learning.survey import FINISHED, PAYOFF, SCORE_LEAD, TURNS, Survey, survey_game
 from fairgame.players.kinds import LEARNED
 from fairgame.players.match import Match
+from fairgame.players.network.observation import Encoding
 from fairgame.players.network.policy import Policy
 
 TURN_ROOM = 3  # training games are cut off at this many times the longest random game
@@ -99,12 +100,18 @@ def inherit(problem: Problem, parent: Problem) -> Problem | None:
     if _shape(problem) != _shape(parent):
         return None
     encoding = parent.design.encoding
-    seen = problem.survey.numbers[:-2] >> encoding.shift
-    if len(seen) and ((seen < encoding.low) | (seen > encoding.high)).any(axis=1).mean() > MAX_CLIPPED:
+    if _clipped(problem, encoding) > _clipped(parent, encoding) + MAX_CLIPPED:
         return None
     survey = replace(parent.survey, results=problem.survey.results)
     design = design_network(problem.match.layout, survey)
     return Problem(problem.match, survey, design) if design.basis.shape == parent.design.basis.shape else None
+
+
+def _clipped(problem: Problem, encoding: Encoding) -> float:
+    """Return the share of a problem's surveyed views that have a number beyond the range of a network."""
+    read = encoding.first_row != 0
+    seen = problem.survey.numbers[:-2] >> encoding.shift
+    return float(((seen < encoding.low) | (seen > encoding.high))[:, read].any(axis=1).mean()) if len(seen) else 0.0
 
 
 def _shape(problem: Problem) -> object:

@@ -32,7 +32,7 @@ LEAD_WEIGHT, LAST_LEAD_WEIGHT = 0.5, 0.35
 WEIGHT_DECAY = 2.0  # over a whole budget, a weight that nothing holds up shrinks by e to this power
 # The work of training, in the units of the cost model: for a choice, each of its numbers, input rows and options' rows,
 # and for each weight and entry of the basis in a step.
-CHOICE_WORK, NUMBER_WORK, ROW_WORK, HEAD_WORK, WEIGHT_WORK, ENTRY_WORK = 2200, 6, 22, 50, 60, 12
+CHOICE_WORK, NUMBER_WORK, ROW_WORK, HEAD_WORK, WEIGHT_WORK, ENTRY_WORK = 2200, 9, 35, 50, 60, 12
 ROUND_WORK = 400_000
 
 

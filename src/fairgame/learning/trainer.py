@@ -225,8 +225,9 @@ def _load(name: str) -> tuple[Checkpoint, ...]:
 def _load_or_train(match: Match, effort: float, seed: int) -> TrainedPlayer:
     problem = problem_of(match)
     name = f"{_fingerprint(problem.match)} {effort} {seed}"
-    if match.parent and (inherited := inherit(problem, problem_of(match.parent))):
-        parent = trained_player(match.parent, effort, seed)
+    is_alike = match.parent and inherit(problem, problem_of(match.parent))  # or else the parent need not be trained
+    parent = trained_player(match.parent, effort, seed) if match.parent and is_alike else None
+    if parent and (inherited := inherit(problem, parent.problem)):
         name = f"{name} from {parent.name}"
         checkpoints = _load(name) or _store(name, [_train_on(inherited, parent, CHILD_SHARE, CHILD_START)])
         return TrainedPlayer(inherited, checkpoints, effort, seed, name)

@@ -86,6 +86,16 @@ def watching(seconds: float) -> Allowance:
     return Allowance(solving=seconds / 2, playing=seconds, best_play=BEST_PLAY_SECONDS, max_games=1000)
 
 
+def pricing(seconds: float) -> dict[str, Allowance]:
+    """For the screen of all cards, the experiments on the suspects, and each trial of new costs."""
+    return {
+        "screen": Allowance(playing=seconds, max_games=500_000),
+        "confirm": Allowance(playing=0.8 * seconds, max_games=500_000),
+        "costs": Allowance(playing=0.12 * seconds, max_games=100_000),
+        "exact": Allowance(solving=seconds, best_play=BEST_PLAY_SECONDS, optional=True),
+    }
+
+
 QUESTIONS = (
     Question("new", command={}),
     Question("list", command={}),
@@ -120,6 +130,12 @@ QUESTIONS = (
     ),
     Question("player_counts", section={"counts": side(4.0)}),
     Question("roles", command={"main": main(10.0)}, section={}, findings={"role_advantage": 60}),
+    Question(
+        "price",
+        command=pricing(9.0) | {"contests": Allowance(playing=1.0, max_games=10_000)},
+        section=pricing(4.0),
+        findings={"card_too_strong": 45, "card_too_weak": 75},
+    ),
     Question("cards", command={"main": main(10.0)}, section={}),
     Question("lengths", section={}, findings={"unfinished_games": 30}),
     Question("events", section={}, findings={"event_never_happens": 100}),

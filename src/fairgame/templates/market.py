@@ -45,7 +45,7 @@ def step(s: State, rules: Rules, table: fg.Table) -> None:
     me, cards = table.seat, rules.cards
     s.coins[me] += rules.wage + s.income[me]
     table.offer(len(cards))  # to save
-    card = table.choose(BUY, among=(s.market > 0) & (cards.cost <= s.coins[me]))
+    card = table.choose(BUY, among=s.market * (cards.cost <= s.coins[me]))
     if card < len(cards):
         s.coins[me] -= cards.cost[card]
         s.income[me] += cards.income[card]

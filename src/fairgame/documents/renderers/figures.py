@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from fairgame.documents import numbers
-from fairgame.documents.document import Bars, Chart, Columns, Grid, Lines
+from fairgame.documents.document import Bars, Chart, Columns, Grid, Lines, Point, Scatter
 from fairgame.files.cache_folder import matplotlib_cache_environment
 from fairgame.stats.intervals import Estimate
 
@@ -35,6 +35,8 @@ STYLE: dict[Any, Any] = {
 }
 WIDE, NARROW = 520, 280  # in points, as are all lengths here
 LETTER, LINE, ROW, PLOT = 6.0, 15, 26, 170
+SCATTER_STRETCH = 1.4
+MARKERS = {"bad": "^", "warning": "v"}
 Key = list[tuple[Any, str]]
 
 
@@ -65,9 +67,13 @@ def figure(chart: Chart, width: int = WIDE, titled: bool = True) -> Figure:
         elif isinstance(drawing, Grid):
             key, left, right, height = [], _grid(axes, drawing, width), 8, ROW * 1.3 * (len(drawing.rows) + 1)
         else:
-            key = _columns(axes, drawing) if isinstance(drawing, Columns) else _lines(axes, drawing)
+            if isinstance(drawing, Scatter):
+                key = _scatter(axes, drawing, width)
+            else:
+                key = _columns(axes, drawing) if isinstance(drawing, Columns) else _lines(axes, drawing)
             ticks = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
             left, right, height = _length(ticks) + 8 + (LINE if axes.get_ylabel() else 0), 16, PLOT
+            height *= SCATTER_STRETCH if isinstance(drawing, Scatter) else 1
         axes.xaxis.label.set_text(textwrap.fill(axes.get_xlabel(), int(width / LETTER), max_lines=2))
         across = max(int(width // (_length([label for _, label in key]) * 0.9 + 32)), 1)
         below = 24 + LINE * len(axes.get_xlabel().splitlines()) + LINE * -(-len(key) // across) + (4 if key else 0)
@@ -188,6 +194,59 @@ def _lines(axes: Axes, drawing: Lines) -> Key:
         _scale(axes.xaxis, False, 6, whole=all(x == round(x) for series in drawing.series for x in series.x))
     axes.xaxis.grid(False)
     return [(handle, label) for handle, label in key if label]
+
+
+def _scatter(axes: Axes, drawing: Scatter, width: int) -> Key:
+    key: Key = []
+    for tone, meaning in drawing.key.items():
+        if own := [point for point in drawing.points if point.tone == tone]:
+            style: dict[str, Any] = (
+                {"markersize": 7, "zorder": 4} if tone in MARKERS else {"markersize": 4.5, "alpha": 0.8}
+            )
+            places = [point.x for point in own], [point.estimate.value or 0.0 for point in own]
+            key.append((axes.plot(*places, MARKERS.get(tone, "o"), color=COLOURS[tone], **style)[0], meaning))
+    named = [point for point in drawing.points if point.label]
+    values, lows, highs = _split([point.estimate for point in named])
+    xs, targets = np.array([(point.x, point.target) for point in named], float).reshape(-1, 2).T
+    axes.plot(*_strokes(xs, xs, lows, highs), color=INK, linewidth=0.8, zorder=3)
+    if np.isfinite(targets).any():
+        axes.plot(*_strokes(xs, targets, values, values), ":", color=FAINT, linewidth=1, zorder=2)
+        key.append((axes.plot(targets, values, "|", color=INK, markersize=8, zorder=5)[0], drawing.target_label))
+    axes.margins(0.06, 0.14)
+    axes.set(xlabel=drawing.x_axis, ylabel=_fitted(drawing.axis, PLOT * SCATTER_STRETCH, lines=1))
+    _name_points(axes, named, width - 60, PLOT * SCATTER_STRETCH)
+    _scale(axes.yaxis, False, 5)
+    _scale(axes.xaxis, False, 8, whole=all(point.x == round(point.x) for point in drawing.points))
+    axes.xaxis.grid(False)
+    return key
+
+
+def _name_points(axes: Axes, points: Sequence[Point], width: float, height: float) -> None:
+    """Write each point's label in the nearest line above or below it that is free, with a thread to the point."""
+    (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    taken: list[tuple[float, float, float]] = []  # the ends of each label, and its height
+    for point in points:
+        value, label = point.estimate.value or 0.0, _fitted(point.label, width / 3, lines=1)
+        x, y, length = (
+            (point.x - left) / (right - left) * width,
+            (value - bottom) / (top - bottom) * height,
+            _length([label]) * 0.9,
+        )
+        start = min(max(x - length / 2, 0), width - length)
+        lines = [
+            y + side * step * 12 for step in range(1, 12) for side in ((-1, 1) if point.tone == "warning" else (1, -1))
+        ]
+        free = (
+            line
+            for line in lines
+            if 4 < line < height - 4
+            if not any(start < end and begin < start + length and abs(line - other) < 11 for begin, end, other in taken)
+        )
+        line = next(free, y)
+        taken.append((start - 3, start + length + 3, line))
+        thread = {"arrowstyle": "-", "color": FAINT, "linewidth": 0.5, "shrinkA": 0} if abs(line - y) > 13 else None
+        place: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "va": "center", "arrowprops": thread}
+        axes.annotate(label, (point.x, value), (start + length / 2 - x, line - y), size=9, zorder=6, **place)
 
 
 def _scale(axis: Any, share: bool, ticks: int, whole: bool = False) -> None:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from fairgame.documents.document import Section
+from fairgame.documents.document import Details, Section
 from fairgame.documents.phrases import Remark
 from fairgame.evaluation.allowance import Allowances
 from fairgame.questions.cards.lift import Deck, card_events, estimate_lifts
 from fairgame.questions.cards.wording import DEFAULT_SHOWN, card_blocks, card_remarks, cards_record
+from fairgame.questions.price.section import ask as ask_price
 from fairgame.questions.review import ReportSection, Review
 
 
@@ -15,12 +16,15 @@ def ask(review: Review, _allowances: Allowances) -> tuple[Deck, ...]:
 
 
 def remarks(review: Review) -> list[Remark]:
-    return card_remarks(review.evidence, review.answer(ask))
+    return [] if review.answer(ask_price) else card_remarks(review.evidence, review.answer(ask))
 
 
 def section(review: Review) -> Section:
     decks = [deck for deck in review.answer(ask) if deck.cards[0].lift.value is not None]
-    return Section("What goes with winning", card_blocks(review.evidence, decks, DEFAULT_SHOWN, folded=True))
+    blocks = card_blocks(review.evidence, decks, DEFAULT_SHOWN, folded=True)
+    if review.answer(ask_price) is not None and blocks:  # which measures cause, where this is only association
+        return Section("", [Details("What goes with winning", blocks)])
+    return Section("What goes with winning", blocks)
 
 
 def record(review: Review) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import numpy as np
 from fairgame.authoring.metrics import Metric
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator
-from fairgame.evaluation.good_play import Contest, all_learned, contests, player_of
+from fairgame.evaluation.good_play import Contest, all_learned, contests, player_of, strongest_strategy
 from fairgame.evaluation.strong_play import all_best, solve_best
 from fairgame.learning.habits import Phase, Pick, count_picks
 from fairgame.learning.problem import inherit, problem_of
@@ -49,15 +49,15 @@ class GoodComparison:
 def compare_good_play(
     evaluator: Evaluator, analysed: Comparison, allowances: Allowances, requested: Sequence[Sequence[Metric]]
 ) -> GoodComparison:
-    """Repeat a comparison with `best`, or else `learned`, or a strategy that is known to be stronger on both sides."""
+    """Repeat a comparison with `best`, or else with `learned` if it beats the strategies on either side."""
     if all(solve_best(evaluator, one).solution for one in (analysed.before, analysed.after)):
         before, after = all_best(analysed.before), all_best(analysed.after)
         return GoodComparison(compare(evaluator, before, after, allowances, analysed.tolerance, requested))
     sides = [all_learned(evaluator, one) for one in (analysed.before, analysed.after)]
     found = [contests(evaluator, one, allowances["contests"]) for one in _with_parent(sides)]
     usual = tuple(one for side in found for one in side if one.play == str(analysed.before.players[0]))
-    stronger = [{one.play for one in side if (one.gain.high or 0.0) < 0} for side in found]
-    if play := next((one.play for one in found[0] if one.play in stronger[0] & stronger[1]), None):
+    play, after_change = (strongest_strategy(side, str(analysed.before.players[0])) for side in found)
+    if play and after_change and play in {one.play for one in found[1]}:
         before, after = (one.replace(play=play) for one in sides)
         if before.seat_configs == analysed.before.seat_configs:
             return GoodComparison(analysed, usual)

@@ -19,7 +19,7 @@ def good_play_sentences(analysed: Comparison, good: "GoodComparison | None") -> 
     if not good:
         return []
     if (comparison := good.comparison) is analysed:
-        stronger = [] if analysed.players else ["This play is stronger than the learned player on both sides."]
+        stronger = [] if analysed.players else ["The learned player does no better than this play on either side."]
         return [*stronger, *_shift_sentences(good)]
     first, *rest = sentences(comparison.changes, play_clause(comparison.before))
     lead = "Under good play the game has changed." if comparison.has_changed else "Under good play:"

@@ -1,0 +1,107 @@
+"""Searches for the cost at which each card that is off is like its peers, moving all of them at once.
+
+The first trial halves or doubles each cost, and the second tries what lies between by linear interpolation.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from fairgame.questions.price.lab import Lab
+from fairgame.questions.price.norms import Norm, usual_use
+from fairgame.questions.price.trials import Trial
+
+POPULAR = 1.3  # a strong card that is used this many times as much as its peers is brought to their use, not worth
+CONFIRMING_ROUNDS = 2
+
+
+@dataclass(frozen=True)
+class Point:
+    """A card at one total cost. Its `pull` is above 0 if it is then more attractive than its peers."""
+
+    cost: float
+    pull: float
+
+
+class CostSearch:
+    """Finds costs for some cards. `sides` has 1 for each strong one, and -1 for each weak one."""
+
+    def __init__(
+        self, lab: Lab, screen: Trial, norms: Sequence[Norm], worths: Mapping[int, float], sides: Mapping[int, int]
+    ) -> None:
+        self.lab, self.norms, self.sides = lab, norms, sides
+        use = screen.use.mean(axis=0)
+        self._by_worth = {card for card in sides if sides[card] > 0 and use[card] < POPULAR * norms[card].usual_use}
+        self._points = {card: [Point(lab.cards.cost(card), self._pull(screen, card, worths[card]))] for card in sides}
+        self.last: Trial | None = None  # the latest trial, which has all the players
+        self.tried: dict[int, int] = {}  # the costs in it
+
+    def run(self) -> None:
+        for quick in (True, False):
+            costs = {card: self._next_cost(card) for card in self.sides}
+            costs = {card: cost for card, cost in costs.items() if self._may_try(card, cost)}
+            if costs:
+                self.last, self.tried = self._try(costs, quick), costs
+
+    def fair_cost(self, card: int) -> int | None:
+        """Return the likeliest fair cost, or None if no cost that was tried brought the card nearer to its peers."""
+        first, *others = self._points[card]
+        if not any(self.sides[card] * (first.pull - one.pull) > abs(first.pull) / 3 for one in others):
+            return None
+        return (
+            self._crossing(card) if self._is_bracketed(card) else round(min(others, key=lambda one: abs(one.pull)).cost)
+        )
+
+    def confirm(self, costs: Mapping[int, int]) -> dict[int, int]:
+        """Return those of some costs that, all together and on fresh games, each bring a card nearer to its peers."""
+        kept = dict(costs)
+        for _ in range(CONFIRMING_ROUNDS):
+            if not kept:
+                break
+            self._try(kept, quick=False)
+            worse = [card for card in kept if abs(self._points[card][-1].pull) >= abs(self._points[card][0].pull)]
+            if not worse:
+                return kept
+            kept = {card: cost for card, cost in kept.items() if card not in worse}
+        return {}
+
+    def _try(self, costs: Mapping[int, int], quick: bool) -> Trial:
+        barred = [card for card in costs if card in self._by_worth]
+        trial = self.lab.trial("costs", [(card,) for card in barred], costs, quick)
+        for card, cost in costs.items():
+            worth = (trial.worth(card, 0.0).value or 0.0) if card in barred else 0.0
+            self._points[card].append(Point(cost, self._pull(trial, card, worth)))
+        return trial
+
+    def _pull(self, trial: Trial, card: int, worth: float) -> float:
+        """Return how far a card is from its peers, on a scale on which that is about linear in its cost."""
+        norm = self.norms[card]
+        if card in self._by_worth:
+            return math.sqrt(max(worth, 0.0) / ((norm.usual_worth + norm.high_worth) / 2 or 1.0)) - 1
+        use = trial.use.mean(axis=0)
+        return math.sqrt(use[card] / max(usual_use(trial.cards, use, card, norm.peers), 1e-9)) - 1
+
+    def _is_bracketed(self, card: int) -> bool:
+        return any(self.sides[card] * point.pull <= 0 for point in self._points[card][1:])
+
+    def _crossing(self, card: int) -> int:
+        """Return the whole cost nearest to where the pull passes 0, which is not the card's own."""
+        side, (first, *others) = self.sides[card], self._points[card]
+        beyond = min((one for one in others if side * one.pull <= 0), key=lambda one: side * one.cost)
+        short = max(
+            (one for one in (first, *others) if side * one.cost < side * beyond.cost), key=lambda one: side * one.cost
+        )
+        part = short.pull / (short.pull - beyond.pull) if side * short.pull > 0 else 0.0
+        cost = round(short.cost + part * (beyond.cost - short.cost))
+        return max(cost, math.floor(first.cost) + 1) if side > 0 else min(cost, math.ceil(first.cost) - 1)
+
+    def _next_cost(self, card: int) -> int:
+        if self._is_bracketed(card):
+            return self._crossing(card)
+        points = self._points[card]
+        if self.sides[card] < 0:
+            return min(math.ceil(points[-1].cost / 2), math.ceil(points[-1].cost) - 1) if points[-1].cost else 0
+        return max(round(points[-1].cost * (2 if len(points) == 1 else 1.5)), math.floor(points[-1].cost) + 1)
+
+    def _may_try(self, card: int, cost: int) -> bool:
+        return cost >= 0 and cost != self.lab.cards.cost(card) and self.lab.allows(card, cost)

@@ -1,0 +1,72 @@
+"""The report's section on cards: a screen of them all, with the worst two confirmed."""
+
+from typing import Any
+
+from fairgame.documents.document import Details, Section
+from fairgame.documents.phrases import Remark
+from fairgame.errors import InputError
+from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.good_play import all_learned, is_beaten
+from fairgame.players.match import Match
+from fairgame.questions.price import wording
+from fairgame.questions.price.card_set import find_cards, offers_of
+from fairgame.questions.price.lab import Lab
+from fairgame.questions.price.pricing import Pricing, Request, price_cards
+from fairgame.questions.review import ReportSection, Review
+
+CONFIRMED = 2
+
+
+def ask(review: Review, allowances: Allowances) -> Pricing | None:
+    """Price the game's cards, or return None if it has none, or no good player."""
+    if not offers_of(review.match):
+        return None
+    try:
+        if not (match := _good_players(review)):
+            return None
+        lab = Lab(review.evaluator, match, find_cards(review.evaluator, match), allowances)
+        best = review.best_play.solution if review.good_play else None
+        return price_cards(lab, Request(most=CONFIRMED, pairs=False), best)
+    except InputError:  # the game is too slow or too large, as `price` would say
+        return None
+
+
+def _good_players(review: Review) -> Match | None:
+    """Return the match of `learned`, unless that is weak. A play that was asked for serves only if it is trained."""
+    match, good = review.match, review.good_play
+    if not good:
+        return match if match.needs_training and match.symmetric and not match.is_open else None
+    if good.refusal or (good.contests and is_beaten(good.contests[0])):
+        return None
+    return all_learned(review.evaluator, match)
+
+
+def remarks(review: Review) -> list[Remark]:
+    return wording.card_remarks(pricing) if (pricing := review.answer(ask)) else []
+
+
+def section(review: Review) -> Section:
+    pricing = review.answer(ask)
+    return Section(
+        "Cards",
+        [*wording.price_blocks(pricing, folded=True), Details("Plans", wording.plan_blocks(pricing))]
+        if pricing
+        else [],
+    )
+
+
+def left_out(review: Review) -> list[str]:
+    pricing, match = review.answer(ask), review.match
+    command = Match(match.program, match.variants, match.changes).command("price")
+    if pricing and pricing.unconfirmed:
+        return [f"experiments on {len(pricing.unconfirmed)} more cards that may be off. Try: {command}"]
+    if not pricing and offers_of(review.match):
+        return [f"the prices of the cards, which need a trained player. Try: {command}"]
+    return []
+
+
+def record(review: Review) -> dict[str, Any]:
+    return {"price": wording.price_record(pricing) if (pricing := review.answer(ask)) else None}
+
+
+SECTION = ReportSection(ask, section, remarks, record, left_out)
