@@ -39,6 +39,7 @@ nav:
       - strategy.md
       - luck.md
       - cards.md
+      - price.md
       - playtests.md
   - Change:
       - changes.md

@@ -33,8 +33,9 @@ def main(game, plantings="10"):
     subject = read_subject(game, {})
     true = priced(subject, [])
     cards = true.cards
-    print({cards.names[card]: (one.verdict, one.fair_cost) for card, one in enumerate(true.priced) if one.verdict != "fine"})
-    used = [card for card, one in enumerate(true.priced) if one.use.value > one.norm.usual_use / 2 and cards.cost(card) > 1]
+    listed = list(enumerate(true.priced))
+    print({cards.names[card]: (one.verdict, one.fair_cost) for card, one in listed if one.verdict != "fine"})
+    used = [card for card, one in listed if one.use.value > one.norm.usual_use / 2 and cards.cost(card) > 1]
     for planting in range(int(plantings)):
         cheap, dear = random.Random(planting).sample([card for card in used if true.priced[card].verdict not in OFF], 2)
         costs = {cheap: int(cards.cost(cheap) / 2), dear: int(cards.cost(dear) * 2)}

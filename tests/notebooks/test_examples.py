@@ -33,6 +33,10 @@ assert tuned.chosen["finish"] == "equal_turns"
     "4-reading-playtests": """
 assert [fg.playtests(one, players=2, game="pig", rules=short).agrees for one in (log, timid)] == [True, False]
 """,
+    "5-pricing-cards": """
+assert priced.table["verdict"]["chapel"] == "strong" and new["Cost"]["Chapel"] > 3
+assert again.table["worth"]["chapel"] < priced.table["worth"]["chapel"] / 2
+""",
 }
 every_notebook = pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)
 

@@ -1,0 +1,146 @@
+"""`price` on small invented games, whose right answers are known."""
+
+import csv
+
+import pytest
+
+import fairgame as fg
+import kit
+from fairgame.cli.main import main
+
+pytestmark = pytest.mark.slow
+EFFORT = 0.05
+HEAD = "Name,Cost,Points,Half\n"
+# Eight cards that each give what they cost, less a little luck. A game may add a pair that scores only together.
+EVEN = [(f"Card {letter}", cost, cost, 0) for letter, cost in zip("ABCDEFGH", (3, 3, 4, 4, 5, 5, 6, 6), strict=True)]
+STEP = """
+me, cards = table.seat, rules.cards
+if s.turn < rules.players:
+    s.coins[me] = 16
+table.offer(len(cards))
+card = table.choose(BUY, among=[table.chance(1, 2) and cards.cost[one] <= s.coins[me] for one in range(len(cards))])
+if card < len(cards):
+    s.coins[me] -= cards.cost[card]
+    s.points[me] += cards.points[card] + 1
+    s.halves[me] |= cards.half[card]
+s.points[me] += table.roll(6)
+s.turn += 1
+if s.turn == 3 * rules.players:
+    table.end([s.points[seat] + s.coins[seat] + 14 * (s.halves[seat] == 3) for seat in range(rules.players)])
+table.end_turn()
+"""
+PARTS = 'BUY = game.decision("buy", labels=lambda rules: (*rules.cards.names, "Pass"))'
+
+
+@pytest.fixture(scope="module")
+def shop():
+    path = kit.small(
+        STEP,
+        state="\n".join(f"{name}: fg.Ints = fg.per_seat()" for name in ("coins", "points", "halves"))
+        + "\nturn: int = 0",
+        players=3,
+        rules='cards: fg.Sheet = fg.sheet("cards.csv")',
+        parts=PARTS,
+    )
+    write(path.with_name("cards.csv"), EVEN)
+    return path
+
+
+def write(path, rows):
+    path.write_text(HEAD + "".join(",".join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="module")
+def planted(shop):
+    sheet = write(shop.with_name("planted.csv"), [*EVEN, ("Ogre", 3, 6, 0), ("Snail", 8, 4, 0)])
+    return fg.price(shop, rules={"cards": sheet}, effort=EFFORT, out=shop.with_name("mended.csv"))
+
+
+def test_it_finds_the_cheap_card_and_the_dear_one(planted):
+    table = planted.table
+    assert table["verdict"][["ogre", "snail"]].tolist() == ["strong", "weak"]
+    assert not set(table["verdict"].drop(["ogre", "snail"])) & {"strong", "weak"}
+    assert 5 <= table["fair_cost"]["ogre"] <= 7 and 3 <= table["fair_cost"]["snail"] <= 5
+    assert [one.code for one in planted.findings] == ["card_too_strong", "card_too_weak"] and planted.pairs == []
+    assert {"Ogre", "Snail"} <= {text.get_text() for text in planted.plot().axes[0].texts}
+
+
+def test_the_mended_sheet_has_only_the_new_costs_and_fewer_cards_off(shop, planted):
+    old, new = (
+        list(csv.reader(shop.with_name(name).read_text("utf-8").splitlines())) for name in ("planted.csv", "mended.csv")
+    )
+    assert (
+        old[:-2] == new[:-2]
+        and [int(row[1]) for row in new[-2:]] == planted.table["fair_cost"][["ogre", "snail"]].tolist()
+    )
+    again = fg.price(shop, rules={"cards": planted.out}, effort=EFFORT).table
+    assert again["verdict"].isin(["strong", "weak"]).sum() < 2
+    with pytest.raises(fg.InputError, match="never overwritten"):
+        fg.price(shop, out=shop.with_name("cards.csv"))
+
+
+def test_a_pair_that_is_strong_only_together_is_named(shop):
+    sheet = write(shop.with_name("pair.csv"), [*EVEN, ("Lock", 4, 2, 1), ("Key", 4, 2, 2)])
+    found = fg.price(shop, rules={"cards": sheet}, effort=EFFORT, keep=["lock", "key"])
+    assert [pair["cards"] for pair in found.pairs] == [["lock", "key"]]
+    assert found.table["fair_cost"][["lock", "key"]].isna().all()
+
+
+def test_a_report_confirms_the_worst_two(shop, planted):
+    record = fg.report(shop, rules={"cards": shop.with_name("planted.csv")}, effort=EFFORT).to_dict()
+    assert {"card_too_strong", "card_too_weak"} <= {one["code"] for one in record["findings"]}
+    assert [key for key, card in record["price"]["cards"].items() if card["tested"]] == ["ogre", "snail"]
+
+
+@pytest.fixture(scope="module")
+def solo():
+    """One of three cards is withheld, and the seat takes another. It wins as many times in 10 as that has points."""
+    step = """
+    gone = table.pick(3)
+    card = table.choose(BUY, among=[one != gone for one in range(3)])
+    table.win(0) if table.chance(rules.cards.points[card], 10) else table.end()
+    """
+    parts = 'BUY = game.decision("buy", labels=lambda rules: rules.cards.names)\n'
+    parts += "@game.strategy\ndef greedy(s, rules, ask):\n    return 0 if ask.legal(0) else 1 if ask.legal(1) else 2"
+    path = kit.small(step, players=1, rules='cards: fg.Sheet = fg.sheet("cards.csv")', parts=parts)
+    path.with_name("cards.csv").write_text("Name,Points\nGold,9\nSilver,5\nLead,3\n", encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize("play", [None, "greedy", "learned"])
+def test_the_intervals_hold_the_worths_worked_by_hand(solo, play):
+    found = fg.price(solo, play=play, effort=EFFORT)
+    assert found.to_dict()["exact"] == (play is None) and found.table["cost"].isna().all()
+    for name, worth in (("gold", (0.4 + 0.6) / 3), ("silver", 0.2 / 3), ("lead", 0.0)):
+        card = found.table.loc[name]
+        assert card["worth_low"] - 1e-9 <= worth <= card["worth_high"] + 1e-9 < worth + 0.04
+    assert found.table["taken"].tolist() == pytest.approx([1, 0.5, 0], abs=0.02)
+
+
+def test_plans_are_told_apart_and_a_single_one_is_said_to_be_so(solo):
+    plans = fg.price(solo, play="greedy", effort=EFFORT).plans
+    assert [list(plan["takes"]) for plan in plans] == [["Gold"], ["Silver"]]
+    assert [(plan["share"], plan["result"]["value"]) for plan in plans] == [
+        pytest.approx(one, abs=0.02) for one in ((2 / 3, 0.9), (1 / 3, 0.5))
+    ]
+    always = solo.with_name("always.py")
+    always.write_text(solo.read_text("utf-8").replace("table.pick(3)", "1 + table.pick(2)"), encoding="utf-8")
+    assert "One plan is all that good players follow" in repr(fg.price(always, play="greedy", effort=EFFORT))
+
+
+@pytest.mark.parametrize(
+    ("words", "says"),
+    [
+        (["pig"], "has no cards to price"),
+        (["skirmish", "--card", "ogr"], 'Did you mean "ogre"'),
+        (["skirmish", "--cost", "faction"], "must hold numbers"),
+        (["skirmish", "--by", "suit"], 'no column "suit"'),
+        (["skirmish", "--out", "new.xlsx"], 'must end in ".csv"'),
+        (["skirmish", "--play", "search"], "cannot bar cards"),
+        (["seed_swap", "--out", "new.csv"], "no costs to mend"),
+    ],
+)
+def test_bad_input_is_refused_before_any_training(words, says, capsys):
+    assert main(["price", *words]) == 2
+    assert says in " ".join(capsys.readouterr().err.split())
