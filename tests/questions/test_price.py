@@ -110,7 +110,7 @@ def solo():
 
 @pytest.mark.parametrize("play", [None, "greedy", "learned"])
 def test_the_intervals_hold_the_worths_worked_by_hand(solo, play):
-    found = fg.price(solo, play=play, effort=EFFORT)
+    found = fg.price(solo, play=play, effort=0.5)
     assert found.to_dict()["exact"] == (play is None) and found.table["cost"].isna().all()
     for name, worth in (("gold", (0.4 + 0.6) / 3), ("silver", 0.2 / 3), ("lead", 0.0)):
         card = found.table.loc[name]

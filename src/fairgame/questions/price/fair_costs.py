@@ -1,6 +1,7 @@
 """Searches for the cost at which each card that is off is like its peers, moving all of them at once.
 
-The first trial halves or doubles each cost, and the second tries what lies between by linear interpolation.
+The first trial halves or doubles each cost, and the second tries what lies between by linear interpolation. Good
+players may pass over a card that is just as good as the others, so a weak one must not stand out when it costs 1 less.
 """
 
 import math
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from fairgame.questions.price.lab import Lab
 from fairgame.questions.price.norms import Norm, usual_use
 from fairgame.questions.price.trials import Trial
+from fairgame.stats.intervals import Estimate
 
 POPULAR = 1.3  # a strong card that is used this many times as much as its peers is brought to their use, not worth
 CONFIRMING_ROUNDS = 2
@@ -35,6 +37,8 @@ class CostSearch:
         self._points = {card: [Point(lab.cards.cost(card), self._pull(screen, card, worths[card]))] for card in sides}
         self.last: Trial | None = None  # the latest trial, which has all the players
         self.tried: dict[int, int] = {}  # the costs in it
+        self._spread = screen.spread
+        self._too_cheap: dict[int, int] = {}  # the highest cost at which a weak card was seen to stand out
 
     def run(self) -> None:
         for quick in (True, False):
@@ -42,15 +46,21 @@ class CostSearch:
             costs = {card: cost for card, cost in costs.items() if self._may_try(card, cost)}
             if costs:
                 self.last, self.tried = self._try(costs, quick), costs
+        nearest = {card: math.ceil(self.lab.cards.cost(card)) - 1 for card in self._too_cheap}
+        if untried := {card: cost for card, cost in nearest.items() if cost > self._too_cheap[card]}:
+            self._try(untried, quick=False)
 
     def fair_cost(self, card: int) -> int | None:
         """Return the likeliest fair cost, or None if no cost that was tried brought the card nearer to its peers."""
         first, *others = self._points[card]
         if not any(self.sides[card] * (first.pull - one.pull) > abs(first.pull) / 3 for one in others):
             return None
-        return (
-            self._crossing(card) if self._is_bracketed(card) else round(min(others, key=lambda one: abs(one.pull)).cost)
-        )
+        nearest = round(min(others, key=lambda one: abs(one.pull)).cost)
+        cost = self._crossing(card) if self._is_bracketed(card) else nearest
+        if card in self._too_cheap:
+            cost = max(cost, self._too_cheap[card] + 1)
+            return cost if cost < first.cost else None
+        return cost
 
     def confirm(self, costs: Mapping[int, int]) -> dict[int, int]:
         """Return those of some costs that, all together and on fresh games, each bring a card nearer to its peers."""
@@ -66,11 +76,13 @@ class CostSearch:
         return {}
 
     def _try(self, costs: Mapping[int, int], quick: bool) -> Trial:
-        barred = [card for card in costs if card in self._by_worth]
+        barred = [card for card in costs if card in self._by_worth or (self.sides[card] < 0 and not quick)]
         trial = self.lab.trial("costs", [(card,) for card in barred], costs, quick)
         for card, cost in costs.items():
-            worth = (trial.worth(card, 0.0).value or 0.0) if card in barred else 0.0
-            self._points[card].append(Point(cost, self._pull(trial, card, worth)))
+            worth = trial.worth(card, self._spread) if card in barred else Estimate()
+            self._points[card].append(Point(cost, self._pull(trial, card, worth.value or 0.0)))
+            if self.sides[card] < 0 and (worth.low or 0.0) > self.norms[card].outlying_worth:
+                self._too_cheap[card] = max(cost, self._too_cheap.get(card, 0))
         return trial
 
     def _pull(self, trial: Trial, card: int, worth: float) -> float:
