@@ -36,7 +36,7 @@ from fairgame.cli.parsing import declared_commands, parse
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-SLOW_PAGES = {"ci.md", "recipes.md", "testing.md", "tutorial.md"}  # each compiles several games, or starts pytest
+SLOW_PAGES = {"ci.md", "price.md", "recipes.md", "testing.md", "tutorial.md"}  # each compiles, trains or starts pytest
 FENCE = re.compile(r"^( *)(```+|~~~+)([^\n]*)\n(.*?)^\1\2 *$", re.DOTALL | re.MULTILINE)
 STATUS = re.compile(r"<!-- exit status (\d+) -->\s*\Z")
 HEADING = re.compile(r'(\w*)(?: title="([^",]+)(, continued)?")?')

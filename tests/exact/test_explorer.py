@@ -13,8 +13,7 @@ from kit import match, small
     [
         ("s.laps += 1\ns.flag = not s.flag\ntable.end_turn()", "flag: bool = False\nlaps: int = 0", r"states.*: laps"),
         ("table.shuffle(s.deck)\ntable.end()", "deck: fg.Ints = fg.array(52, start=range(52))", "table.draw"),
-        ("table.win(sum(table.roll(6) for _ in range(15)) % 2)", "pass", "one step can go"),
-        ("while table.roll(6) == table.roll(6):\n    pass\ntable.end()", "pass", "make each try a step"),
+        ("table.win(table.dice(60, 20)[0] % 2)", "pass", "each combination"),
     ],
 )
 def test_a_game_that_is_too_large_is_refused_with_the_cause(step, state, words):

@@ -13,7 +13,7 @@ from fairgame.authoring.error_locations import is_user_code
 from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.notebooks import track_game
 from fairgame.authoring.parts import Decision, Event, Formula, Parameter, Role, Strategy, Variant, part_key
-from fairgame.authoring.rules import Rules
+from fairgame.authoring.rules import Rules, rule
 from fairgame.authoring.state import State
 from fairgame.errors import InputError, RuleFileError, suggest
 from fairgame.notebook_cells import is_interactive_source
@@ -22,6 +22,16 @@ F = TypeVar("F", bound=Callable[..., Any])
 E = TypeVar("E", bound=IntEnum)
 Part = TypeVar("Part", Decision, Event, Role)
 BUILT_IN_PLAYERS = ("random", "search", "best")
+
+
+class OneSeat(Rules):
+    """The rules of a game that only rolls and scores."""
+
+    players: int = rule(1, "Seats", min=1, max=1)
+
+
+class NoState(State):
+    """The state of a game that is over in one step."""
 
 
 class Game(GameDefinition):
@@ -54,6 +64,13 @@ class Game(GameDefinition):
             plays_for=plays_for,
         )
         track_game(self, caller=sys._getframe(1))
+
+    @classmethod
+    def solo(cls, name: str) -> "Game":
+        """Return a game of one seat, with no rules or state to declare, for a question about dice."""
+        game = cls(name, OneSeat, NoState)
+        track_game(game, caller=sys._getframe(1))
+        return game
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"

@@ -30,6 +30,9 @@ class Table(RandomSource, Protocol):
     def roll(self, sides: int) -> int:
         """Return one of `1..sides`."""
 
+    def dice(self, n: int, sides: int | Ints | Sequence[int]) -> Ints:
+        """Return `n` dice, sorted from low to high. With weights for `sides`, as `pick` takes, faces count from 0."""
+
     def draw(self, counts: Ints) -> int:
         """Pick in proportion to `counts`, and take that one out."""
 

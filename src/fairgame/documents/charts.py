@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from fairgame.arrays import Float64s
 from fairgame.documents import numbers
 from fairgame.documents.document import Bar, Bars, Chart, Columns, Tone
 from fairgame.stats.histograms import Histogram
@@ -41,6 +42,13 @@ def seat_chart(title: str, simulated: Mapping[str, Estimate], exact: Mapping[str
     return bar_chart(title, Bars(bars, "Share of all games", line=fair or None, line_label="Fair share"))
 
 
+def column_shares(histogram: Histogram | None, edges: Float64s) -> list[float]:
+    """Return the share of a histogram between each two edges, or nothing if there is none."""
+    if histogram is None or not histogram.total:
+        return []
+    return list(map(float, np.histogram(histogram.values, edges, weights=histogram.weights)[0] / histogram.total))
+
+
 def length_chart(title: str, simulated: Histogram | None, exact: Histogram | None = None) -> Chart:
     """Return a histogram of the lengths of finished games. Weights may be counts or probabilities."""
     histograms = [one if one is not None and one.total else None for one in (simulated, exact)]
@@ -50,10 +58,7 @@ def length_chart(title: str, simulated: Histogram | None, exact: Histogram | Non
     first, median, p95, last = (best.value_at_weight(q * best.total) or 0.0 for q in (1e-4, 0.5, 0.95, LAST_QUANTILE))
     bin_width = math.ceil((last - first + 1) / MAX_COLUMNS)
     edges = np.arange(first - min(2, first // bin_width) * bin_width, last + 3 * bin_width + 1, bin_width) - 0.5
-    shares: list[list[float]] = [
-        (np.histogram(one.values, edges, weights=one.weights)[0] / one.total).tolist() if one else []
-        for one in histograms
-    ]
+    shares = [column_shares(one, edges) for one in histograms]
     marks = [(f"Median {numbers.count(median)}", median)]
     if p95 > median:
         marks.append((f"95% by {numbers.count(p95)}", p95))

@@ -10,8 +10,10 @@ from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, sheet_origin
 from fairgame.documents import numbers
 from fairgame.documents.charts import bar, bar_chart, seat_chart
+from fairgame.documents.distribution_text import distribution_section
 from fairgame.documents.document import Bars, Block, Cell, Chart, Document, Link, Paragraph, Section, Table
 from fairgame.documents.phrases import few_games_caveat, one_player_caveat
+from fairgame.evaluation.distributions import SOLO_SCORE, Distribution, only_scores
 from fairgame.players.match import Match
 from fairgame.simulation.runs import Run
 from fairgame.stats.intervals import Estimate
@@ -28,7 +30,12 @@ MAX_ROLE_ROWS = 72  # with more, matchups appear only in the JSON
 
 
 def simulation_document(
-    run: Run, estimates: Estimates, asked: bool, out: Path | None, leak: Estimate | None
+    run: Run,
+    estimates: Estimates,
+    asked: bool,
+    out: Path | None,
+    leak: Estimate | None,
+    distributions: Sequence[Distribution],
 ) -> Document:
     """Return a document of simulated metrics: grouped by kind, or in one table if they were `asked` for by key."""
 
@@ -53,11 +60,17 @@ def simulation_document(
     if out:
         notes.append(Link("A row a game", str(out)))
     method = f"{numbers.count(run.n, 'game')} of seed {run.seed}, with 95% intervals."
-    sections = _sections(match, estimates, format_cell, asked, exact=False)
+    sections = _sections(match, estimates, format_cell, asked, distributions, exact=False)
     return Document(match.game.name, [*sections, Section("", notes)], f"{match_description(match)} {method}")
 
 
-def solution_document(solution: "Solution", estimates: Estimates, asked: bool, left_out: Sequence[str]) -> Document:
+def solution_document(
+    solution: "Solution",
+    estimates: Estimates,
+    asked: bool,
+    left_out: Sequence[str],
+    distributions: Sequence[Distribution],
+) -> Document:
     """Return a document of exact metrics, with fractions and impossibilities where they are proved."""
 
     def format_cell(metric: Metric) -> Cell:
@@ -74,7 +87,7 @@ def solution_document(solution: "Solution", estimates: Estimates, asked: bool, l
     if solution.best:
         notes.append(Paragraph(_best_play_note(solution), "quiet"))
     method = f"Solved exactly, over {numbers.count(solution.states, 'state')}."
-    sections = _sections(match, estimates, format_cell, asked, exact=True)
+    sections = _sections(match, estimates, format_cell, asked, distributions, exact=True)
     return Document(match.game.name, [*sections, Section("", notes)], f"{match_description(match)} {method}")
 
 
@@ -124,6 +137,23 @@ def _rule_assignments(name: str, value: object, default: object) -> list[str]:
 
 
 def _sections(
+    match: Match,
+    estimates: Estimates,
+    format_cell: CellFormatter,
+    asked: bool,
+    distributions: Sequence[Distribution],
+    exact: bool,
+) -> list[Section]:
+    """Return the distributions and then the metrics, without those that say nothing in a game of a score alone."""
+    sections = _metric_sections(match, estimates, format_cell, asked, exact) if estimates else []
+    by_key = {metric.key: estimate.value for metric, estimate in estimates.items()}
+    if not asked and only_scores(match, SOLO_SCORE in by_key, by_key.get("win")) and not by_key.get("unfinished"):
+        idle = ("Results", SECTION_TITLES["turns"] if by_key.get("turns.max") in (0, 1) else "")
+        sections = [one for one in sections if one.title not in idle]
+    return [*map(distribution_section, distributions), *sections]
+
+
+def _metric_sections(
     match: Match, estimates: Estimates, format_cell: CellFormatter, asked: bool, exact: bool
 ) -> list[Section]:
     """Return one table for metrics that were `asked` for, or else a section for each group and one for events."""

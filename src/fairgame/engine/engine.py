@@ -23,7 +23,7 @@ from fairgame.engine.translation.source import Uncompilable
 from fairgame.engine.translation.unit import Unit
 from fairgame.errors import SlowGameWarning, at_line
 
-RULES, REDEAL = -1, -2  # identify these two units, as a strategy's index identifies its unit
+RULES, REDEAL, MERGING_RULES = -1, -2, -3  # identify these units, as a strategy's index identifies its unit
 TRIAL_GAMES = 8  # started to see whether a game can last more than one step
 NEVER_PASSES_WARNING = (
     "The step never calls table.end_turn(), so one seat makes every move. Call it where a turn is over."
@@ -58,12 +58,18 @@ class Program:
             lint_function(self.game, list(self.game.strategies.values())[index].function, "view", "rules", "ask")
             self._linted.add(index)
 
-    def build(self, schema: Schema, strategies: tuple[int, ...]) -> Build:
+    def build(self, schema: Schema, strategies: tuple[int, ...], rules: int = RULES) -> Build:
         """Return machine code for the rules and these strategies, or raise `Uncompilable`."""
-        if (schema, strategies) not in self._builds:
-            rules, *others = (self._code(schema, index) for index in (RULES, *strategies))
-            self._builds[schema, strategies] = Build(rules, dict(zip(strategies, others, strict=True)))
-        return self._builds[schema, strategies]
+        units = (rules, *strategies)
+        if (schema, units) not in self._builds:
+            first, *others = (self._code(schema, index) for index in units)
+            self._builds[schema, units] = Build(first, dict(zip(strategies, others, strict=True)))
+        return self._builds[schema, units]
+
+    @cached_property
+    def merging_unit(self) -> Unit:
+        """The solver's copy of the rules, whose loops of chance have resume points. It may raise `Uncompilable`."""
+        return rules_unit(Unit(self.game, self.files, merges=True), self.game)
 
     def _code(self, schema: Schema, index: int) -> Code:
         """Return the compiled code of one unit. A failure is remembered too, and raised again."""
@@ -79,6 +85,8 @@ class Program:
 
     def _unit(self, index: int) -> Unit:
         """Translate the rules, the redeal or one strategy."""
+        if index == MERGING_RULES:
+            return self.merging_unit
         unit = Unit(self.game, self.files)
         if index == RULES:
             return rules_unit(unit, self.game)
@@ -109,6 +117,10 @@ class Engine:
         except Uncompilable as obstacle:
             self.obstacle = obstacle
             return None
+
+    def merging_build(self) -> Build:
+        """Return machine code of the rules with resume points, or raise `Uncompilable`."""
+        return self.program.build(self.layout.schema, self._strategies, MERGING_RULES)
 
     def interpreter(
         self, frame: Frame, watcher: CallObserver | None = None, seat_configs: Sequence[SeatConfig] = ()

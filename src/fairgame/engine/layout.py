@@ -14,7 +14,7 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import Rules, rule_values
 from fairgame.authoring.sheets import Sheet, columns_of, cost_columns, row_spellings
-from fairgame.engine.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Mode, PlayerKind
+from fairgame.engine.runtime.frame import CORE, EVERYONE, NOBODY, PLAN, Frame, Merging, Mode, PlayerKind
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
 from fairgame.engine.runtime.views import REMEMBERED_CHOICES
@@ -113,6 +113,7 @@ class Layout:
         is_rollout: bool = False,
         has_marks: bool = False,
         may_rewind: bool = True,
+        merges: Merging = Merging.NONE,
     ) -> Frame:
         """Return a frame for these players. It has its own memory, or uses that of `shared`, which keeps a script.
 
@@ -124,7 +125,7 @@ class Layout:
         rewinds = (any_barred or has_marks) and len(self.option_names) > 1 and may_rewind and not is_rollout
         if mode == Mode.PLAIN and (rewinds or (has_policy and not self.secrets)):
             mode = Mode.RECORDED  # a rewind repeats the script, and a policy reads the step so far from it
-        area_offsets, area_size = self._area_offsets(mode, has_marks)
+        area_offsets, area_size = self._area_offsets(mode, has_marks, bool(merges))
         settings = {
             "mode": mode,
             "max_turns": max_turns or self.game.max_turns,
@@ -133,6 +134,7 @@ class Layout:
             "has_policy": has_policy,
             "any_barred": any_barred,
             "rewinds": rewinds,
+            "merges": merges,
             "has_marks": has_marks,
             "remembers": remembers and bool(self.secrets),
             "is_rollout": is_rollout,
@@ -283,7 +285,7 @@ class Layout:
             "label_count": [len(labels.names) for labels in self.catalogue.labels],
         }
 
-    def _area_offsets(self, mode: Mode, has_marks: bool) -> tuple[dict[str, int], int]:
+    def _area_offsets(self, mode: Mode, has_marks: bool, merges: bool) -> tuple[dict[str, int], int]:
         """Return the offset of each array in the area, and the area's size."""
         slots = len(self.catalogue.slots)
         script_length = 0 if mode == Mode.PLAIN else MAX_SCRIPT_LENGTH
@@ -296,6 +298,9 @@ class Layout:
             **dict.fromkeys(("sums", "counts", "hits"), slots),
             "seat_sums": slots * self.rules.players if self.by_seat else 0,
             **dict.fromkeys(("script", "next_outcome", "sources", "shares", "totals", "seeds", "fates"), script_length),
+            "canonical": script_length,
+            "resume": script_length if merges else 0,
+            "origin": self.position_size + self.cell_count - self.position_cells if merges else 0,
             "saved": 2 * (self.position_size + self.record_size) if script_length else 0,
             "marks": self.rules.players * self.first_option[-1] if has_marks else 0,
         }

@@ -12,13 +12,14 @@ from fairgame.engine.runtime.frame import SEAT_RADIX
 from fairgame.errors import BeyondSolver
 from fairgame.exact.budget import Budget
 from fairgame.exact.cfr import Equilibrium
-from fairgame.exact.explorer import explore
+from fairgame.exact.exploration import explore
 from fairgame.exact.graph import Effect, Graph, concat_ranges
 from fairgame.exact.minimax import NEITHER, Arena, Minimax
 from fairgame.exact.objective import Sides, best_play_error, check_sides_early, not_constant_sum_error, sides_of
 from fairgame.exact.scc import find_components
 from fairgame.players.match import Match
 from fairgame.players.tabular_policy import TabularPolicy, intern_info_states
+from fairgame.players.trails import no_trails
 
 MAX_RELATIVE_ERROR = 1e-6  # of minimax values, as a share of the largest reward
 CACHE_SIZE = 2  # results kept for each game; each holds a whole graph
@@ -43,13 +44,13 @@ class BestPlay:
         """The strategy as a lookup table, keyed by node or, in a game with secrets, by information state."""
         graph = self.graph
         if not len(graph.info_state):
-            return TabularPolicy(graph.nodes, graph.first_action, graph.option, self.action_chances)
+            return TabularPolicy(graph.nodes, graph.first_action, graph.option, self.action_chances, graph.trails)
         nodes = np.flatnonzero(graph.open_choice)
         info_states, representatives = np.unique(graph.info_state[nodes], return_index=True)
         actions, counts = concat_ranges(graph.first_action, nodes[representatives])
         first = np.append(0, np.cumsum(counts)).astype(np.int32)
         return TabularPolicy(
-            intern_info_states(info_states), first, graph.option[actions], self.action_chances[actions]
+            intern_info_states(info_states), first, graph.option[actions], self.action_chances[actions], no_trails()
         )
 
 
@@ -75,6 +76,10 @@ def _compute_best_play(match: Match, budget: Budget) -> BestPlay:
     sides, arena = _build_arena(match, graph)
     has_secrets = bool(match.layout.secrets) and graph.open_choice.any()
     cyclic = has_cycles(graph, arena)
+    if cyclic and graph.trails.keys.size[0] and (has_secrets or not sides.endless_is_constant_sum):
+        graph = _explore_for_best(match, budget, remembers=False, unrolled=True)  # the cycles may lie within steps
+        sides, arena = _build_arena(match, graph)
+        cyclic = has_cycles(graph, arena)
     if cyclic and not sides.endless_is_constant_sum:
         raise not_constant_sum_error(match)
     if cyclic and has_secrets:
@@ -82,7 +87,7 @@ def _compute_best_play(match: Match, budget: Budget) -> BestPlay:
             match, f"{match.game.name} has secrets and no bound on its length, so best play is out of reach."
         )
     if has_secrets:
-        graph = _explore_for_best(match, budget, remembers=True)
+        graph = _explore_for_best(match, budget, remembers=True, unrolled=True)
         sides, arena = _build_arena(match, graph)
     try:
         if has_secrets:
@@ -92,10 +97,10 @@ def _compute_best_play(match: Match, budget: Budget) -> BestPlay:
         raise best_play_error(match, str(reason), type(reason)) from None
 
 
-def _explore_for_best(match: Match, budget: Budget, remembers: bool) -> Graph:
+def _explore_for_best(match: Match, budget: Budget, remembers: bool, unrolled: bool = False) -> Graph:
     """Return the match's graph. A refusal is reworded to suggest `search`, since `best` cannot be simulated either."""
     try:
-        return explore(match, budget, remembers)
+        return explore(match, budget, remembers, unrolled)
     except BeyondSolver as error:
         reason = str(error).partition(" Simulation has")[0]
         if remembers:

@@ -25,7 +25,7 @@ from fairgame.exact.graph_builder import (
     intern_cached,
     queue_is_full,
 )
-from fairgame.players.intern_table import intern_key
+from fairgame.players.intern_table import intern_key, look_up
 from fairgame.players.state_keys import pack, unpack
 
 
@@ -39,7 +39,7 @@ def add_start_node(t: Frame, builder: GraphBuilder, rotations: Int64s) -> None:
     for rotation in rotations:
         drain_queue(builder)
         t.rotation = rotation
-        enqueue(builder, pack(t, 0, builder.key), no_effect, 1.0, float(len(rotations)))
+        enqueue(builder, pack(t, t.script, 0, builder.key), no_effect, 1.0, float(len(rotations)))
     close_action(builder, 0)
     drain_queue(builder)
     builder.counts[Count.NODE] = START + 1
@@ -55,7 +55,7 @@ def run_branches(t: Frame, builder: GraphBuilder, max_branches: int) -> int:
     counts = builder.counts
     status = 0
     branch_limit = counts[Count.BRANCHES] + max_branches
-    while not status and _has_work(builder, branch_limit) and has_room_for_queue(builder, t.remembers):
+    while not status and _has_work(builder, branch_limit) and has_room_for_queue(builder, t.remembers, t.merges):
         status = _fill_queue(t, builder, branch_limit)
         drain_queue(builder)
     return status
@@ -103,26 +103,70 @@ def _rewind(t: Frame, builder: GraphBuilder) -> None:
 def _add_branch(t: Frame, builder: GraphBuilder) -> None:
     """Queue the branch that has just run, with its target, effect and probability."""
     key_length = 0  # an empty key stands for `END`
-    if t.halt == Halt.CHOICE:
+    if t.merges and (t.halt == Halt.CHOICE or t.halt == Halt.PAUSE):
+        key_length = _add_inner_node(t, builder)
+    elif t.halt == Halt.CHOICE:
         for index in range(t.position_size):
             t.position[index] = builder.origin[index]
-        key_length = pack(t, t.calls, builder.key)
+        key_length = pack(t, t.script, t.calls, builder.key)
     elif not t.halt and not is_over(t):
-        key_length = pack(t, 0, builder.key)
+        key_length = pack(t, t.script, 0, builder.key)
     numerator, denominator = _branch_chance(t)
-    # The notes before an open choice are made again after it, when the step is replayed.
-    enqueue(builder, key_length, 0 if t.halt == Halt.CHOICE else _effect_id(t, builder), numerator, denominator)
+    # Unless loops are merged, the notes before an open choice are made again after it, when the step is replayed.
+    effect = 0 if t.halt == Halt.CHOICE and not t.merges else _effect_id(t, builder)
+    enqueue(builder, key_length, effect, numerator, denominator)
     builder.covered[0] += t.branch_probability
     builder.counts[Count.BRANCHES] += 1
     builder.counts[Count.NODE_BRANCHES] += 1
     builder.counts[Count.NODE_CUTS] += t.halt == Halt.NEGLIGIBLE
+    builder.counts[Count.CUTS] += t.halt == Halt.NEGLIGIBLE
     builder.counts[Count.ENDINGS] += key_length == 0
+
+
+def _add_inner_node(t: Frame, builder: GraphBuilder) -> int:
+    """Add the node at which a merging frame has halted, with its trail, and return the length of its key.
+
+    A new node after too many laps is not added: the branch is cut, and the length is 0.
+    """
+    parent, nodes = builder.counts[Count.NODE], builder.nodes
+    laps = 0 if t.halt == Halt.CHOICE else t.lapped + (builder.laps[parent] if t.settled else 0)
+    length = _pack_inner_node(t, builder)
+    node = look_up(nodes, builder.key.int64s, length)
+    if node < 0 and laps > builder.counts[Count.MAX_LAPS]:
+        t.halt = Halt.NEGLIGIBLE
+        return 0
+    if node >= 0 and not builder.counts[Count.KEEPS_TRAILS]:
+        return length
+    if node < 0:
+        node = intern_key(nodes, builder.key.int64s, length)
+        builder.laps[node] = laps
+    trail = builder.key.int64s
+    trail[0] = parent
+    for entry in range(t.settled, t.calls):
+        trail[1 + entry - t.settled] = t.script[entry]
+    builder.trails.target[intern_key(builder.trails.keys, trail, 1 + t.calls - t.settled)] = node
+    return _pack_inner_node(t, builder)  # again, since the trail has taken its buffer
+
+
+def _pack_inner_node(t: Frame, builder: GraphBuilder) -> int:
+    """Pack the start of the step, and its script with the latest resume point in place of that loop's entries."""
+    for index in range(t.position_size):
+        t.position[index] = builder.origin[index]
+    if not t.resume_end:
+        return pack(t, t.script, t.calls, builder.key)
+    for entry in range(t.resume_start):
+        t.resume[entry] = t.script[entry]
+    return pack(t, t.resume, t.resume_end, builder.key)
 
 
 def _effect_id(t: Frame, builder: GraphBuilder) -> int:
     """Return the number of the step's effect, trying first the effect that the same branch had at an earlier node."""
-    if t.halt:
+    if t.halt == Halt.NEGLIGIBLE:
         clear_results(t)
+    elif t.halt:  # the step's result comes with its last edge, and only the notes with this one
+        t.won = t.ended = t.winners = t.scored = 0
+        for seat in range(t.players):
+            t.record[seat] = 0
     total_labels(t)
     for slot in range(t.slot_count):
         t.hits[slot] = int(t.hits[slot] != 0)
@@ -148,7 +192,8 @@ def _intern_effect(t: Frame, builder: GraphBuilder) -> int:
     """Return the number of the step's effect, adding it to the table if it is new."""
     effect = builder.effect
     effect[Effect.TURN] = t.turn_ended and not t.halt
-    effect[Effect.CUT] = t.halt != 0
+    effect[Effect.CUT] = t.halt == Halt.NEGLIGIBLE
+    effect[Effect.PAUSED] = t.halt == Halt.PAUSE
     effect[Effect.OVER] = is_over(t)
     effect[Effect.WINNERS] = t.winners
     effect[Effect.SCORED] = t.scored
@@ -166,6 +211,9 @@ def _branch_chance(t: Frame) -> tuple[float, float]:
     denominator = 1.0
     integral = True
     for entry in range(t.settled, t.calls):
+        if integral and denominator < MAX_EXACT_INT <= denominator * t.totals[entry]:
+            common = math.gcd(int(numerator), int(denominator))
+            numerator, denominator = numerator / common, denominator / common
         numerator *= t.shares[entry]
         denominator *= t.totals[entry]
         integral &= t.shares[entry] == math.floor(t.shares[entry])

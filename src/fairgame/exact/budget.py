@@ -13,6 +13,7 @@ from fairgame.players.match import Match
 from fairgame.simulation.cost_model import INTERPRETER_SLOWDOWN, turn_cost
 
 BRANCH_WORK = 400  # the cost of one branch of a small game's step, in the units of `cost_model`
+MERGED_BRANCH_WORK = 1000  # the cost of resuming a step and running one lap of a loop
 DEFAULT_STATES = 5_000_000
 BRANCHES_PER_STATE = 30  # allowed on average
 INT64S_PER_STATE = 24  # of storage in the intern tables, allowed on average
@@ -27,6 +28,7 @@ class Budget:
     states: int = DEFAULT_STATES
     branches: int = 0  # 0 for `BRANCHES_PER_STATE` times the states
     exploitability: float = 0.0  # the target of an equilibrium, as a share of the range of results; 0 for the default
+    merges: bool | None = None  # whether loops within a step are merged; None for where that pays
 
     @staticmethod
     def of_work(work: float) -> "Budget":
@@ -45,10 +47,10 @@ class Budget:
         return min(INT64S_PER_STATE * max(self.states, DEFAULT_STATES), MAX_ENTRIES)
 
 
-def branch_work(match: Match) -> float:
+def branch_work(match: Match, merges: bool = False) -> float:
     """Return the estimated work of running one branch and recording its edge."""
     copying = 12 * match.layout.position_size + 6 * match.layout.record_size
-    turn = turn_cost(match)
+    turn = MERGED_BRANCH_WORK + copying if merges else turn_cost(match)
     return 200 + copying + turn if match.engine.build else INTERPRETER_SLOWDOWN * (200 + turn)
 
 
@@ -65,13 +67,14 @@ def too_many_states(match: Match, nodes: InternTable, costly: bool) -> TooLarge:
     )
 
 
-def too_many_branches(match: Match, branches: int, endless: bool) -> TooLarge:
-    """Return the error for a step with too many branches. `endless` says that some were cut as negligible."""
-    message = f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways."
-    if endless:
-        message += " If it has a loop of chance, such as rolling again on a tie, make each try a step."
+def too_many_branches(match: Match, branches: int, advice: str) -> TooLarge:
+    """Return the error for a step with too many branches. `advice` says what kept its loops from merging."""
+    advice = advice or (
+        "In place of a shuffle, take cards with table.draw or table.deal. For the total of very many dice, add up"
+        " table.roll in a loop, since table.dice has a branch for each combination."
+    )
     return TooLarge(
-        f"{message} Spread many dice over several steps. In place of a shuffle, take cards one by one with table.draw."
+        f"{match.game.name} is too large to solve exactly: one step can go more than {branches:,} ways. {advice}"
         f" Simulation has no such limit: {match.command('simulate')}"
     )
 

@@ -1,19 +1,21 @@
-"""Builds the graph of every state that a match can reach, and stops it from exceeding a budget."""
+"""`Explorer` builds the graph of every state that a match can reach, and stops it from exceeding a budget."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fairgame.engine.runtime import game_loop
-from fairgame.engine.runtime.frame import Frame, Mode
+from fairgame.engine.runtime.frame import Frame, Merging, Mode
+from fairgame.engine.translation.source import Uncompilable
 from fairgame.exact.branches import add_start_node, run_branches
 from fairgame.exact.budget import BRANCH_WORK, MAX_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
 from fairgame.exact.graph import EdgeLabels, Edges, Graph
 from fairgame.exact.graph_builder import MAX_PENDING, QUEUE_SIZE, Count, empty_builder
+from fairgame.exact.node_positions import replay
 from fairgame.players.intern_table import with_room
 from fairgame.players.match import Match
+from fairgame.players.trails import Backtracker, Trails, no_trails
 from fairgame.simulation.cost_model import WORK_PER_SECOND
 from fairgame.simulation.progress import progress
 
@@ -22,34 +24,38 @@ COPY_CHUNK = 1 << 20  # elements moved at a time when an array grows
 TRIAL_BRANCHES = 200_000  # after this many in one step, its size is extrapolated from the probability that they cover
 
 
-def explore(match: Match, budget: Budget, remembers: bool = False) -> Graph:
-    """Return the graph of a match, or raise `BeyondSolver`. With `remembers`, a seat's memory is part of a state."""
-    explorer = Explorer(match, budget, remembers)
-    game_loop.reset(explorer.frame)
-    explorer.run(range(match.seats if match.rotate else 1))
-    return explorer.graph()
-
-
 class Explorer:
     """A breadth-first search from the position in `frame`. It runs the kernel in batches and grows its arrays."""
 
-    def __init__(self, match: Match, budget: Budget, remembers: bool = False) -> None:
+    def __init__(self, match: Match, budget: Budget, remembers: bool = False, merges: Merging = Merging.NONE) -> None:
         self.match = match
         self.budget = budget
-        self.branch_work = branch_work(match)
-        self.frame: Frame = match.layout.frame(match.seat_configs, Mode.EXPLORED, match.rotate, remembers=remembers)
+        self.branch_work = branch_work(match, bool(merges))
+        self.frame: Frame = match.layout.frame(
+            match.seat_configs, Mode.EXPLORED, match.rotate, remembers=remembers, merges=merges
+        )
         self.builder = empty_builder(match.layout.position_size, match.layout.record_size + match.layout.role_cells)
         self.counts = self.builder.counts
+        self.advice = ""  # what to tell the designer if one step has too many branches
 
-    def run(self, rotations: Sequence[int], should_stop: Callable[[], bool] = lambda: False) -> None:
-        """Explore from the frame's position in each rotation, until no node is left or `should_stop` returns true."""
+    @property
+    def is_done(self) -> bool:
+        return bool(self.counts[Count.NODE] >= self.builder.nodes.size[0])
+
+    def start(self, rotations: Sequence[int]) -> None:
+        """Begin at the frame's position, in each rotation."""
         self.match.engine.warn_if_slow()
         self._grow_arrays()
         add_start_node(self.frame, self.builder, np.array(rotations, np.int64))
+
+    def run(self, should_stop: Callable[[], bool] = lambda: False) -> None:
+        """Explore until no node is left, or until `should_stop` returns true after a batch."""
         with progress(f"Exploring {self.match.game.name}", None, "states") as update:
-            while self.counts[Count.NODE] < self.builder.nodes.size[0] and not should_stop():
+            while not self.is_done:
                 self._grow_arrays()
                 self._run_batch()
+                if should_stop():
+                    return
                 self._check_budget()
                 update(int(self.builder.nodes.size[0]))
 
@@ -83,11 +89,12 @@ class Explorer:
                 chance=numerator / labels.denominator,
             ),
             labels=labels,
-            work=self._work,
+            work=self.work,
+            trails=builder.trails if self.match.needs_solution else no_trails(),
         )
 
     @property
-    def _work(self) -> float:
+    def work(self) -> float:
         return float(self.counts[Count.BRANCHES]) * self.branch_work
 
     def _run_batch(self) -> None:
@@ -96,16 +103,18 @@ class Explorer:
         A branch that fails there is run again in the interpreter, which either raises the rule file's error or takes
         over for good.
         """
-        build = self.match.engine.build
+        build = self.match.engine.merging_build() if self.frame.merges else self.match.engine.build
         status = 0
         batch_size = max(int(BATCH_SECONDS * WORK_PER_SECOND / self.branch_work), 1)
         if build:
-            early = self._work < build.seconds_to_specialise * WORK_PER_SECOND
+            early = self.work < build.seconds_to_specialise * WORK_PER_SECOND
             self.frame.advance_at = build.specialised_address("advance", self.frame, early) or build.general_address(
                 "advance"
             )
             if not (status := run_branches(self.frame, self.builder, batch_size)):
                 return
+        if self.frame.merges:
+            self._explain_merged_failure()
         interpreter = self.frame.code or self.match.engine.interpreter(self.frame)
         self.frame.advance_at = interpreter.advance_at
         if run_branches(self.frame, self.builder, 1 if build else batch_size):
@@ -114,6 +123,16 @@ class Explorer:
             self.match.engine.fall_back_to_interpreter(status)
             self.match.engine.warn_if_slow()
             self.branch_work = branch_work(self.match)
+
+    def _explain_merged_failure(self) -> NoReturn:
+        """Replay the branch that failed without its resume points, to raise the rule file's error. Else give up."""
+        match, failed = self.match, self.frame
+        node, script = Backtracker(self.builder.trails).script_to(int(self.counts[Count.NODE]))
+        script += [failed.script[entry] for entry in range(failed.settled, failed.calls)]
+        frame = match.layout.frame(match.seat_configs, Mode.EXPLORED, match.rotate, remembers=bool(failed.remembers))
+        with match.engine.interpreter(frame).explaining():
+            replay(frame, self.builder.nodes, node, script)
+        raise Uncompilable("", 0, "machine code cannot follow one of its branches")
 
     def _grow_arrays(self) -> None:
         """Grow the builder's arrays so that the kernel has room to continue."""
@@ -124,6 +143,10 @@ class Explorer:
         sizes = {"first_action": nodes, "asked": nodes, "first_edge": actions, "option": actions}
         sizes |= {"target": edges, "label": edges, "info_state": nodes if self.frame.remembers else 0}
         grown: dict[str, Any] = {name: _grown(getattr(builder, name), size) for name, size in sizes.items()}
+        if self.frame.merges:
+            keys = with_room(builder.trails.keys, headroom, QUEUE_SIZE * len(builder.key.int64s))
+            grown["trails"] = Trails(keys, _grown(builder.trails.target, int(keys.size[0]) + headroom))
+            grown["laps"] = _grown(builder.laps, int(builder.nodes.size[0]) + headroom)
         self.builder = builder._replace(
             nodes=with_room(builder.nodes, headroom, 8 * len(builder.key.int64s)),
             effects=with_room(builder.effects, 3 * QUEUE_SIZE, 3 * QUEUE_SIZE * len(builder.effect)),
@@ -138,11 +161,12 @@ class Explorer:
         node_branches = int(self.counts[Count.NODE_BRANCHES])
         has_cuts = bool(self.counts[Count.NODE_CUTS])
         hopeless = has_cuts or node_branches * self.branch_work > 100 * builder.covered[0] * budget.work
-        out_of_work = self._work > budget.work and self.counts[Count.NODE] < builder.nodes.size[0]
+        out_of_work = self.work > budget.work and not self.is_done
         long_step = node_branches * self.branch_work > TRIAL_BRANCHES * BRANCH_WORK
         if (long_step and hopeless) or (out_of_work and 10 * node_branches > self.counts[Count.BRANCHES]):
-            raise too_many_branches(self.match, node_branches, has_cuts)
-        int64s = sum(int(pool.starts[pool.size[0]]) for pool in (builder.nodes, builder.effects, builder.labels))
+            raise too_many_branches(self.match, node_branches, self.advice)
+        pools = builder.nodes, builder.effects, builder.labels, builder.trails.keys
+        int64s = sum(int(pool.starts[pool.size[0]]) for pool in pools)
         edges = int(self.counts[Count.EDGES])
         out_of_room = builder.nodes.size[0] - 2 > budget.states or int64s > budget.max_int64s or edges > MAX_ENTRIES
         if out_of_work or out_of_room:

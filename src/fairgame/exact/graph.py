@@ -10,6 +10,7 @@ import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s, Int64s
 from fairgame.players.intern_table import InternTable
+from fairgame.players.trails import Trails
 from fairgame.simulation.samples import win_shares
 
 # Two nodes that stand for no position: every finished game leads to the first, and play begins at the second.
@@ -28,7 +29,8 @@ class Effect(IntEnum):
     WINNERS = 3  # a bit for each seat
     SCORED = 4
     ROTATION = 5  # the rotation of the players, if the game is over
-    RECORD = 6
+    PAUSED = 6  # the step goes on at the next node, from the head of a loop
+    RECORD = 7
 
 
 class Edges(NamedTuple):
@@ -140,6 +142,7 @@ class Graph:
     edges: Edges  # by action
     labels: EdgeLabels
     work: float  # what exploring cost, in the units of `cost_model`
+    trails: Trails  # empty unless loops were merged
 
     @property
     def size(self) -> int:

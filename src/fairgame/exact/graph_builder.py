@@ -23,6 +23,7 @@ from fairgame.players.intern_table import (
     intern_key,
 )
 from fairgame.players.state_keys import KeyBuffer, empty_key_buffer
+from fairgame.players.trails import Trails, no_trails
 
 MAX_PENDING = 4096  # distinct edges of one action that are held for merging
 LINEAR_SEARCH = 8  # the first pending edges are searched in turn, and have no hash slots
@@ -40,10 +41,13 @@ class Count(IntEnum):
     BRANCHES = 3
     PENDING = 4  # entries of `PendingEdges`
     NODE_BRANCHES = 5  # run at the current node
-    NODE_CUTS = 6  # those of them that were cut as negligible
+    CUTS = 6  # branches that were cut as negligible
     ENDINGS = 7  # branches that lead to `END`
     QUEUED = 8  # entries of `BranchQueue`
     WRITTEN_ACTIONS = 9  # whose edges are all written
+    NODE_CUTS = 10  # at the current node
+    MAX_LAPS = 11  # of loops with no fixed end, after which a merging explorer makes no new node
+    KEEPS_TRAILS = 12  # whether all trails are kept, and not just the first to each node
 
 
 class BranchQueue(NamedTuple):
@@ -89,6 +93,8 @@ class GraphBuilder(NamedTuple):
     counts: Int64s  # indexed by `Count`
     covered: Float64s  # one number: the total probability of the current node's branches so far
     info_state: Int64s
+    laps: Int32s  # by node, if loops are merged: since its step began, or since the last open choice
+    trails: Trails
     queue: BranchQueue
     pending: PendingEdges
     likely_effects: Int32s  # by a branch's number within its node: its effect at the last node
@@ -119,6 +125,8 @@ def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
         counts=np.zeros(len(Count), np.int64),
         covered=np.zeros(1),
         info_state=np.zeros(0, np.int64),
+        laps=int32s(0),
+        trails=no_trails(),
         queue=BranchQueue(
             keys=np.zeros(2 * len(key.int64s), np.int64),
             starts=int32s(QUEUE_SIZE + 1),
@@ -144,7 +152,7 @@ def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
     )
 
 
-def has_room_for_queue(builder: GraphBuilder, remembers: int) -> bool:
+def has_room_for_queue(builder: GraphBuilder, remembers: int, merges: int) -> bool:
     """Return whether the arrays have room for all that a full queue can add."""
     counts = builder.counts
     edges = builder.counts[Count.PENDING] + QUEUE_SIZE
@@ -154,8 +162,18 @@ def has_room_for_queue(builder: GraphBuilder, remembers: int) -> bool:
         and has_room(builder.labels, edges, 3 * edges)
         and counts[Count.NODE] + QUEUE_SIZE < len(builder.asked)
         and (not remembers or counts[Count.NODE] + QUEUE_SIZE <= len(builder.info_state))
+        and (not merges or _has_room_for_pauses(builder))
         and counts[Count.ACTIONS] + QUEUE_SIZE < len(builder.option)
         and counts[Count.EDGES] + edges <= len(builder.target)
+    )
+
+
+def _has_room_for_pauses(builder: GraphBuilder) -> bool:
+    trails = builder.trails
+    return bool(
+        has_room(trails.keys, QUEUE_SIZE, QUEUE_SIZE * len(builder.key.int64s))
+        and trails.keys.size[0] + QUEUE_SIZE <= len(trails.target)
+        and builder.nodes.size[0] + QUEUE_SIZE <= len(builder.laps)
     )
 
 

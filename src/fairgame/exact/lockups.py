@@ -26,7 +26,8 @@ def is_locked_up(match: Match, seed: int, game: int) -> bool:
     for index in range(match.layout.position_size):
         explorer.frame.position[index] = runner.frame.position[index]
     try:
-        explorer.run([runner.frame.rotation], should_stop=lambda: bool(explorer.counts[Count.ENDINGS]))
+        explorer.start([runner.frame.rotation])
+        explorer.run(should_stop=lambda: bool(explorer.counts[Count.ENDINGS]))
     except BeyondSolver:
         return False
     return not explorer.counts[Count.ENDINGS]

@@ -41,19 +41,19 @@ def _outcome_chances(chain: MarkovChain, by_label: Float64s, nodes: Int64s, last
 
 
 def _setup_nodes(solution: Solution) -> Bools:
-    """Return a mask of the nodes at which the setup is not complete. Only open choices make it more than one edge."""
-    edges = solution.chain.edges
-    match = solution.match
+    """Return a mask of the nodes at which the setup is not complete. It is one edge, but for choices and pauses."""
+    edges, paused = solution.chain.edges, solution.chain.labels.flag(Effect.PAUSED)
     in_setup = np.arange(solution.chain.size) == START
     nodes = np.array([START])
     while len(nodes):
-        nodes = np.unique(edges.target[concat_ranges(edges.first, nodes)[0]])
-        nodes = nodes[nodes != END]
-        if not solution.best:
-            in_setup[nodes] = True
-            break
-        positions = positions_at(match, solution.best.graph.nodes, solution.nodes[nodes].astype(np.int64))
-        nodes = nodes[positions[:, 0] == 0]  # the first cell is `begun`
+        onward = concat_ranges(edges.first, nodes)[0]
+        if not solution.best and nodes[0] != START:
+            onward = onward[paused[edges.label[onward]]]
+        nodes = np.unique(edges.target[onward])
+        nodes = nodes[(nodes != END) & ~in_setup[nodes]]
+        if solution.best:
+            chosen = solution.nodes[nodes].astype(np.int64)
+            nodes = nodes[positions_at(solution.match, solution.best.graph.nodes, chosen)[:, 0] == 0]  # not `begun`
         in_setup[nodes] = True
     return in_setup
 

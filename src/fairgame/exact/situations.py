@@ -1,20 +1,19 @@
 """Lists the situations in which `best` has a choice, with how often each arises and the value of each option."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from fairgame.arrays import Float64s, Int32s, Int64s
 from fairgame.engine.kernels import Kernel
-from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import SEAT_RADIX, Mode
-from fairgame.engine.runtime.scripts import Halted
 from fairgame.exact.best_play import BestPlay
 from fairgame.exact.graph import START, concat_ranges
 from fairgame.exact.minimax import Arena, action_value
+from fairgame.exact.node_positions import replay
 from fairgame.exact.solution import Solution
 from fairgame.players.state_keys import unpack
+from fairgame.players.trails import Backtracker
 from fairgame.simulation.state_labels import LineView
 from fairgame.simulation.trace import TableCall, Tracer
 
@@ -83,18 +82,17 @@ class NodeViewer:
         assert solution.best is not None
         match = solution.match
         self.graph = solution.best.graph
-        self.frame = match.layout.frame(match.seat_configs, Mode.RECORDED, match.rotate)
+        self.frame = match.layout.frame(match.seat_configs, Mode.EXPLORED, match.rotate)
+        self.backtracker = Backtracker(self.graph.trails)
         self.narrator = Tracer(match, self.frame, 0, 0)
         match.engine.interpreter(self.frame, self.narrator.watch)
 
     def view(self, node: int) -> tuple[list[LineView], list[TableCall]]:
         """Return what the seat sees, and what has happened in the step so far. With secrets the second is empty."""
-        unpack(self.frame, self.graph.nodes, node)
-        game_loop.clear_scratch(self.frame)
-        game_loop.clear_results(self.frame)
+        start, onward = self.backtracker.script_to(node)
+        unpack(self.frame, self.graph.nodes, start)
         self.narrator.open_step()
-        with suppress(Halted):
-            game_loop.advance(self.frame)
+        replay(self.frame, self.graph.nodes, start, onward)
         happenings = [] if self.narrator.match.layout.secrets else self.narrator.trace.steps[-1].happenings
         return self.narrator.labelled_state.view(self.frame.asked, untouched=True), happenings
 

@@ -14,7 +14,7 @@ from fairgame.authoring.metrics import Metric
 from fairgame.errors import BeyondSolver, RuleFileError, at_line
 from fairgame.exact.best_play import BestPlay, best_play
 from fairgame.exact.budget import Budget
-from fairgame.exact.explorer import explore
+from fairgame.exact.exploration import explore
 from fairgame.exact.graph import Effect, Graph
 from fairgame.exact.induced_chain import induced_chain
 from fairgame.exact.markov_chain import Approx, MarkovChain
@@ -102,6 +102,18 @@ class Solution:
         histogram = self._reader.distribution(Metric("turns", "turns")).run(below=max_turns + 1).histogram()
         kept = histogram.values <= max_turns
         return Histogram(histogram.values[kept], histogram.weights[kept])
+
+    def histogram(self, metric: Metric) -> Histogram:
+        """Return the probability of each value of the turns or a score in finished games, or of an event's sum."""
+        if metric.kind == "turns":
+            return self._reader.distribution(metric).run().histogram()
+        values = label_values(self.chain.labels, metric)
+        if metric.kind != "per_game":
+            ends = self.chain.labels.flag(Effect.OVER)
+            return Histogram.of(values[ends], self.chain.flows[ends])
+        if values[self.chain.endless_labels].any():
+            raise BeyondSolver(f"{metric.key} grows for ever in a game that locks up, so it has no distribution.")
+        return self._reader.distribution(metric).run().histogram()
 
     def impossible(self, metric: Metric) -> bool:
         """Return whether the graph proves that a share or an event is never above 0."""
@@ -222,4 +234,6 @@ def _refuse_endless_turns(match: Match, chain: MarkovChain) -> None:
         if not ends_turns[chain.sccs.of_node[chain.in_lockup]].all():
             step = match.game.functions["step"].__code__
             message = "A turn can go on for ever, step after step. Is table.end_turn() missing?"
+            if chain.labels.flag(Effect.PAUSED)[chain.endless_labels].all():
+                message = "A loop in this step can go on for ever. Check the condition that should end it."
             raise RuleFileError(at_line(step.co_filename, step.co_firstlineno + 1, message))

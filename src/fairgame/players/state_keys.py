@@ -1,7 +1,7 @@
 """Packs a node of the game's graph into a compact key, and unpacks it.
 
-A key holds the players' rotation, the position, and the script up to an open choice. Each number is a zigzag varint
-(7 bits a byte), so that a small state fits in a single int64.
+A key holds the players' rotation, the position, and the script up to an open choice or a pause. Each number is a
+zigzag varint (7 bits a byte), so that a small state fits in a single int64.
 """
 
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fairgame.arrays import Int64s
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.frame import Frame
+from fairgame.engine.runtime.frame import Int64s as Script
 from fairgame.engine.runtime.primitives import logical_shift_right, wrapping_add
 from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
 from fairgame.players.intern_table import InternTable
@@ -30,13 +31,13 @@ def empty_key_buffer(position_size: int) -> KeyBuffer:
     return KeyBuffer(buffer, buffer.view(np.uint8))
 
 
-def pack(frame: Frame, calls: int, key: KeyBuffer) -> int:
-    """Write the frame's position and the first `calls` entries of its script. Return the key's length in int64s."""
+def pack(frame: Frame, script: Script, calls: int, key: KeyBuffer) -> int:
+    """Write the frame's position and the first `calls` entries of a script. Return the key's length in int64s."""
     offset = _write_varint(key, 0, frame.rotation + frame.players * calls)
     for index in range(frame.position_size):
         offset = _write_varint(key, offset, frame.position[index])
     for entry in range(calls):
-        offset = _write_varint(key, offset, frame.script[entry])
+        offset = _write_varint(key, offset, script[entry])
     while offset & 7:
         key.bytes[offset] = 0
         offset += 1

@@ -13,6 +13,7 @@ from fairgame.engine.runtime.rng import random_float
 from fairgame.players.intern_table import InternTable, empty_intern_table, intern_key, look_up, with_room
 from fairgame.players.state_keys import KeyBuffer, pack
 from fairgame.players.stepping import Snapshot, restore
+from fairgame.players.trails import Trails, follow, no_trails
 
 
 class TabularPolicy(NamedTuple):
@@ -26,10 +27,11 @@ class TabularPolicy(NamedTuple):
     first: Int32s
     option: Int32s
     chance: NDArray[np.float64]
+    trails: Trails
 
 
 def empty_policy() -> TabularPolicy:
-    return TabularPolicy(empty_intern_table(), np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0))
+    return TabularPolicy(empty_intern_table(), np.zeros(1, np.int32), np.zeros(0, np.int32), np.zeros(0), no_trails())
 
 
 def intern_info_states(info_states: Int64s) -> InternTable:
@@ -58,7 +60,10 @@ def find_situation(frame: Frame, origin: Snapshot, policy: TabularPolicy, key: K
     """Return the number of a halted frame's situation, or -1, and put the frame back at the start of its step."""
     key.int64s[0] = frame.info_state_hash[frame.asked] if frame.remembers else 0
     restore(frame, origin)
-    length = 1 if frame.remembers else pack(frame, frame.calls, key)
+    if policy.trails.keys.size[0]:
+        start = look_up(policy.keys, key.int64s, pack(frame, frame.canonical, 0, key))
+        return follow(policy.trails, start, frame, key.int64s)
+    length = 1 if frame.remembers else pack(frame, frame.canonical, frame.calls, key)
     return look_up(policy.keys, key.int64s, length)
 
 

@@ -98,6 +98,9 @@ SEED = Option("--seed", "N", "the same seed gives the same games (default: 0)")
 THREADS = Option("--threads", "N", "the most threads to use (default: one a core)")
 CLUSTER = Option("--cluster", "ADDRESS", "play the games on this Dask scheduler, or on local worker processes")
 METRIC = repeated("--metric", "KEY", "give only this metric, where [*] stands for every label")
+DISTRIBUTION = repeated(
+    "--distribution", "KEY", "give the chance of each value of turns, a score or an event's per_game"
+)
 EFFORT = Option("--effort", "TIMES", "multiply the budget of work (default: 1)")
 FAIR_WITHIN = Option("--fair-within", "SHARE", "how far from its fair share a seat may be (default: 5% of it)")
 TOLERANCE = Option("--tolerance", "SHARE", "how far a share may move; means scale with it (default: 0.01, one point)")

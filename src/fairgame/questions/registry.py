@@ -100,7 +100,7 @@ QUESTIONS = (
     Question("new", command={}),
     Question("list", command={}),
     Question("report", command={"main": main(5.0)}),
-    Question("simulate", command={}),
+    Question("simulate", command={"exact": Allowance(solving=3.0)}),
     Question("solve", command={}),
     Question(
         "compare",

@@ -13,6 +13,7 @@ from fairgame.documents.document import Block, Document, Paragraph, Section
 from fairgame.documents.metric_tables import match_description
 from fairgame.documents.phrases import trained_players_note
 from fairgame.errors import FairgameError, InputError
+from fairgame.evaluation.distributions import Distribution
 from fairgame.evaluation.evidence import Evidence
 from fairgame.players.match import Match
 from fairgame.stats.intervals import Estimate
@@ -142,3 +143,15 @@ def answer_document(match: Match, title: str, blocks: Sequence[Block], left_out:
     """Return a document of one section: the blocks, then a note for each thing that was left out."""
     omissions = [Paragraph(f"Left out: {reason}", "quiet") for reason in left_out]
     return Document(f"{match.game.name}: {title}", [Section("", [*trained_players_note(match), *blocks, *omissions])])
+
+
+def distribution_series(distribution: Distribution) -> "pd.Series":
+    """Return the chance of each value, indexed by the values."""
+    import pandas as pd
+
+    return pd.Series(distribution.chances, name="chance", dtype=float).rename_axis(distribution.metric.key)
+
+
+def distributions_record(distributions: Sequence[Distribution]) -> dict[str, Any]:
+    """Return the key of the JSON that has some distributions, unless there are none."""
+    return {"distributions": {one.metric.key: one.chances for one in distributions}} if distributions else {}

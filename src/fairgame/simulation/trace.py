@@ -120,6 +120,8 @@ class Tracer:
             return TableCall(call, seat, " in ".join(f"{number:g}" for number in arguments.values()), bool(result))
         if call == "win" and match.game.cooperative:
             return TableCall("win_together", frame.seat)
+        if call == "dice":
+            return TableCall(call, seat, None, result.tolist())
         if call in ("draw", "pick"):
             return TableCall(call, seat, None, self.labelled_state.label(next(iter(arguments.values())), result))
         return TableCall(call, seat, arguments.get("sides"), arguments.get("points", result))

@@ -220,6 +220,7 @@ class Scene:
         for name in CHANCE_METHODS:
             vars(table)[name] = self._scripted_chance(name, vars(table)[name])
         vars(table)["deal"] = self._scripted_deal(vars(table)["deal"], vars(table)["draw"])
+        vars(table)["dice"] = self._scripted_dice(vars(table)["dice"], vars(table)["roll"], vars(table)["pick"])
         for name in ("choose", "choose_offered"):
             vars(table)[name] = self._scripted_choice(name, vars(table)[name])
 
@@ -259,6 +260,19 @@ class Scene:
                     return moved
                 target[draw(source)] += 1
             return n
+
+        return call
+
+    def _scripted_dice(
+        self, original: Callable[..., Any], roll: Callable[..., int], pick: Callable[..., int]
+    ) -> Callable[..., Any]:
+        """Wrap `dice` so that the script gives its faces one by one, in any order."""
+
+        def call(n: int, sides: Any) -> Any:
+            faces = original(n, sides)
+            if self._scripts["dice"] is not None:
+                faces[:] = sorted((pick if np.ndim(sides) else roll)(sides) for _ in faces)
+            return faces
 
         return call
 

@@ -9,6 +9,7 @@ from numba.core import cgutils
 from numba.core.registry import cpu_target
 
 from fairgame.engine.compiler.array_values import I64, element_pointer, stack_array
+from fairgame.engine.compiler.carried_values import CARRY_OVERLOADS
 from fairgame.engine.compiler.frame_access import FrameAccess
 from fairgame.engine.compiler.numba_types import (
     FRAME,
@@ -227,7 +228,7 @@ class Stop(Exception):
 
 def intrinsic_globals(schema: Schema, target_for: Callable[[Any], CallTarget]) -> dict[str, object]:
     """Return the globals that rewritten functions expect. `target_for` compiles a support function."""
-    facades = {"state": schema.state, "view": schema.state, "rules": schema.rules, "table": (), "ask": ()}
+    facades = {"state": schema.state, "view": schema.state, "rules": schema.rules, "table": (), "ask": (), "frame": ()}
     targets: dict[str, CallTarget] = {
         f"_{facade}": Intrinsic(FrameType(facade, places), lambda lower, t: t.value)
         for facade, places in facades.items()
@@ -238,7 +239,7 @@ def intrinsic_globals(schema: Schema, target_for: Callable[[Any], CallTarget]) -
     targets["_alike"] = Intrinsic(_homogeneous_type, _homogeneous)
     targets["_tuple"] = Intrinsic(_tuple_type, _tuple)
     targets["_stack"] = Intrinsic(INT, _stack_address)
-    targets |= {name: Overloaded(resolve, target_for) for name, resolve in OVERLOADS.items()}
+    targets |= {name: Overloaded(resolve, target_for) for name, resolve in (OVERLOADS | CARRY_OVERLOADS).items()}
     return {
         "_Stop": Stop,
         "_NEVER": False,

@@ -5,11 +5,12 @@ By the time Numba lowers a function, every form of access is one of a few typed 
 
 import math
 import operator
+from functools import cached_property
 from typing import Any, NoReturn
 
 from llvmlite import ir as llvm
 from numba import types
-from numba.core import cgutils, imputils, ir, lowering
+from numba.core import analysis, cgutils, imputils, ir, lowering
 from numba.core.typing import signature
 
 from fairgame.authoring.error_locations import is_user_code
@@ -32,6 +33,7 @@ class GuardedLower(lowering.Lower):
     """Lowers one function of a unit. `unit_function` is its `UnitFunction`."""
 
     unit_function: Any
+    _held: set[str]  # the variables that hold a value at the instruction that is being lowered
 
     def value(self, variable: Any) -> TypedValue:
         """Load a variable of Numba's IR, with literal types widened to plain ones."""
@@ -61,8 +63,15 @@ class GuardedLower(lowering.Lower):
         self.fail_if(self.builder.fcmp_unordered("!=", difference, llvm.DoubleType()(0)), Guard.VALUE)
 
     def propagate_error(self, status: Any) -> None:
-        """If a callee failed, return its status. A status with no line gets the line of this call."""
+        """If a callee failed, return its status. A status with no line gets the line of this call.
+
+        A halt is such a failure, and may come millions of times, so the lists and arrays in use are released.
+        """
         with cgutils.if_unlikely(self.builder, status.is_error):
+            for name in sorted(self._held):
+                if self.context.data_model_manager[self.typeof(name)].contains_nrt_meminfo():
+                    self._alloca_var(name, self.typeof(name))  # it may be assigned in a block that is lowered later
+                    self.decref(self.typeof(name), self.loadvar(name))
             code = status.code
             has_no_line = self.builder.icmp_unsigned("<", code, code.type(GUARD_MASK + 1))
             location = code.type(self.unit_function.status(Guard.OTHER, self.loc.line) & ~GUARD_MASK)
@@ -90,8 +99,25 @@ class GuardedLower(lowering.Lower):
 
     def pre_block(self, block: Any) -> None:
         super().pre_block(block)
+        label = next(label for label, one in self.blocks.items() if one is block)
+        self._held = set(self._live_on_entry[label])
         if self.unit_function.marks and block is self.blocks[self.firstblk]:
             self.unit_function.marks.emit(self.builder)
+
+    @cached_property
+    def _live_on_entry(self) -> dict[int, set[str]]:
+        uses = analysis.compute_use_defs(self.blocks)
+        return analysis.compute_live_map(
+            analysis.compute_cfg_from_blocks(self.blocks), self.blocks, uses.usemap, uses.defmap
+        )
+
+    def storevar(self, value: Any, name: str, argidx: int | None = None) -> None:
+        super().storevar(value, name, argidx)
+        self._held.add(name)
+
+    def delvar(self, name: str) -> None:
+        super().delvar(name)
+        self._held.discard(name)
 
     def lower_inst(self, inst: Any) -> None:
         with clearing_vacated_slots(self, inst):

@@ -35,6 +35,8 @@ def _resolve_contains(item: Any, items: Any) -> Any:
 
 
 def _resolve_shuffle(table: Any, items: Any) -> Any:
+    if isinstance(items, types.List) and items.dtype == types.boolean:
+        return sequence_ops.shuffle_flags
     is_non_numeric_list = isinstance(items, types.List) and items.dtype not in (types.int64, types.float64)
     return sequence_ops.shuffle_items if is_non_numeric_list else sequence_ops.shuffle_numbers
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, NewType
 
 from fairgame.authoring.state import Floats, Ints
-from fairgame.engine.runtime import chance, choices, notes, offers, roles, turns
+from fairgame.engine.runtime import chance, choices, dice, notes, offers, roles, turns
 from fairgame.engine.runtime.frame import Frame, Source
 
 MutableInts = NewType("Deck", Ints)  # type: ignore[misc]  # ints that the call modifies in place
@@ -38,6 +38,10 @@ def table_draw(t: Frame, counts: MutableInts) -> int:
 
 def table_deal(t: Frame, source: MutableInts, target: MutableInts, n: int = 1, reshuffle: MutableInts = NO_ROW) -> int:
     return chance.deal(t, source, target, n, reshuffle)
+
+
+def table_shuffle_ints(t: Frame, array: MutableInts) -> None:
+    chance.shuffle_ints(t, array)
 
 
 def table_shuffle(t: Frame, array: MutableNumbers) -> None:
@@ -84,11 +88,12 @@ def ask_likely(t: Frame, p: float) -> bool:
 CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
     "table": {
         "roll": (chance.roll,),
+        "dice": (dice.even_dice, dice.weighted_dice),
         "pick": (table_pick, table_pick_weighted),
         "draw": (table_draw,),
         "deal": (table_deal,),
         "chance": (table_times_in, table_likely),
-        "shuffle": (table_shuffle,),
+        "shuffle": (table_shuffle_ints, table_shuffle),
         "choose": (choices.choose, choices.choose_among),
         "offer": (offers.offer,),
         "choose_offered": (choices.choose_offered,),

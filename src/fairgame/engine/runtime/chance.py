@@ -8,7 +8,7 @@ from fairgame.authoring.state import Ints
 from fairgame.engine.runtime.frame import Frame, Mode, Source
 from fairgame.engine.runtime.primitives import unsigned_less
 from fairgame.engine.runtime.rng import random_below, random_float
-from fairgame.engine.runtime.scripts import is_scripted, record_outcome
+from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, is_scripted, record_outcome
 from fairgame.errors import RuleFileError
 
 WEIGHT_LIMIT = 2**62  # weights and their running total stay below this, so the sum cannot overflow
@@ -45,7 +45,7 @@ def deal(t: Frame, source: Ints, target: Ints, n: int, reshuffle: Ints) -> int:
 
 def _deal_from(t: Frame, source: Ints, target: Ints, wanted: int) -> int:
     """Deal by settling how many of each kind go, so that the solver has a branch for each hand and not each order."""
-    total = _checked_total(source)
+    total = checked_total(source)
     moved = left = min(wanted, total)
     kind = 0
     while left:
@@ -101,6 +101,47 @@ def shuffle(t: Frame, array: Ints) -> None:
         array[last], array[other] = array[other], array[last]
 
 
+def shuffle_ints(t: Frame, array: Ints) -> None:
+    """Shuffle as `shuffle` does. The solver tries each value for a place, and not each of the cards that have it."""
+    if t.mode == Mode.PLAIN or len(array) < 2:
+        shuffle(t, array)
+        return
+    lowest = int(array[0])
+    for index in range(len(array)):
+        lowest = min(lowest, int(array[index]))
+    for last in range(len(array) - 1, 0, -1):
+        if t.mode == Mode.EXPLORED:
+            other = _explore_place(t, array, last, lowest)
+        else:
+            other = uniform(t, Source.TABLE, last + 1)
+            if t.calls <= MAX_SCRIPT_LENGTH:
+                t.canonical[t.calls - 1] = int(array[other]) - lowest
+        array[last], array[other] = array[other], array[last]
+
+
+def _explore_place(t: Frame, array: Ints, last: int, lowest: int) -> int:
+    """Record which value a shuffle puts in the `last` place, counted from the `lowest`. Return an index that has it."""
+    outcome = t.script[t.calls] if is_scripted(t) else _next_value(array, last, lowest, -1)
+    other = copies = 0
+    for index in range(last + 1):
+        if int(array[index]) - lowest == outcome:
+            other = index
+            copies += 1
+    following = -1 if t.calls < t.settled else _next_value(array, last, lowest, outcome)
+    record_outcome(t, Source.TABLE, outcome, following, float(copies), float(last + 1))
+    return other
+
+
+def _next_value(array: Ints, last: int, lowest: int, above: int) -> int:
+    """Return the least value up to the `last` place that is `above` another, both from the `lowest`, or else -1."""
+    found = -1
+    for index in range(last + 1):
+        value = int(array[index]) - lowest
+        if value > above and (found < 0 or value < found):
+            found = value
+    return found
+
+
 def uniform(t: Frame, source: int, n: int) -> int:
     """Return one of `0..n-1`, each equally likely."""
     if n < 1:
@@ -118,15 +159,15 @@ def uniform(t: Frame, source: int, n: int) -> int:
 
 def weighted(t: Frame, source: int, weights: Ints) -> int:
     """Return an index with probability proportional to its weight."""
-    total = _checked_total(weights)
+    total = checked_total(weights)
     if total == 0:
         raise RuleFileError("There is nothing to draw or pick: every count is 0. Is the deck empty?")
     if t.mode == Mode.PLAIN:
-        return _cumulative_index(weights, random_below(t, source, total))
+        return cumulative_index(weights, random_below(t, source, total))
     if is_scripted(t):
         outcome = t.script[t.calls]
     else:
-        outcome = _cumulative_index(weights, 0 if t.mode == Mode.EXPLORED else random_below(t, source, total))
+        outcome = cumulative_index(weights, 0 if t.mode == Mode.EXPLORED else random_below(t, source, total))
     next_outcome = outcome + 1
     while next_outcome < len(weights) and weights[next_outcome] == 0:
         next_outcome += 1
@@ -151,7 +192,7 @@ def bernoulli(t: Frame, source: int, p: float) -> bool:
     return hit if t.mode == Mode.PLAIN else _record_flip(t, source, hit, p * 1024.0, 1024.0)
 
 
-def _checked_total(weights: Ints) -> int:
+def checked_total(weights: Ints) -> int:
     total = bits = 0
     for index in range(len(weights)):
         total += weights[index]
@@ -168,7 +209,7 @@ def _is_replayed(t: Frame) -> bool:
     return t.mode != Mode.PLAIN and is_scripted(t)
 
 
-def _cumulative_index(weights: Ints, point: int) -> int:
+def cumulative_index(weights: Ints, point: int) -> int:
     """Return the index whose range of the cumulative weights contains `point`. Counting avoids a branch."""
     passed = 0
     for index in range(len(weights) - 1):

@@ -52,8 +52,17 @@ class Halt(IntEnum):
     NONE = 0
     CHOICE = 1  # an open choice needs an answer
     NEGLIGIBLE = 2  # the branch is too long and unlikely to explore
-    LEAK = 3  # a seat's last choice has left it nothing but a barred option. This and the next stay within `advance`
-    PEEK = 4  # a look at the next step has come to chance or to a choice
+    PAUSE = 3  # the solver has come to the head of a loop, where branches merge: see `resumption`
+    LEAK = 4  # a seat's last choice has left it nothing but a barred option. This and the next stay within `advance`
+    PEEK = 5  # a look at the next step has come to chance or to a choice
+
+
+class Merging(IntEnum):
+    """Whether the solver merges the branches of a step that meet at the head of a loop."""
+
+    NONE = 0
+    CYCLIC = 1
+    UNROLLED = 2  # only after as many laps, so that a loop makes no cycle
 
 
 class Int64s(Protocol):
@@ -103,6 +112,13 @@ class Core:
     peeking: int  # whether this is only a look at the next step, for a leak
     withdrawn: int  # whether an option of this decision was taken back after it had been chosen
     leaks: int  # how often a seat has had to take a barred option, in all games on this frame
+    loops: int  # how many loops of chance this step has begun. This and the next six serve `resumption`
+    loading: int  # whether a loop's head is reading its values from the script, and not saving them
+    resume_start: int  # the entry at which the loop of the latest resume point began
+    resume_end: int  # where that point ends in `resume`, or 0 if there is none
+    site: int  # the number of that loop in the rule file
+    lapped: int  # whether this branch has gone round a loop that has no fixed end
+    obstacle: int  # 0, or 1 + the number of a variable that could not be saved
     begun: int  # whether the setup has run. A position starts at this field
     seat: int  # whose turn it is
     out: int  # a bit for each eliminated seat
@@ -120,6 +136,7 @@ class Plan:
     is_rollout: int  # whether every seat follows the searcher's `SeatConfig`
     any_barred: int  # whether some player is barred from an option
     rewinds: int  # whether a choice that leads straight to a barred option is made again: see `bars`
+    merges: int  # a `Merging`
     has_marks: int  # whether `marks` is kept
     by_seat: int  # whether `seat_sums` is kept
     remembers: int  # whether open seats track their information state
@@ -171,12 +188,15 @@ class Area:
     hits: Int64s  # by slot, a bit for each seat for which a value other than 0 was noted
     seat_sums: Float64s  # the same as `sums`, by slot and then seat
     script: Int64s  # the outcome at each entry. The arrays below are also by entry
+    canonical: Int64s  # the outcome as the solver records it, which differs only in a shuffle
+    resume: Int64s  # a shorter script that leads to the same place: see `resumption`
     next_outcome: Int64s  # the next outcome to try, or -1
     sources: Int64s  # a `Source`
     shares: Float64s  # the outcome's probability is its share over its total
     totals: Float64s
     seeds: Int64s  # see `reseeded`
     fates: Int64s  # a `bars.Fate`
+    origin: Int64s  # if the frame `merges`, the position and the scratch cells at the start of the step
     saved: Int64s  # two copies of the position and the record, to rewind to
     marks: Int64s  # a `bars.Mark`, by seat and place among all options. Its owner sets it before each game
 

@@ -7,6 +7,7 @@ from fairgame.engine.runtime.frame import Frame, Halt, Int64s, Mode
 from fairgame.engine.runtime.notes import total_labels
 from fairgame.engine.runtime.offers import clear_offers
 from fairgame.engine.runtime.primitives import copy_int64s, run_setup, run_step, try_step
+from fairgame.engine.runtime.resumption import begin_step
 from fairgame.engine.runtime.rng import start_streams
 from fairgame.engine.runtime.turns import all_seats, pass_to_next_seat
 from fairgame.engine.runtime.views import remember_step, watch_step
@@ -190,6 +191,8 @@ def _before_step(t: Frame) -> None:
         t.calls = 0
     if t.rewinds:
         t.replayed = t.peeking = t.halt = 0
+    if t.merges:
+        begin_step(t)
 
 
 def _after_step(t: Frame) -> None:

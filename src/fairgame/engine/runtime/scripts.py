@@ -35,13 +35,15 @@ def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share
     if t.rewinds and t.peeking:
         halt(t, Halt.PEEK)
     entry = t.calls
+    if t.merges:
+        _pause_or_resume(t)
     t.calls = entry + 1
     if t.rewinds and entry < t.replayed:
         return outcome
     if entry < MAX_SCRIPT_LENGTH:
         if t.rewinds:
             t.fates[entry] = 0
-        t.script[entry] = outcome
+        t.script[entry] = t.canonical[entry] = outcome
         t.next_outcome[entry] = next_outcome
         t.sources[entry] = source
         t.shares[entry] = share
@@ -55,6 +57,15 @@ def record_outcome(t: Frame, source: int, outcome: int, next_outcome: int, share
         ):
             halt(t, Halt.NEGLIGIBLE)
     return outcome
+
+
+def _pause_or_resume(t: Frame) -> None:
+    """Halt before the first entry after a resume point. On resuming, drop the notes that earlier edges carry."""
+    if t.resume_end:
+        halt(t, Halt.PAUSE)
+    if t.calls == t.settled and t.settled:
+        for index in range(t.players, t.record_size):
+            t.record[index] = 0
 
 
 def reseed(t: Frame, entry: int) -> None:

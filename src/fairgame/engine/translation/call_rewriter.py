@@ -306,7 +306,7 @@ class CallRewriter(ExpressionRewriter):
         match name, node.args:
             case "pick" | "end", [ast.List() as items]:
                 node.args[0] = self.as_iterable(items)
-            case "end", [_, _, *_]:
+            case "end" | "dice", [_, _, *_]:
                 node.args = [self.as_iterable(one) if isinstance(one, ast.List) else one for one in node.args]
             case "astype", [dtype]:
                 node.args[0] = self._numpy_dtype(dtype)

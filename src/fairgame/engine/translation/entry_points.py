@@ -13,6 +13,7 @@ from fairgame.authoring.parts import Strategy
 from fairgame.engine.runtime.primitives import bits_to_float
 from fairgame.engine.translation.ast_templates import parse_statements
 from fairgame.engine.translation.deep_trees import room_for_deep_trees
+from fairgame.engine.translation.loop_merging import add_resume_points
 from fairgame.engine.translation.recursion_limit import limit_recursion
 from fairgame.engine.translation.rewriter import Rewriter, translate
 from fairgame.engine.translation.source import Uncompilable, plain_function
@@ -38,6 +39,8 @@ def rules_unit(unit: Unit, game: Game) -> Unit:
     _add_entry_point(
         unit, "game.setup", setup or game.functions["step"], f"FUNCTION({STEP_ARGUMENTS})" if setup else "pass"
     )
+    if unit.merges:
+        add_resume_points(unit)
     limit_recursion(unit)
     return unit
 

@@ -2,6 +2,8 @@
 
 import ast
 import math
+from collections.abc import Iterable
+from typing import Any
 
 from fairgame.engine.translation.ast_templates import parse_expression, parse_statements
 
@@ -14,6 +16,13 @@ elif _key {} _best:
     _best, _result = _key, ITEM
 """
 RETURN_BEST = "if not _seen:\n    OTHERWISE\nreturn _result"
+
+
+def sorted_as_it_grows(items: Iterable[Any]) -> list[Any]:
+    """`sorted`, by a loop that keeps its list in order. It stands only in what `order_analysis` writes."""
+    return sorted(items)
+
+
 LOOP_TEMPLATES: dict[object, tuple[str, str, str]] = {  # before the loop, inside it, and after it
     sum: ("_result = START", "_result = _result + ITEM", "return _result"),
     math.prod: ("_result = START", "_result = _result * ITEM", "return _result"),
@@ -24,6 +33,7 @@ LOOP_TEMPLATES: dict[object, tuple[str, str, str]] = {  # before the loop, insid
     max: ("_seen = False", KEEP_BEST.format(">"), RETURN_BEST),
     min: ("_seen = False", KEEP_BEST.format("<"), RETURN_BEST),
     list: ("_result = []", "_result.append(ITEM)", "return _result"),
+    sorted_as_it_grows: ("_result = []", "_result.append(ITEM)\n_result.sort()", "return _result"),
 }
 
 

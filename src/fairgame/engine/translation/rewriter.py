@@ -24,6 +24,7 @@ from fairgame.engine.translation.known_functions import is_known_function
 from fairgame.engine.translation.lambda_lifting import lift_nested_functions, names_in, rename_inner_scopes
 from fairgame.engine.translation.loop_guards import may_be_endless, with_iteration_limit
 from fairgame.engine.translation.match_desugaring import MatchDesugarer
+from fairgame.engine.translation.order_analysis import may_branch, sort_orderless_lists
 from fairgame.engine.translation.resolver import UNKNOWN
 from fairgame.engine.translation.scopes import SCOPES, bound_names
 from fairgame.engine.translation.source import function_tree, plain_function
@@ -89,6 +90,8 @@ class Rewriter(CallRewriter):
         for source_name, function in nested.items():
             self.add(self.lifted[source_name], function)
         if is_user_code(self.file):
+            if self.unit.merges:
+                sort_orderless_lists(tree, self)
             guard_unassigned(tree)
             check_deques(tree, self.file, self.static_value)
             type_empty_containers(tree, self.static_value)
@@ -204,6 +207,12 @@ class Rewriter(CallRewriter):
             for item in node.elts
         ]
         return self.visit(functools.reduce(lambda a, b: parse_expression("A + B", node, A=a, B=b), parts))
+
+    def visit_ListComp(self, node: ast.ListComp) -> Any:
+        """For the solver, make a comprehension of chance into a loop, which can have a resume point."""
+        if not (self.unit.merges and is_user_code(self.file) and may_branch(node, self)):
+            return super().visit_ListComp(node)
+        return self.visit(self.wrap_in_list(ast.copy_location(ast.GeneratorExp(node.elt, node.generators), node)))
 
     def visit_Expr(self, node: ast.Expr) -> Any:
         """Drop a docstring. Have `extend` and `update` add a generator's items one by one, as it may look at them."""

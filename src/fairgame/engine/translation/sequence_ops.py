@@ -164,6 +164,14 @@ def shuffle_items(table: Any, items: Any) -> None:
         items[last], items[other] = items[other], items[last]
 
 
+def shuffle_flags(table: Any, items: Any) -> None:
+    """Shuffle a list of bools as whole numbers, so that the solver sees which are alike."""
+    numbers = [int(item) for item in items]
+    table.shuffle(numbers)
+    for index in range(len(items)):
+        items[index] = numbers[index] != 0
+
+
 def shuffle_numbers(table: Any, items: Any) -> None:
     table.shuffle(items)
 

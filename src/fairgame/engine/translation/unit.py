@@ -4,7 +4,7 @@ import ast
 import hashlib
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from fairgame.authoring.error_locations import is_user_code
 from fairgame.authoring.game import Game
@@ -23,16 +23,27 @@ class TranslatedFunction:
     trusted: bool
 
 
+class LoopSite(NamedTuple):
+    """Where a loop is in the designer's files, and some of its variables in words."""
+
+    file: str
+    line: int
+    names: tuple[str, ...]
+
+
 class Unit:
     """Some exported functions, with all the functions and constants that they need, under unique names."""
 
-    def __init__(self, game: Game | None = None, files: list[str] | None = None) -> None:
+    def __init__(self, game: Game | None = None, files: list[str] | None = None, merges: bool = False) -> None:
         self.game = game
         self.functions: dict[str, TranslatedFunction] = {}
         self.names: dict[FunctionType, str] = {}
         self.constants: dict[str, Any] = {}
         self.exports: dict[str, str] = {}  # function names, by exported symbol
         self.vetted: dict[int, Any] = {}  # the globals whose classes have been checked, by id
+        self.merges = merges  # whether it is the solver's copy, whose loops get resume points
+        self.loops: list[LoopSite] = []  # those loops, by site
+        self.carried: list[LoopSite] = []  # each variable of each of them
         self.has_flags = False  # whether any of its numbers may be an IntFlag
         self.files = [] if files is None else files  # the designer's files; a status code holds an index into these
 

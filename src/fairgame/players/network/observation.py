@@ -104,7 +104,7 @@ def _read_step(t: Frame, numbers: Int64s, start: int) -> None:
     rolls = 0
     for entry in range(entries):
         if t.sources[entry] == Source.TABLE:
-            outcome = t.script[entry]
+            outcome = t.canonical[entry]
             if rolls < FIRST_ROLLS:
                 numbers[start + Extra.ROLLS_FROM_START + rolls] = 1 + outcome
             if outcome < COUNTED_FACES:
@@ -115,7 +115,7 @@ def _read_step(t: Frame, numbers: Int64s, start: int) -> None:
     rolls = choices = 0
     for entry in range(entries - 1, -1, -1):
         if t.sources[entry] == Source.TABLE and rolls < LAST_ROLLS:
-            numbers[start + Extra.ROLLS_FROM_END + rolls] = 1 + t.script[entry]
+            numbers[start + Extra.ROLLS_FROM_END + rolls] = 1 + t.canonical[entry]
             rolls += 1
         elif t.sources[entry] >= Source.CHOICE and choices < LAST_CHOICES:
             numbers[start + Extra.CHOICES_FROM_END + choices] = 1 + t.script[entry]

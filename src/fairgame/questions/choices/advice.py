@@ -1,5 +1,6 @@
 """Reads from a solved game the best option in its most visited situations, and the cost of the others."""
 
+import itertools
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,7 +21,15 @@ DEFAULT_SHOWN = 12
 CANDIDATES_PER_SHOWN = 20  # situations examined for each one that is shown, since some will look alike
 MAX_CELLS = 16  # of a longer array, only the cells that differ are named
 HISTORY_KEY = "so far in the step"  # the key of the step's history among the fields; no real field has this name
-HISTORY_CALLS = ("roll", "pick", "draw", "chance", "choose")  # the table calls that make up that history
+# The table calls that make up that history, each with its verb.
+HISTORY_CALLS = {
+    "roll": "rolled",
+    "dice": "rolled",
+    "pick": "picked",
+    "draw": "drew",
+    "chance": "chance",
+    "choose": "chose",
+}
 MAX_INDIFFERENT = 2  # situations in which every option is as good, where there are others to show
 MAX_EXAMPLES = 4  # rarer situations, each added to show an option at its best
 
@@ -49,6 +58,7 @@ class Choice:
     times: float
     options: tuple[Option, ...]
     twin: bool = False
+    so_far: str = ""  # the history in words
 
     @property
     def best(self) -> list[Option]:
@@ -134,15 +144,20 @@ def _describe_situation(
     ]
     views, calls = viewer.view(int(found.node[place]))
     fields = {name: text for view in views for name, text in _line_fields(view, seat)}
-    history = [table_call.result for table_call in calls if table_call.call in HISTORY_CALLS]
+    history = [one for one in calls if one.call in HISTORY_CALLS]
+    so_far = [
+        f"{HISTORY_CALLS[call]} {' and '.join(_format_value(one.result) for one in alike)}"
+        for call, alike in itertools.groupby(history, lambda one: one.call)
+    ]
     if history:
-        fields[HISTORY_KEY] = _format_value(history)
+        fields[HISTORY_KEY] = _format_value([one.result for one in history])
     return Choice(
         seat=seat + 1,
         decision=match.game.decisions[decision].name,
         fields=fields,
         times=float(found.visits[place]),
         options=tuple(options),
+        so_far=", ".join(so_far),
     )
 
 
@@ -160,10 +175,16 @@ def _line_fields(view: LineView, seat: int) -> list[tuple[str, str]]:
 
 
 def _drop_needless_history(choices: Sequence[Choice]) -> list[Choice]:
-    """Drop the step's history, except in decisions where the fields alone are ambiguous, as with an unstored roll."""
+    """Drop the step's history, except in decisions where it bears on what the options cost, as an unstored roll may."""
     plain = list(map(_without_history, choices))
-    looks = Counter((one.decision, one.seat, *one.fields.items()) for one in _merge_alike(plain))
-    unclear = {look[0] for look, count in looks.items() if count > 1}
+    versions = {
+        (
+            (one.decision, one.seat, *one.fields.items()),
+            *((option.name, round(option.cost, 7)) for option in one.options),
+        )
+        for one in plain
+    }
+    unclear = {look[0] for look, count in Counter(version[0] for version in versions).items() if count > 1}
     return [whole if whole.decision in unclear else bare for whole, bare in zip(choices, plain, strict=True)]
 
 

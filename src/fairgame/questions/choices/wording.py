@@ -11,7 +11,7 @@ from fairgame.documents.phrases import capitalise_first, format_seats, join_list
 from fairgame.evaluation.evaluator import OverBudget
 from fairgame.exact.ties import MIN_SUPPORT_CHANCE
 from fairgame.players.match import Match
-from fairgame.questions.choices.advice import Advice, Choice
+from fairgame.questions.choices.advice import HISTORY_KEY, Advice, Choice
 from fairgame.stats.intervals import Estimate
 
 MAX_OPTIONS = 4  # named in one cell
@@ -99,7 +99,7 @@ def _odds_text(advice: Advice, choice: Choice) -> str:
 
 
 def _fields_text(choice: Choice) -> str:
-    words = [f"{name}={value}" for name, value in choice.fields.items()]
+    words = [choice.so_far if name == HISTORY_KEY else f"{name}={value}" for name, value in choice.fields.items()]
     return ", ".join(words) if len(words) <= MAX_FIELDS else join_list(words, most=MAX_FIELDS)
 
 

@@ -1,5 +1,6 @@
 """What is usual for a card's kind, and so how far out a card must be to be called strong or weak."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -12,12 +13,16 @@ from fairgame.questions.price.card_set import CardSet
 from fairgame.questions.price.trials import Trial
 from fairgame.stats.intervals import Estimate
 
-MIN_PEERS = 3  # with fewer others of its kind, a card is held against all, and is never called strong
+MIN_PEERS = 3  # with fewer others of its kind, a card is held against all, and only a must-have is strong
 WEAK_USE = 0.3  # a card is weak if it is used less than this part of what its peers are on average
 MIN_FITTED = 12  # with so many peers, a card is also held against what its columns predict
 RIDGE, OUTLYING = 0.5, 3.5  # the penalty of that regression, and the deviations at which a card stands out
+BARGAIN = 3.0  # deviations under the cost that its columns predict, at which a card's limit of worth is lowered
 DEAD_KIND = 0.1  # a kind that is used less than this part of what all cards are is no yardstick either
 MIN_EXCESS = 0.02  # of worth over its peers' median, as a part of an even share or of a score's deviation
+MUST_HAVE_USE = 0.9  # a card that so many seats take has a lower limit, which other strong cards cannot raise
+MUST_HAVE_TIMES = 3  # that limit, over the median worth of the peers that cost more
+MUST_HAVE_WORTH, STAPLE_WORTH = 0.25, 0.55  # and its least, in the units of the last: for a real kind, and any other
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Norm:
 
     Its peers have a `usual_worth` and a `usual_use`. It looks weak under `low_use`. It stands out if its worth is over
     `outlying_worth`, or if it is used more than `outlying_use` and its worth is over `high_worth`.
+    A card that nearly every seat takes also stands out over `must_have_worth`.
     """
 
     peers: tuple[int, ...]
@@ -36,22 +42,35 @@ class Norm:
     usual_use: float
     low_use: float
     outlying_use: float
+    must_have_worth: float
+    is_bargain: bool = False  # whether it costs far less than the sheet's other cards suggest
     by_columns: bool = False  # whether its limits of worth come from what its columns predict
 
     def worth_limit(self, use: float) -> float:
         """Return the worth above which a card that is used so much stands out."""
-        return self.high_worth if use > self.outlying_use else self.outlying_worth
+        fence = self.high_worth if use > self.outlying_use else self.outlying_worth
+        return min(fence if self.of_own_kind else math.inf, self._lowered_limit(use))
+
+    def confirming_worth(self, use: float) -> float:
+        """Return the worth that a card which stands out must be shown to exceed."""
+        return self.usual_worth if self.is_bargain else min(self.high_worth, 2 / 3 * self._lowered_limit(use))
 
     def admits(self, use: Estimate, worth: Estimate) -> bool:
         """Say whether a card is known to be within its limits."""
-        return (use.low or 0.0) >= self.low_use and (worth.high or 0.0) <= self.outlying_worth
+        most = min(self.outlying_worth, self._lowered_limit(use.value or 0.0))
+        return (use.low or 0.0) >= self.low_use and (worth.high or 0.0) <= most
+
+    def _lowered_limit(self, use: float) -> float:
+        limit = self.must_have_worth if use > MUST_HAVE_USE else math.inf
+        return min(limit, (self.usual_worth + self.high_worth) / 2) if self.is_bargain else limit
 
 
 def norms_of(screen: Trial, worths: Float64s) -> list[Norm]:
     """Return the norm of each card. The limits are Tukey's fences over its peers, which leave out the card itself."""
     cards, match, use = screen.cards, screen.match, screen.use.mean(axis=0)
     payoffs = screen.players[0].payoffs
-    least = MIN_EXCESS * (float(payoffs.std()) if match.for_score else 0.5 if match.has_no_rivals else 1 / match.seats)
+    unit = float(payoffs.std()) if match.for_score else 0.5 if match.has_no_rivals else 1 / match.seats
+    least = MIN_EXCESS * unit
     norms, features = [], _features(cards)
     for card in range(len(cards)):
         others = [one for one in np.flatnonzero(screen.is_offered).tolist() if one not in cards.twins[card]] or [card]
@@ -63,6 +82,11 @@ def norms_of(screen: Trial, worths: Float64s) -> list[Norm]:
         supply = _relative_supply(cards, card, peers)
         low, middle, high = np.maximum(np.quantile(worths[peers], [0.25, 0.5, 0.75]), 0) * max(supply, 1)
         few, many = np.quantile(use[peers], [0.25, 0.75]) * max(supply, 1)
+        rivals = [one for one in peers if cards.cost(one) > cards.cost(card)]  # the dearest may well be needed by all
+        must_have = math.inf
+        if len(rivals) >= MIN_PEERS:
+            typical = float(np.median(worths[rivals])) * max(supply, 1)
+            must_have = max(MUST_HAVE_TIMES * typical, unit * (MUST_HAVE_WORTH if of_own_kind else STAPLE_WORTH))
         norms.append(
             Norm(
                 peers=tuple(peers),
@@ -73,11 +97,20 @@ def norms_of(screen: Trial, worths: Float64s) -> list[Norm]:
                 usual_use=usual_use(cards, use, card, peers),
                 low_use=WEAK_USE * usual_use(cards, use, card, peers),
                 outlying_use=float(many + 1.5 * (many - few)),
+                must_have_worth=must_have,
             )
         )
         if of_own_kind and len(peers) >= MIN_FITTED and features.shape[1]:
             norms[-1] = _by_columns(norms[-1], features, card, worths, use, least)
+        if of_own_kind and len(others) >= 2 * MIN_FITTED and features.shape[1] and use[card] > norms[-1].usual_use:
+            norms[-1] = replace(norms[-1], is_bargain=_is_bargain(cards, features, card, others))
     return norms
+
+
+def _is_bargain(cards: CardSet, features: Float64s, card: int, others: list[int]) -> bool:
+    costs = np.log1p([max(cards.cost(one), 0) for one in range(len(cards))])
+    usual, deviation = _predict(features[others], costs[others], features[card])
+    return bool(costs[card] < usual - BARGAIN * max(deviation, 0.05))
 
 
 def _by_columns(norm: Norm, features: Float64s, card: int, worths: Float64s, use: Float64s, least: float) -> Norm:

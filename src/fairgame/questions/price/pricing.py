@@ -135,7 +135,7 @@ def _screened(screen: Trial, card: int, worth: Estimate, norm: Norm) -> PricedCa
     limit, suspect = norm.worth_limit(use.value or 0.0), 0
     if screen.use[:, card].max() < norm.low_use:  # for every player
         suspect = -1
-    elif norm.of_own_kind and (worth.value or 0.0) > limit:
+    elif (worth.value or 0.0) > limit:
         suspect = 1
     is_fine = not suspect and norm.admits(use, worth)
     if not screen.is_offered[card] and not screen.cards.cost(card):
@@ -159,9 +159,9 @@ def _after_barring(card: PricedCard, worth: Estimate, corrected: Estimate) -> Pr
     """Return a card with its worth on fresh games. `corrected` is that at the shared error rate."""
     norm, verdict = card.norm, card.verdict
     if card.suspect >= 0:
-        stands_out = norm.of_own_kind and (worth.value or 0.0) > norm.worth_limit(card.use.value or 0.0)
+        stands_out = (worth.value or 0.0) > norm.worth_limit(card.use.value or 0.0)
         is_fine = norm.admits(card.use, worth)
-        if stands_out and (corrected.low or 0.0) > norm.high_worth:
+        if stands_out and (corrected.low or 0.0) > norm.confirming_worth(card.use.value or 0.0):
             verdict = "strong"
         else:
             verdict = "fine" if is_fine and not stands_out else "undecided"

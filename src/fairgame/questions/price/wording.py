@@ -303,5 +303,5 @@ def _method(pricing: Pricing) -> list[str]:
         text += " The worths are exact, under best play."
     text += f" Each card is held against {kind}; --by names another column."
     if any(not one.norm.of_own_kind for one in pricing.priced):
-        text += " A card of a very small or unused kind is held against all, and never called strong."
+        text += " A card of a tiny or unused kind is held against all, and is strong only if few win without it."
     return [text]

@@ -79,6 +79,8 @@ def _phrase(what: TableCall, results: Sequence[object]) -> str:
     match what.call:
         case "roll":
             return f"rolls {listed} (d{what.subject})"
+        case "dice":
+            return f"rolls {'; '.join(str(faces) for faces in results)}"
         case "chance":
             return f"chance of {what.subject}: {', '.join('yes' if result else 'no' for result in results)}"
         case "choose":

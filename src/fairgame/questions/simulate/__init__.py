@@ -1,6 +1,18 @@
 """`simulate`: metrics with intervals, from played games."""
 
-from fairgame.questions.options import CLUSTER, GAME, GAMES, MATCH, METRIC, SEED_ZERO, THREADS, Command, Option, switch
+from fairgame.questions.options import (
+    CLUSTER,
+    DISTRIBUTION,
+    GAME,
+    GAMES,
+    MATCH,
+    METRIC,
+    SEED_ZERO,
+    THREADS,
+    Command,
+    Option,
+    switch,
+)
 
 COMMAND = Command(
     answers="What happens in many games? Gives metrics with 95% intervals.",
@@ -12,6 +24,7 @@ COMMAND = Command(
         THREADS,
         CLUSTER,
         METRIC,
+        DISTRIBUTION,
         Option("--out", "FILE", "write a row a game, as .parquet or .csv"),
         switch("--by-seat", "give the rows each seat's count of each event and label, such as who took which card"),
     ),
