@@ -5,10 +5,15 @@ BENCH := .venv-bench/$(notdir $(BIN))
 PARALLEL := -n auto --dist worksteal
 SEEDS := tests/release/test_numbers.py
 
-.PHONY: report check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench
+.PHONY: report gallery check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench
 
 report: $(VENV)/.product
+	$(BIN)/fairgame report analysis/prince_pawn_con.toml analysis/pyramid_dash.toml --out reports --summary
+
+# Reports on every game, and fails if a figure that a written conclusion rests on has moved.
+gallery: $(VENV)/.product
 	$(BIN)/fairgame report analysis/*.toml --out reports --summary
+	$(BIN)/fairgame check analysis/conclusions
 
 check: $(VENV)/.product
 	$(BIN)/fairgame check analysis

@@ -17,6 +17,7 @@ dependencies:
   - python-calamine>=0.3
   - rich>=13.7
   - scipy>=1.13
+  - watchdog>=4.0
   - pip
   - pip:
       - -e .

@@ -10,6 +10,8 @@ import textwrap
 from pathlib import Path
 
 import fairgame as fg
+from fairgame.documents.document import Details, Document, Section
+from fairgame.documents.renderers.markdown import markdown
 from fairgame.engine.engine import Program
 from fairgame.evaluation.settings import Settings
 from fairgame.exact.best_play import best_policy
@@ -75,3 +77,12 @@ def without_solver(monkeypatch, command):
     allowances = registry.question(command).command
     for purpose, allowance in allowances.items():
         monkeypatch.setitem(allowances, purpose, dataclasses.replace(allowance, solving=0.0))
+
+
+def in_full(report):
+    """Return a report as Markdown, with all that its page folds away."""
+
+    def unfolded(blocks):
+        return [one for block in blocks for one in (unfolded(block.blocks) if isinstance(block, Details) else [block])]
+
+    return markdown(Document("", [Section(one.title, unfolded(one.blocks)) for one in report.whole.sections]))

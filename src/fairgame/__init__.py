@@ -15,6 +15,7 @@ _HOMES = {
     "authoring.sheets": "Sheet sheet",
     "authoring.state": "Floats Ints State array hidden per_seat",
     "authoring.table": "Ask Table",
+    "questions.explore.widget": "explore",
 }
 _NAMES = {name: home for home, names in _HOMES.items() for name in names.split()}
 _NAMES |= {question.name: f"questions.{question.name}.command" for question in _commands()}
@@ -45,6 +46,7 @@ if TYPE_CHECKING:  # for editors and type checkers alone
     from fairgame.questions.choices.command import choices as choices
     from fairgame.questions.compare.command import compare as compare
     from fairgame.questions.drama.command import drama as drama
+    from fairgame.questions.explore.widget import explore as explore
     from fairgame.questions.learn.command import learn as learn
     from fairgame.questions.list.command import list as list
     from fairgame.questions.new.command import new as new

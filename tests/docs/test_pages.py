@@ -18,7 +18,6 @@ import linecache
 import os
 import re
 import shlex
-import shutil
 import subprocess
 import sys
 import textwrap
@@ -31,6 +30,7 @@ from unittest.mock import patch
 import pytest
 import yaml
 
+import fairgame as fg
 from fairgame.cli.main import main
 from fairgame.cli.parsing import declared_commands, parse
 
@@ -186,11 +186,11 @@ def test_a_wrong_page_fails(page, complaint):
         follow(page)
 
 
-def test_the_readme_shows_the_chart_of_its_own_game():
-    write(next(block for block in blocks(PAGES[0].read_text(encoding="utf-8")) if block.file == "race.py"))
-    shutil.copy(shown := ROOT / "docs" / "race.svg", "race.svg")  # a chart is drawn again only if its data differ
-    assert main(["report", "race.py", "--summary", "--out", ".", "--effort", "0.1"]) == 0
-    assert Path("race.svg").read_bytes() == shown.read_bytes()
+def test_the_readme_shows_the_scorecard_of_its_own_game():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    write(next(block for block in blocks(readme) if block.file == "race.py"))
+    shown = " ".join(row["text"] for row in fg.report("race.py", effort=0.1).scorecard)
+    assert f"![{shown}](docs/scorecard.png)" in readme, "Take a new picture of the page, and describe it."
 
 
 def test_the_readme_lists_every_page():

@@ -59,8 +59,8 @@ def test_the_verdict_names_a_missed_target_and_an_unfair_number_of_players(tmp_p
     game = small("table.win(table.pick(3) % rules.players)", rules="players: int = fg.rule(3, min=2, max=3)")
     path = study(tmp_path, game, 'says = "Even"\nmetric = "seat_gap"\nmax = 0.05\nover = { players = [2, 3] }')
     said = " ".join(str(fg.report(path, effort=0.1)).split())
-    assert "With 2 players the seats are unfair." in said
-    assert 'For "Even", seat_gap is 33.33% with players=2, and should be at most 5%.' in said
+    assert "With 2 players they are unfair." in said
+    assert 'Missed: "Even". The gap between the best and the worst seat is 33.3% with 2 players.' in said
 
 
 def test_a_comparison_shows_the_seats_among_many_larger_changes():

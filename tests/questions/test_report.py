@@ -11,7 +11,6 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
-from fairgame.documents.renderers.markdown import markdown
 from kit import pasted
 
 ROOT = Path(__file__).parents[2]
@@ -26,7 +25,7 @@ ODD = kit.small(
 )
 SMALL = {"n": 2000, "effort": 0.1}
 
-QUICK_STUDIES = ("kuhn_poker", "prince_pawn_con", "pyramid_dash")  # `make report` writes them all
+QUICK_STUDIES = ("kuhn_poker", "prince_pawn_con", "pyramid_dash")  # `make gallery` writes them all
 
 
 @pytest.fixture(scope="module")
@@ -50,14 +49,14 @@ def test_the_committed_summaries_are_what_a_report_writes(studies):
     written = [path for path in studies.paths if path.suffix in (".md", ".svg")]
     assert len(written) == 2 * len(studies.reports) >= 6
     for path in written:
-        assert path.read_text("utf-8") == (ROOT / "reports" / path.name).read_text("utf-8"), "Run `make report`."
+        assert path.read_text("utf-8") == (ROOT / "reports" / path.name).read_text("utf-8"), "Run `make gallery`."
     assert 'href="pyramid_dash/index.html"' in studies.paths[0].read_text("utf-8")
 
 
 def test_pyramid_dash_opens_with_the_seat_that_cannot_win():
     report = fg.report("pyramid_dash")
     assert report.findings[0][:2] == ("seat_cannot_win", "Seat 1 can never win (proved). 55.8% of games are drawn.")
-    text = markdown(report.whole)
+    text = kit.in_full(report)
     for row, odds in zip("abcdefgh", ["1/2", "5/9", "1/2", "3/7", "1/2", "2/5", "1/2", "1/3"], strict=True):
         line = next(line for line in text.splitlines() if line.startswith(rf"| event.trap\[{row}\].rate"))
         assert line.count(f"({odds})") == 2 and line.endswith("| yes |")
@@ -68,7 +67,7 @@ def test_pyramid_dash_opens_with_the_seat_that_cannot_win():
 @pytest.mark.slow
 def test_prince_pawn_con_shows_its_odds_and_judges_its_claims(studies):
     report = studies["prince_pawn_con"]
-    assert all(f"({odds})" in markdown(report.whole) for odds in ("1/8", "1/27", "1/216", "19/324"))
+    assert all(f"({odds})" in kit.in_full(report) for odds in ("1/8", "1/27", "1/216", "19/324"))
     verdicts = {claim["says"]: claim["verdict"] for claim in report.to_dict()["claims"]}
     assert verdicts["Without re-rolls, a Prince comes once in 8 rolls"] == "holds"
     assert verdicts["Pawn, Pawn and another face comes once in 36 rolls"] == "fails"
@@ -114,7 +113,7 @@ def test_a_summary_keeps_what_a_person_wrote_and_an_unchanged_chart(odd, tmp_pat
     assert chart.read_text("utf-8") == drawn
     fg.report(ODD, out=tmp_path, summary=True, variant="duel", **SMALL)
     assert chart.read_text("utf-8") != drawn
-    assert "The variant is duel" in summary.read_text("utf-8") and summary.read_text("utf-8").endswith("After \\1\n")
+    assert "in the variant duel" in summary.read_text("utf-8") and summary.read_text("utf-8").endswith("After \\1\n")
 
 
 @pytest.mark.parametrize("command", ["report", "playtests"])

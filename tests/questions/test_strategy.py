@@ -11,7 +11,8 @@ from fairgame.documents.renderers.pages import page
 from fairgame.evaluation.allowance import pooled
 from fairgame.evaluation.evaluator import OverBudget
 from fairgame.evaluation.settings import Settings
-from fairgame.questions.report.wording import remarks, report_document
+from fairgame.questions.report.command import Report
+from fairgame.questions.report.wording import remarks
 from fairgame.questions.review import Review
 from fairgame.questions.subject import Subject
 
@@ -205,7 +206,7 @@ def test_a_report_words_both_findings():
     said = {remark.finding.code: remark.text for remark in remarks(found) if remark.finding}
     assert '"bet: 0" is best whenever legal' in said["dominant_strategy"]
     assert '"bet: 1" is never' in said["option_never_best"]
-    assert "Playing without an option" in page(report_document(found))
+    assert "Playing without an option" in page(Report(found).whole)
 
 
 def test_choices_name_only_the_fields_that_differ():

@@ -2,8 +2,7 @@
 
 import kit
 from fairgame.documents.phrases import differences
-from fairgame.documents.renderers.markdown import markdown
-from fairgame.questions.report.wording import report_document
+from fairgame.questions.report.command import Report
 
 GAME = kit.written("""
     class Rules(fg.Rules):
@@ -37,7 +36,7 @@ def test_each_alternative_has_its_own_verdict():
     assert [(one.name, one.flips) for one in kit.answer(found, "variants").outlines] == [
         ("rigged", ("turns_unfair", "cannot_win"))
     ]
-    text = markdown(report_document(found))
+    text = kit.in_full(Report(found))
     assert "With 4 players it could not be played. Four is unlucky" in text
     assert "The variant broken could not be played. game.py, line" in text
     assert "It does happen in the variant rigged" in text
@@ -46,7 +45,7 @@ def test_each_alternative_has_its_own_verdict():
 def test_a_small_budget_says_what_it_left_out():
     found = kit.review(kit.match(GAME, interpret=True), effort=1e-7)
     assert kit.answer(found, "variants").left_out == ("rigged",)
-    text = markdown(report_document(found))
+    text = kit.in_full(Report(found))
     for gap in ("exact values", "more games", "3 and 5 players", "the variant rigged"):
         assert f"Left out: {gap}" in text
     assert "--effort 1" in text and "-n 1M" in text

@@ -4,7 +4,7 @@ import os
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,10 +23,15 @@ DEBUG = "FAIRGAME_DEBUG"  # the environment variable that turns on tracebacks
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    return guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
+
+
+def guarded(work: Callable[[], int]) -> int:
+    """Return the exit status of some work. Its warnings and errors are printed plainly, with no traceback."""
     with portable_streams(), exit_on_interrupt(), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
-            return _run(sys.argv[1:] if argv is None else argv)
+            return work()
         except BrokenPipeError:
             discard_stdout()
             return 0

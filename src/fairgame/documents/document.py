@@ -46,6 +46,7 @@ class Table:
     caption: str = ""
     align: str = ""
     wraps: bool = False  # for cells of long text: wrap lines even in a file or a pipe
+    sortable: bool = False  # on a page, it can be sorted by any column, and filtered
 
     @property
     def cells(self) -> list[list[Cell]]:
@@ -181,7 +182,42 @@ class Link:
     path: str
 
 
-Block = Paragraph | Command | Table | Chart | Details | Heading | Link
+Status = Literal["problem", "watch", "fine"] | None
+STATUS_TONES: dict[Status, Tone] = {"problem": "bad", "watch": "warning", "fine": "good", None: "plain"}
+
+
+@dataclass(frozen=True)
+class ScoreLine:
+    """One row of a `Scorecard`. On a page it links to the section with the same title."""
+
+    title: str
+    status: Status
+    text: str
+
+    @property
+    def tone(self) -> Tone:
+        return STATUS_TONES[self.status]
+
+    @property
+    def status_word(self) -> str:
+        return (self.status or "").capitalize()
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    """A verdict on each topic, the worst first."""
+
+    lines: Sequence[ScoreLine]
+
+    @property
+    def table(self) -> Table:
+        rows: list[list[Cell | str]] = [
+            [one.title, Cell(one.status_word, tone=one.tone), one.text] for one in self.lines
+        ]
+        return Table(("", "", ""), rows, align="lll", wraps=True)
+
+
+Block = Scorecard | Paragraph | Command | Table | Chart | Details | Heading | Link
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,12 @@ from fairgame.authoring.metrics import EventCounter, Metric
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet
 from fairgame.documents import numbers
-from fairgame.documents.document import Block, Cell, Paragraph, Tone
+from fairgame.documents.document import Block, Cell, Chart, Paragraph, ScoreLine, Status, Tone
 from fairgame.evaluation.evidence import Evidence, Reading
 from fairgame.evaluation.findings import Finding
 from fairgame.evaluation.settings import Settings
 from fairgame.players.match import Match
-from fairgame.simulation.runs import default_games
+from fairgame.simulation.runs import Run, default_games
 from fairgame.stats.intervals import TINY_SAMPLE, Estimate, unseen_event_bound
 
 MAX_LISTED = 6  # items of a list in a sentence
@@ -42,6 +42,31 @@ class Remark:
     @property
     def paragraph(self) -> Paragraph:
         return Paragraph(self.text, self.tone, self.command)
+
+
+@dataclass(frozen=True)
+class ScoreRow:
+    """A row of a report's scorecard, in the game's words and with no key, flag or command.
+
+    `chart` shows it, and a game of the `example` run that meets the condition `where` is told under it.
+    """
+
+    topic: str
+    status: Status
+    text: str
+    chart: Chart | None = None
+    title: str = ""  # if it is not the topic
+    example: Run | None = None
+    where: str = ""
+
+    @property
+    def line(self) -> ScoreLine:
+        return ScoreLine(self.title or capitalise_first(self.topic), self.status, self.text)
+
+
+def rounded(reading: Reading, share: bool | None = None) -> str:
+    """Format a reading for a scorecard: to three digits at most, and with no interval."""
+    return numbers.short(reading.estimate, reading.exact, reading.metric.is_share if share is None else share)
 
 
 def join_list(names: Sequence[object], joint: str = "and", most: int = MAX_LISTED) -> str:

@@ -85,6 +85,7 @@ class Evidence:
         self.sample = sample
         self.solution = solution
         self.wanted = tuple(wanted)
+        self.alpha = DEFAULT_ALPHA  # the error rate of its verdicts, which is less if it is one look of several
         self._reading_work = reading_work
         self.scored = sample.scored or bool(solution and solution.scored)
         self.default_metrics = self.match.catalogue.default_metrics(self.scored)
@@ -96,7 +97,9 @@ class Evidence:
     def with_sample(self, sample: Sample, wanted: Sequence[Metric] | None = None) -> "Evidence":
         """Return this evidence with another sample of the same run."""
         wanted = self.wanted if wanted is None else wanted
-        return Evidence(self.run._replace(n=sample.n), sample, self.solution, wanted, self._reading_work)
+        evidence = Evidence(self.run._replace(n=sample.n), sample, self.solution, wanted, self._reading_work)
+        evidence.alpha = self.alpha
+        return evidence
 
     def counts(self, metric: Metric) -> bool:
         """Return whether the sample tallied what a metric needs. Lifts and spreads of events must be requested."""

@@ -10,6 +10,7 @@ class Settings:
     """The work to spend, the seed and the limit of fairness. If `n` is None, the allowance sets the number of games."""
 
     n: int | None = None
+    fixed_games: bool = False  # whether `n` came from the options. That of a study is only the first look of a report
     seed: int = 0
     threads: int | None = None
     effort: float = 1.0

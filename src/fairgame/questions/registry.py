@@ -99,7 +99,14 @@ def pricing(seconds: float) -> dict[str, Allowance]:
 QUESTIONS = (
     Question("new", command={}),
     Question("list", command={}),
-    Question("report", command={"main": main(5.0)}),
+    Question(
+        "report",
+        command={
+            "main": main(5.0),
+            "quick": pooled(0.8, best_play=BEST_PLAY_SECONDS),
+            "settling": Allowance(playing=20.0, max_games=10_000_000),
+        },
+    ),
     Question("simulate", command={"exact": Allowance(solving=3.0)}),
     Question("solve", command={}),
     Question(
@@ -185,6 +192,7 @@ QUESTIONS = (
         },
     ),
     Question("variants", section={"variants": side(3.5)}),
+    Question("remedy", section={"screening": side(3.0), "confirming": named(2.0)}),
     Question("claims", section={"statements": named(3.0)}),
     Question("next_playtest", section={}),
     Question("sweep", command={"all_points": point(10.0, 1_000_000, exact_n=True)}),

@@ -8,7 +8,7 @@ from typing import Any, Self, TypeVar
 from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers
 from fairgame.documents.document import Section
-from fairgame.documents.phrases import Remark
+from fairgame.documents.phrases import Remark, ScoreRow
 from fairgame.evaluation.allowance import CROSS_CHECK_GAMES, Allowances
 from fairgame.evaluation.evidence import Evidence, lift_request
 from fairgame.evaluation.findings import Finding
@@ -16,6 +16,7 @@ from fairgame.evaluation.good_play import GoodPlay, find_good_play
 from fairgame.evaluation.strong_play import BestPlayResult, solve_best
 from fairgame.players.match import Match
 from fairgame.questions import registry
+from fairgame.questions.settling import settle
 from fairgame.questions.subject import Subject
 from fairgame.simulation.runs import with_interpreter_fallback
 
@@ -36,11 +37,13 @@ class ReportSection:
 
     ask: Ask[Any] | None = None
     section: Callable[["Review"], Section] | None = None
-    remarks: Callable[["Review"], list[Remark]] = _nothing  # for the verdict
+    remarks: Callable[["Review"], list[Remark]] = _nothing  # its findings in full, with their commands
     record: Callable[["Review"], dict[str, Any]] | None = None  # its keys in report.json
     left_out: Callable[["Review"], list[str]] = _nothing  # what its allowance did not cover
     wanted: Callable[["Review"], list[Metric]] = _nothing  # metrics that it will read of the main match
     gathered: Callable[["Review"], list[Evidence]] = _nothing  # its evidence of other matches, to be cross-checked
+    scorecard: Callable[["Review"], list[ScoreRow]] = _nothing
+    topic: str = ""  # the row of the scorecard under which its section is folded, if there is one
 
 
 class Review:
@@ -54,7 +57,7 @@ class Review:
     ) -> None:
         self.subject, self.match, self.settings = subject, subject.match, subject.settings
         self.evaluator = subject.evaluator
-        self._evidence = evidence
+        self._evidence, self._settles = evidence, codes is None
         self._answers: dict[Ask[Any], Any] = {}
         self.sections: dict[str, ReportSection] = {}
         self._names: dict[Ask[Any] | None, str] = {}
@@ -70,8 +73,13 @@ class Review:
         if self._evidence is None:
             wanted = [metric for section in self.sections.values() for metric in section.wanted(self)]
             allowance = self.subject.command_allowances("report")["main"]
-            self._evidence = self.evaluator.evaluate(self.match, [*wanted, *lift_request(self.match)], allowance)
+            first = self.evaluator.evaluate(self.match, [*wanted, *lift_request(self.match)], allowance)
+            self._evidence = self.settled(first) if self._settles else first
         return self._evidence
+
+    def settled(self, evidence: Evidence) -> Evidence:
+        """Return evidence with as many more games as its seats and roles need, up to a ceiling."""
+        return settle(self.evaluator, evidence, self.subject.command_allowances("report")["settling"])
 
     @cached_property
     def best_play(self) -> BestPlayResult:
@@ -94,7 +102,13 @@ class Review:
         if good.match.identity == self.match.identity:
             return self.evidence
         allowance = self.subject.section_allowances("good_play")["main"]
-        return self.evaluator.evaluate(good.match, (), replace(allowance, games_if_solved=CROSS_CHECK_GAMES))
+        allowance = replace(allowance, games_if_solved=CROSS_CHECK_GAMES)
+        return self.settled(self.evaluator.evaluate(good.match, (), allowance))
+
+    @property
+    def leading_evidence(self) -> Evidence:
+        """The evidence that the scorecard is about: that of a play that was asked for, or else of good play."""
+        return self.good_evidence or self.evidence
 
     @property
     def learned(self) -> Match | None:

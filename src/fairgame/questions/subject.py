@@ -136,14 +136,14 @@ def read_subject(given: AnyGame, options: SharedOptions) -> Subject:
     ]
     if isinstance(given, Game) or not is_study(given):
         match = read_match(given, variants, options.get("rules"), play, rotate)
-        settings = Settings(**overrides)
+        settings = Settings(**overrides, fixed_games="n" in overrides)
         return Subject(match.retrained(settings.effort), settings, options=options, words=(match.game.typed_as, *words))
     path = expand_path(given)
     study = read_study(path)
     with _prefix_errors(path.name):
         if study.game is None:
             raise InputError("It names a log of plays, and this needs a game. Try `fairgame playtests` on it.")
-        settings = Settings(**_read_settings(study.model_dump()) | overrides)
+        settings = Settings(**_read_settings(study.model_dump()) | overrides, fixed_games="n" in overrides)
         match = read_match(study.game, study.variant, study.rules, study.play, study.rotate)
     for variant in variants[:-1]:
         match = match.replace(variant)

@@ -15,6 +15,7 @@ from fairgame.documents.document import (
     Heading,
     Link,
     Paragraph,
+    Scorecard,
     Table,
 )
 
@@ -58,6 +59,8 @@ def _block(block: Block, picture: str | None) -> Iterator[str]:
             yield escaped(f"{block.title}. {block.description}")
         case Chart():
             yield escaped(f"{block.title}.")
+        case Scorecard():
+            yield from _block(block.table, None)
         case Table():
             yield escaped(block.caption)
             rule = ["---" if side == "l" else "---:" for side in block.alignments]

@@ -9,7 +9,7 @@ from urllib.parse import quote
 import jinja2
 from markupsafe import Markup
 
-from fairgame.documents.document import Chart, Document
+from fairgame.documents.document import Block, Chart, Details, Document, Scorecard, Table
 
 MARK = '<meta name="generator" content="fairgame, format 1">'
 
@@ -33,7 +33,23 @@ def _rendered(document: Document, whole: bool) -> str:
         salt = hashlib.sha256(f"{next(serial)} {chart}".encode()).hexdigest()
         return Markup(svg.inline(chart, figures.NARROW if narrow else figures.WIDE, salt))
 
-    return _templates().get_template("page.html").render(document=document, whole=whole, draw=draw, mark=Markup(MARK))
+    blocks = [inner for section in document.sections for block in section.blocks for inner in _unfolded(block)]
+    return (
+        _templates()
+        .get_template("page.html")
+        .render(
+            document=document,
+            whole=whole,
+            draw=draw,
+            mark=Markup(MARK),
+            sorts=any(isinstance(block, Table) and block.sortable for block in blocks),
+            has_scorecard=any(isinstance(block, Scorecard) for block in blocks),
+        )
+    )
+
+
+def _unfolded(block: Block) -> list[Block]:
+    return [inner for one in block.blocks for inner in _unfolded(one)] if isinstance(block, Details) else [block]
 
 
 @functools.cache

@@ -4,6 +4,7 @@ import io
 import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import IO
 
 from rich import box
@@ -11,7 +12,7 @@ from rich.console import Console, JustifyMethod
 from rich.table import Table as Grid
 from rich.text import Text
 
-from fairgame.documents.document import Block, Cell, Command, Document, Heading, Link, Paragraph, Table
+from fairgame.documents.document import Block, Cell, Command, Document, Heading, Link, Paragraph, Scorecard, Table
 
 STYLES = {"plain": "", "good": "green", "warning": "yellow", "bad": "bold red", "note": "", "quiet": "dim"}
 UNWRAPPED, WRAPPED = 1000, 120  # columns, where output goes to a file or a pipe
@@ -84,6 +85,8 @@ def _block(block: Block) -> Iterator[Text | Grid]:
             yield _text(f"\n{block.text}", "bold")
         case Link():
             yield _text(f"{block.text}: {block.path}", whole=True)
+        case Scorecard():
+            yield _grid(replace(block.table, wraps=False))
         case Table():
             yield from [_text(block.caption, "bold")] if block.caption else ()
             yield _grid(block)

@@ -7,7 +7,7 @@ from typing import Any
 from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Chart, Details, Lines, Paragraph, Section, Series, Table, Tone
-from fairgame.documents.phrases import Remark, differences, is_chance, join_list
+from fairgame.documents.phrases import Remark, ScoreRow, differences, is_chance, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.agreement.convergence import Convergence, track_convergence
@@ -56,6 +56,14 @@ def remarks(review: Review) -> list[Remark]:
         where = join_list([differences(match, main.match) for match, _ in problems], most=3)
         result.append(Remark(f"A formula could not be checked with {where}. {problems[0][1]}", "warning", rank=2))
     return result or [Remark(*_describe_agreement(review), rank=8)]
+
+
+def scorecard(review: Review) -> list[ScoreRow]:
+    faults = {
+        "exact_mismatch": "The simulation and the exact solution disagree, so trust nothing here yet.",
+        "formula_mismatch": "One of your formulas disagrees with the rules, so one of the two has a mistake.",
+    }
+    return [ScoreRow("checks", "problem", faults[finding.code]) for finding in review.answer(ask).findings]
 
 
 def section(review: Review) -> Section:
@@ -237,4 +245,13 @@ def left_out(review: Review) -> list[str]:
     return [f"formulas for {where}, to keep within the budget. {review.more_effort} brings in more."]
 
 
-SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record, left_out=left_out, wanted=wanted)
+SECTION = ReportSection(
+    ask=ask,
+    section=section,
+    remarks=remarks,
+    record=record,
+    left_out=left_out,
+    wanted=wanted,
+    scorecard=scorecard,
+    topic="checks",
+)

@@ -31,4 +31,4 @@ def record(review: Review) -> dict[str, Any]:
     return {"cards": cards_record(review.evidence, review.answer(ask))}
 
 
-SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record, topic="cards")

@@ -5,16 +5,24 @@ from functools import partial
 
 from fairgame.evaluation.allowance import Allowance
 from fairgame.evaluation.batch import Batch
-from fairgame.evaluation.evaluator import Evaluator
+from fairgame.evaluation.evaluator import Evaluator, extend
 from fairgame.evaluation.evidence import Evidence
-from fairgame.evaluation.statements import ExpandedStatement, JudgedStatement, Trial, judge_metric
+from fairgame.evaluation.statements import ExpandedStatement, JudgedStatement, Trial, judge_metric, worst_verdict
+from fairgame.questions.settling import looks_from
 from fairgame.stats.intervals import DEFAULT_ALPHA
 
 
 def judge_claims(
-    evaluator: Evaluator, asked: Sequence[ExpandedStatement], allowance: Allowance, known: Sequence[Evidence] = ()
+    evaluator: Evaluator,
+    asked: Sequence[ExpandedStatement],
+    allowance: Allowance,
+    known: Sequence[Evidence] = (),
+    settling: Allowance | None = None,
 ) -> tuple[JudgedStatement, ...]:
-    """Judge every statement. None is left out for the allowance, but one with few games may stay undecided."""
+    """Judge every statement. None is left out for the allowance, but one with few games may stay undecided.
+
+    With a `settling` allowance, each target gets more games while it is undecided.
+    """
     wanted = [(case.match, case.metrics) for one in asked for case in one.cases]
     gathered = iter(Batch(evaluator, allowance, known).evaluate_all(wanted))
     judged = []
@@ -23,8 +31,13 @@ def judge_claims(
         trials = []
         for case in one.cases:
             evidence = next(gathered)
-            for metric in case.metrics:
-                read = partial(evidence.reading, metric)
-                trials.append(Trial(case, evidence, read(), judge_metric(one.statement, read, DEFAULT_ALPHA / tests)))
+            looks = looks_from(evaluator, evidence, settling) if settling and one.kind == "target" else [evidence.run.n]
+            for games in looks:
+                evidence, alpha = extend(evidence, games), DEFAULT_ALPHA / len(looks)
+                reads = [partial(evidence.reading, metric) for metric in case.metrics]
+                verdicts = [judge_metric(one.statement, read, alpha / tests, alpha) for read in reads]
+                if worst_verdict(verdicts) != "undecided" or all(read().exact for read in reads):
+                    break
+            trials += [Trial(case, evidence, read(), verdict) for read, verdict in zip(reads, verdicts, strict=True)]
         judged.append(JudgedStatement(one.kind, one.statement, tuple(trials)))
     return tuple(judged)

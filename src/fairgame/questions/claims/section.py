@@ -8,7 +8,8 @@ from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Details, Heading, Paragraph, Section, Table, Tone
-from fairgame.documents.phrases import TONES, Remark, differences, is_chance, join_list
+from fairgame.documents.metric_names import metric_in_words
+from fairgame.documents.phrases import TONES, Remark, ScoreRow, differences, is_chance, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.statements import JudgedStatement, Trial
@@ -23,7 +24,11 @@ MAX_MISSES = 2  # targets that the verdict names
 
 
 def ask(review: Review, allowances: Allowances) -> tuple[JudgedStatement, ...]:
-    return judge_claims(review.evaluator, review.subject.statements, allowances["statements"], [review.evidence])
+    asked, ceiling = review.subject.statements, review.subject.command_allowances("report")["settling"]
+    cases = sum(len(one.cases) for one in asked if one.kind == "target")
+    return judge_claims(
+        review.evaluator, asked, allowances["statements"], [review.evidence], ceiling.part(1 / max(cases, 1))
+    )
 
 
 def wanted(review: Review) -> list[Metric]:
@@ -50,6 +55,45 @@ def remarks(review: Review) -> list[Remark]:
     if drift and (moved := [one.key for one in drift.failing]):
         result += [Remark(f"Since the baseline, {join_list(moved, most=4)} moved.", "warning", rank=3)]
     return result
+
+
+def scorecard(review: Review) -> list[ScoreRow]:
+    """Return a row on the targets, and one each on claims that fail and on drift from the baseline."""
+    targets, claims = ([one for one in review.answer(ask) if one.kind == kind] for kind in ("target", "claim"))
+    rows = []
+    if missed := [one for one in targets if one.verdict == "fails"]:
+        rows.append(ScoreRow("targets", "problem", f"Missed: {_in_words(missed[0])}{_count_of(missed, targets)}"))
+    elif unsettled := [one for one in targets if one.verdict == "undecided"]:
+        rows.append(ScoreRow("targets", "watch", f"Too close to call: {_in_words(unsettled[0])}"))
+    elif targets:
+        met = f"All {len(targets)} are met, among them" if targets[1:] else "Met"
+        rows.append(ScoreRow("targets", "fine", f"{met}: {_in_words(targets[0])}"))
+    if wrong := [one for one in claims if one.verdict == "fails"]:
+        text = f"Not so: {_in_words(wrong[0])}{_count_of(wrong, claims)}"
+        rows.append(ScoreRow("targets", "watch", text, title="Claims"))
+    if (drift := review.answer(ask_baseline)) and drift.failing:
+        moved = numbers.count(len(drift.failing), "figure")
+        rows.append(ScoreRow("changes", "watch", f"{moved} moved since the baseline was saved."))
+    return rows
+
+
+def _count_of(failed: Sequence[JudgedStatement], judged: Sequence[JudgedStatement]) -> str:
+    return f" Of {len(judged)} {judged[0].kind}s, {len(failed)} fail." if failed[1:] else ""
+
+
+def _in_words(judged: JudgedStatement) -> str:
+    """Say what a statement asks for and what was found, without its key."""
+    trial, says = _worst_trial(judged), judged.statement.says.removesuffix(".")
+    share = is_chance(trial.evidence, trial.reading.metric)
+    found = f"{metric_in_words(trial.case.match, trial.reading.metric)} is {phrases.rounded(trial.reading, share)}"
+    cases = [
+        f"{one} players" if rule == "players" else f"{rule.replace('_', ' ')} at {values.to_text(one)}"
+        for rule, one in trial.case.over
+    ]
+    found += f" with {join_list(cases)}" if cases else ""
+    if not says:
+        return f"{found}, and should be {numbers.limits(*judged.statement.limits, share)}."
+    return f'"{says}".' if judged.verdict == "holds" else f'"{says}". {phrases.capitalise_first(found)}.'
 
 
 def section(review: Review) -> Section:
@@ -202,5 +246,12 @@ def record(review: Review) -> dict[str, Any]:
 
 
 SECTION = ReportSection(
-    ask=ask, section=section, remarks=remarks, record=record, wanted=wanted, gathered=claims_evidence
+    ask=ask,
+    section=section,
+    remarks=remarks,
+    record=record,
+    wanted=wanted,
+    gathered=claims_evidence,
+    scorecard=scorecard,
+    topic="targets",
 )

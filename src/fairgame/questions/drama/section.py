@@ -1,15 +1,22 @@
 """The report's section on lead changes and comebacks."""
 
+from dataclasses import replace
 from functools import partial
 
-from fairgame.documents.document import Section
-from fairgame.documents.phrases import Remark
+import numpy as np
+
+from fairgame.documents import numbers
+from fairgame.documents.document import Chart, Section
+from fairgame.documents.phrases import Remark, ScoreRow
 from fairgame.evaluation.allowance import Allowances
 from fairgame.questions.drama.drama_metrics import Drama, measure_drama_at_best
 from fairgame.questions.drama.wording import blocks, drama_record, left_out, runaway_sentence
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.section import ask as ask_seats
 from fairgame.questions.skill.section import ask as ask_skill
+
+TO_THE_END = 0.95
+MIN_TURNS = 4  # in a shorter game, when it is decided tells nothing
 
 
 def ask(review: Review, allowances: Allowances) -> Drama:
@@ -23,6 +30,21 @@ def remarks(review: Review) -> list[Remark]:
     return [
         Remark(runaway_sentence(drama), "warning", drama.match.command("drama"), finding) for finding in drama.findings
     ]
+
+
+def scorecard(review: Review) -> list[ScoreRow]:
+    drama = review.answer(ask)
+    charts = [block for block in section(review).blocks if isinstance(block, Chart)]
+    if not charts or not drama.paths or np.median(drama.paths.turns) < MIN_TURNS:
+        return []
+    part = numbers.number(drama.metrics["decided"].value, True, 2)
+    text = f"A game is typically decided {part} of the way through."
+    if (drama.metrics["decided"].value or 0.0) >= TO_THE_END:
+        text = "A game stays open until its last turns."
+    chart = replace(charts[0], title="When games are decided: three examples")
+    if drama.findings:
+        return [ScoreRow("luck", "watch", f"The early leader runs away. {text}", chart)]
+    return [ScoreRow("luck", None, text, chart)]
 
 
 def section(review: Review) -> Section:
@@ -43,6 +65,8 @@ SECTION = ReportSection(
     ask,
     section,
     remarks,
+    scorecard=scorecard,
+    topic="luck",
     record=lambda review: {"drama": drama_record(review.answer(ask))},
     left_out=lambda review: left_out(review.answer(ask)),
 )

@@ -6,11 +6,13 @@ from fairgame.authoring.metrics import EventCounter
 from fairgame.documents import numbers, phrases
 from fairgame.documents.charts import bar, bar_chart
 from fairgame.documents.document import Bars, Block, Cell, Chart, Details, Heading, Paragraph, Section, Table
-from fairgame.documents.phrases import Remark, join_list, play_clause, slot_name
+from fairgame.documents.metric_names import event_in_words
+from fairgame.documents.phrases import Remark, ScoreRow, join_list, play_clause, slot_name
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.cards.section import ask as ask_cards
 from fairgame.questions.events.event_counts import Events, EventSummary, count_events
+from fairgame.questions.price.section import ask as ask_price
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.variants.section import ask as ask_variants
 
@@ -43,6 +45,20 @@ def remarks(review: Review) -> list[Remark]:
         slots = [slot for counted in absent for slot in counted.never]
         result.append(Remark(_describe_absent(review, slots), "warning", result[0].command, rank=4))
     return result
+
+
+def scorecard(review: Review) -> list[ScoreRow]:
+    """Return a row on the events that happen neither under the file's play nor under good play."""
+    evidence = review.evidence
+    absent = [slot for counted in review.answer(ask).counted for slot in counted.never]
+    absent = [slot for slot in absent if not review.leading_evidence.happens(f"{slot.key}.ever")]
+    if review.answer(ask_price):  # which has more to say of a card that nobody takes
+        absent = [slot for slot in absent if slot.label is None]
+    if not absent:
+        return []
+    proved = not evidence.match.has_choices and all(evidence.impossible(f"{slot.key}.ever") for slot in absent)
+    names = join_list([event_in_words(slot) for slot in absent], most=3)
+    return [ScoreRow("events", "watch", f"{'Impossible' if proved else 'Never seen'}: {names}.")]
 
 
 def section(review: Review) -> Section:
@@ -134,4 +150,4 @@ def _chart(evidence: Evidence, counted: EventSummary) -> Chart:
     return bar_chart(title, Bars(bars, axis, share))
 
 
-SECTION = ReportSection(ask=ask, section=section, remarks=remarks)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, scorecard=scorecard, topic="events")

@@ -1,19 +1,25 @@
 """The report's section on good play."""
 
+from dataclasses import replace
 from typing import Any
 
 from fairgame.documents import numbers, phrases
 from fairgame.documents.document import Block, Cell, Paragraph, Section
-from fairgame.documents.phrases import Remark, join_list
+from fairgame.documents.phrases import Remark, ScoreRow, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.good_play import GoodPlay
+from fairgame.players.kinds import RANDOM
+from fairgame.questions.good_play.scorecard import verdict_rows
 from fairgame.questions.good_play.verdicts import Beating, GoodPlayReview, Verdicts, find_beating
+from fairgame.questions.player_counts.section import ask as ask_player_counts
+from fairgame.questions.remedy.section import ask as ask_remedy
+from fairgame.questions.remedy.section import remedy_sentence
 from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.roles.wording import role_remarks, roles_record
 from fairgame.questions.seats.section import ask as ask_seats
 from fairgame.questions.seats.section import describe_seats
-from fairgame.questions.seats.wording import chart, match_comparison_table, seats_record
+from fairgame.questions.seats.wording import chart, headline, match_comparison_table, seats_record
 from fairgame.questions.strategy.section import ask as ask_strategy
 
 
@@ -91,6 +97,98 @@ def describe_strength(good: GoodPlay) -> str:
     return f'Good play is "{play}", since a player that taught itself the game did no better: it {facts}.'
 
 
+def scorecard(review: Review) -> list[ScoreRow]:
+    """Return the rows on the main verdicts, and one on any play that beats the analysed one."""
+    found = review.answer(ask)
+    verdicts = found.verdicts or Verdicts.of(review.evidence, review.settings.fair_within)
+    rows = [
+        _with_other_plays(review, verdicts, row) if row.topic in ("seats", "length", "results") else row
+        for row in verdict_rows(verdicts)
+    ]
+    if not found.beating or review.match.players[0].kind.uniform:  # that random play is weak tells nothing
+        return rows
+    match, beating = review.match, found.beating
+    result = numbers.short(beating.result, beating.exact, not match.for_score)
+    usual = numbers.number((beating.result.value or 0.0) - (beating.gain.value or 0.0), not match.for_score, 2)
+    did = (
+        f"scores {result}"
+        if match.for_score
+        else f"wins {result}"
+        if match.has_no_rivals
+        else f"takes {result} of the wins"
+    )
+    rival = f'"{beating.play}"' if beating.play in match.game.strategies else "a better player"
+    text = f'Your "{match.players[0].name}" is a weak way to play: in its place {rival} {did}, and not {usual}.'
+    return [*rows, ScoreRow("plans", "watch", text)]
+
+
+def _with_other_plays(review: Review, verdicts: Verdicts, row: ScoreRow) -> ScoreRow:
+    """Add to a row any remedy, any other verdict under the file's own play, and unfair numbers of players."""
+    own, is_other = review.answer(ask_seats), verdicts.evidence is not review.evidence
+    player = review.match.players[0]
+    under = "Played at random," if player.kind.uniform else f'With "{player.name}"'
+    more, status = [], row.status
+    if row.topic == "length":
+        if is_other and not verdicts.lengths.findings and review.evidence.happens("unfinished"):
+            more, status = [f"{under} {phrases.rounded(review.evidence.reading('unfinished'))} do not end."], "watch"
+    elif row.topic == "results":
+        more = [f"{under} it is {phrases.rounded(review.evidence.reading('win'))}."] if is_other else []
+    else:
+        more = [remedy_sentence(remedy)] if (remedy := review.answer(ask_remedy)) else []
+        differs = (own.verdict, own.outside(1) and own.best.number) != (
+            verdicts.seats.verdict,
+            verdicts.seats.outside(1) and verdicts.seats.best.number,
+        )
+        if is_other and differs and own.verdict in ("fair", "unfair"):
+            verdict = "the seats are fair" if own.verdict == "fair" else headline(own).lower()
+            more.append(f"{under} {verdict}.")
+        outlines = review.answer(ask_player_counts).outlines
+        if status != "problem" and (counts := [one.name for one in outlines if one.seats.verdict == "unfair"]):
+            play = f"{under.removesuffix(',')} and" if is_other and not player.kind.uniform else "With"
+            if not (is_other and player.kind.uniform):
+                more, status = [*more, f"{play} {join_list(counts, 'or')} players they are unfair."], "watch"
+    return replace(row, text=" ".join([row.text, *more]), status=status)
+
+
+def _strength_clause(good: GoodPlay) -> str:
+    """Say in a clause what `describe_strength` says in full."""
+    match, name = good.match, good.match.players[0].name
+    if good.is_best:
+        return "the best possible, solved exactly"
+    if not match.needs_training:
+        why = "no stronger player could be trained" if good.refusal else "a player that taught itself did no better"
+        return f'"{name}", since {why}'
+    contest, share = good.contests[0], not match.for_score
+    result, usual = numbers.brief(contest.result, share), numbers.brief(contest.usual, share)
+    rivals = "random players" if contest.play == str(RANDOM) else f'"{contest.play}"'
+    if match.for_score or match.has_no_rivals:
+        facts = f"{'scores' if match.for_score else 'wins'} {result}, against {usual} for {rivals}"
+    else:
+        facts = f"takes {result} of the wins among {rivals}, where {usual} is even"
+    return f"that of players who taught themselves the game. One of them {facts}"
+
+
+def basis(review: Review) -> str:
+    """Return the line under a scorecard: the play that it holds for, how strong that is, and what was assumed."""
+    match, good = review.leading_evidence.match, review.good_play
+    seats = f"for {numbers.count(match.seats, 'player')}" if match.seats > 1 else "for one player"
+    if match.variants:
+        seats += f" in the variant {join_list([name.replace('_', ' ') for name in match.variants])}"
+    if any(key.strip() != "players" for key, _ in match.changes):
+        seats += ", with changed rules"
+    if good:
+        text = f"These hold {seats} under good play, which is {_strength_clause(good)}."
+    elif match.has_choices:
+        names = join_list([f'"{name}"' for name in dict.fromkeys(one.name for one in match.players)])
+        text = f"These hold {seats}, with the play that was asked for: {names}."
+    else:
+        text = f"These hold {seats}. The game has no choices."
+    solved = " The game was solved exactly." if review.leading_evidence.solution and not (good and good.is_best) else ""
+    assumed = sum(bool(rule.assumed) for rule in match.game.rules.__rules__.values())
+    guesses = f" {numbers.count(assumed, 'rule')} {'is' if assumed == 1 else 'are'} assumed." if assumed else ""
+    return f"{text}{solved}{guesses}"
+
+
 def section(review: Review) -> Section:
     good, found = review.good_play, review.answer(ask)
     blocks: list[Block] = [Paragraph(describe_strength(good))] if good else []
@@ -125,4 +223,4 @@ def gathered(review: Review) -> list[Evidence]:
     return [verdicts.evidence] if (verdicts := _other_verdicts(review)) else []
 
 
-SECTION = ReportSection(ask, section, remarks, record, gathered=gathered)
+SECTION = ReportSection(ask, section, remarks, record, gathered=gathered, scorecard=scorecard, topic="plans")

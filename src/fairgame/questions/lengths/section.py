@@ -103,4 +103,4 @@ def _describe_unfinished(review: Review) -> str:
     return f"{going}{play}. They may be locked up, or only very long."
 
 
-SECTION = ReportSection(ask=ask, section=section, remarks=remarks)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, topic="length")

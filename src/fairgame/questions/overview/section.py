@@ -38,7 +38,7 @@ def _assumption_warning(match: Match) -> list[Block]:
     share = "Every number that can be set in these rules is assumed"
     if assumed < len(rules):
         share = f"Nearly every number that can be set in these rules is assumed ({assumed} rules of {len(rules)})"
-    advice = "What follows is true of this model, and may not be of the real game. Put in real values with --set."
+    advice = "What follows is true of this model, and may not be of the real game."
     return [Paragraph(f"{share}. {advice}", "warning")]
 
 

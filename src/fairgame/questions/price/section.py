@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from fairgame.documents.document import Details, Section
-from fairgame.documents.phrases import Remark
+from fairgame.documents import numbers
+from fairgame.documents.document import Details, Section, Status
+from fairgame.documents.phrases import Remark, ScoreRow, join_list
 from fairgame.errors import InputError
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.good_play import all_learned, is_beaten
@@ -45,6 +46,22 @@ def remarks(review: Review) -> list[Remark]:
     return wording.card_remarks(pricing) if (pricing := review.answer(ask)) else []
 
 
+def scorecard(review: Review) -> list[ScoreRow]:
+    """Return the row on cards, and one on plans if good players have only one."""
+    if not (pricing := review.answer(ask)):
+        return []
+    strong, weak = pricing.with_verdict("strong"), pricing.with_verdict("weak")
+    sentences = [wording.card_headline(pricing, cards[0]) for cards in (strong, weak) if cards]
+    status: Status = "problem" if strong else "watch" if weak or pricing.unconfirmed else "fine"
+    if more := len(strong[1:]) + len(weak[1:]) + len(pricing.unconfirmed):
+        sentences.append(f"{numbers.count(more, 'more card' if sentences else 'card')} may be off.")
+    rows = [ScoreRow("cards", status, " ".join(sentences) or wording.all_clear(pricing), wording.price_chart(pricing))]
+    if len(pricing.plans) == 1 and (marks := pricing.plans[0].marks):
+        taken = join_list([f'"{name}"' for name, _ in marks], most=4)
+        rows.append(ScoreRow("plans", "watch", f"Good players all follow one plan, and take {taken}."))
+    return rows
+
+
 def section(review: Review) -> Section:
     pricing = review.answer(ask)
     return Section(
@@ -69,4 +86,4 @@ def record(review: Review) -> dict[str, Any]:
     return {"price": wording.price_record(pricing) if (pricing := review.answer(ask)) else None}
 
 
-SECTION = ReportSection(ask, section, remarks, record, left_out)
+SECTION = ReportSection(ask, section, remarks, record, left_out, scorecard=scorecard, topic="cards")

@@ -290,7 +290,7 @@ def _table(pricing: Pricing, order: Sequence[int]) -> Table:
     caption = (
         f"Taken: by the seats that could, in a game. Worth: what a seat loses without it, in {unit(pricing.match)}"
     )
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), caption, align)
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), caption, align, sortable=True)
 
 
 def _method(pricing: Pricing) -> list[str]:

@@ -12,6 +12,12 @@ COMMAND = Command(
         FAIR_WITHIN,
         EFFORT,
         switch("--summary", "also write a Markdown summary and its chart"),
+        switch("--open", "show the page in the browser"),
+        switch("--watch", "answer again whenever the rule file, its modules, a sheet or the study is saved"),
     ),
-    examples=("report my_game.py", "report my_game.py --set players=3 --out reports/three"),
+    examples=(
+        "report my_game.py",
+        "report my_game.py --watch --open",
+        "report my_game.py --set players=3 --out reports/three",
+    ),
 )

@@ -1,5 +1,6 @@
 """The `report` command and its results: runs every section, and writes the page, JSON and summary."""
 
+import webbrowser
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.documents.document import Document
+from fairgame.documents.phrases import ScoreRow
 from fairgame.documents.renderers import pages
 from fairgame.documents.report_files import prepare_folder, summary_texts, write_report_files
 from fairgame.errors import InputError
@@ -15,9 +17,18 @@ from fairgame.files.atomic import expand_path
 from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.playtests.command import playtests
 from fairgame.questions.report import COMMAND
-from fairgame.questions.report.wording import brief_document, index_document, report_document, report_record
+from fairgame.questions.report.scorecard import scorecard_rows
+from fairgame.questions.report.wording import (
+    brief_document,
+    index_document,
+    report_document,
+    report_record,
+    summary_document,
+)
 from fairgame.questions.result import Found, Result, match_record, metric_frame
 from fairgame.questions.review import Review
+from fairgame.questions.seats.fairness import judge_seats
+from fairgame.questions.seats.wording import chart
 from fairgame.questions.subject import Subject, read_study, read_subject
 
 if TYPE_CHECKING:
@@ -29,7 +40,7 @@ DEFAULT_FOLDER = Path("reports")
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Report(Result):
-    """The report on one game. A terminal shows its verdict, and a notebook all of it. `paths` are the files written."""
+    """The report on one game. A terminal shows its scorecard, and a notebook all of it. `paths` were written."""
 
     review: Review
     paths: tuple[Path, ...] = ()
@@ -38,6 +49,11 @@ class Report(Result):
     def findings(self) -> list[Found]:
         """What is wrong with the rules analysed, worst first."""
         return [Found(one["code"], one["text"], one["command"]) for one in self._record["findings"]]
+
+    @property
+    def scorecard(self) -> list[dict[str, Any]]:
+        """The `topic`, `status` and `text` of each row, the worst first."""
+        return list(self._record["scorecard"])
 
     @cached_property
     def metrics(self) -> "pd.DataFrame":
@@ -49,26 +65,33 @@ class Report(Result):
     @cached_property
     def whole(self) -> Document:
         """Every section, as the page has them."""
-        return report_document(self.review)
+        return report_document(self.review, self._rows)
 
     def data(self) -> dict[str, Any]:
         return match_record(self.review.evidence.match) | self._record
 
     def document(self) -> Document:
-        return brief_document(self.review, self.paths)
+        return brief_document(self.review, self._rows, self.paths)
 
     def plot(self) -> "Figure":
         """Return the chart of seats."""
         from fairgame.documents.renderers.figures import figure
 
-        return figure(self.whole.charts[0])
+        return figure(chart(self.review.evidence, judge_seats(self.review.evidence, self.review.settings.fair_within)))
 
     def _repr_html_(self) -> str:
         return pages.fragment(self.whole)
 
     @cached_property
+    def _rows(self) -> list[ScoreRow]:
+        return scorecard_rows(self.review)
+
+    def _index_entry(self, link: str) -> tuple[str, list[ScoreRow], str]:
+        return self.review.match.game.name, self._rows, link
+
+    @cached_property
     def _record(self) -> dict[str, Any]:
-        return report_record(self.review)
+        return report_record(self.review, self._rows)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -86,7 +109,7 @@ class Reports(Result):
         return {"game": None, "rules": None, "play": None, "reports": reports}
 
     def document(self) -> Document:
-        links = {name: (one.review, str(one.paths[0]) if one.paths else "") for name, one in self.reports.items()}
+        links = {name: one._index_entry(str(one.paths[0]) if one.paths else "") for name, one in self.reports.items()}
         return index_document(links, str(self.paths[0]) if self.paths else "")
 
     def plot(self) -> "Figure":
@@ -100,17 +123,33 @@ def report(
     *more: AnyGame,
     out: AnyPath | bool | None = None,
     summary: bool = False,
+    open: bool = False,
+    watch: bool = False,
     **options: Unpack[SharedOptions],
 ) -> Any:
     """Return the `Report` on a game or a study, or the `Reports` on several.
 
     `out` is a folder for `index.html` and `report.json`, or True for the usual one; without it nothing is written.
     `summary` adds a Markdown file and its chart. `effort` multiplies the budget of work, and `fair_within` is how far
-    from the fair share a seat may be, as a part of it.
+    from the fair share a seat may be, as a part of it. `open` shows the page in the browser. `watch` answers again
+    whenever one of the game's files is saved, until it is interrupted.
     """
     given = [*(game if isinstance(game, list | tuple) else [game]), *more]
     if not given:
         raise InputError("Name a game or a study to report on.")
+    if open and not out:
+        raise InputError('Only a file can be opened, so it needs a folder: add out="reports".')
+    if watch:
+        from fairgame.questions.report.watching import watch_and_report
+
+        watch_and_report(given, {"out": out, "summary": summary, **options}, open)
+    made = _report(given, out, summary, options)
+    if open:
+        webbrowser.open(made.paths[0].resolve().as_uri())
+    return made
+
+
+def _report(given: Sequence[AnyGame], out: AnyPath | bool | None, summary: bool, options: SharedOptions) -> Any:
     if len(given) == 1 and is_study(given[0]) and read_study(path := expand_path(str(given[0]))).log:
         if summary or any(options.get(key) for key in ("rotate", "effort", "variant", "rules", "play", "n")):
             raise InputError(f"{path.name} names a log of plays, so of the options only --out and --fair-within apply.")
@@ -134,7 +173,7 @@ def report(
     made = {name: Report(Review(subject).complete(), tuple(files[name])) for name, subject in subjects.items()}
     texts = {path: text for one in made.values() for path, text in _file_texts(one).items()}
     if several:
-        index = index_document({name: (one.review, f"{name}/index.html") for name, one in made.items()})
+        index = index_document({name: one._index_entry(f"{name}/index.html") for name, one in made.items()})
         texts[root / "index.html"] = pages.page(index)
     write_report_files(root, texts)
     if not several:
@@ -161,6 +200,6 @@ def _file_texts(made: Report) -> dict[Path, str]:
     page, data, *summary = made.paths
     texts = {page: pages.page(made.whole), data: made.to_json() + "\n"}
     if summary:
-        markdown, chart = summary
-        texts |= summary_texts(markdown, chart, made.whole)
+        markdown, picture = summary
+        texts |= summary_texts(markdown, picture, summary_document(made.review, made._rows))
     return texts

@@ -116,7 +116,9 @@ def _judge_role(evidence: Evidence, role: Role, within: float) -> RoleVerdict:
     labels = []
     for label, (name, key, reading) in enumerate(zip(named.names, named.keys, readings, strict=True)):
         status = (
-            _standing(reading, read(label, None, DEFAULT_ALPHA / known), fair, tolerance) if judged else "undecided"
+            _standing(read(label, None, evidence.alpha), read(label, None, evidence.alpha / known), fair, tolerance)
+            if judged
+            else "undecided"
         )
         labels.append(
             Label(

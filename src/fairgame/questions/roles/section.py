@@ -26,4 +26,4 @@ def record(review: Review) -> dict[str, Any]:
     return {"roles": roles_record(review.answer(ask))}
 
 
-SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record, topic="roles")

@@ -39,7 +39,7 @@ def role_blocks(evidence: Evidence, roles: Roles, folded: bool) -> list[Block]:
             blocks += [Paragraph(f'No seat had a "{role.name}" in any game. Is table.assign missing?', "warning")]
             continue
         figures = _label_table(result)
-        blocks += [_chart(evidence, result), Details("The figures", [figures]) if folded else figures]
+        blocks += [role_chart(evidence, result), Details("The figures", [figures]) if folded else figures]
         blocks += [Paragraph(text, "quiet") for text in _notes(evidence, result)]
         blocks += matchup_blocks(evidence, result, folded)
     return blocks
@@ -104,7 +104,8 @@ def _describe_outcome(evidence: Evidence, result: RoleVerdict) -> str:
     return f"{games} cannot tell whether every {result.role.name} is fair{play}: {spread}. Play more with -n."
 
 
-def _chart(evidence: Evidence, result: RoleVerdict) -> Chart:
+def role_chart(evidence: Evidence, result: RoleVerdict, plain: bool = False) -> Chart:
+    """Return a bar for each label. A `plain` chart does not name the play."""
     shown, share, name = result.ranked, not result.by_score, result.role.name
     axis = f"Mean score of each {name}" if result.by_score else f"Share of the win that each {name} takes"
     if len(shown) > MAX_BARS:
@@ -126,7 +127,9 @@ def _chart(evidence: Evidence, result: RoleVerdict) -> Chart:
     if result.verdict == "unfair":
         title = f'"{result.furthest.name}" is too {"strong" if result.furthest.reading.value > result.fair else "weak"}'
     band = result.fair - result.tolerance, result.fair + result.tolerance
-    return bar_chart(title + play_clause(evidence.match), Bars(bars, axis, share, result.fair, band))
+    return bar_chart(
+        title if plain else title + play_clause(evidence.match), Bars(bars, axis, share, result.fair, band)
+    )
 
 
 def _label_table(result: RoleVerdict) -> Table:

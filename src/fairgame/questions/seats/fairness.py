@@ -87,15 +87,19 @@ def judge_seats(evidence: Evidence, within: float) -> SeatFairness:
     seats = []
     for seat, reading in enumerate(readings):
         if games:
-            status = _role_adjusted_standing(games, seat, by_score, tolerance if by_score else within / count)
+            status = _role_adjusted_standing(
+                games, seat, by_score, tolerance if by_score else within / count, evidence.alpha
+            )
         elif all(one.exact for one in readings):
             status = classify_exact(reading.estimate, fair - tolerance, fair + tolerance)
         elif by_score:
             edge = evidence.sample.weighted_score_moments(_score_contrast(evidence, seat))
-            status = seat_standing(intervals.mean, edge, -tolerance, tolerance, count)
+            status = seat_standing(intervals.mean, edge, -tolerance, tolerance, count, evidence.alpha)
         else:
             even = (1 - within) / count, (1 + within) / count
-            status = seat_standing(intervals.bounded_mean, _moments_given_a_win(evidence, reading), *even, count)
+            status = seat_standing(
+                intervals.bounded_mean, _moments_given_a_win(evidence, reading), *even, count, evidence.alpha
+            )
         proved = not by_score and evidence.impossible(reading.metric)
         never = proved or (not by_score and status == "outside" and not evidence.happens(reading.metric))
         _, low, high = reading.estimate
@@ -113,14 +117,19 @@ def judge_seats(evidence: Evidence, within: float) -> SeatFairness:
 
 
 def seat_standing(
-    method: Callable[[Moments, float], Estimate], sample: Moments, least: float, most: float, seats: int
+    method: Callable[[Moments, float], Estimate],
+    sample: Moments,
+    least: float,
+    most: float,
+    seats: int,
+    alpha: float = DEFAULT_ALPHA,
 ) -> IntervalStatus:
     """Classify a seat's confidence interval as inside or outside [least, most], or undecided."""
     # Any one seat can make a game unfair, so "outside" has a Bonferroni correction. A fair verdict needs every
     # seat to pass (an intersection-union test), so "inside" needs none.
-    if classify_interval(method(sample, DEFAULT_ALPHA / seats), least, most) == "outside":
+    if classify_interval(method(sample, alpha / seats), least, most) == "outside":
         return "outside"
-    return "inside" if classify_interval(method(sample, DEFAULT_ALPHA), least, most) == "inside" else "undecided"
+    return "inside" if classify_interval(method(sample, alpha), least, most) == "inside" else "undecided"
 
 
 def _role_adjusted_reading(games: Lineups, reading: Reading, by_score: bool) -> Reading:
@@ -130,15 +139,15 @@ def _role_adjusted_reading(games: Lineups, reading: Reading, by_score: bool) -> 
     return Reading(reading.metric, (intervals.mean if by_score else intervals.ratio)(sample), exact=False)
 
 
-def _role_adjusted_standing(games: Lineups, seat: int, by_score: bool, margin: float) -> IntervalStatus:
+def _role_adjusted_standing(games: Lineups, seat: int, by_score: bool, margin: float, alpha: float) -> IntervalStatus:
     """Classify a seat against the tolerance, in games reweighted to even out a role."""
     count = games.wins.shape[1]
     if by_score:
         edges = games.scores[:, [seat]] - games.scores.mean(axis=1, keepdims=True)
         sample = games.moments(edges, np.ones(edges.shape, bool), share=False)
-        return seat_standing(intervals.mean, sample, -margin, margin, count)
+        return seat_standing(intervals.mean, sample, -margin, margin, count, alpha)
     sample = games.moments(games.wins[:, [seat]], games.wins.sum(axis=1, keepdims=True) > 0)
-    return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count)
+    return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count, alpha)
 
 
 def _moments_given_a_win(evidence: Evidence, reading: Reading) -> Moments:

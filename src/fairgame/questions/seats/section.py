@@ -199,4 +199,4 @@ def record(review: Review) -> dict[str, Any]:
     return {"seats": seats_record(review.answer(ask))}
 
 
-SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record)
+SECTION = ReportSection(ask=ask, section=section, remarks=remarks, record=record, topic="seats")

@@ -27,6 +27,13 @@ def headline(seats: SeatFairness) -> str:
     return others.get(seats.verdict, "No game finished" if seats.by_score else "No winners")
 
 
+def spread_of_seats(seats: SeatFairness, subject: str = "they") -> str:
+    """Return a clause on the results of the best and the worst seat."""
+    verb, unit = ("score", "") if seats.by_score else ("win", " of games")
+    best, worst = phrases.rounded(seats.best.reading), phrases.rounded(seats.worst.reading)
+    return f"each {verb}s {best}{unit}" if best == worst else f"{subject} {verb} from {worst} to {best}{unit}"
+
+
 def match_comparison_table(heading: str, rows: list[tuple[Cell, Evidence, SeatFairness]]) -> Table:
     """Return a row for each of some matches: its verdict, how its games end, and their length."""
     columns: dict[str, list[Cell]] = {heading: [name for name, _, _ in rows]}
@@ -95,8 +102,8 @@ def alternatives_record(found: Alternatives) -> dict[str, Any]:
     return played | {one.name: {"problem": one.problem} for one in found.refused}
 
 
-def chart(evidence: Evidence, seats: SeatFairness) -> Chart:
-    """Return the chart of how games end: by seat, or by score."""
+def chart(evidence: Evidence, seats: SeatFairness, plain: bool = False) -> Chart:
+    """Return the chart of how games end: by seat, or by score. A `plain` one does not name the play."""
     rows: list[tuple[str, str, Tone]] = [
         (f"Seat {seat.number}", seat.reading.metric.key, "bad" if seat.standing == "outside" else "plain")
         for seat in seats.seats
@@ -118,9 +125,11 @@ def chart(evidence: Evidence, seats: SeatFairness) -> Chart:
     if seats.evened:
         axis += f", with the {seats.evened} evened out"
     if not seats.judged:
-        return bar_chart(unjudged_summary(evidence, seats), Bars(bars, axis, not seats.by_score))
+        title = "How games end" if plain else unjudged_summary(evidence, seats)
+        return bar_chart(title, Bars(bars, axis, not seats.by_score))
     band = seats.fair - seats.tolerance, seats.fair + seats.tolerance
-    title = {"fair": "The seats are fair"}.get(seats.verdict, headline(seats)) + play_clause(evidence.match)
+    title = {"fair": "The seats are fair"}.get(seats.verdict, headline(seats))
+    title += "" if plain else play_clause(evidence.match)
     return bar_chart(title, Bars(bars, axis, not seats.by_score, seats.fair, band))
 
 

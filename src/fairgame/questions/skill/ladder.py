@@ -81,7 +81,7 @@ def measure_skill(
 
     The `further` plays get a rung too, and an allowance of their own.
     """
-    if not match.game.decisions:
+    if not match.has_choices:
         return Skill(match, "no_choices")
     ladder = Ladder(evaluator, match, allowances, known, n)
     best = ladder.best()

@@ -5,7 +5,7 @@ from typing import Any
 
 from fairgame.documents.document import Block, Heading, Section
 from fairgame.documents.payoff_text import format_moves
-from fairgame.documents.phrases import Remark, join_list
+from fairgame.documents.phrases import Remark, ScoreRow, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.batch import Batch
 from fairgame.evaluation.evaluator import OverBudget
@@ -62,6 +62,22 @@ def remarks(review: Review) -> list[Remark]:
     return dominance_remarks(review.evidence.match, found.dominance) if found else []
 
 
+def scorecard(review: Review) -> list[ScoreRow]:
+    """Return a row on options that leave nothing to decide."""
+    if not (found := review.answer(ask)):
+        return []
+    dominance, rows = found.dominance, []
+    surely = "" if dominance.basis in ("best", "equilibrium") else "It seems that "
+    for finding in dominance.findings:
+        is_dominant = finding.code == "dominant_strategy"
+        moves = dominance.always if is_dominant else dominance.never
+        verb = "is" if len(moves) == 1 else "are"
+        fault = "best whenever legal, so there is nothing to decide" if is_dominant else "never the best choice"
+        text = f"{surely}{format_moves(review.match, moves)} {verb} {fault}."
+        rows.append(ScoreRow("plans", "problem" if is_dominant else "watch", text))
+    return rows
+
+
 def section(review: Review) -> Section:
     found = review.answer(ask)
     if found is None:
@@ -112,4 +128,4 @@ def record(review: Review) -> dict[str, Any]:
     return {"strategy": parts}
 
 
-SECTION = ReportSection(ask, section, remarks, record, left_out)
+SECTION = ReportSection(ask, section, remarks, record, left_out, scorecard=scorecard, topic="plans")

@@ -7,15 +7,12 @@ import hashlib
 import io
 import os
 import shutil
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from fairgame.authoring.error_locations import PACKAGE_FOLDER, is_user_code
+from fairgame.authoring.error_locations import PACKAGE_FOLDER
 from fairgame.authoring.loading import load
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, portable_sheet
@@ -25,11 +22,11 @@ from fairgame.errors import InputError
 from fairgame.players.kinds import LEARNED, RANDOM
 from fairgame.players.match import Match, Trainer
 from fairgame.players.network.policy import Policy
+from fairgame.simulation.opened_files import recording_opened_files
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import with_interpreter_fallback
 
 MAX_BYTES = 200_000_000
-_opened_files: ContextVar[set[Path] | None] = ContextVar("opened_files", default=None)
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ def pack_match(match: Match) -> Payload:
         None,
         match.layout.by_seat,
     )
-    with _recording_opened_files() as opened, contextlib.redirect_stdout(io.StringIO()):
+    with recording_opened_files() as opened, contextlib.redirect_stdout(io.StringIO()):
         Match(Program(load(game.path)), *settings)  # loaded again, to see which files that opens
     if sum(path.stat().st_size for path in opened) > MAX_BYTES:
         raise InputError(
@@ -150,38 +147,3 @@ def _first_rows(match: Match) -> bytes:
 
 def _portable_path(path: Path) -> str:
     return str(PurePosixPath("root", *Path(os.path.normpath(path.absolute())).parts[1:]))
-
-
-@contextlib.contextmanager
-def _recording_opened_files() -> Iterator[set[Path]]:
-    """Yield a set that, once the block ends, holds the files that were opened in it and should be sent."""
-    _install_audit_hook()
-    opened = set[Path]()
-    token = _opened_files.set(opened)
-    try:
-        yield opened
-    finally:
-        _opened_files.reset(token)
-    opened -= {path for path in opened if not path.is_file() or not _should_send(path)}
-
-
-def _should_send(path: Path) -> bool:
-    """Return whether a file is the designer's or a bundled game's, as opposed to a library's or the system's."""
-    return path.is_relative_to(PACKAGE_FOLDER / "games") or (
-        is_user_code(str(path)) and path.parts[1] not in ("proc", "sys", "etc")
-    )
-
-
-@functools.cache
-def _install_audit_hook() -> None:
-    """Record `open` events from now on. An audit hook cannot be removed, so this waits until a cluster is used."""
-
-    def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if (
-            event == "open"
-            and (opened := _opened_files.get()) is not None
-            and isinstance(arguments[0], str | os.PathLike)
-        ):
-            opened.add(Path(arguments[0]).absolute())
-
-    sys.addaudithook(hook)

@@ -1,0 +1,1 @@
+"""`explore`: sliders for a game's rules in a notebook."""

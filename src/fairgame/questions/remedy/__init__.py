@@ -1,0 +1,1 @@
+"""A small change of the rules that makes unfair seats fair."""
