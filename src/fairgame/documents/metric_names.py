@@ -1,6 +1,7 @@
 """Names metrics and events in the game's own words, for a reader who has not seen their keys."""
 
 from fairgame.authoring.metrics import EventCounter, Metric
+from fairgame.documents.phrases import join_list
 from fairgame.players.match import Match
 
 OUTCOMES = {
@@ -19,10 +20,11 @@ OF_EVENTS = {
 SPREADS = {"sd": "the standard deviation of", "min": "the least of", "max": "the most of", "median": "the median of"}
 
 
-def event_in_words(slot: EventCounter) -> str:
-    """Return an event's description, or else its name, in quotes and with any label."""
-    words = slot.event.doc.removesuffix(".") or slot.event.name.replace("_", " ")
-    return f'"{words}"' if slot.label is None else f'"{words}" ({slot.label})'
+def event_in_words(*slots: EventCounter) -> str:
+    """Return the description of some slots' event, or else its name, in quotes and with their labels."""
+    words = slots[0].event.doc.removesuffix(".") or slots[0].event.name.replace("_", " ")
+    labels = join_list([slot.label for slot in slots if slot.label is not None], most=4)
+    return f'"{words}" ({labels})' if labels else f'"{words}"'
 
 
 def metric_in_words(match: Match, metric: Metric) -> str:
@@ -38,4 +40,4 @@ def metric_in_words(match: Match, metric: Metric) -> str:
         words = f"the {'score' if metric.kind.startswith('score') else 'share of wins'} of {whose}"
     if not metric.spread:
         return words
-    return f"{SPREADS.get(metric.spread) or f'percentile {100 * (metric.quantile or 0):g} of'} {words}"
+    return f"{SPREADS.get(metric.spread) or f'the {100 * (metric.quantile or 0):g}% point of'} {words}"

@@ -3,6 +3,8 @@
 import copy
 from collections.abc import Iterator
 
+from scipy import special
+
 from fairgame.evaluation.allowance import Allowance
 from fairgame.evaluation.costs import games_within, seconds_to_play
 from fairgame.evaluation.evaluator import Evaluator, extend
@@ -42,13 +44,14 @@ def settle(evaluator: Evaluator, evidence: Evidence, allowance: Allowance) -> Ev
 
 def widest_open_interval(evidence: Evidence, within: float) -> float:
     """Return the width of the widest interval that leaves a verdict open, in tolerances, or 0 if none is open."""
-    return max((width_in_tolerances(*one) for one in _open_readings(evidence, within)), default=0.0)
+    return max((width_in_tolerances(evidence, *one) for one in _open_readings(evidence, within)), default=0.0)
 
 
-def width_in_tolerances(reading: Reading, tolerance: float) -> float:
-    """Return how wide a reading's interval is. At 1 or less, one that lies across the limit is on the edge."""
+def width_in_tolerances(evidence: Evidence, reading: Reading, tolerance: float) -> float:
+    """Return how wide a reading's interval is at the evidence's error rate. At 1 or less it may be on the edge."""
     _, low, high = reading.estimate
-    return 0.0 if low is None or high is None or not tolerance else (high - low) / tolerance
+    widening = float(special.ndtri(evidence.alpha / 2) / special.ndtri(DEFAULT_ALPHA / 2))
+    return 0.0 if low is None or high is None or not tolerance else widening * (high - low) / tolerance
 
 
 def seconds_to_settle(evidence: Evidence, width: float) -> float:

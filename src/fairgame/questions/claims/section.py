@@ -62,14 +62,14 @@ def scorecard(review: Review) -> list[ScoreRow]:
     targets, claims = ([one for one in review.answer(ask) if one.kind == kind] for kind in ("target", "claim"))
     rows = []
     if missed := [one for one in targets if one.verdict == "fails"]:
-        rows.append(ScoreRow("targets", "problem", f"Missed: {_in_words(missed[0])}{_count_of(missed, targets)}"))
+        rows.append(ScoreRow("targets", "problem", f"Missed: {_in_words(review, missed[0])}{_count_of(missed)}"))
     elif unsettled := [one for one in targets if one.verdict == "undecided"]:
-        rows.append(ScoreRow("targets", "watch", f"Too close to call: {_in_words(unsettled[0])}"))
+        rows.append(ScoreRow("targets", "watch", f"Too close to call: {_in_words(review, unsettled[0])}"))
     elif targets:
-        met = f"All {len(targets)} are met, among them" if targets[1:] else "Met"
-        rows.append(ScoreRow("targets", "fine", f"{met}: {_in_words(targets[0])}"))
+        met = f"{'All ' + str(len(targets)) if targets[2:] else 'Both'} are met. One" if targets[1:] else "Met"
+        rows.append(ScoreRow("targets", "fine", f"{met}: {_in_words(review, targets[0])}"))
     if wrong := [one for one in claims if one.verdict == "fails"]:
-        text = f"Not so: {_in_words(wrong[0])}{_count_of(wrong, claims)}"
+        text = f"Not so: {_in_words(review, wrong[0])}{_count_of(wrong)}"
         rows.append(ScoreRow("targets", "watch", text, title="Claims"))
     if (drift := review.answer(ask_baseline)) and drift.failing:
         moved = numbers.count(len(drift.failing), "figure")
@@ -77,23 +77,33 @@ def scorecard(review: Review) -> list[ScoreRow]:
     return rows
 
 
-def _count_of(failed: Sequence[JudgedStatement], judged: Sequence[JudgedStatement]) -> str:
-    return f" Of {len(judged)} {judged[0].kind}s, {len(failed)} fail." if failed[1:] else ""
+def _count_of(failed: Sequence[JudgedStatement]) -> str:
+    return f" {len(failed) - 1} more {'fails' if len(failed) == 2 else 'fail'} too." if failed[1:] else ""
 
 
-def _in_words(judged: JudgedStatement) -> str:
+def _in_words(review: Review, judged: JudgedStatement) -> str:
     """Say what a statement asks for and what was found, without its key."""
     trial, says = _worst_trial(judged), judged.statement.says.removesuffix(".")
-    share = is_chance(trial.evidence, trial.reading.metric)
-    found = f"{metric_in_words(trial.case.match, trial.reading.metric)} is {phrases.rounded(trial.reading, share)}"
-    cases = [
-        f"{one} players" if rule == "players" else f"{rule.replace('_', ' ')} at {values.to_text(one)}"
-        for rule, one in trial.case.over
-    ]
-    found += f" with {join_list(cases)}" if cases else ""
+    share, match = is_chance(trial.evidence, trial.reading.metric), trial.case.match
+    found = f"{metric_in_words(match, trial.reading.metric)} is {phrases.rounded(trial.reading, share)}"
+    setting = _setting_in_words(match, review.leading_evidence.match)
     if not says:
-        return f"{found}, and should be {numbers.limits(*judged.statement.limits, share)}."
-    return f'"{says}".' if judged.verdict == "holds" else f'"{says}". {phrases.capitalise_first(found)}.'
+        return f"{found}{setting}, and should be {numbers.limits(*judged.statement.limits, share)}."
+    if judged.verdict == "holds":
+        return f'"{says}"{"" if judged.statement.over else setting}.'
+    return f'"{says}". {phrases.capitalise_first(found)}{setting}.'
+
+
+def _setting_in_words(match: Match, leading: Match) -> str:
+    """Return a clause on how a statement's match differs from the scorecard's, with a space before it, or nothing."""
+    variants = [name for name in match.variants if name not in leading.variants]
+    parts = [f'the variant "{name.replace("_", " ")}"' for name in variants]
+    parts += [f"{match.seats} players"] if match.seats != leading.seats else []
+    parts += ["changed rules"] if any(key != "players" for key, _ in match.changes[len(leading.changes) :]) else []
+    names = list(dict.fromkeys(player.name for player in match.players))
+    if match.has_choices and len(names) == 1 and names != [leading.players[0].name]:
+        parts.append(f'"{names[0]}" playing')
+    return f" with {join_list(parts)}" if parts else ""
 
 
 def section(review: Review) -> Section:

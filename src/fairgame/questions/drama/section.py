@@ -15,7 +15,7 @@ from fairgame.questions.review import ReportSection, Review
 from fairgame.questions.seats.section import ask as ask_seats
 from fairgame.questions.skill.section import ask as ask_skill
 
-TO_THE_END = 0.95
+FOREGONE, TO_THE_END = 0.15, 0.95  # parts of a game after which it is decided
 MIN_TURNS = 4  # in a shorter game, when it is decided tells nothing
 
 
@@ -36,6 +36,8 @@ def scorecard(review: Review) -> list[ScoreRow]:
     drama = review.answer(ask)
     charts = [block for block in section(review).blocks if isinstance(block, Chart)]
     if not charts or not drama.paths or np.median(drama.paths.turns) < MIN_TURNS:
+        return []
+    if (drama.metrics["decided"].value or 0.0) < FOREGONE and drama.match.has_no_rivals:  # as the results show
         return []
     part = numbers.number(drama.metrics["decided"].value, True, 2)
     text = f"A game is typically decided {part} of the way through."

@@ -1,5 +1,6 @@
 """The report's section on how often each event happens."""
 
+import itertools
 from collections.abc import Sequence
 
 from fairgame.authoring.metrics import EventCounter
@@ -57,7 +58,8 @@ def scorecard(review: Review) -> list[ScoreRow]:
     if not absent:
         return []
     proved = not evidence.match.has_choices and all(evidence.impossible(f"{slot.key}.ever") for slot in absent)
-    names = join_list([event_in_words(slot) for slot in absent], most=3)
+    events = itertools.groupby(absent, lambda slot: slot.event.name)
+    names = join_list([event_in_words(*slots) for _, slots in events], most=3)
     return [ScoreRow("events", "watch", f"{'Impossible' if proved else 'Never seen'}: {names}.")]
 
 

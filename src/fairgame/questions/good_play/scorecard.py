@@ -108,7 +108,7 @@ def _outcome_row(evidence: Evidence, seats: SeatFairness) -> ScoreRow:
 
 def _undecided(evidence: Evidence, readings: list[Reading], tolerance: float, spread: str) -> str:
     """Say that a verdict is on the edge, or what it would take to settle it."""
-    width = max((width_in_tolerances(one, tolerance) for one in readings), default=0.0)
+    width = max((width_in_tolerances(evidence, one, tolerance) for one in readings), default=0.0)
     if width <= 1:
         return f"On the edge of fair: {spread}."
     if evidence.match.needs_training:
@@ -135,7 +135,7 @@ def _role_row(evidence: Evidence, result: RoleVerdict) -> ScoreRow:
             for labels, word in sides
             if labels
         ]
-        text = f"{', and '.join(faults)}. They {verb[:-1]} from {low} to {high}."
+        text = f"{', and '.join(faults)}: {spread}."
     elif result.verdict == "fair":
         text = f"All {len(result.ranked)} are fair: {spread}."
     else:

@@ -129,8 +129,11 @@ def _with_other_plays(review: Review, verdicts: Verdicts, row: ScoreRow) -> Scor
     under = "Played at random," if player.kind.uniform else f'With "{player.name}"'
     more, status = [], row.status
     if row.topic == "length":
-        if is_other and not verdicts.lengths.findings and review.evidence.happens("unfinished"):
-            more, status = [f"{under} {phrases.rounded(review.evidence.reading('unfinished'))} do not end."], "watch"
+        if is_other and review.evidence.happens("unfinished"):
+            more = [f"{under} {phrases.rounded(review.evidence.reading('unfinished'))} do not end."]
+            status = status if verdicts.lengths.findings else "watch"
+        elif is_other and verdicts.lengths.findings:
+            more = [f"{under} every game ended."]
     elif row.topic == "results":
         more = [f"{under} it is {phrases.rounded(review.evidence.reading('win'))}."] if is_other else []
     else:

@@ -54,7 +54,9 @@ def scorecard(review: Review) -> list[ScoreRow]:
     sentences = [wording.card_headline(pricing, cards[0]) for cards in (strong, weak) if cards]
     status: Status = "problem" if strong else "watch" if weak or pricing.unconfirmed else "fine"
     if more := len(strong[1:]) + len(weak[1:]) + len(pricing.unconfirmed):
-        sentences.append(f"{numbers.count(more, 'more card' if sentences else 'card')} may be off.")
+        first = pricing.cards.names[[*strong[1:], *weak[1:], *pricing.unconfirmed][0]]
+        others = f" and {numbers.count(more - 1, 'other card')}" if more > 1 else ""
+        sentences.append(f'"{first}"{others} may be off{" too" if sentences else ", but that was not confirmed"}.')
     rows = [ScoreRow("cards", status, " ".join(sentences) or wording.all_clear(pricing), wording.price_chart(pricing))]
     if len(pricing.plans) == 1 and (marks := pricing.plans[0].marks):
         taken = join_list([f'"{name}"' for name, _ in marks], most=4)
