@@ -144,3 +144,8 @@ def test_plans_are_told_apart_and_a_single_one_is_said_to_be_so(solo):
 def test_bad_input_is_refused_before_any_training(words, says, capsys):
     assert main(["price", *words]) == 2
     assert says in " ".join(capsys.readouterr().err.split())
+
+
+def test_two_cards_that_are_each_needed_make_no_pair(shop):
+    sheet = write(shop.with_name("needed.csv"), [*EVEN, ("Ogre", 3, 30, 0), ("Giant", 3, 30, 0)])
+    assert fg.price(shop, rules={"cards": sheet}, effort=EFFORT, keep=["ogre", "giant"]).pairs == []

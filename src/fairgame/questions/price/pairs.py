@@ -57,10 +57,13 @@ def arms_of(pairs: Sequence[tuple[int, int]]) -> list[Arm]:
 
 def confirm_pairs(trial: Trial, pairs: Sequence[tuple[int, int]], spread: float, alpha: float) -> list[Pair]:
     """Return the pairs that a trial with their arms confirms, the strongest first."""
-    found = []
+    found, usual = [], float(np.mean([games.payoffs[games.arms == 0].mean() for games in trial.players]))
     for one, other in pairs:
         extra = trial.contrast({(): 1, (one,): -1, (other,): -1, (one, other): 1}, spread, alpha)
         both = trial.contrast({(): 1, (one, other): -1}, spread)
-        if (extra.low or 0.0) > 0 and (extra.value or 0.0) >= MIN_PART * (both.value or 0.0):
-            found.append(Pair((one, other), (trial.worth(one, spread), trial.worth(other, spread)), both, extra))
+        each = trial.worth(one, spread), trial.worth(other, spread)
+        # No seat can lose more than its share, so two cards that have nothing to do with each other overlap so much.
+        overlap = 0.0 if trial.match.for_score else (each[0].value or 0.0) * (each[1].value or 0.0) / (usual or 1.0)
+        if (extra.low or 0.0) > max(overlap, 0.0) and (extra.value or 0.0) >= MIN_PART * (both.value or 0.0):
+            found.append(Pair((one, other), each, both, extra))
     return sorted(found, key=lambda pair: -(pair.extra.value or 0.0))
