@@ -28,7 +28,8 @@ def test_a_report_sees_what_the_bot_overlooks(report):
     wanted = fg.solve(STALL, play="apples", rules={"bonus": 8}).metrics["value"]["win.seat3"]
     assert good["metrics"]["win.seat1"]["value"] == pytest.approx(wanted, abs=0.03)
     assert "play_is_beatable" in [one.code for one in report.findings]
-    assert report.document().sections[0].blocks[0].text.startswith("Under good play: Seat 1 has a large advantage")
+    assert (report.scorecard[0]["topic"], report.scorecard[0]["status"]) == ("seats", "problem")
+    assert "Going first wins" in report.scorecard[0]["text"] and "Under good play: Seat 1" in kit.in_full(report)
 
 
 def test_the_sections_of_a_report_use_it(report):

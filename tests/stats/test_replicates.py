@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from fairgame.stats import intervals
+from fairgame.stats.equivalence import Contrast, Measure, judge_contrasts
 from fairgame.stats.intervals import Estimate, Moments
+from fairgame.stats.replicates import pool_contrasts
 
 
 def test_students_interval_worked_by_hand():
@@ -34,3 +36,12 @@ def test_the_effective_size_covers_the_mean_of_all_players(spread):
         _, low, high = intervals.bounded_mean(intervals.with_spread(whole, parts))
         covered.append(low < 0.5 < high)
     assert np.mean(covered) > 0.935
+
+
+def test_a_rate_that_one_player_lacks_is_no_change():
+    def rate(tries):
+        sample = Moments(tries, 1.0, 0.0, 0.0, 1.0)
+        return Measure("chance", Estimate(1.0, 0.99, 1.0) if tries else Estimate(), sample, games=5000)
+
+    contrasts = pool_contrasts([[Contrast("event.rare.rate", rate(tries), rate(500))] for tries in (0, 500, 500)])
+    assert [one.verdict for one in judge_contrasts(contrasts, 0.05)] == ["undecided"]

@@ -234,6 +234,8 @@ def _differs(contrast: Contrast, alpha: float) -> bool:
     if before is None or after is None or (before.kind == "extreme" and not (before.exact and after.exact)):
         return False
     delta = difference(contrast, alpha)
+    if delta.value is None and contrast.replicates:  # a rate that one trained player lacks may be only its habit
+        return False
     if delta.value is not None:
         return classify_interval(delta, 0.0, 0.0) == "outside"
     if before.exact and after.exact:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.metrics import Metric
+from fairgame.authoring.sheets import cell_differences, sheets_of
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.good_play import Contest, all_learned, contests, player_of, strongest_strategy
@@ -22,6 +24,7 @@ from fairgame.stats.verdicts import classify_interval
 
 PLAYERS = (3, 6)  # at the first look, and at a second if that seems to show a change
 WATCHED_GAMES = 1000
+MIN_USE = 0.05  # times a game
 MIN_SHIFT, MIN_RATIO = 0.25, 1.5  # for a pick to have shifted: in times a game, and as a multiple
 
 
@@ -114,9 +117,25 @@ def _with_parent(sides: Sequence[Match]) -> Sequence[Match]:
 
     The first side gets the same further training, or that training is what would be measured.
     """
-    if all(one.needs_training for one in sides) and inherit(problem_of(sides[1]), problem_of(sides[0])):
+    if (
+        all(one.needs_training for one in sides)
+        and inherit(problem_of(sides[1]), problem_of(sides[0]))
+        and not _changes_an_unused_card(*sides)
+    ):
         return [one.trained_on_from(sides[0]) for one in sides]
     return sides
+
+
+def _changes_an_unused_card(before: Match, after: Match) -> bool:
+    """Say whether a card differs that the first player hardly takes. One that trained on might never try it again."""
+    old, new = sheets_of(before.rules), sheets_of(after.rules)
+    changed = {cell.row for name in old.keys() & new.keys() for cell in cell_differences(old[name], new[name])}
+    if not changed:
+        return False
+    counts = count_picks(player_of(before), 1, 0, WATCHED_GAMES)
+    taken = counts.taken[Phase.EARLY :].sum(axis=0) / WATCHED_GAMES
+    used = {snake_case(pick.name) for pick, times in zip(counts.picks, taken, strict=True) if times >= MIN_USE}
+    return bool({snake_case(row) for row in changed} & {snake_case(pick.name) for pick in counts.picks} - used)
 
 
 def _seems_changed(change: Change) -> bool:
