@@ -32,6 +32,7 @@ class Contest:
     play: str
     result: Estimate
     usual: Estimate
+    at_random: bool = False  # whether that play takes any option with equal chance
 
     @property
     def gain(self) -> Estimate:
@@ -115,7 +116,8 @@ def contests(evaluator: Evaluator, match: Match, allowance: Allowance) -> list[C
         table, player = match.replace(play=play), player_of(match)
         games = min(whole_rounds(evaluator, one, allowance.part(1 / len(plays))) for one in (match, table))
         results = payoffs_against(player, player.policy, table.seat_configs[0], evaluator.settings.seed, games)
-        found.append(Contest(play, estimate_of(match, results), usual_payoff(evaluator, table, games)))
+        usual = usual_payoff(evaluator, table, games)
+        found.append(Contest(play, estimate_of(match, results), usual, table.players[0].kind.uniform))
     return sorted(found, key=lambda contest: contest.gain.value or 0.0)
 
 

@@ -9,7 +9,6 @@ from fairgame.documents.phrases import Remark, ScoreRow, join_list
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evidence import Evidence
 from fairgame.evaluation.good_play import GoodPlay
-from fairgame.players.kinds import RANDOM
 from fairgame.questions.good_play.scorecard import verdict_rows
 from fairgame.questions.good_play.verdicts import Beating, GoodPlayReview, Verdicts, find_beating
 from fairgame.questions.player_counts.section import ask as ask_player_counts
@@ -163,7 +162,7 @@ def _strength_clause(good: GoodPlay) -> str:
         return f'"{name}", since {why}'
     contest, share = good.contests[0], not match.for_score
     result, usual = numbers.brief(contest.result, share), numbers.brief(contest.usual, share)
-    rivals = "random players" if contest.play == str(RANDOM) else f'"{contest.play}"'
+    rivals = "random players" if contest.at_random else f'"{contest.play}"'
     if match.for_score or match.has_no_rivals:
         facts = f"{'scores' if match.for_score else 'wins'} {result}, against {usual} for {rivals}"
     else:
