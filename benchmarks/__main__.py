@@ -7,7 +7,7 @@ import platform
 
 from benchmarks import comparisons
 from benchmarks.measuring import Disagreement, Unavailable
-from fairgame.simulation.threads import cores
+from fairgame.concurrency import cores
 
 
 def main() -> int:

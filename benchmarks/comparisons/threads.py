@@ -3,7 +3,7 @@
 import time
 
 from benchmarks.measuring import Ratio, Unavailable, fairgame_side, race
-from fairgame.simulation.threads import cores
+from fairgame.concurrency import cores
 
 
 def measure(scale: float) -> Ratio:

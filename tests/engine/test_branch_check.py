@@ -102,7 +102,7 @@ def test_late_in_a_long_game_only_a_few_steps_are_interpreted(faulty_compiler):
         table.end_turn()"""
     faulty = match(small(step, state="x: int = 0\nturn: int = 0"))
     assert not branch_check.branches_agree(faulty.engine, rotate=False, game_work=1)
-    assert faulty.program.instrumented.work < 800  # less than one node for each turn of one game
+    assert faulty.program.instrumented.counters.work < 800  # less than one node for each turn of one game
 
 
 def test_a_sweep_searches_few_games_and_still_compares_what_a_rule_switches_on(faulty_compiler, searches):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.parts import Event, Labels, read_labels
 from fairgame.authoring.rules import Rules
+from fairgame.concurrency import cached_property
 from fairgame.errors import InputError, suggest
 
 DEFAULT_STATISTICS = (

@@ -5,12 +5,12 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.authoring.rules import Rules
+from fairgame.concurrency import cached_property
 from fairgame.errors import RuleFileError
 
 MAX_OPTIONS = 100_000  # of one decision

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from fairgame.authoring.columns import Column
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.authoring.rules import Rule, Rules, rule_values
 from fairgame.authoring.sheet_reader import SheetContents, SheetOptions, read_sheet
+from fairgame.concurrency import cached_property
 from fairgame.errors import InputError, RuleFileError, suggest
 from fairgame.files.atomic import expand_path
 

@@ -9,15 +9,15 @@ import hashlib
 import weakref
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.concurrency import cached_property, exclusively
 from fairgame.engine.build import Build
 from fairgame.engine.cache import load_bytes, store_bytes
 from fairgame.engine.engine import Engine
-from fairgame.engine.interpreter.interpreter import INTERPRETER_LOCK, Interpreter
+from fairgame.engine.interpreter.interpreter import Interpreter
 from fairgame.engine.kernels import call_at
 from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import CORE, PLAN, Frame, Mode
@@ -61,7 +61,7 @@ def branches_agree(engine: Engine, rotate: bool, game_work: float) -> bool:
         return True
     check = BranchCheck(engine, build, rotate)
     plan = hashlib.sha256(check.frame.plan.tobytes()).hexdigest()
-    with INTERPRETER_LOCK:  # it also keeps the marks to one thread
+    with exclusively("marks", build):
         history = _histories.setdefault(build, History())
         if history.agrees and plan not in history.plans:
             games = int(min((LATER_SEARCH_WORK if history.plans else FIRST_SEARCH_WORK) / game_work, MAX_GAMES))
@@ -103,20 +103,20 @@ class BranchCheck:
 
     def run(self, games: int, rounds: int, compared: bytes = b"") -> bytes:
         """Return `AGREES` or `DIFFERS`, followed by the marks of the branches compared, including `compared`."""
-        marked, code = self.build.marked, self.engine.program.instrumented
-        work_before = code.work
+        marked, counters = self.build.marked, self.engine.program.instrumented.counters
+        work_before = counters.work
         per_round = max(games // rounds, 1)
         marked.marks = compared
         compared = marked.marks
         for first in range(0, rounds * per_round, per_round):
             if first:
-                marked.marks = b"" if code.work - work_before < MAX_REPEATED_WORK else compared
+                marked.marks = b"" if counters.work - work_before < MAX_REPEATED_WORK else compared
             for game in self._games_with_new_branches(first, first + per_round):
                 for snapshot in self._steps_with_new_branches(game):
                     if not self._step_agrees(snapshot):
                         return DIFFERS + compared
                     compared = _union(compared, marked.marks)
-                    if code.work - work_before > MAX_INTERPRETED_WORK:
+                    if counters.work - work_before > MAX_INTERPRETED_WORK:
                         return AGREES + compared
         return AGREES + compared
 

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from fairgame.concurrency import cached_property
 from fairgame.engine.cache import cached, load_cached
 from fairgame.engine.kernels import compile_now
 from fairgame.engine.layout import Schema
-from fairgame.engine.linking import Code, LoadedCode, link_module, marks_symbol, optimise_and_emit
+from fairgame.engine.linking import LINE_SYMBOL, Code, LoadedCode, link_module, marks_symbol, optimise_and_emit
 from fairgame.engine.runtime import choices, game_loop
-from fairgame.engine.runtime.calls import CALLS, symbol_of
+from fairgame.engine.runtime.calls import ALLOCATING, CALLS, symbol_of
 from fairgame.engine.runtime.frame import Frame, Mode
 from fairgame.engine.translation.entry_points import internal_unit
 
@@ -34,11 +35,18 @@ INLINING_THRESHOLD = 1200  # for specialised code; far above LLVM's default, so 
 def runtime_code() -> Code:
     """Return the compiled runtime: the calls of `table` and `ask`, and the game loop. All games share it."""
     calls = [function for methods in CALLS.values() for functions in methods.values() for function in functions]
-    exports: dict[str, Any] = {symbol_of(function): function for function in calls}
+    exports: dict[str, Any] = {symbol_of(function): function for function in calls if function not in ALLOCATING}
     exports |= {
         f"runtime.{entry}": getattr(choices if entry == "advise" else game_loop, entry) for entry in ENTRY_POINTS
     }
     return cached("runtime", lambda: compile_now(internal_unit(exports), Schema(), exports, level=1))
+
+
+@functools.cache
+def allocating_code() -> Code:
+    """Return the calls that make an array. They need Numba's library, so only a game that does too is given them."""
+    exports: dict[str, Any] = {symbol_of(function): function for function in ALLOCATING}
+    return cached("allocating calls", lambda: compile_now(internal_unit(exports), Schema(), exports, level=1))
 
 
 class MarkedCode:
@@ -74,11 +82,13 @@ class Build:
     def __init__(self, rules: Code, strategies: Mapping[int, Code]) -> None:
         self._strategies = [index for index in strategies if index >= 0]
         dispatch = _strategy_dispatch_ir(self._strategies)
+        needs_numba = any(code.needs_numba for code in (rules, *strategies.values()))
+        self._shared = [runtime_code(), *([allocating_code()] if needs_numba else [])]
         self.codes = [
-            runtime_code(),
+            *self._shared,
             rules,
             *strategies.values(),
-            cached(dispatch, lambda: optimise_and_emit(link_module(dispatch), ["game.answer"], level=1)),
+            cached(dispatch, lambda: optimise_and_emit(link_module(dispatch), ["game.answer", LINE_SYMBOL], level=1)),
         ]
         self._general = LoadedCode(self.codes)
         self._special: dict[str, LoadedCode] = {}
@@ -87,9 +97,9 @@ class Build:
     @property
     def seconds_to_specialise(self) -> float:
         """An estimate of how long specialising takes, from the size of the game's own code."""
-        return 0.1 + sum(len(code.machine_code) for code in self.codes[1:]) / 25_000
+        return 0.1 + sum(len(code.machine_code) for code in self.codes[len(self._shared) :]) / 25_000
 
-    @functools.cached_property
+    @cached_property
     def marked(self) -> MarkedCode:
         """The copy that marks the branches of the rules and the strategies. One thread at a time may use it."""
         return MarkedCode(self.codes, ["game.step", *(f"game.strategy{index}" for index in self._strategies)])
@@ -97,6 +107,11 @@ class Build:
     def general_address(self, entry: str) -> int:
         """Return the address of an entry point that works on any frame."""
         return self._general.address(f"runtime.{entry}")
+
+    @property
+    def line(self) -> ctypes.c_int32:
+        """Where the general code of a profiled program is at this moment, or 0 outside the designer's functions."""
+        return ctypes.c_int32.from_address(self._general.variable_address(LINE_SYMBOL))
 
     def redeal(self) -> int:
         """Return the address of the game's `redeal` function."""
@@ -124,10 +139,11 @@ class Build:
 
 
 def _strategy_dispatch_ir(strategies: list[int]) -> str:
-    """Return the LLVM assembly of `game.answer`, which calls the strategy that has a given index."""
+    """Return the LLVM assembly of `game.answer`, which calls the strategy of an index, and of `game.line`."""
     cases = " ".join(f"i64 {index}, label %case{index}" for index in strategies)
     lines = [f"declare i32 @game.strategy{index}(ptr, ptr, ptr, ptr, ptr)" for index in strategies]
     lines += [
+        f"@{LINE_SYMBOL} = global i32 0",
         f"define i32 @game.answer({FRAME_PARAMETERS}, i64 %which) {{",
         f"switch i64 %which, label %none [{cases}]",
     ]

@@ -6,13 +6,13 @@ import importlib.metadata
 import os
 import struct
 import sys
-import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from fairgame.concurrency import exclusively
 from fairgame.engine.linking import Code, host
 from fairgame.errors import InputError
 from fairgame.files.atomic import atomic_path
@@ -23,12 +23,11 @@ NAME_LENGTH = 40  # hex digits in a file's name
 CHECKSUM_SIZE = 32  # a file starts with a SHA-256 checksum of the rest
 # Code is stored as this header, the bitcode, the machine code and the marked code.
 HEADER = struct.Struct("<QQ?")  # where the first two end, counted from the header's end, and `Code.needs_numba`
-_compile_lock = threading.RLock()
 
 
 def cached(key: str, make: Callable[[], Code]) -> Code:
     """Return the cached code for a key. If there is no valid copy, call `make` and store its result."""
-    with _compile_lock:
+    with exclusively("code", key):
         if code := load_cached(key):
             return code
         code = make()

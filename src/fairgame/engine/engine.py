@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
-from functools import cached_property
+from contextlib import suppress
 from typing import Any
 
 from fairgame.authoring.game import Game
+from fairgame.concurrency import cached_property, exclusively, silenced
 from fairgame.engine import status
 from fairgame.engine.build import Build
 from fairgame.engine.interpreter.instrumentation import InstrumentedGame
@@ -33,8 +33,8 @@ NEVER_PASSES_WARNING = (
 class Program:
     """A snapshot of a game's functions, with the code that has been compiled from them so far."""
 
-    def __init__(self, game: Game, interpret: bool = False) -> None:
-        self.game, self.interpret = game, interpret
+    def __init__(self, game: Game, interpret: bool = False, profiled: bool = False) -> None:
+        self.game, self.interpret, self.profiled = game, interpret, profiled
         self.instrumented = InstrumentedGame(game)
         self._warned: set[str] = set()
         self.files: list[str] = []
@@ -61,23 +61,26 @@ class Program:
     def build(self, schema: Schema, strategies: tuple[int, ...], rules: int = RULES) -> Build:
         """Return machine code for the rules and these strategies, or raise `Uncompilable`."""
         units = (rules, *strategies)
-        if (schema, units) not in self._builds:
-            first, *others = (self._code(schema, index) for index in units)
-            self._builds[schema, units] = Build(first, dict(zip(strategies, others, strict=True)))
+        with exclusively(self, schema, units):
+            if (schema, units) not in self._builds:
+                first, *others = (self._code(schema, index) for index in units)
+                self._builds[schema, units] = Build(first, dict(zip(strategies, others, strict=True)))
         return self._builds[schema, units]
 
     @cached_property
     def merging_unit(self) -> Unit:
         """The solver's copy of the rules, whose loops of chance have resume points. It may raise `Uncompilable`."""
-        return rules_unit(Unit(self.game, self.files, merges=True), self.game)
+        with exclusively(self):
+            return rules_unit(Unit(self.game, self.files, merges=True), self.game)
 
     def _code(self, schema: Schema, index: int) -> Code:
         """Return the compiled code of one unit. A failure is remembered too, and raised again."""
-        if (schema, index) not in self._codes:
-            try:
-                self._codes[schema, index] = compiled(self._unit(index), schema, {}, level=1)
-            except Uncompilable as reason:
-                self._codes[schema, index] = reason
+        with exclusively(self, schema, index):
+            if (schema, index) not in self._codes:
+                try:
+                    self._codes[schema, index] = compiled(self._unit(index), schema, {}, level=1)
+                except Uncompilable as reason:
+                    self._codes[schema, index] = reason
         code = self._codes[schema, index]
         if isinstance(code, Uncompilable):
             raise code
@@ -87,12 +90,13 @@ class Program:
         """Translate the rules, the redeal or one strategy."""
         if index == MERGING_RULES:
             return self.merging_unit
-        unit = Unit(self.game, self.files)
-        if index == RULES:
-            return rules_unit(unit, self.game)
-        if index == REDEAL:
-            return redeal_unit(unit, self.game)
-        return strategy_unit(unit, list(self.game.strategies.values())[index], index)
+        unit = Unit(self.game, self.files, profiled=self.profiled)
+        with exclusively(self):  # all units add to `files`
+            if index == RULES:
+                return rules_unit(unit, self.game)
+            if index == REDEAL:
+                return redeal_unit(unit, self.game)
+            return strategy_unit(unit, list(self.game.strategies.values())[index], index)
 
 
 class Engine:
@@ -144,7 +148,7 @@ class Engine:
         frame = self.layout.frame(seat_configs, Mode.PLAIN)
         self.interpreter(frame, seat_configs=seat_configs)
         for game in range(TRIAL_GAMES):
-            with suppress(Exception), redirect_stdout(None):  # a real game will hit the same error and report it
+            with suppress(Exception), silenced():  # a real game will hit the same error and report it
                 game_loop.begin(frame, 0, game)
                 game_loop.advance(frame)
                 if not game_loop.is_over(frame):

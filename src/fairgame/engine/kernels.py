@@ -2,13 +2,13 @@
 
 import ctypes
 import functools
-import threading
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.concurrency import exclusively
 from fairgame.engine.cache import cached
 from fairgame.engine.layout import Schema
 from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, unresolved
@@ -22,7 +22,6 @@ from fairgame.engine.translation.unit import Unit
 P = ParamSpec("P")
 R = TypeVar("R")
 RESULT_CTYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
-_load_lock = threading.RLock()  # several threads may first call a kernel at once, and `ast.parse` is not thread-safe
 
 
 @room_for_deep_trees()
@@ -34,7 +33,8 @@ def compiled(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: i
 
 def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level: int) -> Code:
     """Compile a unit with Numba and LLVM, bypassing the cache. Numba is slow to import, so that happens here."""
-    from fairgame.engine.compiler.unit_compiler import compile_unit
+    with exclusively("import"):  # two threads that import one circular package can deadlock
+        from fairgame.engine.compiler.unit_compiler import compile_unit
 
     try:
         module = compile_unit(unit, schema, signatures)
@@ -94,7 +94,7 @@ class Kernel(Generic[P, R]):
         """Return the address of the code for arguments of these types, compiling it if necessary."""
         signature = tuple(map(describe_type, arguments))
         if signature not in self._loaded:
-            with _load_lock:
+            with exclusively(self):
                 if signature not in self._loaded:
                     code = compiled(internal_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
                     self._loaded[signature] = LoadedCode([code])

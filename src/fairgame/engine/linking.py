@@ -7,7 +7,10 @@ from typing import Any, NamedTuple
 
 from llvmlite import binding
 
+from fairgame.concurrency import exclusively
+
 OWN_PREFIXES = ("llvm.", "runtime.", "game.")  # of the symbols that LLVM or another of our modules provides
+LINE_SYMBOL = "game.line"  # an int32 in which profiled code keeps its file and line, packed as in a status
 
 
 class Code(NamedTuple):
@@ -91,21 +94,32 @@ def _external_symbols(module: Any) -> list[str]:
     return [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
 
 
+@functools.cache
+def _register_numba_symbols() -> None:
+    """Tell LLVM where Numba's C functions are."""
+    with exclusively("import"):
+        from numba.core.compiler_lock import global_compiler_lock
+        from numba.core.registry import cpu_target
+    with global_compiler_lock:
+        cpu_target.target_context.refresh()
+
+
 class LoadedCode:
     """Machine code loaded into memory. Each instance has its own symbol table, so builds cannot call each other."""
 
     def __init__(self, codes: Sequence[Code]) -> None:
         if any(code.needs_numba for code in codes):
-            from numba.core.registry import cpu_target
-
-            cpu_target.target_context.refresh()  # tells LLVM where Numba's C functions are
+            _register_numba_symbols()
         self._engine = binding.create_mcjit_compiler(link_module(""), target_machine(0))
         for code in codes:
             self._engine.add_object_file(binding.ObjectFileRef.from_data(code.machine_code))
         self._engine.finalize_object()
+        self._addresses: dict[str, int] = {}  # asking LLVM again would wait for any thread that is compiling
 
     def address(self, symbol: str) -> int:
-        return int(self._engine.get_function_address(symbol))
+        if symbol not in self._addresses:
+            self._addresses[symbol] = int(self._engine.get_function_address(symbol))
+        return self._addresses[symbol]
 
     def variable_address(self, symbol: str) -> int:
         return int(self._engine.get_global_value_address(symbol))

@@ -3,12 +3,16 @@
 A result depends on the match, the allowance and the settings alone, and never on what was evaluated before.
 """
 
+import functools
 import math
+import os
+import threading
 import weakref
 from collections.abc import Sequence
 from dataclasses import replace
 
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cores, exclusively
 from fairgame.errors import BeyondSolver, TooLarge
 from fairgame.evaluation.allowance import CROSS_CHECK_GAMES, Allowance
 from fairgame.evaluation.costs import SOLVER_WORK, games_within, seconds_to_solve, solver_budget
@@ -23,6 +27,8 @@ from fairgame.stats.equivalence import look_sizes
 
 FIRST_LOOK_SECONDS = 0.25
 MIN_GAMES_A_LOOK = 10
+BYTES_A_SOLVE = 2 * 2**30  # set aside for each, which is over twice what the default limit on states takes
+ASSUMED_MEMORY = 8 * 2**30  # where the system does not tell
 
 
 class OverBudget(BeyondSolver):
@@ -82,14 +88,16 @@ class Evaluator:
         """
         seconds = max(allowance.solving, allowance.best_play) if match.needs_solution else allowance.solving
         key = match.program, match.for_solver.identity, seconds
-        if key in self._refusals:
-            raise self._refusals[key]
-        try:
-            solution = self._solutions.get(key) or with_interpreter_fallback(lambda: _solve(match.for_solver, seconds))
-        except BeyondSolver as refusal:
-            self._refusals[key] = type(refusal)(*refusal.args)  # a copy, whose traceback holds no graph
-            raise
-        self._solutions[key] = solution
+        with exclusively(self, key):
+            if key in self._refusals:
+                raise self._refusals[key]
+            try:
+                known = self._solutions.get(key)
+                solution = known or with_interpreter_fallback(lambda: _solve(match.for_solver, seconds))
+            except BeyondSolver as refusal:
+                self._refusals[key] = type(refusal)(*refusal.args)  # a copy, whose traceback holds no graph
+                raise
+            self._solutions[key] = solution
         if solution.best:
             match.best_policy = solution.best.policy
         return solution
@@ -157,9 +165,18 @@ def extend(evidence: Evidence, games: int = 0, metrics: Sequence[Metric] = ()) -
     return evidence.with_sample(joined(evidence.sample, more))
 
 
+@functools.cache
+def _solver_slots() -> threading.Semaphore:
+    """Return the limit on solves at one time: one for each core, as far as the machine's memory goes."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") if hasattr(os, "sysconf") else ASSUMED_MEMORY
+    return threading.Semaphore(max(min(cores(), memory // BYTES_A_SOLVE), 1))
+
+
 def _solve(match: Match, seconds: float) -> Solution:
     try:
-        return solve(match, solver_budget(match, seconds))
+        budget = solver_budget(match, seconds)
+        with _solver_slots():
+            return solve(match, budget)
     except TooLarge:
         if not match.needs_solution or math.isinf(seconds):
             raise

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s, Int64s
+from fairgame.concurrency import cores
 from fairgame.engine.interpreter.interpreter import INTERPRETER_LOCK
 from fairgame.engine.kernels import Kernel
 from fairgame.engine.runtime.bars import Mark
@@ -22,7 +23,7 @@ from fairgame.learning.games import Games, play_one, write_payoffs
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import Run, worth_specialising
 from fairgame.simulation.self_check import verify
-from fairgame.simulation.threads import cores, in_order
+from fairgame.simulation.threads import in_order
 
 CHUNK_GAMES = 500
 Bools = NDArray[np.bool_]

@@ -2,11 +2,11 @@
 
 import weakref
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from fairgame.arrays import Float64s
+from fairgame.concurrency import RecentResults, cached_property
 from fairgame.engine.engine import Program
 from fairgame.engine.runtime.frame import SEAT_RADIX
 from fairgame.errors import BeyondSolver
@@ -23,7 +23,7 @@ from fairgame.players.trails import no_trails
 
 MAX_RELATIVE_ERROR = 1e-6  # of minimax values, as a share of the largest reward
 CACHE_SIZE = 2  # results kept for each game; each holds a whole graph
-_cache: "weakref.WeakKeyDictionary[Program, dict[object, BestPlay]]" = weakref.WeakKeyDictionary()
+_cache: "weakref.WeakKeyDictionary[Program, RecentResults[BestPlay]]" = weakref.WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -61,13 +61,8 @@ def best_policy(match: Match) -> TabularPolicy:
 
 def best_play(match: Match, budget: Budget) -> BestPlay:
     """Return the strategy of the seats that have `best`, or raise `BeyondSolver`. The latest results are cached."""
-    cache = _cache.setdefault(match.program, {})
-    key = match.identity, budget
-    best = cache.pop(key, None) or _compute_best_play(match, budget)
-    for oldest in list(cache)[: len(cache) + 1 - CACHE_SIZE]:
-        del cache[oldest]
-    cache[key] = best
-    return best
+    cache = _cache.setdefault(match.program, RecentResults(CACHE_SIZE))
+    return cache.get((match.identity, budget), lambda: _compute_best_play(match, budget))
 
 
 def _compute_best_play(match: Match, budget: Budget) -> BestPlay:

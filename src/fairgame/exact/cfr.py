@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fairgame.arrays import Float64s, Int32s, Int64s
+from fairgame.concurrency import exclusively
 from fairgame.engine.kernels import Kernel
 from fairgame.errors import TooLarge
 from fairgame.exact.graph import END, START, Graph, concat_ranges
@@ -64,7 +65,8 @@ class Equilibrium:
 
     def _sequence_form(self, graph: Graph, arena: Arena) -> tuple[list[Sequences], list[Any]]:
         """Return each seat's sequences, and its sparse payoff matrix with a row for each of them."""
-        from scipy import sparse
+        with exclusively("import"):
+            from scipy import sparse
 
         order = arena.sccs.order[::-1].copy()  # topological
         numbered = [self._number_sequences(graph, order[arena.mover[order] == side]) for side in (MAX, MIN)]

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int64s
+from fairgame.concurrency import exclusively, stop_if_cancelled
 from fairgame.engine.kernels import Kernel
 from fairgame.errors import BeyondSolver
 from fairgame.exact.graph import END, START, Edges
@@ -51,18 +52,20 @@ class SumDistribution:
 
     def histogram(self) -> Histogram:
         """Return the part of the distribution that has been computed so far."""
-        return Histogram.of(np.array(list(self.chances), float), np.array(list(self.chances.values()), float))
+        with exclusively(self):
+            return Histogram.of(np.array(list(self.chances), float), np.array(list(self.chances.values()), float))
 
     def run(self, chance: float = math.inf, below: float = math.inf, tail: float = TAIL) -> "SumDistribution":
         """Continue until `chance` is counted, all sums under `below` are done, or only `tail` is left.
 
-        The first two limits apply only if the sum never falls.
+        The first two limits apply only if the sum never falls. Whether it succeeds does not depend on earlier calls.
         """
-        self._check_work()
-        while self.queue and math.fsum(self.pending_totals.values()) > tail:
-            if self.monotone and (self.counted_chance >= chance or self.queue[0][1] >= below):
-                break
-            self._process(heapq.heappop(self.queue)[1])
+        with exclusively(self):
+            while self.queue and math.fsum(self.pending_totals.values()) > tail:
+                if self.monotone and (self.counted_chance >= chance or self.queue[0][1] >= below):
+                    break
+                stop_if_cancelled()
+                self._process_next()
         return self
 
     def count_arrivals(self, value: float) -> float:
@@ -78,20 +81,21 @@ class SumDistribution:
             self.counted_chance += chance
         return chance
 
-    def _process(self, value: float) -> None:
-        """Propagate the mass that has this sum until it stops or its sum changes."""
-        mass = self.pending.pop(value)
-        size = len(self.visits)
-        del self.pending_totals[value]
-        if (len(self.pending) + len(self.increments)) * size > MAX_CELLS:
+    def _process_next(self) -> None:
+        """Propagate the mass that has the next sum until it stops or its sum changes."""
+        _, value = self.queue[0]
+        mass, size = self.pending[value], len(self.visits)
+        if (len(self.pending) - 1 + len(self.increments)) * size > MAX_CELLS:
             self.work = math.inf
         self._check_work()
         onward = np.zeros((len(self.increments), size))
         edges_followed = _propagate(
             self.edges, self.sccs, self.increment_index, self.adds_zero, self.is_final, mass, onward, self.visits
         )
-        self.work += edges_followed + (WORK_PER_VALUE + size) * len(self.increments) + 100 * len(self.pending_totals)
+        self.work += edges_followed + (WORK_PER_VALUE + size) * len(self.increments) + 100 * (len(self.queue) - 1)
         self._check_work()
+        heapq.heappop(self.queue)
+        del self.pending[value], self.pending_totals[value]
         self._count(value, mass)
         chances = onward.sum(axis=1).tolist()
         for increment, arrived, chance in zip(self.increments.tolist(), onward, chances, strict=True):

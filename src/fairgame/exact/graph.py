@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s, Int64s
+from fairgame.concurrency import cached_property
 from fairgame.players.intern_table import InternTable
 from fairgame.players.trails import Trails
 from fairgame.simulation.samples import win_shares

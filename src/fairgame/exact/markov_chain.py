@@ -4,12 +4,12 @@ A lock-up is a closed component other than `END`: a set of states that play can 
 """
 
 import math
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s
+from fairgame.concurrency import cached_property
 from fairgame.engine.kernels import Kernel
 from fairgame.errors import BeyondSolver
 from fairgame.exact import gauss_seidel

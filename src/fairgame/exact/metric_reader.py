@@ -1,12 +1,12 @@
 """Computes metrics from a Markov chain, for games that are played to their end or stopped at `max_turns`."""
 
 import math
-from functools import cached_property
 
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property, exclusively
 from fairgame.errors import BeyondSolver
 from fairgame.exact.distributions import MAX_WORK, TAIL, SumDistribution, end_mask
 from fairgame.exact.gauss_seidel import EPSILON
@@ -75,10 +75,11 @@ class MetricReader:
     def distribution(self, metric: Metric) -> SumDistribution:
         """Return the distribution of turns, or of an event's sum. It is kept, and computed only as far as is asked."""
         key = metric.kind, metric.index
-        if key not in self._distributions:
-            final = self.chain.sccs.closed_nodes
-            counted = end_mask(self.chain) if metric.kind == "turns" else final
-            self._distributions[key] = SumDistribution(self.chain, label_values(self.labels, metric), final, counted)
+        with exclusively(self, key):
+            if key not in self._distributions:
+                final, by_label = self.chain.sccs.closed_nodes, label_values(self.labels, metric)
+                counted = end_mask(self.chain) if metric.kind == "turns" else final
+                self._distributions[key] = SumDistribution(self.chain, by_label, final, counted)
         return self._distributions[key]
 
     @property

@@ -5,12 +5,12 @@ import math
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
 from fairgame.arrays import Bools, Int32s, Int64s
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property
 from fairgame.errors import BeyondSolver, RuleFileError, at_line
 from fairgame.exact.best_play import BestPlay, best_play
 from fairgame.exact.budget import Budget

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s
+from fairgame.concurrency import exclusively
 from fairgame.errors import BeyondSolver
 from fairgame.exact.graph import Edges, concat_ranges
 from fairgame.exact.scc import Components
@@ -22,7 +23,8 @@ def component_solver(
 
     `P` has the probabilities of the followed edges among them. The function raises `BeyondSolver` if it fails.
     """
-    from scipy.sparse import linalg
+    with exclusively("import"):
+        from scipy.sparse import linalg
 
     matrix = _system_matrix(edges, sccs, nodes, followed)
     matrix = (matrix.T if transposed else matrix).tocsc()

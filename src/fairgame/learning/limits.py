@@ -1,10 +1,10 @@
 """Refuses a game that cannot be learned, before any training, and warns of a rule file that gives a secret away."""
 
-from contextlib import redirect_stdout
 from typing import Any
 
 import numpy as np
 
+from fairgame.concurrency import silenced
 from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.frame import Mode
 from fairgame.errors import CannotLearn, at_line
@@ -63,7 +63,7 @@ def warn_of_open_shuffles(match: Match) -> None:
 
     at_random.engine.interpreter(frame, watch)
     game_loop.begin(frame, 0, 0)
-    with redirect_stdout(None):
+    with silenced():
         game_loop.advance(frame)
         for _ in range(int(WATCHED_WORK / turn_cost(at_random)) + 1):
             if game_loop.is_running(frame):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fairgame.authoring.rules import Rules
+from fairgame.concurrency import RecentResults
 from fairgame.engine.engine import Program
 from fairgame.learning.features import Design, design_network
 from fairgame.learning.games import explaining_failures
@@ -67,17 +67,14 @@ def _lead_goes_with_winning(results: np.ndarray) -> bool:
     return bool(payoffs.std() and leads.std() and np.corrcoef(payoffs, leads)[0, 1] > 0.2)
 
 
-_problems: "weakref.WeakKeyDictionary[Program, dict[Rules, tuple[Survey, Design]]]" = weakref.WeakKeyDictionary()
+_problems: "weakref.WeakKeyDictionary[Program, RecentResults[tuple[Survey, Design]]]" = weakref.WeakKeyDictionary()
 
 
 def problem_of(match: Match) -> Problem:
     """Survey a match's rules and design their network. Raise `CannotLearn`."""
-    known = _problems.setdefault(match.program, {})
-    if match.rules not in known:
-        if len(known) == KEPT_IN_MEMORY:
-            del known[next(iter(known))]
-        known[match.rules] = _survey_and_design(match)
-    return Problem(match.replace(play=LEARNED, rotate=False), *known[match.rules])
+    known = _problems.setdefault(match.program, RecentResults(KEPT_IN_MEMORY))
+    surveyed = known.get(match.rules, lambda: _survey_and_design(match))
+    return Problem(match.replace(play=LEARNED, rotate=False), *surveyed)
 
 
 def _survey_and_design(match: Match) -> tuple[Survey, Design]:

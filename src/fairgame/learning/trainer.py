@@ -6,12 +6,12 @@ import io
 import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from fairgame.arrays import Float32s
 from fairgame.authoring.error_locations import PACKAGE_FOLDER
+from fairgame.concurrency import RecentResults, cached_property, cores, max_threads
 from fairgame.engine.cache import load_bytes, store_bytes
 from fairgame.engine.engine import Program
 from fairgame.engine.runtime.frame import Mode
@@ -36,7 +36,6 @@ from fairgame.players.match import Match
 from fairgame.players.network.policy import Policy, choose_by_policy
 from fairgame.simulation.cost_model import WORK_PER_SECOND
 from fairgame.simulation.progress import progress
-from fairgame.simulation.threads import cores, max_threads
 from fairgame.stats import intervals
 from fairgame.stats.intervals import Moments
 
@@ -79,18 +78,14 @@ class TrainedPlayer:
         return policy_of(self.problem, self.checkpoints[-1].weights)
 
 
-_players: "weakref.WeakKeyDictionary[Program, dict[object, TrainedPlayer]]" = weakref.WeakKeyDictionary()
+_players: "weakref.WeakKeyDictionary[Program, RecentResults[TrainedPlayer]]" = weakref.WeakKeyDictionary()
 
 
 def trained_player(match: Match, effort: float, seed: int) -> TrainedPlayer:
     """Return the player of an effort and a seed for a match's rules, whoever sits in it. Raise `CannotLearn`."""
-    known = _players.setdefault(match.program, {})
+    known = _players.setdefault(match.program, RecentResults(KEPT_IN_MEMORY))
     key = match.rules, match.parent and (match.parent.program, match.parent.rules), effort, seed
-    if key not in known:
-        if len(known) == KEPT_IN_MEMORY:
-            del known[next(iter(known))]
-        known[key] = _load_or_train(match, effort, seed)
-    return known[key]
+    return known.get(key, lambda: _load_or_train(match, effort, seed))
 
 
 def trained_rival(player: TrainedPlayer) -> Policy:

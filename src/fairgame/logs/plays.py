@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
+from fairgame.concurrency import cached_property
 from fairgame.logs.cell_parsing import normalize
 
 MAX_SEATS = 64

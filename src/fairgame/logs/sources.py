@@ -3,13 +3,13 @@
 import codecs
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.concurrency import cached_property
 from fairgame.errors import InputError
 from fairgame.files import spreadsheets
 from fairgame.files.spreadsheets import Grid, cell_text, column_letter

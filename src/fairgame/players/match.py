@@ -1,7 +1,6 @@
 """A match: a game, one set of rules, and a player for each seat."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
 from fairgame.authoring import values
@@ -9,6 +8,7 @@ from fairgame.authoring.command_text import python_call, shell_quote
 from fairgame.authoring.error_locations import locating_errors
 from fairgame.authoring.metrics import Catalogue
 from fairgame.authoring.rules import rule_values, rules_with_changes
+from fairgame.concurrency import cached_property, exclusively
 from fairgame.engine.engine import Engine, Program
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.engine.runtime.frame import Frame, PlayerKind
@@ -126,12 +126,13 @@ class Match:
 
     def _policy_table(self, frame: Frame, configs: Sequence[SeatConfig]) -> int:
         """Return the address of the table that plays these seats' policies. The frame is made to keep it alive."""
-        if (key := tuple(configs)) not in self._policy_tables:
-            choosers = [
-                find_kind(self.game, one.policy).chooser(self, one) if one.kind == PlayerKind.POLICY else None
-                for one in configs
-            ]
-            self._policy_tables[key] = PolicyTable(frame, choosers)
+        with exclusively(self, key := tuple(configs)):
+            if key not in self._policy_tables:
+                choosers = [
+                    find_kind(self.game, one.policy).chooser(self, one) if one.kind == PlayerKind.POLICY else None
+                    for one in configs
+                ]
+                self._policy_tables[key] = PolicyTable(frame, choosers)
         frame.policies = self._policy_tables[key]
         return self._policy_tables[key].address
 
@@ -207,7 +208,7 @@ class Match:
     def replicate(self, number: int) -> "Match":
         """Return this match with separately trained players. Replicate 0 is the match itself."""
         if number and number not in self._replicates:
-            self._replicates[number] = self.retrained(seed=SEED_STEP * number)
+            self._replicates.setdefault(number, self.retrained(seed=SEED_STEP * number))
         return self._replicates.get(number, self)
 
     def counting_by_seat(self) -> "Match":

@@ -12,6 +12,7 @@ from fairgame.authoring.game import Game
 from fairgame.authoring.label_keys import LabelIndex, label_keys, snake_case
 from fairgame.authoring.parts import Parameter
 from fairgame.authoring.sheets import sheets_of
+from fairgame.concurrency import exclusively
 from fairgame.engine.layout import Layout, SeatConfig
 from fairgame.errors import InputError, suggest
 from fairgame.players.kinds import RANDOM, Kind
@@ -129,7 +130,8 @@ def read_player(game: Game, text: object) -> Player:
     """Return the player that a text like `hold_at(points=25)` names. A strategy's function stands for its name."""
     source = str(getattr(text, "__name__", text)).strip()
     try:
-        tree = ast.parse(source, mode="eval").body
+        with exclusively(ast.parse):
+            tree = ast.parse(source, mode="eval").body
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         tree = None
     match tree:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import partial
 from typing import Any, Self, TypeVar
 
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property, exclusively, side_by_side
 from fairgame.documents import numbers
 from fairgame.documents.document import Section
 from fairgame.documents.phrases import Remark, ScoreRow
@@ -19,6 +20,7 @@ from fairgame.questions import registry
 from fairgame.questions.settling import settle
 from fairgame.questions.subject import Subject
 from fairgame.simulation.runs import with_interpreter_fallback
+from fairgame.simulation.self_check import verify
 
 T = TypeVar("T")
 Ask = Callable[["Review", Allowances], T]
@@ -57,7 +59,7 @@ class Review:
     ) -> None:
         self.subject, self.match, self.settings = subject, subject.match, subject.settings
         self.evaluator = subject.evaluator
-        self._evidence, self._settles = evidence, codes is None
+        self._given_evidence, self._settles = evidence, codes is None
         self._answers: dict[Ask[Any], Any] = {}
         self.sections: dict[str, ReportSection] = {}
         self._names: dict[Ask[Any] | None, str] = {}
@@ -67,15 +69,15 @@ class Review:
             if codes is None or question.findings.keys() & set(codes):
                 self.sections[question.name] = section
 
-    @property
+    @cached_property
     def evidence(self) -> Evidence:
         """The evidence about the main match, which every question shares."""
-        if self._evidence is None:
-            wanted = [metric for section in self.sections.values() for metric in section.wanted(self)]
-            allowance = self.subject.command_allowances("report")["main"]
-            first = self.evaluator.evaluate(self.match, [*wanted, *lift_request(self.match)], allowance)
-            self._evidence = self.settled(first) if self._settles else first
-        return self._evidence
+        if self._given_evidence:
+            return self._given_evidence
+        wanted = [metric for section in self.sections.values() for metric in section.wanted(self)]
+        allowance = self.subject.command_allowances("report")["main"]
+        first = self.evaluator.evaluate(self.match, [*wanted, *lift_request(self.match)], allowance)
+        return self.settled(first) if self._settles else first
 
     def settled(self, evidence: Evidence) -> Evidence:
         """Return evidence with as many more games as its seats and roles need, up to a ceiling."""
@@ -117,16 +119,20 @@ class Review:
 
     def answer(self, ask: Ask[T]) -> T:
         """Return the result of a section's `ask`."""
-        if ask not in self._answers:
-            allowances = self.subject.section_allowances(self._names[ask])
-            self._answers[ask] = with_interpreter_fallback(lambda: ask(self, allowances))
+        with exclusively(self, ask):
+            if ask not in self._answers:
+                allowances = self.subject.section_allowances(self._names[ask])
+                self._answers[ask] = with_interpreter_fallback(lambda: ask(self, allowances))
         return self._answers[ask]
 
     def complete(self) -> Self:
-        """Answer every question now."""
-        for section in self.sections.values():
-            if section.ask:
-                self.answer(section.ask)
+        """Answer every question now, side by side. The interpreter would gain nothing by threads."""
+        tasks = [partial(self.answer, section.ask) for section in self.sections.values() if section.ask]
+        if verify(self.match):
+            side_by_side(tasks)
+        else:
+            for task in tasks:
+                task()
         return self
 
     @property

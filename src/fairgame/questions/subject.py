@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from fairgame.authoring import values
 from fairgame.authoring.command_text import shell_quote
 from fairgame.authoring.game import Game
 from fairgame.authoring.label_keys import snake_case
+from fairgame.concurrency import cached_property, max_threads
 from fairgame.errors import InputError, RuleFileError
 from fairgame.evaluation.allowance import Allowances
 from fairgame.evaluation.evaluator import Evaluator
@@ -32,7 +32,6 @@ from fairgame.questions.option_values import (
 from fairgame.questions.options import AnyGame, SharedOptions
 from fairgame.simulation.cluster.dask_client import on_cluster
 from fairgame.simulation.self_check import verify
-from fairgame.simulation.threads import max_threads
 from fairgame.stats.equivalence import DEFAULT_TOLERANCE
 
 MAX_EFFORT = 10_000

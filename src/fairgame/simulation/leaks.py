@@ -1,7 +1,6 @@
 """Measures how often a barred player takes the option all the same, because it has no other."""
 
-import contextlib
-
+from fairgame.concurrency import silenced
 from fairgame.simulation.cost_model import WORK_PER_SECOND, affordable_games
 from fairgame.simulation.runner import Runner
 from fairgame.simulation.runs import Run, with_interpreter_fallback
@@ -23,7 +22,7 @@ def measure_leak(run: Run, most: int = MAX_GAMES) -> Estimate | None:
 
 def _count(run: Run, games: int) -> Estimate:
     runner, leaky = Runner(run.match, run.seed), 0
-    with contextlib.redirect_stdout(None):  # these games have been played once already
+    with silenced():  # these games have been played once already
         for game in range(games):
             runner.frame.leaks = 0
             runner.rows(run.first + game, 1)

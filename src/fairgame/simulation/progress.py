@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+from fairgame.concurrency import stop_if_cancelled
 from fairgame.notebook_cells import ipython_shell
 
 Update = Callable[[float], None]
@@ -19,11 +20,15 @@ _displays: dict[str, Any] = {}  # a cell's bars share one display, since a noteb
 
 @contextmanager
 def progress(what: str, total: float | None, unit: str = "games") -> Iterator[Update]:
-    """Yield a function that takes the amount done so far. Nothing is shown outside a terminal or a notebook."""
+    """Yield a function that takes the amount done so far. Nothing is shown outside a terminal or a notebook.
+
+    The function also ends a task that has been cancelled.
+    """
     started = time.monotonic()
     bars: list[Update] = []
 
     def update(done: float) -> None:
+        stop_if_cancelled()
         if not bars and time.monotonic() - started > DELAY_SECONDS:
             in_notebook = hasattr(ipython_shell(), "kernel")
             bar = _notebook_bar if in_notebook else _terminal_bar

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.engine.build import Build
 from fairgame.engine.interpreter.interpreter import INTERPRETER_LOCK, Interpreter
 from fairgame.engine.interpreter.table_proxy import CallObserver
 from fairgame.engine.kernels import call_at
@@ -50,6 +51,10 @@ class Runner:
         self.driver = Driver(match, self.frame) if match.is_open else None
         build = None if interpret else match.engine.build
         self.address = self._general_address = build.general_address("play_games") if build else 0
+
+    def use_build(self, build: Build) -> None:
+        """Play with another build of the same rules and strategies."""
+        self.address = self._general_address = build.general_address("play_games")
 
     def specialise(self, only_if_ready: bool) -> None:
         """Switch to machine code that is specialised to this match. With `only_if_ready`, compile nothing new."""

@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cores
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.players.match import Match
 from fairgame.simulation import self_check
@@ -23,7 +24,7 @@ from fairgame.simulation.progress import progress
 from fairgame.simulation.runner import Rows, Runner
 from fairgame.simulation.samples import Sample
 from fairgame.simulation.tallies import Tally, TallyPlan, tally_plan
-from fairgame.simulation.threads import cores, in_order
+from fairgame.simulation.threads import in_order
 
 T = TypeVar("T")
 DEFAULT_GAMES = 1_000_000

@@ -1,13 +1,13 @@
 """Estimates each metric from a tally of games, with a confidence interval."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property
 from fairgame.engine.runtime.game_loop import Row
 from fairgame.simulation.role_sums import role_moments
 from fairgame.simulation.tallies import Column, Peak, Sum, Tally

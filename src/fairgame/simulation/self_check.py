@@ -2,16 +2,16 @@
 
 The trial is the first games of seed 0, with `random` in each seat that halts the step, so no seed or search changes it.
 What it measures on the way is the input of `cost_model`. Then `engine.branch_check` compares the rarer branches.
+What the rule file prints is hidden, since the user did not ask for these games.
 """
 
-import contextlib
-import io
 import weakref
 from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fairgame.concurrency import exclusively, silenced
 from fairgame.engine.branch_check import branches_agree
 from fairgame.engine.runtime.frame import Mode
 from fairgame.engine.runtime.game_loop import Row
@@ -57,13 +57,14 @@ def trial_of(match: Match) -> Trial:
     """Return the measurements of a match's trial games, which are played and checked on first use."""
     cheap = match.with_random_players
     cheap.engine.warn_if_stuck()
-    if cheap not in _by_match:
-        try:
-            trial = _cached_trial(cheap)
-            _check_branches(cheap, trial)
-            _by_match[cheap] = trial
-        except NeedsInterpreter:
-            _by_match[cheap] = _play_trial(cheap)
+    with exclusively("trial", cheap):
+        if cheap not in _by_match:
+            try:
+                trial = _cached_trial(cheap)
+                _check_branches(cheap, trial)
+                _by_match[cheap] = trial
+            except NeedsInterpreter:
+                _by_match[cheap] = _play_trial(cheap)
     if not cheap.engine.build:  # the same code would fail the real players too
         match.engine.build = None
         match.engine.obstacle = cheap.engine.obstacle
@@ -78,11 +79,12 @@ def _cached_trial(match: Match) -> Trial:
         return _play_trial(match)
     plan = match.layout.frame(match.seat_configs, Mode.PLAIN, match.rotate).plan.tobytes()
     key = sources, build.digest, plan, match.needs_training and match.identity
-    if key not in _by_code:
-        if len(_by_code) >= MAX_CACHED:
-            _by_code.clear()
-        _by_code[key] = _play_trial(match)
-    return _by_code[key]
+    with exclusively("trial", key):
+        if not (trial := _by_code.get(key)):
+            if len(_by_code) >= MAX_CACHED:
+                _by_code.clear()
+            trial = _by_code[key] = _play_trial(match)
+    return trial
 
 
 def _play_trial(match: Match) -> Trial:
@@ -91,23 +93,23 @@ def _play_trial(match: Match) -> Trial:
     interpreted = Runner(match, seed=0, interpret=True, max_turns=max_turns)
     compiled = Runner(match, seed=0, max_turns=max_turns)
     calls = _count_table_calls(interpreted)
-    code = match.program.instrumented
-    work_before = code.work
+    counters = match.program.instrumented.counters
+    work_before = counters.work
     turns = 0
     for game in range(MAX_COMPARED_GAMES):
-        with _silenced():
+        with silenced():
             rows = interpreted.rows(game, 1)
         turns += max(int(rows[0, Row.TURNS]), 1)
         if compiled.address and not np.array_equal(rows, compiled.rows(game, 1)):
             match.engine.fall_back_to_interpreter(Guard.DIFFERS)
             raise NeedsInterpreter
-        if code.work - work_before > MAX_COMPARED_WORK:
+        if counters.work - work_before > MAX_COMPARED_WORK:
             break
-    turn_work = (code.work - work_before) / turns + TURN_OVERHEAD
+    turn_work = (counters.work - work_before) / turns + TURN_OVERHEAD
     games = 1
     if compiled.address:
         games = int(np.clip(LENGTH_WORK / turn_work / match.game.max_turns, MIN_LENGTH_GAMES, MAX_LENGTH_GAMES))
-    with _silenced():
+    with silenced():
         lengths = Runner(match, seed=0).rows(0, games)[:, Row.TURNS]
     return Trial(
         turn_work=turn_work,
@@ -119,7 +121,7 @@ def _play_trial(match: Match) -> Trial:
 def _check_branches(match: Match, trial: Trial) -> None:
     """Raise `NeedsInterpreter` if machine code differs from the interpreter in a branch that many games reach."""
     game_work = trial.turn_work * trial.turns_per_game + match.layout.cell_count + match.layout.row_width
-    with _silenced():
+    with silenced():
         agree = branches_agree(match.engine, match.rotate, game_work)
     if not agree:
         match.engine.fall_back_to_interpreter(Guard.DIFFERS)
@@ -136,8 +138,3 @@ def _count_table_calls(runner: Runner) -> Counter[str]:
 
     runner.match.engine.interpreter(runner.frame, count)  # the frame keeps it, and the runner plays with it
     return calls
-
-
-def _silenced() -> contextlib.AbstractContextManager[Any]:
-    """Hide what the rule file prints, since the user did not ask for these games."""
-    return contextlib.redirect_stdout(io.StringIO())

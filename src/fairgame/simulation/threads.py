@@ -1,21 +1,11 @@
 """A thread pool that yields its results in order. Its threads are daemons: `ThreadPoolExecutor` hangs at Ctrl-C."""
 
-import os
 import threading
 from collections.abc import Callable, Generator, Sequence
-from contextvars import ContextVar
 from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
-
-
-max_threads: ContextVar[int | None] = ContextVar("max_threads", default=None)  # for work that no `Run` describes
-
-
-def cores() -> int:
-    """Return how many cores this process may use."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def in_order(

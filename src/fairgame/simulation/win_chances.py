@@ -8,11 +8,12 @@ from functools import partial
 import numpy as np
 
 from fairgame.arrays import Float64s, Int64s
+from fairgame.concurrency import cores
 from fairgame.players.rollouts import GAME_INTERVALS, RolloutCounts, RolloutDriver
 from fairgame.simulation.cost_model import WORK_PER_SECOND, game_cost
 from fairgame.simulation.progress import progress
 from fairgame.simulation.runs import GENERAL_SLOWDOWN, Run
-from fairgame.simulation.threads import cores, in_order
+from fairgame.simulation.threads import in_order
 
 TARGET_JOBS = 64  # in a run, so that threads share it evenly
 

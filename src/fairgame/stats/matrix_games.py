@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from fairgame.arrays import Float64s
+from fairgame.concurrency import exclusively
 from fairgame.errors import BeyondSolver
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
@@ -63,7 +64,8 @@ def find_cycles(margins: Float64s, limit: int) -> list[tuple[int, ...]]:
 
     A row beats the columns in which its margin is positive.
     """
-    from scipy.sparse.csgraph import shortest_path
+    with exclusively("import"):
+        from scipy.sparse.csgraph import shortest_path
 
     weakest = np.minimum(np.minimum(margins[:, :, None], margins[None, :, :]), margins.T[:, None, :])
     triangles = [tuple(cycle) for cycle in np.argwhere(weakest > 0).tolist() if cycle[0] == min(cycle)]
@@ -84,7 +86,8 @@ def find_cycles(margins: Float64s, limit: int) -> list[tuple[int, ...]]:
 
 def _equilibrium(payoffs: Float64s, objective: Float64s | None = None) -> Float64s:
     """Return a mix against which no choice gains, by linear programming. Of several, it minimises `objective`."""
-    from scipy.optimize import linprog
+    with exclusively("import"):
+        from scipy.optimize import linprog
 
     count = len(payoffs)
     scaled = np.round(payoffs, 10) / max(float(np.abs(payoffs).max()), NEGLIGIBLE)

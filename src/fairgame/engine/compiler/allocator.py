@@ -8,6 +8,8 @@ from typing import Any
 from llvmlite import binding
 from numba.core.registry import cpu_target
 
+from fairgame.engine.runtime.calls import ALLOCATING, symbol_of
+
 # What a game allocates never leaves its thread, so references are counted inline, without Numba's atomic operations.
 REFCOUNT_CHANGES = {"NRT_incref": 1, "NRT_decref": -1}
 REFCOUNT_IR = """
@@ -175,8 +177,9 @@ def link_with_allocator(unit_module: Any, libraries: Sequence[Any]) -> Any:
     If Numba's MemInfo is not laid out as ours expect, code that allocates keeps NRT's.
     """
     # An array over a frame has no MemInfo. Code that allocates nothing has no other arrays, so it never counts.
-    names = (function.name for module in (unit_module, *libraries) for function in module.functions)
-    allocates = any(name.startswith("NRT_") and ("alloc" in name.lower() or "new" in name) for name in names)
+    names = {function.name for module in (unit_module, *libraries) for function in module.functions}
+    allocates = not names.isdisjoint(map(symbol_of, ALLOCATING))
+    allocates |= any(name.startswith("NRT_") and ("alloc" in name.lower() or "new" in name) for name in names)
     replace = not allocates or has_layout(MemInfo)
     if replace:
         _redirect(unit_module, tuple(REFCOUNT_CHANGES))

@@ -31,7 +31,8 @@ def stack_array(lower: Any, dtype: Any, length: Any) -> TypedValue:
     capacity = length.constant if isinstance(length, ir.Constant) else MAX_STACK_ELEMENTS
     lower.fail_if(lower.builder.icmp_unsigned(">", length, I64(capacity)), Guard.RAISED)
     ty = types.Array(dtype, 1, "C")
-    start = cgutils.alloca_once(lower.builder, ir.ArrayType(I64, capacity), zfill=False)
+    with lower.builder.goto_entry_block():  # Numba's `alloca_once` would clear it, with a store for each element
+        start = lower.builder.alloca(ir.ArrayType(I64, capacity))
     return TypedValue(ty, array_at(lower, ty, start, [length]))
 
 

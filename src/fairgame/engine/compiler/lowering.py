@@ -5,7 +5,6 @@ By the time Numba lowers a function, every form of access is one of a few typed 
 
 import math
 import operator
-from functools import cached_property
 from typing import Any, NoReturn
 
 from llvmlite import ir as llvm
@@ -14,6 +13,7 @@ from numba.core import analysis, cgutils, imputils, ir, lowering
 from numba.core.typing import signature
 
 from fairgame.authoring.error_locations import is_user_code
+from fairgame.concurrency import cached_property
 from fairgame.engine.compiler import indexing
 from fairgame.engine.compiler.arithmetic import lower_operator
 from fairgame.engine.compiler.coercions import narrows, truth_value
@@ -23,6 +23,7 @@ from fairgame.engine.compiler.known_operations import SET_ORDER_REASON, check_op
 from fairgame.engine.compiler.nested_lists import clearing_vacated_slots
 from fairgame.engine.compiler.numba_types import CalleeType, FrameType, MethodType, TypedGlobal, TypedValue
 from fairgame.engine.compiler.struct_args import StructType, load_field
+from fairgame.engine.linking import LINE_SYMBOL
 from fairgame.engine.status import GUARD_MASK, Guard
 from fairgame.engine.translation.source import Uncompilable
 
@@ -33,6 +34,7 @@ class GuardedLower(lowering.Lower):
     """Lowers one function of a unit. `unit_function` is its `UnitFunction`."""
 
     unit_function: Any
+    _noted_line = 0  # in profiled code, the line that is known to be in `LINE_SYMBOL`
     _held: set[str]  # the variables that hold a value at the instruction that is being lowered
 
     def value(self, variable: Any) -> TypedValue:
@@ -85,6 +87,7 @@ class GuardedLower(lowering.Lower):
         )
         status, value = convention.call_function(self.builder, callee, result_type, arg_types, values)
         self.propagate_error(status)
+        self._noted_line = 0
         return imputils.fix_returning_optional(self.context, self.builder, signature(result_type), status, value)
 
     def call_support(self, function: Any, *args: TypedValue) -> Any:
@@ -101,6 +104,7 @@ class GuardedLower(lowering.Lower):
         super().pre_block(block)
         label = next(label for label, one in self.blocks.items() if one is block)
         self._held = set(self._live_on_entry[label])
+        self._noted_line = 0
         if self.unit_function.marks and block is self.blocks[self.firstblk]:
             self.unit_function.marks.emit(self.builder)
 
@@ -120,8 +124,18 @@ class GuardedLower(lowering.Lower):
         self._held.discard(name)
 
     def lower_inst(self, inst: Any) -> None:
+        if self.unit_function.profiled and self._noted_line != self.loc.line:
+            self._note_line()
         with clearing_vacated_slots(self, inst):
             self._lower_guarded(inst)
+
+    def _note_line(self) -> None:
+        """Store the current line where the profiler reads it. LLVM neither drops nor moves an atomic store."""
+        int32, function = llvm.IntType(32), self.unit_function
+        variable = self.module.globals.get(LINE_SYMBOL) or llvm.GlobalVariable(self.module, int32, LINE_SYMBOL)
+        place = 0 if function.is_entry_point else function.status(Guard.OTHER, self.loc.line)
+        self.builder.store_atomic(int32(place), variable, "monotonic", 4)
+        self._noted_line = self.loc.line
 
     def _lower_guarded(self, inst: Any) -> None:
         match inst:

@@ -15,6 +15,7 @@ from numba.core import cgutils, errors
 from numba.core.compiler_lock import global_compiler_lock
 
 from fairgame.authoring.error_locations import is_user_code
+from fairgame.concurrency import exclusively
 from fairgame.engine import status
 from fairgame.engine.compiler.allocator import link_with_allocator
 from fairgame.engine.compiler.branch_marks import BranchMarks
@@ -40,7 +41,7 @@ def compile_unit(unit: Unit, schema: Schema, signatures: Mapping[str, Any]) -> A
     `signatures` has, for an exported symbol, an annotated runtime function or the `describe_type` of each argument. Any
     other export takes just a frame.
     """
-    with global_compiler_lock, warnings.catch_warnings():
+    with global_compiler_lock, exclusively(warnings), warnings.catch_warnings():
         warnings.simplefilter("ignore", errors.NumbaWarning)
         compiler = UnitCompiler(unit, schema)
         exported = {}
@@ -95,6 +96,8 @@ class UnitFunction(CallTarget):
         self.source = source
         self.trusted = source.trusted  # fairgame's own code, which needs no guards
         self.marks = None if source.trusted else compiler.marks
+        self.profiled = compiler.unit.profiled and is_user_code(source.file)
+        self.is_entry_point = source.tree.name in compiler.unit.exports.values()
         self.function = function_from_tree(source.tree, source.file, compiler.namespace)
         self.signature = inspect.signature(self.function)
         self.recursive_for: set[Any] = set()  # the argument types with which it turned out to be recursive

@@ -7,6 +7,7 @@ the work that they do, from which the cost of a game is estimated without a cloc
 import ast
 import functools
 import inspect
+import threading
 from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import Any, NoReturn
@@ -49,22 +50,30 @@ READ_ONLY: dict[type, type] = {
 }
 
 
+class Counters(threading.local):
+    """What the instrumented functions record, for each thread apart."""
+
+    returned_at = 0  # the line of the latest `return`
+    work = 0  # roughly how many nodes of the syntax tree have been run
+
+
 class InstrumentedGame:
     """The instrumented copies of one game's functions, and the counters that they share."""
 
     def __init__(self, game: Game) -> None:
         self.game = game
         self.copies: dict[int, tuple[Any, Any]] = {}  # (original, copy) by id; keeping the original reserves its id
-        self.returned_at = 0  # the line of the latest `return`
-        self.work = 0  # roughly how many nodes of the syntax tree have been run
+        self.counters = Counters()
+        self._lock = threading.RLock()  # a copy is listed before it is complete
 
     def copy(self, value: Any) -> Any:
         """Return the interpreter's version of a global: an instrumented function, or a read-only constant."""
-        if id(value) not in self.copies:
-            if function := designers_function(value):
-                return self._copy_function(value, function)
-            self.copies[id(value)] = value, self._copy_constant(value)
-        return self.copies[id(value)][1]
+        with self._lock:
+            if id(value) not in self.copies:
+                if function := designers_function(value):
+                    return self._copy_function(value, function)
+                self.copies[id(value)] = value, self._copy_constant(value)
+            return self.copies[id(value)][1]
 
     def _copy_constant(self, value: Any) -> Any:
         """Return a read-only copy of a container, the stand-in for a library function, or else the value itself."""
@@ -122,12 +131,12 @@ class InstrumentedGame:
         return owner
 
     def _record_return(self, value: Any, line: int) -> Any:
-        self.returned_at = line
+        self.counters.returned_at = line
         return value
 
     def _add_work(self, nodes: int) -> bool:
         """Count work. It returns True so that it can be the condition of a comprehension."""
-        self.work += nodes
+        self.counters.work += nodes
         return True
 
 

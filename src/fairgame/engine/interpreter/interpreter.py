@@ -6,7 +6,6 @@ import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ import numpy as np
 from fairgame.authoring.error_locations import LocatedError, located_error
 from fairgame.authoring.rules import rule_values
 from fairgame.authoring.sheets import Sheet, float_column_warnings
+from fairgame.concurrency import cached_property
 from fairgame.engine.interpreter.instrumentation import InstrumentedGame
 from fairgame.engine.interpreter.state_proxy import make_state_proxy
 from fairgame.engine.interpreter.table_proxy import CallObserver, TableProxy
@@ -25,7 +25,7 @@ from fairgame.engine.runtime.scripts import Halted
 from fairgame.engine.status import Guard, NeedsInterpreter
 from fairgame.errors import RuleFileError, at_line
 
-INTERPRETER_LOCK = threading.RLock()  # held by a thread that uses the interpreter, whose counters are shared
+INTERPRETER_LOCK = threading.RLock()  # held to explain a failure, so that threads which all meet one take turns
 MAX_OPTIONS_SHOWN = 20  # in an error message
 MAX_STATE_CHARACTERS = 600  # in an error message
 
@@ -95,7 +95,8 @@ class Interpreter:
             "nothing" if option is None else f"{getattr(option, 'name', repr(option))}, which is not a legal option"
         )
         code = strategy.function.__code__
-        line = self.code.returned_at if option is not None and self.code.returned_at else code.co_firstlineno + 1
+        returned_at = self.code.counters.returned_at
+        line = returned_at if option is not None and returned_at else code.co_firstlineno + 1
         options = ", ".join(legal[:MAX_OPTIONS_SHOWN])
         if len(legal) > MAX_OPTIONS_SHOWN:
             options += ", ..."

@@ -17,7 +17,7 @@ from fairgame.engine.runtime.offers import (
     clear_offers,
     legal,
     nth_legal,
-    offer,
+    offer_all,
     offer_block,
     offer_block_count,
     withdraw,
@@ -70,8 +70,7 @@ def choose_offered(t: Frame, decision: int, seat: int = UNSET, otherwise: int = 
 
 def choose_among(t: Frame, decision: int, among: Ints, seat: int = UNSET, otherwise: int = UNSET) -> int:
     """Offer the options whose cells are not 0, and ask as `choose_offered` does."""
-    for option in range(len(among)):
-        offer(t, option, among[option] != 0)
+    offer_all(t, among)
     return choose_offered(t, decision, seat, otherwise)
 
 

@@ -1,5 +1,6 @@
 """The legal options of a decision: `t.offers`, a bitset in blocks of 32 bits. If none was offered, all are legal."""
 
+from fairgame.authoring.state import Ints
 from fairgame.engine.runtime.frame import Frame
 from fairgame.engine.runtime.primitives import bit_count, nth_bit, unsigned_less
 from fairgame.errors import RuleFileError
@@ -14,6 +15,19 @@ def offer(t: Frame, option: int, when: bool = True) -> None:
     bit = int(when) << (index & 31)
     t.offers[index >> 5] |= bit
     t.offered |= bit
+
+
+def offer_all(t: Frame, among: Ints) -> None:
+    """Offer each option whose cell is not 0. A block's bits are gathered first, which is quicker than `offer`."""
+    count = min(len(among), t.max_options)
+    for first in range(0, count, 32):
+        bits = 0
+        for option in range(first, min(first + 32, count)):
+            bits |= int(among[option] != 0) << (option & 31)
+        t.offers[first >> 5] |= bits
+        t.offered |= bits
+    for option in range(count, len(among)):
+        offer(t, option, among[option] != 0)
 
 
 def clear_offers(t: Frame) -> None:

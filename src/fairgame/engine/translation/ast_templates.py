@@ -2,6 +2,8 @@
 
 import ast
 
+from fairgame.concurrency import exclusively
+
 
 def parse_statements(text: str, where: ast.AST, **holes: ast.AST | list[ast.stmt]) -> list[ast.stmt]:
     """Parse a template into statements, all at the location of `where`.
@@ -18,7 +20,8 @@ def parse_statements(text: str, where: ast.AST, **holes: ast.AST | list[ast.stmt
             hole = holes.get(node.value.id) if isinstance(node.value, ast.Name) else None
             return hole if isinstance(hole, list) else self.generic_visit(node)
 
-    tree = ast.parse(text)
+    with exclusively(ast.parse):  # it is not thread-safe
+        tree = ast.parse(text)
     for node in ast.walk(tree):
         ast.copy_location(node, where)
     return HoleFiller().visit(tree).body

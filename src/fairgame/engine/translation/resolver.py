@@ -2,7 +2,6 @@
 
 import ast
 import enum
-import functools
 import inspect
 import re
 import sys
@@ -15,6 +14,7 @@ import numpy as np
 
 from fairgame.authoring.error_locations import SOURCE_ATTRIBUTE, is_user_code
 from fairgame.authoring.game import Game
+from fairgame.concurrency import cached_property
 from fairgame.engine.translation.ast_templates import parse_expression
 from fairgame.engine.translation.scopes import SCOPES, bound_names, external_values
 from fairgame.engine.translation.source import designers_function
@@ -134,7 +134,7 @@ class Resolver(ast.NodeTransformer):
         classes = [*hints, *(cls for cls in self._designers_classes if cls.__name__ in words)]
         return [cls for cls in classes if isinstance(cls, enum.EnumType)]
 
-    @functools.cached_property
+    @cached_property
     def _designers_classes(self) -> list[type]:
         """The classes in the designer's files that this function's file and the step's file can see."""
         step = self.game.functions.get("step") if self.game else None

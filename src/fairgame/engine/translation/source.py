@@ -12,6 +12,7 @@ from pathlib import Path
 from types import CodeType, FunctionType
 
 from fairgame.authoring.error_locations import SOURCE_ATTRIBUTE, is_user_code
+from fairgame.concurrency import exclusively
 from fairgame.engine.translation.ast_templates import parse_statements
 
 
@@ -94,7 +95,8 @@ def _index_definitions(text: str) -> dict[tuple[str, int], list[ast.FunctionDef 
     """Return the functions and lambdas in a source text, by the name and first line that their code objects have."""
     found: dict[tuple[str, int], list[ast.FunctionDef | ast.Lambda]] = {}
     try:
-        tree = ast.parse(text)
+        with exclusively(ast.parse):
+            tree = ast.parse(text)
     except SyntaxError:
         return found
     for node in ast.walk(tree):

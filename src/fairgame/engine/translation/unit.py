@@ -34,7 +34,9 @@ class LoopSite(NamedTuple):
 class Unit:
     """Some exported functions, with all the functions and constants that they need, under unique names."""
 
-    def __init__(self, game: Game | None = None, files: list[str] | None = None, merges: bool = False) -> None:
+    def __init__(
+        self, game: Game | None = None, files: list[str] | None = None, merges: bool = False, profiled: bool = False
+    ) -> None:
         self.game = game
         self.functions: dict[str, TranslatedFunction] = {}
         self.names: dict[FunctionType, str] = {}
@@ -42,6 +44,7 @@ class Unit:
         self.exports: dict[str, str] = {}  # function names, by exported symbol
         self.vetted: dict[int, Any] = {}  # the globals whose classes have been checked, by id
         self.merges = merges  # whether it is the solver's copy, whose loops get resume points
+        self.profiled = profiled  # whether its code keeps a note of the line that it is on
         self.loops: list[LoopSite] = []  # those loops, by site
         self.carried: list[LoopSite] = []  # each variable of each of them
         self.has_flags = False  # whether any of its numbers may be an IntFlag
@@ -68,7 +71,7 @@ class Unit:
 
     def fingerprint(self) -> str:
         """Return the cache key. It hashes the trees and the constants, not the files, so it cannot go stale."""
-        digest = hashlib.sha256(repr((self.exports, self.has_flags)).encode())
+        digest = hashlib.sha256(repr((self.exports, self.has_flags, self.profiled)).encode())
         for function in self.functions.values():
             digest.update(ast.dump(function.tree).encode())
             if function.file in self.files:

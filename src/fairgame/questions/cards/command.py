@@ -1,11 +1,11 @@
 """The `cards` command and its result: the lift in win share for each card."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring.label_keys import snake_case
 from fairgame.authoring.parts import Event
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evidence import Evidence, lift_request

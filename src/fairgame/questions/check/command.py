@@ -3,13 +3,13 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring import values
 from fairgame.authoring.command_text import shell_quote
 from fairgame.authoring.game import Game
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Block, Document, Section
 from fairgame.errors import InputError
 from fairgame.evaluation.study import Study, is_study

@@ -1,9 +1,9 @@
 """`choices`: what is the best choice in the most common situations?"""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document, Paragraph
 from fairgame.errors import BeyondSolver
 from fairgame.evaluation.strong_play import BestPlayResult, solve_best_or_reply, solve_reply

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring.game import Game
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property
 from fairgame.documents.change_tables import change_record
 from fairgame.documents.document import Document
 from fairgame.errors import InputError, suggest

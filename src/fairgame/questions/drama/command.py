@@ -1,11 +1,12 @@
 """`drama`: does the lead change, and when is a game decided?"""
 
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.evaluation.evaluator import OverBudget
 from fairgame.players.rollouts import GAME_INTERVALS

@@ -23,11 +23,11 @@ from fairgame.questions.strategy.section import ask as ask_strategy
 
 
 def ask(review: Review, _allowances: Allowances) -> GoodPlayReview:
-    strategy, evidence = review.answer(ask_strategy), review.good_evidence
-    return GoodPlayReview(
-        Verdicts.of(evidence, review.settings.fair_within) if evidence else None,
-        find_beating(review.evidence, strategy.tournament.deviations if strategy else (), review.good_play),
-    )
+    evidence = review.good_evidence
+    verdicts = Verdicts.of(evidence, review.settings.fair_within) if evidence else None
+    strategy = review.answer(ask_strategy)
+    deviations = strategy.tournament.deviations if strategy else ()
+    return GoodPlayReview(verdicts, find_beating(review.evidence, deviations, review.good_play))
 
 
 def _other_verdicts(review: Review) -> Verdicts | None:

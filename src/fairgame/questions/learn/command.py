@@ -1,9 +1,9 @@
 """The `learn` command: trains a player by self-play, and returns a `LearnResult`."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document, Paragraph, Section
 from fairgame.evaluation.good_play import all_learned, player_of
 from fairgame.players.match import Match

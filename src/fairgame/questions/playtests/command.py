@@ -3,12 +3,12 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring import values
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.documents.renderers import pages
 from fairgame.documents.report_files import prepare_folder, write_report_files

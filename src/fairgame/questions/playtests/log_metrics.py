@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from fairgame.arrays import Float64s
 from fairgame.authoring.metrics import DEFAULT_STATISTICS, Metric, expand_wildcards, find_metric, normalize_metric_key
+from fairgame.concurrency import cached_property
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evidence import Reading
 from fairgame.evaluation.study import Study

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from fairgame.authoring import values
 from fairgame.authoring.label_keys import LabelIndex, snake_case
 from fairgame.authoring.sheet_reader import number_column
 from fairgame.authoring.sheets import Sheet, columns_of, contents_of, cost_columns, row_index, sheets_of
+from fairgame.concurrency import cached_property
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.marked_games import marked_games

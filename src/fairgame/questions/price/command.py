@@ -1,11 +1,11 @@
 """The `price` command and its result."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring.sheet_copy import check_copy, write_copy
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Block, Document, Link, Paragraph, Section, Table
 from fairgame.errors import InputError
 from fairgame.evaluation.good_play import all_learned, contests, is_beaten

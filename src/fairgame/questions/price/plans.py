@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist
 from fairgame.arrays import Float64s, Int64s
 from fairgame.authoring import values
 from fairgame.authoring.sheets import columns_of
+from fairgame.concurrency import exclusively
 from fairgame.engine.runtime.bars import Mark
 from fairgame.evaluation.gains import estimate_of
 from fairgame.questions.price.card_set import CardSet
@@ -80,7 +81,8 @@ def _cluster(points: Float64s) -> Int64s:
     distances = cdist(fitted, fitted)
     best, best_score = np.zeros(len(points), np.int64), MIN_SILHOUETTE
     for count in range(2, min(MAX_PLANS, len(np.unique(fitted, axis=0))) + 1):
-        with warnings.catch_warnings(action="ignore"):  # of an empty group, which is refused below
+        with exclusively(warnings), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "One of the clusters is empty")  # that is refused below
             centres, groups = kmeans2(fitted, count, 25, minit="++", seed=0)
         if (
             np.bincount(groups, minlength=count).min() >= max(MIN_SHARE * len(fitted), 2)

@@ -8,12 +8,12 @@ difference over all seats, and as unbiased.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import special
 
 from fairgame.arrays import Float64s, Int64s
+from fairgame.concurrency import cached_property
 from fairgame.engine.runtime.bars import Mark
 from fairgame.evaluation.marked_games import Bools, MarkedGames, marked_games
 from fairgame.questions.price.card_set import CardSet

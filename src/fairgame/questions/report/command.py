@@ -3,10 +3,10 @@
 import webbrowser
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.documents.phrases import ScoreRow
 from fairgame.documents.renderers import pages

@@ -1,9 +1,9 @@
 """`restrict`: what does a player lose without each option?"""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Block, Document
 from fairgame.documents.payoff_text import PAYOFF_COLUMNS, format_moves
 from fairgame.evaluation.batch import Batch

@@ -1,9 +1,9 @@
 """The `roles` command and its result: win rates by role and by matchup."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Block, Document
 from fairgame.errors import InputError
 from fairgame.evaluation.evidence import Evidence

@@ -27,6 +27,7 @@ COMMAND = Command(
         DISTRIBUTION,
         Option("--out", "FILE", "write a row a game, as .parquet or .csv"),
         switch("--by-seat", "give the rows each seat's count of each event and label, such as who took which card"),
+        switch("--profile", "show which functions of the rule file take the time, and any known cure"),
     ),
     examples=("simulate my_game.py -n 10M --set players=3", "simulate my_game.py --metric turns.p99 --out games.csv"),
 )

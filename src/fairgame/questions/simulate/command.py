@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.documents.metric_tables import simulation_document
 from fairgame.errors import BeyondSolver, InputError
@@ -18,8 +18,10 @@ from fairgame.questions.option_values import read_metrics, read_names
 from fairgame.questions.options import AnyGame, AnyPath, Names, SharedOptions, with_shared_options
 from fairgame.questions.result import Result, distribution_series, distributions_record, match_record, metric_frame
 from fairgame.questions.simulate import COMMAND
+from fairgame.questions.simulate.wording import profile_record, profile_section
 from fairgame.questions.subject import Subject, read_subject
 from fairgame.simulation.leaks import measure_leak
+from fairgame.simulation.profiler import Profile, profile_lines
 from fairgame.simulation.rows import ScoresAppeared, data_frame, writing_rows
 from fairgame.simulation.runs import Run, chunks, default_games, sample, sample_with_fallback, with_interpreter_fallback
 from fairgame.simulation.samples import Sample
@@ -42,6 +44,7 @@ class SimulateResult(Result):
     _rows_run: Run  # the same games, as their rows are wanted
     _subject: Subject
     _distribution_keys: Sequence[str]
+    _profile: Profile | None = None
 
     @property
     def n(self) -> int:
@@ -73,10 +76,12 @@ class SimulateResult(Result):
     def data(self) -> dict[str, Any]:
         metrics = {metric.key: estimate for metric, estimate in self._estimates.items()}
         record = {"n": self.n, "seed": self.seed, "metrics": metrics, "leak": self._leak}
+        record |= profile_record(self._profile) if self._profile else {}
         return match_record(self._run.match) | record | distributions_record(self._distributions)
 
     def document(self) -> Document:
-        return simulation_document(self._run, self._estimates, bool(self._asked), self.out, self._leak, self._checked)
+        made = simulation_document(self._run, self._estimates, bool(self._asked), self.out, self._leak, self._checked)
+        return replace(made, sections=[*made.sections, profile_section(self._profile)]) if self._profile else made
 
     def _simulated(self, keys: Sequence[str]) -> list[Distribution]:
         """Return some distributions. That of an event which the run did not count has its games played again."""
@@ -124,6 +129,7 @@ def simulate(
     out: AnyPath | None = None,
     by_seat: bool = False,
     distribution: Names = None,
+    profile: bool = False,
     **options: Unpack[SharedOptions],
 ) -> SimulateResult:
     """Play a game many times, and return its metrics with 95% intervals.
@@ -131,6 +137,7 @@ def simulate(
     `n` is a million, or fewer in a slow game. `out` names a .parquet or .csv file that gets a row a game.
     `by_seat` adds each seat's count of each event and label to those rows, and to `games`.
     `distribution` names metrics of which to show the chance of each value.
+    `profile` also shows which of the rule file's functions take the time.
     `cluster` is the address of a Dask scheduler, or `local`.
     """
     subject = read_subject(game, options)
@@ -152,7 +159,8 @@ def simulate(
         return SimulateResult(run, games, asked, path, rows_run, subject, keys)
 
     with subject.on_cluster():
-        return with_interpreter_fallback(attempt)
+        result = with_interpreter_fallback(attempt)
+    return replace(result, _profile=profile_lines(match, result.seed)) if profile else result
 
 
 def _spreads(match: Match, metrics: Sequence[Metric]) -> list[Metric]:

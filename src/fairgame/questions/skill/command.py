@@ -1,9 +1,9 @@
 """`skill`: how much does better play win?"""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.questions.option_values import read_games, read_plays
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options

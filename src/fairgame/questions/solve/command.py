@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring.metrics import Metric
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.documents.metric_tables import solution_document
 from fairgame.evaluation.distributions import SOLO_SCORE, Distribution, distributed_metrics, only_scores

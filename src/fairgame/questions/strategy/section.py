@@ -1,8 +1,10 @@
 """The report's section on strategy: the tournament, the best choices, and restricted play."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from fairgame.concurrency import side_by_side
 from fairgame.documents.document import Block, Heading, Section
 from fairgame.documents.payoff_text import format_moves
 from fairgame.documents.phrases import Remark, ScoreRow, join_list
@@ -45,16 +47,22 @@ def ask(review: Review, allowances: Allowances) -> StrategyReview | None:
     expert = review.best_play
     if not expert.solution:
         expert = solve_reply(evaluator, match, allowances["reply"].part(1 if main.solution else UNSOLVED_REPLY_SHARE))
-    if review.learned and not expert.solution:
-        restrictions = restrict_play(evaluator, review.learned, allowances["bars"])
-    else:
-        restrictions = restrict_best(evaluator, match, expert, allowances["bars"], known=[main])
-    return StrategyReview(
-        tournament=hold_tournament(evaluator, match, default_entrants(match), expert, allowances, known=[main]),
-        advice=advise(expert),
-        restrictions=restrictions,
-        dominance=judge_options(Batch(evaluator, allowances["dominance"], known=[main]), match, expert, restrictions),
-    )
+
+    def judge() -> tuple[Restrictions, Dominance]:
+        if review.learned and not expert.solution:
+            restrictions = restrict_play(evaluator, review.learned, allowances["bars"])
+        else:
+            restrictions = restrict_best(evaluator, match, expert, allowances["bars"], known=[main])
+        batch = Batch(evaluator, allowances["dominance"], known=[main])
+        return restrictions, judge_options(batch, match, expert, restrictions)
+
+    tasks: list[Callable[[], Any]] = [
+        judge,
+        lambda: hold_tournament(evaluator, match, default_entrants(match), expert, allowances, known=[main]),
+        lambda: advise(expert),
+    ]
+    (restrictions, dominance), tournament, advice = side_by_side(tasks)
+    return StrategyReview(tournament, advice, restrictions, dominance)
 
 
 def remarks(review: Review) -> list[Remark]:

@@ -1,9 +1,9 @@
 """The `sweep` command: measures metrics over a grid of parameter values and returns a `SweepResult`."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.errors import FairgameError, InputError
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ import numpy as np
 from fairgame.authoring import values
 from fairgame.authoring.rules import rule_value
 from fairgame.authoring.sheets import Sheet, normalize_rule_key, row_index
+from fairgame.concurrency import cached_property
 from fairgame.errors import InputError, suggest
 from fairgame.evaluation.value_ranges import MAX_VALUES, RANGE, read_range
 from fairgame.files.spreadsheets import is_number

@@ -1,9 +1,9 @@
 """`tournament`: which strategy beats which?"""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.documents.payoff_text import PAYOFF_COLUMNS
 from fairgame.documents.phrases import join_list

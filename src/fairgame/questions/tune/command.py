@@ -1,9 +1,9 @@
 """The `tune` command: searches for parameter values that meet a study's targets, and returns a `TuneResult`."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, Unpack
 
+from fairgame.concurrency import cached_property
 from fairgame.documents.document import Document
 from fairgame.errors import BeyondSolver, InputError
 from fairgame.questions.options import AnyGame, SharedOptions, with_shared_options

@@ -13,6 +13,7 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from fairgame.concurrency import cached_property, cores
 from fairgame.errors import FairgameError, InputError
 from fairgame.players.match import Match
 from fairgame.simulation.cluster.payload import Payload, engine_version, pack_match, unpack_match
@@ -27,7 +28,6 @@ from fairgame.simulation.runs import (
     worth_specialising,
 )
 from fairgame.simulation.tallies import TallyPlan
-from fairgame.simulation.threads import cores
 
 LOOPBACK = "127.0.0.1"
 CONNECT_SECONDS = 4
@@ -170,7 +170,7 @@ class Job:
         self.keep_rows = keep_rows
         self.n, self.seed, self.first = run.n, run.seed, run.first
 
-    @functools.cached_property
+    @cached_property
     def run(self) -> Run:
         return Run(unpack_match(self.payload), n=self.n, seed=self.seed, threads=1, first=self.first)
 
