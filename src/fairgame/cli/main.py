@@ -1,5 +1,6 @@
 """The entry point: runs a command, prints its result to stdout and errors to stderr, and returns the exit status."""
 
+import gc
 import os
 import sys
 import traceback
@@ -19,10 +20,12 @@ if TYPE_CHECKING:
     from fairgame.questions.result import Result
 
 DEBUG = "FAIRGAME_DEBUG"  # the environment variable that turns on tracebacks
+GC_THRESHOLD = 200_000  # new objects between collections. At Python's own, a fifth of compiling goes on them
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
+    gc.set_threshold(GC_THRESHOLD)
     return guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
 
 

@@ -15,7 +15,7 @@ from fairgame.errors import BeyondSolver
 from fairgame.exact import gauss_seidel
 from fairgame.exact.gauss_seidel import EPSILON
 from fairgame.exact.graph import END, START, EdgeLabels, Edges, Effect
-from fairgame.exact.scc import Components, find_components
+from fairgame.exact.scc import Components, find_components, in_sweep_order
 
 COARSE_TOLERANCE = 1e-4  # for a solve that only feeds an error bound
 MAX_RELAXATIONS = 500_000_000  # of edges, in the search for the longest path
@@ -42,7 +42,7 @@ class MarkovChain:
         self.edges = edges
         self.labels = labels
         self.size = len(edges.first) - 1
-        self.sccs: Components = find_components(edges)
+        self.sccs: Components = in_sweep_order(find_components(edges))
         self.in_lockup: Bools = self.sccs.closed_nodes
         self.in_lockup[END] = False
         self.locks_up = bool(self.in_lockup.any())

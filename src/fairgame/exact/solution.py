@@ -10,7 +10,7 @@ import numpy as np
 
 from fairgame.arrays import Bools, Int32s, Int64s
 from fairgame.authoring.metrics import Metric
-from fairgame.concurrency import cached_property
+from fairgame.concurrency import cached_property, side_by_side
 from fairgame.errors import BeyondSolver, RuleFileError, at_line
 from fairgame.exact.best_play import BestPlay, best_play
 from fairgame.exact.budget import Budget
@@ -77,11 +77,16 @@ class Solution:
 
     def estimates(self, metrics: Iterable[Metric]) -> dict[str, Estimate]:
         """Return those of the metrics that are within reach, by key."""
-        estimates = {}
-        for metric in metrics:
-            with suppress(BeyondSolver):
-                estimates[metric.key] = self.estimate(metric)
-        return estimates
+        metrics, found = list(metrics), dict[Metric, Estimate]()
+
+        def read(spreads: bool) -> None:
+            for metric in metrics:
+                if bool(metric.spread) == spreads:
+                    with suppress(BeyondSolver):
+                        found[metric] = self.estimate(metric)
+
+        side_by_side([lambda: read(spreads=False), lambda: read(spreads=True)])  # they need different passes
+        return {metric.key: found[metric] for metric in metrics if metric in found}
 
     def as_simulated(self, metric: Metric) -> Estimate:
         """Return a metric of games that are stopped at `max_turns`, which is what a simulation estimates."""

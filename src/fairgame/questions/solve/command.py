@@ -86,7 +86,7 @@ def solve(
 ) -> SolveResult:
     """Return a game's metrics exactly, or raise `BeyondSolver`.
 
-    `states` is the most to explore before giving up. The solver uses one thread, so it keeps within any `threads`.
+    `states` is the most to explore before giving up.
     `distribution` names metrics of which to show the chance of each value.
     """
     budget = Budget() if states is None else Budget(read_count(states, "The number of states", most=MAX_STATES))
