@@ -19,7 +19,7 @@ POLL_SECONDS = 0.05  # an endless wait would not see Ctrl-C on Windows
 
 max_threads: ContextVar[int | None] = ContextVar("max_threads", default=None)  # for work that no `Run` describes
 _cancellations: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancellations", default=())
-_locks: "weakref.WeakValueDictionary[Hashable, threading.RLock]" = weakref.WeakValueDictionary()
+_locks: "weakref.WeakValueDictionary[int, threading.RLock]" = weakref.WeakValueDictionary()
 _locks_lock = threading.Lock()
 _silencers: list[None] = []  # an item for each thread that is within `silenced`
 _silence = ExitStack()
@@ -82,8 +82,9 @@ def stop_if_cancelled() -> None:
 
 def exclusively(*key: Hashable) -> AbstractContextManager[Any]:
     """Return the reentrant lock of a key. Fill a cache under it, and a second thread will wait for the first."""
+    hashed = hash(key)  # outside the lock, since it may compute a `cached_property`
     with _locks_lock:
-        return _locks.setdefault(key, threading.RLock())
+        return _locks.setdefault(hashed, threading.RLock())
 
 
 class RecentResults(Generic[T]):

@@ -31,7 +31,7 @@ class Adviser:
 
     def root_statistics(self, options: int) -> dict[int, tuple[int, float]]:
         """Return each option's visits and mean reward in the latest search, which had that many legal options."""
-        tree = self.driver.bots.tree
+        tree = self.driver.tree
         return {
             int(tree.links[arm, Link.OPTION]): (int(tree.arms[arm, Arm.VISITS]), float(tree.arms[arm, Arm.MEAN]))
             for arm in range(options)

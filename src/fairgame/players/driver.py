@@ -14,13 +14,14 @@ from fairgame.engine.runtime import game_loop
 from fairgame.engine.runtime.choices import advise
 from fairgame.engine.runtime.frame import Frame, Mode, PlayerKind
 from fairgame.engine.runtime.game_loop import MAX_STEPS_PER_TURN, begin, count_step, is_running, write_row
-from fairgame.engine.runtime.primitives import StatusError, wrap_int64
+from fairgame.engine.runtime.primitives import StatusError, call_policy, wrap_int64
 from fairgame.engine.status import NeedsInterpreter
 from fairgame.errors import RuleFileError, at_line
 from fairgame.players.match import Match
 from fairgame.players.mcts.determinize import HEADER_SIZE, Determinizer, empty_determinizer
 from fairgame.players.mcts.tree import Tree, empty_tree
 from fairgame.players.mcts.uct import search
+from fairgame.players.network.policy import PolicyTable
 from fairgame.players.state_keys import KeyBuffer, empty_key_buffer
 from fairgame.players.stepping import (
     Dispatch,
@@ -43,6 +44,14 @@ class Bots(NamedTuple):
     origin: Snapshot  # the start of the current step
     policy: TabularPolicy
     key: KeyBuffer  # a buffer for look-ups in the policy
+    search_entry: int  # for `call_policy`. The search is slow to compile, so all kernels share one copy, if any
+
+
+class SearchParts(NamedTuple):
+    """All that the search needs."""
+
+    dispatch: Dispatch
+    origin: Snapshot
     sampler: Determinizer
     tree: Tree
 
@@ -61,13 +70,16 @@ class Driver:
         max_playouts = max(player.playouts for player in match.players)
         self.signals = np.zeros(len(Signal), np.int64)
         dispatch = Dispatch(np.zeros(len(Entry), np.int64), np.zeros(len(Entry), np.int64), self.signals)
+        origin = empty_snapshot(frame)
+        self.tree = empty_tree(world, max_playouts, match.for_score)
+        parts = SearchParts(dispatch, origin, empty_determinizer(world, rollout), self.tree)
+        self._search = PolicyTable(frame, [(_search, parts) if max_playouts else None])
         self.bots = Bots(
             dispatch=dispatch,
-            origin=empty_snapshot(frame),
+            origin=origin,
             policy=match.best_policy if match.needs_solution else empty_policy(),
             key=empty_key_buffer(layout.position_size),
-            sampler=empty_determinizer(world, rollout),
-            tree=empty_tree(world, max_playouts, match.for_score),
+            search_entry=self._search.address,
         )
 
         # A trace watches the frame through an interpreter of its own, and must not record the runs that halt. So those
@@ -225,6 +237,13 @@ def drive_step(frame: Frame, bots: Bots) -> tuple[int, int]:
 def bot_choice(frame: Frame, bots: Bots) -> int:
     """Return the option that the player at a halted frame takes: by search if it has playouts, else from the table."""
     playouts = frame.arguments[frame.first_argument[frame.player]]
-    if playouts:
-        return search(frame, bots.origin, bots.sampler, bots.tree, bots.dispatch)
-    return best_option(frame, bots.origin, bots.policy, bots.key)
+    if not playouts:
+        return best_option(frame, bots.origin, bots.policy, bots.key)
+    if status := call_policy(bots.search_entry, frame):
+        raise StatusError(status)
+    return frame.advice
+
+
+@Kernel
+def _search(frame: Frame, parts: SearchParts) -> None:
+    frame.advice = search(frame, parts.origin, parts.sampler, parts.tree, parts.dispatch)

@@ -114,7 +114,7 @@ CALLS: dict[str, dict[str, tuple[Callable[..., Any], ...]]] = {
         "chance": (ask_times_in, ask_likely),
     },
 }
-ALLOCATING = (dice.even_dice, dice.weighted_dice)  # these return a new array, which the caller must release
+ALLOCATING = CALLS["table"]["dice"]  # these return a new array, which the caller must release
 SEAT_FIELD = {"table": "seat", "ask": "asked"}  # the frame field behind `table.seat` and `ask.seat`
 
 

@@ -1,12 +1,13 @@
 """The `report` command and its results: runs every section, and writes the page, JSON and summary."""
 
+import importlib
 import webbrowser
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
-from fairgame.concurrency import cached_property
+from fairgame.concurrency import cached_property, exclusively, side_by_side
 from fairgame.documents.document import Document
 from fairgame.documents.phrases import ScoreRow
 from fairgame.documents.renderers import pages
@@ -170,7 +171,7 @@ def _report(given: Sequence[AnyGame], out: AnyPath | bool | None, summary: bool,
         for name in subjects
     }
     prepare_folder(root, [root / "index.html", *(path for paths in files.values() for path in paths)])
-    made = {name: Report(Review(subject).complete(), tuple(files[name])) for name, subject in subjects.items()}
+    made = {name: Report(_review_for_page(subject), tuple(files[name])) for name, subject in subjects.items()}
     texts = {path: text for one in made.values() for path, text in _file_texts(one).items()}
     if several:
         index = index_document({name: one._index_entry(f"{name}/index.html") for name, one in made.items()})
@@ -179,6 +180,18 @@ def _report(given: Sequence[AnyGame], out: AnyPath | bool | None, summary: bool,
     if not several:
         return made.popitem()[1]
     return Reports(made, (root / "index.html", *(path for one in made.values() for path in one.paths)))
+
+
+def _review_for_page(subject: Subject) -> Review:
+    """Answer every question. Matplotlib is slow to import, so that is done meanwhile."""
+
+    def import_charts() -> None:
+        with exclusively("import"):
+            importlib.import_module("fairgame.documents.renderers.svg")
+
+    review = Review(subject)
+    side_by_side([review.complete, import_charts])
+    return review
 
 
 def _with_unique_names(subjects: Sequence[Subject]) -> dict[str, Subject]:
