@@ -1,6 +1,7 @@
 """What the comparisons share: timing two sides in turn, checking that they agree, and the ratio."""
 
 import importlib
+import json
 import math
 import os
 import statistics
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import fairgame as fg
 
@@ -18,9 +19,10 @@ ROUNDS = 3
 MOST_ERRORS = 4.5  # standard errors by which two right answers may differ
 # A process starts with its parent's peak, so a small process stands between this large one and the command.
 LAUNCHER = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+import resource, subprocess, sys, time
+begun = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(time.perf_counter() - begun, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 UNITS_A_MEGABYTE = 1024**2 if sys.platform == "darwin" else 1024
 
@@ -47,6 +49,8 @@ class Ratio:
         return self.least <= self.value <= self.most
 
     def __str__(self) -> str:
+        if not self.least and math.isinf(self.most):
+            return f"{self.value:.3g} times"
         aim = f"at least {self.least:g}" if self.least else f"at most {self.most:g}"
         return f"{self.value:.2f} times ({aim}: {'reached' if self.reached else 'MISSED'})"
 
@@ -104,12 +108,38 @@ def seconds_of(work: Callable[[], object]) -> float:
     return time.process_time() - begun
 
 
-def peak_megabytes(*words: object) -> float:
-    """Return the peak memory of a whole command."""
+class Outcome(NamedTuple):
+    """A whole command's time by the clock on the wall, its peak memory, and its JSON."""
+
+    seconds: float
+    megabytes: float
+    answer: dict[str, Any]
+
+
+def run_command(*words: object, **environment: object) -> Outcome:
+    """Run a command of fairgame in a process of its own."""
     if os.name != "posix":
         raise Unavailable("This system does not report peak memory.")
-    command = [sys.executable, "-m", "fairgame", *map(str, words)]
-    return int(subprocess.check_output([sys.executable, "-c", LAUNCHER, *command])) / UNITS_A_MEGABYTE
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "fairgame", *map(str, words), "--json"]
+    variables = os.environ | {name: str(value) for name, value in environment.items()}
+    printed, _, last = subprocess.check_output(command, env=variables, text=True).rstrip().rpartition("\n")
+    seconds, peak = map(float, last.split())
+    return Outcome(seconds, peak / UNITS_A_MEGABYTE, json.loads(printed))
+
+
+def peak_megabytes(*words: object) -> float:
+    return run_command(*words).megabytes
+
+
+def wall_seconds(work: Callable[[], object]) -> float:
+    begun = time.perf_counter()
+    work()
+    return time.perf_counter() - begun
+
+
+def rounds_at(scale: float) -> int:
+    """Return how often to repeat a measurement that cannot be made smaller."""
+    return max(round(ROUNDS * min(scale, 1)), 1)
 
 
 def deviations(game: str, keys: list[str], **options: object) -> dict[str, float]:

@@ -59,7 +59,7 @@ def side_by_side(tasks: Sequence[Callable[[], T]]) -> list[T]:
         for task, future in zip(tasks, futures, strict=True):  # daemons, since Python waits at exit for other threads
             threading.Thread(target=copy_context().run, args=(run, task, future), daemon=True).start()
         return [_finished(future).result() for future in futures]
-    except Exception:  # the caller may carry on, so no task is left running
+    except (Exception, Cancelled):  # the caller may carry on, so no task is left running
         cancelled.set()
         for future in futures:
             _finished(future)

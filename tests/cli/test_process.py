@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from fairgame.concurrency import cores
 from kit import small
 
 FAIRGAME = [sys.executable, "-m", "fairgame"]
@@ -117,3 +118,30 @@ def test_a_terminal_gets_colour_unless_no_color_is_set(no_color):
     for end in (ours, theirs):
         os.close(end)
     assert b"Bundled games" in shown and (b"\x1b[" in shown) == (not no_color)
+
+
+def test_a_cached_game_that_allocates_nothing_does_not_import_numba():
+    code = "import sys, fairgame; fairgame.simulate('pig', n=100); print('numba' in sys.modules)"
+    printed = [subprocess.check_output([sys.executable, "-c", code], text=True) for _ in range(2)]
+    assert sys.platform == "win32" or printed[1] == "False\n"
+
+
+@posix
+@pytest.mark.slow
+def test_ctrl_c_in_a_script_stops_the_threads_of_a_report():
+    code = """if True:
+        import os, signal, threading, time, fairgame
+        def interrupt():
+            while threading.active_count() < 6:
+                time.sleep(0.01)
+            os.kill(os.getpid(), signal.SIGINT)
+        threading.Thread(target=interrupt).start()
+        try:
+            fairgame.report("pig", n=10**11)
+        except KeyboardInterrupt:
+            while threading.active_count() > 1:
+                time.sleep(0.05)
+            print("all stopped")
+    """
+    code = code.replace("< 6", f"< {6 if cores() > 1 else 3}")
+    assert subprocess.check_output([sys.executable, "-c", code], text=True, timeout=5 * TIMEOUT) == "all stopped\n"

@@ -33,7 +33,18 @@ def test_with_another_layout_a_game_uses_the_allocator_of_numba(monkeypatch):
     monkeypatch.setattr(engine, "compiled", kernels.compile_now)
     step = "items = [0]\nfor item in range(1, 200):\n    items.append(item)\ntable.win(int(items[150] == 150))"
     growing = match(small(step))
-    rules = binding.parse_bitcode(growing.engine.build.codes[1].bitcode)
+    rules = binding.parse_bitcode(growing.engine.build.codes[-2].bitcode)
     assert "NRT_MemInfo_varsize_realloc" in [function.name for function in rules.functions]
     assert "own." not in str(rules)
     assert Runner(growing, seed=0).rows(0, 50)[:, Row.WINNERS].tolist() == [0b10] * 50
+
+
+def test_a_game_that_only_rolls_a_handful_releases_it():
+    rules = binding.parse_bitcode(match(small("table.win(table.dice(3, 6)[0] % 2)")).engine.build.codes[-2].bitcode)
+    assert "NRT_MemInfo_call_dtor" in [function.name for function in rules.functions]
+
+
+def test_a_list_is_passed_to_the_table_without_clearing_a_buffer():
+    step = "table.win(table.pick([table.seat == seat for seat in range(rules.players)]))"
+    code = str(binding.parse_bitcode(match(small(step)).engine.build.codes[-2].bitcode))
+    assert "[4096 x i64]" in code and "i64 32768, i1" not in code  # the end of a memset

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fairgame.exact import gauss_seidel
 from fairgame.exact.graph import START, Edges
-from fairgame.exact.scc import find_components
+from fairgame.exact.scc import LARGE_COMPONENT, find_components, in_sweep_order
 
 
 def edges_of(transitions):
@@ -40,6 +40,20 @@ def test_sweeps_match_the_inverse_of_the_matrix(seed, size, density, ending):
     steps, visits = steps_and_visits(transitions)
     assert steps == pytest.approx(fundamental.sum(axis=1), rel=1e-10)
     assert visits == pytest.approx(fundamental[0], abs=1e-10)
+
+
+def test_a_large_component_in_sweep_order_matches_the_inverse():
+    size, rng = LARGE_COMPONENT + 100, np.random.default_rng(0)
+    transitions = np.eye(size, k=1)
+    transitions[np.arange(size), rng.integers(START, size, size)] += 1
+    transitions[:, 0], transitions[-1, START] = 0.2, 1
+    transitions /= transitions.sum(axis=1, keepdims=True)
+    transitions[0] = 0
+    edges = edges_of(transitions)
+    sccs = in_sweep_order(find_components(edges))
+    assert sccs.order.tolist() == [0, *range(size - 1, 0, -1)]
+    visits = np.linalg.solve(np.eye(size - 1) - transitions[1:, 1:].T, np.arange(size - 1) == 0)
+    assert gauss_seidel.solve_visits(edges, sccs)[0][START:] == pytest.approx(visits, abs=1e-12)
 
 
 def test_cycles_through_one_node_settle_in_a_few_sweeps(monkeypatch):

@@ -6,10 +6,10 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
+from fairgame.concurrency import max_threads
 from fairgame.engine import cache
 from fairgame.learning import trainer
 from fairgame.simulation.runner import Runner
-from fairgame.simulation.threads import max_threads
 
 STALL = kit.RULE_FILES / "stall.py"
 BRIEF = "learned(effort=0.02)"

@@ -107,7 +107,7 @@ def test_a_formula_is_checked_under_the_play_that_it_names():
     parts += "\n@game.strategy\ndef first(s, rules, ask):\n    return 0"
     for share, expected in ((1, []), (0.5, ["formula_mismatch"])):
         match = with_formula(f"return {{'win.seat1': {share}}}", "'first'", "table.win(table.choose(SIDE))", parts)
-        naming_the_winner = ["dominant_strategy", "option_never_best"]
+        naming_the_winner = ["play_is_beatable", "dominant_strategy", "option_never_best"]
         assert [finding.code for finding in kit.review(match, n=200).findings] == expected + naming_the_winner
 
 

@@ -93,7 +93,8 @@ def test_the_json_keeps_the_contract(odd):
 
 @pytest.mark.slow
 def test_every_command_of_a_finding_finds_its_example(odd, studies):
-    commands = [one.command for report in (odd, *studies.reports.values()) for one in report.findings]
+    short_pig = fg.report("pig", rules={"goal": 10}, **SMALL)
+    commands = [one.command for report in (odd, short_pig, *studies.reports.values()) for one in report.findings]
     assert len(commands) >= 6
     for command in commands:
         assert main(pasted(command)) == 0
