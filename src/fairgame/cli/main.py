@@ -1,5 +1,6 @@
 """The entry point: runs a command, prints its result to stdout and errors to stderr, and returns the exit status."""
 
+import atexit
 import gc
 import os
 import sys
@@ -26,6 +27,7 @@ GC_THRESHOLD = 200_000  # new objects between collections. At Python's own, a fi
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # or else Python would search all that compiling left, only to end the process
     return guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
 
 

@@ -14,7 +14,7 @@ from fairgame.engine.layout import Schema
 from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, unresolved
 from fairgame.engine.runtime.frame import Frame
 from fairgame.engine.runtime.primitives import RETURNED, StatusError, float_to_bits
-from fairgame.engine.translation.deep_trees import room_for_deep_trees
+from fairgame.engine.translation.deep_trees import in_one_stack_chunk, room_for_deep_trees
 from fairgame.engine.translation.entry_points import internal_unit
 from fairgame.engine.translation.source import Uncompilable
 from fairgame.engine.translation.unit import Unit
@@ -37,10 +37,10 @@ def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level
         from fairgame.engine.compiler.unit_compiler import compile_unit
 
     try:
-        module = compile_unit(unit, schema, signatures)
+        module = in_one_stack_chunk(lambda: compile_unit(unit, schema, signatures))
         marked = None
-        if unit.game:
-            marked = optimise_and_emit(module.clone(), [*unit.exports, marks_symbol(next(iter(unit.exports)))], level)
+        if unit.game:  # this optimises the module in place, which leaves little to do the second time
+            marked = optimise_and_emit(module, [*unit.exports, marks_symbol(next(iter(unit.exports)))], level)
         code = optimise_and_emit(module, unit.exports, level)  # nothing can read the marks here, so LLVM drops them
     except RuntimeError as error:  # LLVM rejected the IR that Numba generated
         if not unit.files:

@@ -1,12 +1,16 @@
-"""Builds and inspects Numba array values. Nothing here allocates: the data is in a frame or on the stack."""
+"""Builds and inspects Numba array values. Nothing here allocates: the data is in a frame or on the stack.
 
+Fields are read and set in registers. Numba's own helpers go through memory, which doubles the code to be optimised.
+"""
+
+import functools
 from typing import Any
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.cpython.listobj import ListInstance
-from numba.np.arrayobj import load_item, populate_array
+from numba.np.arrayobj import load_item
 
 from fairgame.engine.compiler.numba_types import TypedValue
 from fairgame.engine.status import Guard
@@ -17,13 +21,35 @@ MAX_STACK_ELEMENTS = 4096  # reserved for a stack array whose length is not a co
 
 def array_at(lower: Any, ty: Any, start: Any, shape: list[Any]) -> Any:
     """Return a C-contiguous array over memory that something else owns."""
-    array = lower.context.make_array(ty)(lower.context, lower.builder)
-    itemsize = lower.context.get_abi_sizeof(lower.context.get_data_type(ty.dtype))
-    strides = [I64(itemsize)]
+    builder, item_type = lower.builder, lower.context.get_data_type(ty.dtype)
+    itemsize = I64(lower.context.get_abi_sizeof(item_type))
+    strides = [itemsize]
     for length in shape[:0:-1]:
-        strides.insert(0, lower.builder.mul(strides[0], length))
-    populate_array(array, lower.builder.bitcast(start, array.data.type), shape, strides, I64(itemsize), None)
-    return array._getvalue()
+        strides.insert(0, builder.mul(strides[0], length))
+    fields = {
+        "nitems": functools.reduce(builder.mul, shape),
+        "itemsize": itemsize,
+        "data": builder.bitcast(start, item_type.as_pointer()),
+        "shape": cgutils.pack_array(builder, shape),
+        "strides": cgutils.pack_array(builder, strides),
+    }
+    return _array_of(lower, ty, fields)
+
+
+def row_of(lower: Any, grid: TypedValue, index: Any) -> TypedValue:
+    """Return a new reference to a row of a 2-D array, with no bounds check."""
+    builder, ty = lower.builder, grid.ty.copy(ndim=1, layout="C" if grid.ty.layout == "C" else "A")
+    fields = {name: _field(lower, grid, name) for name in ("meminfo", "parent", "itemsize")}
+    length, stride = (builder.extract_value(_field(lower, grid, name), 1) for name in ("shape", "strides"))
+    fields |= {
+        "nitems": length,
+        "data": element_pointer(lower, grid, [index, I64(0)]),
+        "shape": cgutils.pack_array(builder, [length]),
+        "strides": cgutils.pack_array(builder, [stride]),
+    }
+    row = TypedValue(ty, _array_of(lower, ty, fields))
+    lower.incref(*row)
+    return row
 
 
 def stack_array(lower: Any, dtype: Any, length: Any) -> TypedValue:
@@ -39,7 +65,7 @@ def stack_array(lower: Any, dtype: Any, length: Any) -> TypedValue:
 def shape_of(lower: Any, items: TypedValue) -> list[Any]:
     """Return the shape of an array, a list or a tuple."""
     if isinstance(items.ty, types.Array):
-        return list(cgutils.unpack_tuple(lower.builder, _array_struct(lower, items).shape))
+        return list(cgutils.unpack_tuple(lower.builder, _field(lower, items, "shape")))
     if isinstance(items.ty, types.List):
         return [ListInstance(lower.context, lower.builder, *items).size]
     return [I64(len(items.ty))]
@@ -47,13 +73,18 @@ def shape_of(lower: Any, items: TypedValue) -> list[Any]:
 
 def element_pointer(lower: Any, array: TypedValue, indices: list[Any]) -> Any:
     """Return a pointer to an element, with no bounds check."""
-    return cgutils.get_item_pointer(lower.context, lower.builder, array.ty, _array_struct(lower, array), indices)
+    builder, layout = lower.builder, array.ty.layout
+    shape = shape_of(lower, array) if array.ty.ndim > 1 else [None]
+    strides = cgutils.unpack_tuple(builder, _field(lower, array, "strides")) if layout == "A" else []
+    return cgutils.get_item_pointer2(
+        lower.context, builder, _field(lower, array, "data"), shape, strides, layout, indices
+    )
 
 
 def is_in_frame(lower: Any, array: TypedValue) -> Any:
     """Return whether an array lies in a frame. Every other array has a MemInfo or a parent."""
-    struct = _array_struct(lower, array)
-    return lower.builder.and_(*(cgutils.is_null(lower.builder, pointer) for pointer in (struct.meminfo, struct.parent)))
+    owners = (_field(lower, array, name) for name in ("meminfo", "parent"))
+    return lower.builder.and_(*(cgutils.is_null(lower.builder, pointer) for pointer in owners))
 
 
 def as_1d_array(lower: Any, items: TypedValue, dtype: Any, in_place: bool) -> Any:
@@ -86,16 +117,20 @@ def as_1d_array(lower: Any, items: TypedValue, dtype: Any, in_place: bool) -> An
 
 def _view(lower: Any, items: TypedValue, dtype: Any, length: Any) -> Any:
     """Return a 1-D array over the memory of an array or a list."""
-    if isinstance(items.ty, types.List):
-        start = ListInstance(lower.context, lower.builder, *items).data
-    else:
-        start = _array_struct(lower, items).data
     ty = types.Array(dtype, 1, "C")
-    struct = _array_struct(lower, TypedValue(ty, array_at(lower, ty, start, [length])))
-    if isinstance(items.ty, types.Array):
-        struct.strides = _array_struct(lower, items).strides
-    return struct._getvalue()
+    if isinstance(items.ty, types.List):
+        return array_at(lower, ty, ListInstance(lower.context, lower.builder, *items).data, [length])
+    view = array_at(lower, ty, _field(lower, items, "data"), [length])
+    return lower.context.data_model_manager[ty].set(lower.builder, view, _field(lower, items, "strides"), "strides")
 
 
-def _array_struct(lower: Any, array: TypedValue) -> Any:
-    return lower.context.make_array(array.ty)(lower.context, lower.builder, array.value)
+def _field(lower: Any, array: TypedValue, name: str) -> Any:
+    return lower.context.data_model_manager[array.ty].get(lower.builder, array.value, name)
+
+
+def _array_of(lower: Any, ty: Any, fields: dict[str, Any]) -> Any:
+    """Return an array with these fields. The others are null."""
+    model, array = lower.context.data_model_manager[ty], lower.context.get_constant_null(ty)
+    for name, value in fields.items():
+        array = model.set(lower.builder, array, value, name)
+    return array

@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils, ir
 from numba.np.arrayobj import load_item, store_item
 
-from fairgame.engine.compiler.array_values import as_1d_array, element_pointer, is_in_frame, shape_of
+from fairgame.engine.compiler.array_values import as_1d_array, element_pointer, is_in_frame, row_of, shape_of
 from fairgame.engine.compiler.coercions import coerced_index_type, is_array
 from fairgame.engine.compiler.nested_lists import is_nested_list
 from fairgame.engine.compiler.numba_types import INTEGRAL, TypedValue
@@ -23,9 +23,12 @@ def get_item(lower: Any, expr: Any) -> TypedValue | None:
     if index is None or not isinstance(lower.typeof(expr.value.name), SEQUENCES):
         return None
     items = lower.value(expr.value)
-    if (indices := _guard_index(lower, items, index)) is not None:
+    indices = _guard_index(lower, items, index)
+    if _is_element(items.ty, indices):
         element = load_item(lower.context, lower.builder, items.ty, element_pointer(lower, items, indices))
         return TypedValue(items.ty.dtype, element)
+    if is_array(items.ty) and items.ty.ndim == 2 and isinstance(lower.typeof(index.name), types.Integer):
+        return row_of(lower, items, indices[0])
     if isinstance(items.ty, types.BaseTuple) and expr.op != "getitem":
         return None
     key = _coerced_index(lower, index)
@@ -47,7 +50,7 @@ def set_item(lower: Any, inst: Any, index: Any) -> bool:
     axes = key.ty if isinstance(key.ty, types.BaseTuple) else [key.ty]
     if not items.ty.mutable:
         lower.fail_if(cgutils.true_bit, Guard.READ_ONLY)
-    elif indices is not None:
+    elif _is_element(items.ty, indices):
         element = lower.cast(value, items.ty.dtype)
         store_item(lower.context, lower.builder, items.ty, element, element_pointer(lower, items, indices))
     elif _is_2d_mask(key.ty):
@@ -79,6 +82,10 @@ def store_all(lower: Any, target: TypedValue, variable: Any) -> None:
         lower.call_support(array_ops.copy_into if target.ty.ndim == 1 else array_ops.copy_rows, target, value)
 
 
+def _is_element(ty: Any, indices: list[Any]) -> bool:
+    return isinstance(ty, types.Array) and len(indices) == ty.ndim
+
+
 def _is_2d_mask(ty: Any) -> bool:
     return getattr(ty, "ndim", 1) == 2 and ty.dtype == types.boolean
 
@@ -106,8 +113,8 @@ def _coerced_index(lower: Any, index: Any) -> TypedValue:
     return TypedValue(ty, lower.cast(value, ty))
 
 
-def _guard_index(lower: Any, items: TypedValue, index: Any) -> list[Any] | None:
-    """Emit the guards for an index. Return its int64s if it selects one element of an array, and otherwise None.
+def _guard_index(lower: Any, items: TypedValue, index: Any) -> list[Any]:
+    """Emit the guards for an index. Return the int64 of each axis that has a number.
 
     A negative index wraps round in a list, and where it is a literal, except in an array of the state. Anywhere else it
     fails the guard.
@@ -134,7 +141,7 @@ def _guard_index(lower: Any, items: TypedValue, index: Any) -> list[Any] | None:
             if not lower.unit_function.trusted:  # as unsigned, a negative index is huge, so one test covers both ends
                 lower.fail_if(builder.icmp_unsigned(">=", position, length), Guard.INDEX)
             indices.append(position)
-    return indices if isinstance(items.ty, types.Array) and len(indices) == items.ty.ndim else None
+    return indices
 
 
 def _literal_axes(lower: Any, index: Any, count: int) -> list[bool]:
