@@ -5,7 +5,7 @@ BENCH := .venv-bench/$(notdir $(BIN))
 PARALLEL := -n auto --dist worksteal
 SEEDS := tests/release/test_numbers.py
 
-.PHONY: report gallery check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench
+.PHONY: report gallery check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench bench-learners
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/prince_pawn_con.toml analysis/pyramid_dash.toml --out reports --summary
@@ -61,6 +61,10 @@ lab: $(VENV)/.notebooks
 
 bench: .venv-bench/.peers
 	$(BENCH)/python -m benchmarks $(ONLY)
+
+bench-learners: .venv-bench/.peers
+	$(BENCH)/python -m pip install --quiet --disable-pip-version-check -r benchmarks/requirements-learners.txt
+	$(BENCH)/python -m benchmarks ppo policy_gradient $(ARGS)
 
 .venv-bench/.peers: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench
