@@ -64,7 +64,7 @@ bench: .venv-bench/.peers
 
 bench-learners: .venv-bench/.peers
 	$(BENCH)/python -m pip install --quiet --disable-pip-version-check -r benchmarks/requirements-learners.txt
-	$(BENCH)/python -m benchmarks ppo policy_gradient $(ARGS)
+	$(BENCH)/python -m benchmarks ppo nfsp $(ARGS)
 
 .venv-bench/.peers: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench

@@ -9,7 +9,7 @@ from benchmarks import comparisons
 from benchmarks.measuring import Disagreement, Unavailable
 from fairgame.concurrency import cores
 
-ON_REQUEST = ("policy_gradient", "ppo")  # they take up to an hour, and need PyTorch
+ON_REQUEST = ("nfsp", "ppo")  # they take up to an hour, and need PyTorch
 
 
 def main() -> int:

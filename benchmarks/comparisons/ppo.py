@@ -61,7 +61,8 @@ def _rival_wins(game: np.ndarray, dice: np.random.Generator) -> bool:
     """Play the rival's turn. A game is my points, theirs, and mine at risk."""
     risk = 0
     while risk < HOLD_AT and game[1] + risk < GOAL:
-        if (pips := dice.integers(1, 7)) == 1:
+        pips = 1 + int(6 * dice.random())
+        if pips == 1:
             return False
         risk += pips
     game[1] += risk
@@ -73,7 +74,7 @@ def _step(games: np.ndarray, moves: np.ndarray, dice: np.random.Generator) -> np
     """Make a move in each game, and return 1 for a win and -1 for a loss. Those games start again, in either seat."""
     rewards = np.zeros(len(games), np.float32)
     for index, game in enumerate(games):
-        pips = dice.integers(1, 7) if moves[index] == ROLL else 0
+        pips = 1 + int(6 * dice.random()) if moves[index] == ROLL else 0
         if pips > 1:
             game[2] += pips
             rewards[index] = game[0] + game[2] >= GOAL
@@ -82,7 +83,7 @@ def _step(games: np.ndarray, moves: np.ndarray, dice: np.random.Generator) -> np
             rewards[index] = -1 if _rival_wins(game, dice) else 0
         if rewards[index]:
             game[:] = 0
-            if dice.integers(0, 2):
+            if dice.random() < 0.5:
                 _rival_wins(game, dice)
     return rewards
 

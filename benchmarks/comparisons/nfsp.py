@@ -1,4 +1,4 @@
-"""Training to an exploitability of 0.35 in Leduc poker, against OpenSpiel's policy gradients."""
+"""Training to an exploitability of 0.35 in Leduc poker, against OpenSpiel's neural fictitious self-play."""
 
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ LEDUC = Path(__file__).parents[2] / "tests" / "rule_files" / "leduc.py"
 TARGET = 0.35  # chips that the two best replies gain together, which OpenSpiel calls NashConv
 GAMES_A_STAGE = 4000
 SETTINGS = (
-    {"loss_str": "rpg", "pi_learning_rate": 0.01, "entropy_cost": 0.1},
-    {"loss_str": "a2c", "pi_learning_rate": 0.003, "entropy_cost": 0.2},
+    {"anticipatory_param": 0.1, "optimizer_str": "adam", "rl_learning_rate": 0.003, "sl_learning_rate": 0.003},
+    {"anticipatory_param": 0.25, "optimizer_str": "sgd", "rl_learning_rate": 0.05, "sl_learning_rate": 0.1},
 )
 
 
@@ -24,7 +24,7 @@ def measure(scale: float) -> Ratio:
     game = pyspiel.load_game("leduc_poker")
     if abs((uniform := pyspiel.nash_conv(game, pyspiel.UniformRandomPolicy(game))) - _gains("random")) > 1e-6:
         raise Disagreement(f"best replies to random play gain {_gains('random')} against {uniform}")
-    return against(our_seconds(LEDUC, lambda play: -_gains(play), -TARGET), _policy_gradient, SETTINGS, -TARGET, scale)
+    return against(our_seconds(LEDUC, lambda play: -_gains(play), -TARGET), _nfsp, SETTINGS, -TARGET, scale)
 
 
 def _gains(play: str) -> float:
@@ -32,16 +32,16 @@ def _gains(play: str) -> float:
     return sum(fg.solve(LEDUC, play=one, metric=key).metrics.value[key] for key, one in plays.items())
 
 
-def _policy_gradient(settings: dict[str, Any], seed: int) -> Stage:
+def _nfsp(settings: dict[str, Any], seed: int) -> Stage:
     pyspiel, environments = peer("pyspiel"), peer("open_spiel.python.rl_environment")
     peer("torch").manual_seed(seed)
     np.random.seed(seed)
     table = environments.Environment("leduc_poker")
     table.seed(seed)
     sizes = table.observation_spec()["info_state"][0], table.action_spec()["num_actions"]
-    agent = peer("open_spiel.python.pytorch.policy_gradient").PolicyGradient
-    options = {"batch_size": 64, "critic_learning_rate": 0.003, "num_critic_before_pi": 2, "optimizer_str": "adam"}
-    agents = [agent(seat, *sizes, **options, **settings) for seat in range(2)]
+    agent = peer("open_spiel.python.pytorch.nfsp").NFSP
+    options = {"replay_buffer_capacity": 50_000, "epsilon_start": 0.3, "epsilon_decay_duration": 100_000, "seed": seed}
+    agents = [agent(seat, *sizes, [128], 1_000_000, **options, **settings) for seat in range(2)]
     policy = peer("open_spiel.python.policy").TabularPolicy(table.game)
 
     def train() -> None:
@@ -56,7 +56,8 @@ def _policy_gradient(settings: dict[str, Any], seed: int) -> Stage:
         chances = {}
         for state in policy.states:
             legal = state.legal_actions()
-            _, row = agents[state.current_player()]._act(state.information_state_tensor(), legal)
+            seen, mask = np.array(state.information_state_tensor()), np.array(state.legal_actions_mask(), bool)
+            *_, row = agents[state.current_player()]._act(seen, mask)  # the average policy
             chances[state.information_state_string()] = [(move, float(row[move])) for move in legal]
         return -pyspiel.nash_conv(table.game, chances)
 
