@@ -26,13 +26,13 @@ GC_THRESHOLD = 200_000  # new objects between collections. At Python's own, a fi
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
-    gc.set_threshold(GC_THRESHOLD)
-    atexit.register(gc.freeze)  # or else Python would search all that compiling left, only to end the process
     return guarded(lambda: _run(sys.argv[1:] if argv is None else argv))
 
 
 def guarded(work: Callable[[], int]) -> int:
     """Return the exit status of some work. Its warnings and errors are printed plainly, with no traceback."""
+    gc.set_threshold(GC_THRESHOLD)
+    atexit.register(gc.freeze)  # or else Python would search all that compiling left, only to end the process
     with portable_streams(), exit_on_interrupt(), warnings.catch_warnings():
         warnings.showwarning = _show_warning
         try:
