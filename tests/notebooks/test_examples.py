@@ -34,8 +34,8 @@ assert tuned.chosen["finish"] == "equal_turns"
 assert [fg.playtests(one, players=2, game="pig", rules=short).agrees for one in (log, timid)] == [True, False]
 """,
     "5-pricing-cards": """
-assert priced.table["verdict"]["chapel"] == "strong" and new["Cost"]["Chapel"] > 3
-assert again.table["worth"]["chapel"] < priced.table["worth"]["chapel"] / 2
+assert priced.table["verdict"]["mill"] == "strong" and 4 <= new["Cost"]["Mill"] <= 8  # it was 6
+assert again.table["worth"]["mill"] < priced.table["worth"]["mill"] / 2
 """,
 }
 every_notebook = pytest.mark.parametrize("path", sorted(FOLDER.glob("*.ipynb")), ids=lambda path: path.stem)

@@ -9,7 +9,7 @@ class Rules(fg.Rules):
     wage: int = fg.rule(2, "Coins for each turn, besides your income", min=0)
     on_offer: int = fg.rule(5, "Cards in the market", min=1)
     head_start: int = fg.rule(1, "Coins that every seat but the first starts with", min=0)
-    # Each row is a card. `fairgame price` says what each should cost.
+    # Each row is a card. `fairgame price` says what each should cost, beside the others of its kind.
     cards: fg.Sheet = fg.sheet("my_game.csv", "Every card", cost="cost")
 
 
