@@ -104,3 +104,9 @@ def test_printing_comes_back_whichever_thread_leaves_first():
 def test_a_report_is_the_same_side_by_side_as_on_one_thread(game, rules):
     alone, together = (fg.report(game, rules=rules, effort=0.1, threads=threads) for threads in (1, None))
     assert alone.to_dict() == together.to_dict()
+
+
+def test_a_silenced_stream_can_still_be_written_to(capsys):
+    with silenced():
+        sys.stdout.write("from a rule file")
+    assert capsys.readouterr().out == ""

@@ -4,6 +4,7 @@ Machine code releases the GIL, so threads are enough to keep every core at work.
 """
 
 import functools
+import io
 import os
 import threading
 import weakref
@@ -113,7 +114,7 @@ def silenced() -> Iterator[None]:
     """Hide what is printed. Unlike `redirect_stdout`, threads may enter and leave it in any order."""
     with exclusively("stdout"):
         if not _silencers:
-            _silence.enter_context(redirect_stdout(None))
+            _silence.enter_context(redirect_stdout(io.StringIO()))  # a rule file may call `sys.stdout.write`
         _silencers.append(None)
     try:
         yield
