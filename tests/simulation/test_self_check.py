@@ -1,6 +1,7 @@
 import pytest
 
 import fairgame as fg
+from fairgame.concurrency import RecentResults
 from fairgame.simulation import self_check
 from fairgame.simulation.runner import Runner
 from kit import match, small
@@ -26,7 +27,7 @@ def test_machine_code_that_disagrees_with_the_interpreter_is_dropped(monkeypatch
             rows += 1
 
     monkeypatch.setattr(Runner, "play", miscompiled)
-    monkeypatch.setattr(self_check, "_by_code", {})
+    monkeypatch.setattr(self_check, "_by_code", RecentResults(self_check.MAX_CACHED))
     assert not self_check.verify(match("pig"))
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from fairgame.questions.result import Result
 
 DEBUG = "FAIRGAME_DEBUG"  # the environment variable that turns on tracebacks
-GC_THRESHOLD = 200_000  # new objects between collections. At Python's own, a fifth of compiling goes on them
+GC_THRESHOLD = 200_000  # new objects between collections. Numba makes millions, and frees few
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -66,7 +66,7 @@ def find_components(edges: Edges, followed: Bools | None = None) -> Components:
 def in_sweep_order(sccs: Components) -> Components:
     """Put the nodes of each large component in reverse breadth-first order, in place, and return the components.
 
-    A sweep then reads memory in order, and follows play: on a cyclic race that is ten times as fast.
+    A sweep then reads memory in order, and follows play: on a cyclic race that is over six times as fast.
     """
     for scc in np.flatnonzero(np.diff(sccs.first) >= LARGE_COMPONENT):
         nodes = sccs.order[sccs.first[scc] : sccs.first[scc + 1]]

@@ -59,7 +59,9 @@ class Review:
     ) -> None:
         self.subject, self.match, self.settings = subject, subject.match, subject.settings
         self.evaluator = subject.evaluator
-        self._given_evidence, self._settles = evidence, codes is None
+        if evidence:
+            self.evidence = evidence
+        self._settles = codes is None
         self._answers: dict[Ask[Any], Any] = {}
         self.sections: dict[str, ReportSection] = {}
         self._names: dict[Ask[Any] | None, str] = {}
@@ -72,8 +74,6 @@ class Review:
     @cached_property
     def evidence(self) -> Evidence:
         """The evidence about the main match, which every question shares."""
-        if self._given_evidence:
-            return self._given_evidence
         wanted = [metric for section in self.sections.values() for metric in section.wanted(self)]
         allowance = self.subject.command_allowances("report")["main"]
         first = self.evaluator.evaluate(self.match, [*wanted, *lift_request(self.match)], allowance)

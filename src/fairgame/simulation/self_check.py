@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fairgame.concurrency import exclusively, silenced
+from fairgame.concurrency import RecentResults, exclusively, silenced
 from fairgame.engine.branch_check import branches_agree
 from fairgame.engine.runtime.frame import Mode
 from fairgame.engine.runtime.game_loop import Row
@@ -40,7 +40,7 @@ class Trial(NamedTuple):
 
 
 _by_match: "weakref.WeakKeyDictionary[Match, Trial]" = weakref.WeakKeyDictionary()
-_by_code: dict[object, Trial] = {}
+_by_code = RecentResults[Trial](MAX_CACHED)
 
 
 def verify(match: Match) -> bool:
@@ -79,12 +79,7 @@ def _cached_trial(match: Match) -> Trial:
         return _play_trial(match)
     plan = match.layout.frame(match.seat_configs, Mode.PLAIN, match.rotate).plan.tobytes()
     key = sources, build.digest, plan, match.needs_training and match.identity
-    with exclusively("trial", key):
-        if not (trial := _by_code.get(key)):
-            if len(_by_code) >= MAX_CACHED:
-                _by_code.clear()
-            trial = _by_code[key] = _play_trial(match)
-    return trial
+    return _by_code.get(key, lambda: _play_trial(match))
 
 
 def _play_trial(match: Match) -> Trial:
