@@ -1,12 +1,14 @@
 """`price` on small invented games, whose right answers are known."""
 
 import csv
+import re
 
 import pytest
 
 import fairgame as fg
 import kit
 from fairgame.cli.main import main
+from fairgame.documents.document import Details
 
 pytestmark = pytest.mark.slow
 EFFORT = 0.05
@@ -88,7 +90,14 @@ def test_a_pair_that_is_strong_only_together_is_named(shop):
 
 
 def test_a_report_confirms_the_worst_two(shop, planted):
-    record = fg.report(shop, rules={"cards": shop.with_name("planted.csv")}, effort=EFFORT).to_dict()
+    report = fg.report(shop, rules={"cards": shop.with_name("planted.csv")}, effort=EFFORT)
+    record = report.to_dict()
+    folded = next(section for section in report.whole.sections if section.title == "Cards").blocks
+    caption, steps, *_ = next(
+        one for one in folded if isinstance(one, Details) and one.summary == "An example game"
+    ).blocks
+    times = int(re.search(r'Seat \d takes "Ogre" (\d) time', caption.text)[1])
+    assert repr(steps).count("chooses Ogre") >= times > 0
     assert {"card_too_strong", "card_too_weak"} <= {one["code"] for one in record["findings"]}
     assert [key for key, card in record["price"]["cards"].items() if card["tested"]] == ["ogre", "snail"]
 
@@ -149,3 +158,45 @@ def test_bad_input_is_refused_before_any_training(words, says, capsys):
 def test_two_cards_that_are_each_needed_make_no_pair(shop):
     sheet = write(shop.with_name("needed.csv"), [*EVEN, ("Ogre", 3, 30, 0), ("Giant", 3, 30, 0)])
     assert fg.price(shop, rules={"cards": sheet}, effort=EFFORT, keep=["ogre", "giant"]).pairs == []
+
+
+VALUE = """
+@game.strategy
+def value(s, rules, ask):
+    cards, best, most = rules.cards, len(rules.cards), 0.0
+    for one in range(len(cards)):
+        gain = cards.points[one] + 0.5 - cards.cost[one] + ask.pick(100) / 250
+        if ask.legal(one) and gain > most:
+            best, most = one, gain
+    return best
+"""
+
+
+def shop_with_a_bot(shop, name, old="", new=""):
+    path = shop.with_name(name)
+    path.write_text(shop.read_text("utf-8").replace(old, new) + VALUE, encoding="utf-8")
+    return path
+
+
+def test_a_card_that_is_sold_only_while_another_is_too_cheap_is_not_called_fine(shop):
+    sheet = write(shop.with_name("tied.csv"), [*EVEN, ("Ogre", 3, 6, 0), ("Imp", 2, 2, 0)])
+    tied = shop_with_a_bot(
+        shop, "tied.py", "table.chance(1, 2) and", "table.chance(1, 2) and (one != 9 or cards.cost[8] < 4) and"
+    )
+    free = shop_with_a_bot(shop, "free.py")
+    for game, verdict in ((free, "fine"), (tied, "undecided")):
+        found = fg.price(game, rules={"cards": sheet}, play="value", effort=EFFORT)
+        assert found.table["verdict"][["ogre", "imp", "card_b"]].tolist() == ["strong", verdict, "fine"]
+    assert '"Imp" looked fine, but not once' in " ".join(repr(found).split())
+
+
+def test_a_slip_in_one_cost_of_a_large_sheet_is_never_called_fine(shop):
+    rows = [(f"Card {number}", 4 + number % 4, 4 + number % 4, 0) for number in range(28)]
+    sheet = write(shop.with_name("slip.csv"), [*rows, ("Slip", 2, 6, 0)])
+    # Here a card pays back just its cost, so the slip gives it no edge.
+    game = shop_with_a_bot(
+        shop, "rich.py", "s.points[me] += cards.points[card] + 1", "s.points[me] += cards.cost[card]"
+    )
+    found = fg.price(game, rules={"cards": sheet}, play="value", effort=EFFORT)
+    assert found.table["verdict"]["slip"] == "undecided"
+    assert 'Check the cost of "Slip"' in " ".join(repr(found).split())

@@ -8,7 +8,15 @@ import pytest
 import fairgame as fg
 import kit
 from fairgame.documents.document import Chart, Paragraph, Scorecard
+from fairgame.evaluation.allowance import Allowance
+from fairgame.evaluation.evaluator import played
+from fairgame.players.match import Match
 from fairgame.questions import registry
+from fairgame.questions.good_play.scorecard import verdict_rows
+from fairgame.questions.good_play.verdicts import Verdicts
+from fairgame.questions.settling import settle
+from fairgame.questions.subject import read_subject
+from fairgame.simulation.runs import Run
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 # Seat 1 wins `edge` times in 1,000. The counter keeps the game beyond the solver.
@@ -105,8 +113,11 @@ def test_cards_sort_and_filter_and_an_example_opens_on_a_phone(tmp_path):
         page.goto(report.paths[0].as_uri())
         worst = page.locator(".scorecard tr").first
         assert "Problem" in worst.inner_text() and worst.bounding_box()["y"] + worst.bounding_box()["height"] < 667
-        page.get_by_text("An example game").click()
-        assert page.get_by_text("Seat 1 wins after 1 turn").is_visible()
+        for title, told in (("Seats", "Seat 1 wins after 1 turn"), ("Cards", re.compile('takes "<b>Gold</b>" 1 time'))):
+            section = page.locator("section", has=page.get_by_role("heading", name=title, exact=True)).first
+            assert not section.get_by_text(told).is_visible()
+            section.get_by_text("An example game").click()
+            assert section.get_by_text(told).is_visible()
         page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 375
         shown = page.locator(".sortable tbody tr:visible td:first-child")
@@ -115,3 +126,33 @@ def test_cards_sort_and_filter_and_an_example_opens_on_a_phone(tmp_path):
             assert shown.all_inner_texts() == [names[place] for place in order]
         page.get_by_label("Filter the rows").fill("<SCRIPT>s")
         assert shown.all_inner_texts() == [names[1]]
+
+
+def players_that_differ(monkeypatch, edges, draws=(0,)):
+    """Return the seats' row for stand-ins for trained players, each with its own edge and its own draws in 1,000."""
+    step = "table.end() if table.chance(rules.draws, 1000) else table.win(0 if table.chance(rules.edge, 1000) else 1)"
+    subject = read_subject(kit.small(step, rules="edge: int = 500\ndraws: int = 0"), {})
+
+    def replicate(match, number):
+        return match.replace(changes=[("edge", edges[number % len(edges)]), ("draws", draws[number % len(draws)])])
+
+    monkeypatch.setattr(Match, "replicate", lambda match, number: match if match.changes else replicate(match, number))
+    monkeypatch.setattr("fairgame.questions.settling.seconds_to_train", lambda match: 20.0)
+    first = played(Run(subject.match, 300_000, replicates=3))
+    evidence = settle(subject.evaluator, first, Allowance(max_players=6))
+    return evidence.run.replicates, verdict_rows(Verdicts.of(evidence, 0.05))[0].text
+
+
+def test_more_players_are_trained_where_they_differ(monkeypatch):
+    players, text = players_that_differ(monkeypatch, (490, 500, 510))
+    assert players == 6 and text.startswith("The seats are fair")
+
+
+def test_players_that_differ_beyond_the_ceiling_get_a_time_to_settle(monkeypatch):
+    _, text = players_that_differ(monkeypatch, (450, 500, 550))
+    assert re.search(r"of 6 trained players cannot tell.*would take about \d+ minutes", text)
+
+
+def test_players_that_differ_only_in_their_draws_leave_the_seats_settled(monkeypatch):
+    players, text = players_that_differ(monkeypatch, (500,), draws=(0, 100, 200))
+    assert players == 3 and text.startswith("The seats are fair")

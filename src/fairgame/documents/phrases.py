@@ -58,6 +58,7 @@ class ScoreRow:
     title: str = ""  # if it is not the topic
     example: Run | None = None
     where: str = ""
+    caption: str = ""  # what to look for in that game
 
     @property
     def line(self) -> ScoreLine:

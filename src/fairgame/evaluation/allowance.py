@@ -23,6 +23,7 @@ class Allowance:
     best_play: float = 0.0  # the least seconds for the solver if the match cannot be played unsolved
     reading: float = 10.0  # seconds for the exact values that each need a pass over the solved game
     max_games: int = 1_000_000
+    max_players: int = 0  # that may be trained in all, where the usual few differ too much for a verdict
     games_if_solved: int | None = CROSS_CHECK_GAMES  # a lower limit where games only check the solver; None for none
     min_games: int | None = None  # None leaves it to the kinds of player
     exact_n: bool = False  # `-n` is the number of games, whatever they cost. Otherwise it replaces `max_games`
@@ -44,6 +45,7 @@ class Allowance:
             self.part(effort),
             best_play=self.best_play * effort,
             max_games=int(self.max_games * more),
+            max_players=int(self.max_players * effort),
             games_if_solved=None if self.games_if_solved is None else int(self.games_if_solved * more),
         )
 

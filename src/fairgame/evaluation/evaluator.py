@@ -148,9 +148,9 @@ class Evaluator:
         return solution, min(seconds_to_solve(solution), allowance.solving)
 
 
-def played(run: Run) -> Evidence:
-    """Return the evidence of just these games."""
-    return Evidence(run, sample_with_fallback(run))
+def played(run: Run, metrics: Sequence[Metric] = ()) -> Evidence:
+    """Return the evidence of just these games, from which these metrics can be read too."""
+    return Evidence(run, sample_with_fallback(run, metrics), wanted=metrics)
 
 
 def extend(evidence: Evidence, games: int = 0, metrics: Sequence[Metric] = ()) -> Evidence:

@@ -101,6 +101,12 @@ class Evidence:
         evidence.alpha = self.alpha
         return evidence
 
+    def as_one_player(self) -> "Evidence":
+        """Return this evidence as it would be if one trained player had played all its games."""
+        evidence = self.with_sample(Sample(self.sample.tally))
+        evidence.run = evidence.run._replace(replicates=1)
+        return evidence
+
     def counts(self, metric: Metric) -> bool:
         """Return whether the sample tallied what a metric needs. Lifts and spreads of events must be requested."""
         if metric.kind == "lift":

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 # A play is beaten soundly by one that gains this part of an even share, or with no rivals this part of all games.
 SOUND_SHARE, SOUND_CHANCE = 0.2, 0.1
 SOUND_SCORE = 0.5  # the same, in standard deviations of a score
+TRAINING_SECONDS = 20.0  # for one player at an effort of 1
 BEATEN_BY = 0.1  # a part of the usual payoff
 
 
@@ -104,6 +105,12 @@ def player_of(match: Match) -> "TrainedPlayer":
 
     seat = next(seat for seat, one in enumerate(match.players) if one.kind.needs_training)
     return trained_player(match, *match.seat_configs[seat].arguments)
+
+
+def seconds_to_train(match: Match) -> float:
+    """Return about how long one more player like a match's takes to train."""
+    seat = next(seat for seat, one in enumerate(match.players) if one.kind.needs_training)
+    return TRAINING_SECONDS * match.seat_configs[seat].arguments[0]
 
 
 def contests(evaluator: Evaluator, match: Match, allowance: Allowance) -> list[Contest]:

@@ -91,6 +91,7 @@ def pricing(seconds: float) -> dict[str, Allowance]:
     return {
         "screen": Allowance(playing=seconds, max_games=500_000),
         "confirm": Allowance(playing=0.8 * seconds, max_games=500_000),
+        "confirm_again": Allowance(playing=3 * seconds, max_games=500_000),
         "costs": Allowance(playing=0.12 * seconds, max_games=100_000),
         "exact": Allowance(solving=seconds, best_play=BEST_PLAY_SECONDS, optional=True),
     }
@@ -104,7 +105,7 @@ QUESTIONS = (
         command={
             "main": main(5.0),
             "quick": pooled(0.8, best_play=BEST_PLAY_SECONDS),
-            "settling": Allowance(playing=20.0, max_games=10_000_000),
+            "settling": Allowance(playing=20.0, max_games=10_000_000, max_players=6),
         },
     ),
     Question("simulate", command={"exact": Allowance(solving=3.0)}),

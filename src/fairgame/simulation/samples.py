@@ -86,6 +86,17 @@ class Sample:
                 return self._weighted_score_moments(np.eye(self.tally.plan.score_count)[self._score_index(metric)])
         return self._slot_moments(metric.index, per_note=metric.kind == "rate")
 
+    def moments_given_a_win(self, metric: Metric) -> Moments:
+        """Return the moments of a seat's share of the games that somebody won."""
+        return self.pooled(lambda sample: sample._moments_given_a_win(metric))
+
+    def _moments_given_a_win(self, metric: Metric) -> Moments:
+        n, mean, variance, _, _ = self._moments(metric)
+        if not (won := self._moments(Metric("win", "win")).mean):
+            return Moments(0, 0.0, 0.0, 0.0, 1.0)
+        spread = max((variance + mean**2) / won - (mean / won) ** 2, 0.0)
+        return Moments(n * won, min(mean / won, 1.0), spread, 0.0, 1.0)
+
     def weighted_score_moments(self, weights: Float64s) -> Moments:
         """Return the sample moments of a weighted sum of the scores, over finished games."""
         return self.pooled(lambda sample: sample._weighted_score_moments(weights))

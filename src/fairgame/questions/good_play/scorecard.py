@@ -9,13 +9,13 @@ from fairgame.documents.distribution_text import describe_spread, distribution_c
 from fairgame.documents.document import Status
 from fairgame.documents.phrases import ScoreRow, capitalise_first, join_list, rounded
 from fairgame.evaluation.distributions import SOLO_SCORE, Distribution, only_scores
-from fairgame.evaluation.evidence import Evidence, Reading
+from fairgame.evaluation.evidence import Evidence
 from fairgame.questions.good_play.verdicts import Verdicts
 from fairgame.questions.roles.role_balance import RoleVerdict
 from fairgame.questions.roles.wording import role_chart
 from fairgame.questions.seats.fairness import SeatFairness
 from fairgame.questions.seats.wording import chart, headline, spread_of_seats
-from fairgame.questions.settling import seconds_to_settle, width_in_tolerances
+from fairgame.questions.settling import open_width, seconds_to_settle
 from fairgame.stats.histograms import Histogram
 
 STATUSES: dict[str, Status] = {"fair": "fine", "unfair": "problem", "undecided": "watch"}
@@ -26,9 +26,9 @@ ONE_SIDED = 0.99  # a game with no rivals that is won, or lost, so often
 
 def verdict_rows(verdicts: Verdicts) -> list[ScoreRow]:
     evidence = verdicts.evidence
-    roles = [_role_row(evidence, role) for role in verdicts.roles.verdicts if role.verdict != "unjudged"]
+    roles = [_role_row(verdicts, role) for role in verdicts.roles.verdicts if role.verdict != "unjudged"]
     return [
-        *_seat_rows(evidence, verdicts.seats),
+        *_seat_rows(verdicts),
         *roles,
         *_player_rows(evidence, verdicts.seats),
         *_score_rows(evidence),
@@ -36,7 +36,8 @@ def verdict_rows(verdicts: Verdicts) -> list[ScoreRow]:
     ]
 
 
-def _seat_rows(evidence: Evidence, seats: SeatFairness) -> list[ScoreRow]:
+def _seat_rows(verdicts: Verdicts) -> list[ScoreRow]:
+    evidence, seats = verdicts.evidence, verdicts.seats
     if only_scores(evidence.match, evidence.scored, evidence.reading("win").value):
         return []
     drawn = chart(evidence, seats, plain=True)
@@ -52,8 +53,7 @@ def _seat_rows(evidence: Evidence, seats: SeatFairness) -> list[ScoreRow]:
     elif seats.verdict == "fair":
         text = f"The seats are fair: {spread_of_seats(seats)}."
     else:
-        unsettled = [one.reading for one in seats.seats if one.standing == "undecided"]
-        text = _undecided(evidence, unsettled, seats.tolerance, spread_of_seats(seats, "the seats"))
+        text = _undecided(verdicts, seats, spread_of_seats(seats, "the seats"))
     if not seats.by_score and (draws := evidence.reading("draw")).value >= MANY_DRAWS:
         text += f" {rounded(draws)} of games are drawn."
     if not evidence.match.symmetric and not evidence.match.rotate and evidence.match.has_choices:
@@ -106,24 +106,24 @@ def _outcome_row(evidence: Evidence, seats: SeatFairness) -> ScoreRow:
     return ScoreRow("results", status, f"{who} {rounded(won)} of games.")
 
 
-def _undecided(evidence: Evidence, readings: list[Reading], tolerance: float, spread: str) -> str:
+def _undecided(verdicts: Verdicts, verdict: SeatFairness | RoleVerdict, spread: str) -> str:
     """Say that a verdict is on the edge, or what it would take to settle it."""
-    width = max((width_in_tolerances(evidence, one, tolerance) for one in readings), default=0.0)
-    if width <= 1:
+    evidence = verdicts.evidence
+    if (width := open_width(evidence, verdict)) <= 1:
         return f"On the edge of fair: {spread}."
-    if evidence.match.needs_training:
-        return f"Too close to call, as trained players differ among themselves: {spread}."
-    seconds = seconds_to_settle(evidence, width)
+    seconds = seconds_to_settle(evidence, width, verdicts.within)
     wait = (
         numbers.count(round(seconds / 60), "minute")
         if seconds >= 90
         else numbers.count(max(round(seconds), 1), "second")
     )
     games = numbers.count(evidence.sample.n, "game")
-    return f"{games} cannot tell: {spread}. Settling it would take about {wait} of play."
+    players = f" of {evidence.run.replicates} trained players" if evidence.run.replicates > 1 else ""
+    return f"{games}{players} cannot tell: {spread}. Settling it would take about {wait}."
 
 
-def _role_row(evidence: Evidence, result: RoleVerdict) -> ScoreRow:
+def _role_row(verdicts: Verdicts, result: RoleVerdict) -> ScoreRow:
+    evidence = verdicts.evidence
     verb = "scores" if result.by_score else "wins"
     best, worst = result.ranked[0], result.ranked[-1]
     high, low = (rounded(one.reading, not result.by_score) for one in (best, worst))
@@ -139,8 +139,7 @@ def _role_row(evidence: Evidence, result: RoleVerdict) -> ScoreRow:
     elif result.verdict == "fair":
         text = f"All {len(result.ranked)} are fair: {spread}."
     else:
-        unsettled = [one.reading for one in result.labels if one.standing == "undecided"]
-        text = _undecided(evidence, unsettled, result.tolerance, spread)
+        text = _undecided(verdicts, result, spread)
     title, where = (
         capitalise_first(result.role.name.replace("_", " ")),
         result.finding.example if result.finding else "",
@@ -169,9 +168,8 @@ def _length_rows(verdicts: Verdicts) -> list[ScoreRow]:
     text, drawn = "", None
     if histogram.total:
         low, middle, high = (histogram.value_at_weight(part * histogram.total) or 0 for part in (0.025, 0.5, 0.975))
-        rounds = (
-            f", or about {numbers.count(round(middle / seats), 'round')}" if seats > 1 and middle >= 2 * seats else ""
-        )
+        in_rounds = round(middle / seats, 1 if middle < 5 * seats else 0)
+        rounds = f", or about {in_rounds:,g} rounds" if seats > 1 and middle >= 2 * seats else ""
         games = "A finished game" if lengths.findings else "A game"
         text = f"{games} {'typically ' if low < high else ''}takes {numbers.count(middle, 'turn')}{rounds}."
         text += f" 19 in 20 take from {low:,.0f} to {high:,.0f} turns." if low < high else ""

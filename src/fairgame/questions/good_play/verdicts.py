@@ -21,11 +21,12 @@ class Verdicts:
     seats: SeatFairness
     roles: Roles
     lengths: Lengths
+    within: float  # the tolerance
 
     @staticmethod
     def of(evidence: Evidence, within: float) -> "Verdicts":
         return Verdicts(
-            evidence, judge_seats(evidence, within), judge_roles(evidence, within), measure_lengths(evidence)
+            evidence, judge_seats(evidence, within), judge_roles(evidence, within), measure_lengths(evidence), within
         )
 
     @property

@@ -21,7 +21,7 @@ BARGAIN = 3.0  # deviations under the cost that its columns predict, at which a 
 DEAD_KIND = 0.1  # a kind that is used less than this part of what all cards are is no yardstick either
 MIN_EXCESS = 0.02  # of worth over its peers' median, as a part of an even share or of a score's deviation
 MUST_HAVE_USE = 0.9  # a card that so many seats take has a lower limit, which other strong cards cannot raise
-MUST_HAVE_TIMES = 3  # that limit, over the median worth of the peers that cost more
+MUST_HAVE_TIMES = 3  # that limit, over the median worth of the peers that cost more, or else the most of theirs
 MUST_HAVE_WORTH, STAPLE_WORTH = 0.25, 0.55  # and its least, in the units of the last: for a real kind, and any other
 
 
@@ -31,7 +31,7 @@ class Norm:
 
     Its peers have a `usual_worth` and a `usual_use`. It looks weak under `low_use`. It stands out if its worth is over
     `outlying_worth`, or if it is used more than `outlying_use` and its worth is over `high_worth`.
-    A card that nearly every seat takes also stands out over `must_have_worth`.
+    A card that nearly every seat takes also stands out over `must_have_worth`, and is not fine over `needed_worth`.
     """
 
     peers: tuple[int, ...]
@@ -43,6 +43,7 @@ class Norm:
     low_use: float
     outlying_use: float
     must_have_worth: float
+    needed_worth: float
     is_bargain: bool = False  # whether it costs far less than the sheet's other cards suggest
     by_columns: bool = False  # whether its limits of worth come from what its columns predict
 
@@ -58,7 +59,13 @@ class Norm:
     def admits(self, use: Estimate, worth: Estimate) -> bool:
         """Say whether a card is known to be within its limits."""
         most = min(self.outlying_worth, self._lowered_limit(use.value or 0.0))
+        if (use.value or 0.0) > MUST_HAVE_USE:  # other cards like it may have raised the fence
+            most = min(most, self.needed_worth)
         return (use.low or 0.0) >= self.low_use and (worth.high or 0.0) <= most
+
+    def holds_use(self, before: float, after: float) -> bool:
+        """Say whether a change of other cards has left this one neither unused nor a must-have."""
+        return after >= self.low_use and not before <= MUST_HAVE_USE < after
 
     def _lowered_limit(self, use: float) -> float:
         limit = self.must_have_worth if use > MUST_HAVE_USE else math.inf
@@ -83,10 +90,10 @@ def norms_of(screen: Trial, worths: Float64s) -> list[Norm]:
         low, middle, high = np.maximum(np.quantile(worths[peers], [0.25, 0.5, 0.75]), 0) * max(supply, 1)
         few, many = np.quantile(use[peers], [0.25, 0.75]) * max(supply, 1)
         rivals = [one for one in peers if cards.cost(one) > cards.cost(card)]  # the dearest may well be needed by all
-        must_have = math.inf
+        must_have, needed = math.inf, unit * (MUST_HAVE_WORTH if of_own_kind else STAPLE_WORTH)
         if len(rivals) >= MIN_PEERS:
-            typical = float(np.median(worths[rivals])) * max(supply, 1)
-            must_have = max(MUST_HAVE_TIMES * typical, unit * (MUST_HAVE_WORTH if of_own_kind else STAPLE_WORTH))
+            beyond = min(MUST_HAVE_TIMES * np.median(worths[rivals]), worths[rivals].max())
+            must_have = max(float(beyond) * max(supply, 1), needed)
         norms.append(
             Norm(
                 peers=tuple(peers),
@@ -98,6 +105,7 @@ def norms_of(screen: Trial, worths: Float64s) -> list[Norm]:
                 low_use=WEAK_USE * usual_use(cards, use, card, peers),
                 outlying_use=float(many + 1.5 * (many - few)),
                 must_have_worth=must_have,
+                needed_worth=needed,
             )
         )
         if of_own_kind and len(peers) >= MIN_FITTED and features.shape[1]:

@@ -52,6 +52,7 @@ class PricedCard:
     tested: bool = False
     fair_cost: int | None = None
     leak: float = 0.0
+    hangs_on_others: bool = False  # whether it looked fine, and no longer does once the others' costs are mended
 
     @property
     def severity(self) -> float:
@@ -103,15 +104,17 @@ def price_cards(lab: Lab, request: Request, best: Solution | None = None) -> Pri
     barred = [] if exact else [card for card in suspects if priced[card].suspect > 0 or card in request.focus]
     cheapened = [card for card in suspects if priced[card].suspect < 0]
     likely = likely_pairs(screen, worths) if request.pairs else []
-    alpha = 2 * DEFAULT_ALPHA / max(len(suspects) + len(likely), 1)  # each test is on one side
+    bargains = [card for card in barred if norms[card].is_bargain]  # which may get a second test
+    alpha = 2 * DEFAULT_ALPHA / max(len(suspects) + len(likely) + len(bargains), 1)  # each test is on one side
     pairs: list[Pair] = []
     if barred or likely:
         trial = lab.trial("confirm", [*((card,) for card in barred), *arms_of(likely)])
         pairs = confirm_pairs(trial, likely, screen.spread, alpha)
-        for card in barred:
-            priced[card] = _after_barring(
-                priced[card], trial.worth(card, screen.spread), trial.worth(card, screen.spread, alpha)
-            )
+        _judge_bars(trial, priced, barred, screen.spread, alpha)
+    if unsettled := [card for card in bargains if priced[card].verdict == "undecided" and priced[card].severity > 0]:
+        _judge_bars(
+            lab.trial("confirm_again", [(card,) for card in unsettled]), priced, unsettled, screen.spread, alpha
+        )
     for card in suspects if exact else ():
         if priced[card].suspect > 0:
             priced[card] = _after_barring(priced[card], worths[card], worths[card])
@@ -135,7 +138,7 @@ def _screened(screen: Trial, card: int, worth: Estimate, norm: Norm) -> PricedCa
     limit, suspect = norm.worth_limit(use.value or 0.0), 0
     if screen.use[:, card].max() < norm.low_use:  # for every player
         suspect = -1
-    elif (worth.value or 0.0) > limit:
+    elif (worth.value or 0.0) > limit or norm.is_bargain:
         suspect = 1
     is_fine = not suspect and norm.admits(use, worth)
     if not screen.is_offered[card] and not screen.cards.cost(card):
@@ -155,6 +158,12 @@ def _to_test(cards: CardSet, priced: Sequence[PricedCard], request: Request) -> 
     return sorted(turns, key=turns.__getitem__)[: request.most]
 
 
+def _judge_bars(trial: Trial, priced: list[PricedCard], barred: Sequence[int], spread: float, alpha: float) -> None:
+    """Give some cards their worths and verdicts from a trial that barred them, in place."""
+    for card in barred:
+        priced[card] = _after_barring(priced[card], trial.worth(card, spread), trial.worth(card, spread, alpha))
+
+
 def _after_barring(card: PricedCard, worth: Estimate, corrected: Estimate) -> PricedCard:
     """Return a card with its worth on fresh games. `corrected` is that at the shared error rate."""
     norm, verdict = card.norm, card.verdict
@@ -164,7 +173,7 @@ def _after_barring(card: PricedCard, worth: Estimate, corrected: Estimate) -> Pr
         if stands_out and (corrected.low or 0.0) > norm.confirming_worth(card.use.value or 0.0):
             verdict = "strong"
         else:
-            verdict = "fine" if is_fine and not stands_out else "undecided"
+            verdict = "fine" if is_fine and not stands_out and not norm.is_bargain else "undecided"
     return replace(card, worth=worth, verdict=verdict, tested=True, suspect=1 if verdict == "strong" else card.suspect)
 
 
@@ -197,15 +206,17 @@ def _find_costs(
                 verdict="weak" if is_weak else "undecided",
                 fair_cost=cost if is_weak else None,
             )
-    strong = [card for card, side in sides.items() if side > 0]
-    stuck = {card: 1 for card in strong if priced[card].fair_cost is None}
-    if 0 < len(stuck) < len(strong):  # these may have stood in for the others, which were made dearer too
-        alone = CostSearch(lab, screen, [one.norm for one in priced], worths, stuck)
-        alone.run()
-        for card in stuck:
-            priced[card] = replace(priced[card], fair_cost=alone.fair_cost(card))
+    if search.last:
+        _doubt_the_displaced(priced, search.last)
     proposed = {card: one.fair_cost for card, one in enumerate(priced) if one.fair_cost is not None}
     return search.confirm(proposed) if request.mend else {}
+
+
+def _doubt_the_displaced(priced: list[PricedCard], mended: Trial) -> None:
+    """Withdraw `fine`, in place, from each card that is dropped or needed by all once the others cost about right."""
+    for card, (one, use) in enumerate(zip(priced, mended.use.mean(axis=0), strict=True)):
+        if one.verdict == "fine" and not one.norm.holds_use(one.use.value or 0.0, float(use)):
+            priced[card] = replace(one, verdict="undecided", hangs_on_others=True)
 
 
 def _exact_worths(lab: Lab, best: Solution, allowance: Allowance) -> list[Estimate] | None:

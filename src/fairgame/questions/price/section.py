@@ -1,13 +1,18 @@
 """The report's section on cards: a screen of them all, with the worst two confirmed."""
 
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from fairgame.documents import numbers
 from fairgame.documents.document import Details, Section, Status
 from fairgame.documents.phrases import Remark, ScoreRow, join_list
 from fairgame.errors import InputError
 from fairgame.evaluation.allowance import Allowances
+from fairgame.evaluation.evaluator import Evaluator
 from fairgame.evaluation.good_play import all_learned, is_beaten
+from fairgame.evaluation.marked_games import marked_games
 from fairgame.players.match import Match
 from fairgame.questions.price import wording
 from fairgame.questions.price.card_set import find_cards, offers_of
@@ -16,6 +21,7 @@ from fairgame.questions.price.pricing import Pricing, Request, price_cards
 from fairgame.questions.review import ReportSection, Review
 
 CONFIRMED = 2
+EXAMPLE_GAMES = 100
 
 
 def ask(review: Review, allowances: Allowances) -> Pricing | None:
@@ -58,10 +64,29 @@ def scorecard(review: Review) -> list[ScoreRow]:
         others = f" and {numbers.count(more - 1, 'other card')}" if more > 1 else ""
         sentences.append(f'"{first}"{others} may be off{" too" if sentences else ", but that was not confirmed"}.')
     rows = [ScoreRow("cards", status, " ".join(sentences) or wording.all_clear(pricing), wording.price_chart(pricing))]
+    if strong or weak:
+        rows[0] = _with_example(rows[0], pricing, [*strong, *weak][0], review.evaluator)
     if len(pricing.plans) == 1 and (marks := pricing.plans[0].marks):
         taken = join_list([f'"{name}"' for name, _ in marks], most=4)
         rows.append(ScoreRow("plans", "watch", f"Good players all follow one plan, and take {taken}."))
     return rows
+
+
+def _with_example(row: ScoreRow, pricing: Pricing, card: int, evaluator: Evaluator) -> ScoreRow:
+    """Add a game in which the leading seat took a strong card most, or every seat passed over a weak one."""
+    run, name = evaluator.run(pricing.match, EXAMPLE_GAMES)._replace(replicates=1), pricing.cards.names[card]
+    (games,) = marked_games(run, [pricing.cards.moves[card]])
+    taken, offered = games.taken[:, :, 0], games.offered[:, :, 0]
+    if pricing.priced[card].verdict == "strong":
+        leaders = games.payoffs.argmax(axis=1)
+        own, payoffs = taken[np.arange(run.n), leaders], games.payoffs.max(axis=1)
+        edge = np.where((own > 0) & (payoffs > games.payoffs.mean()), 1 + own - taken.mean(axis=1), 0)
+        game = int(edge.argmax())
+        caption = f'Seat {leaders[game] + 1} takes "{name}" {numbers.count(int(own[game]), "time")}, and does well.'
+    else:
+        edge = np.where(taken.any(axis=1), 0, offered.sum(axis=1))
+        game, caption = int(edge.argmax()), f'"{name}" is there to be taken, and nobody takes it.'
+    return replace(row, example=run, where=f"game == {game}", caption=caption) if edge[game] > 0 else row
 
 
 def section(review: Review) -> Section:

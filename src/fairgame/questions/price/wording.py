@@ -151,7 +151,7 @@ def price_chart(pricing: Pricing) -> Chart:
 
 
 def left_out(pricing: Pricing) -> list[str]:
-    """Return sentences on the suspects that were not confirmed, and on bars that leaked."""
+    """Return sentences on the suspects that were not confirmed, on other doubts, and on bars that leaked."""
     sentences = []
     for side, word in ((1, "strong"), (-1, "weak")):
         suspects = [card for card in pricing.unconfirmed if pricing.priced[card].suspect == side]
@@ -162,6 +162,12 @@ def left_out(pricing: Pricing) -> list[str]:
             has_costs = side > 0 or any(map(pricing.cards.cost, others))
             cure = "price --card NAME tests one" if has_costs else "there is no cost to lower"
             sentences.append(f"Unconfirmed: {_names(pricing, others)} looked {word}, with no experiment: {cure}.")
+    if bargains := [card for card in pricing.unconfirmed if pricing.priced[card].norm.is_bargain]:
+        sentences.append(f"Check the cost of {_names(pricing, bargains)}, which is far under that of like cards.")
+    if displaced := [card for card, one in enumerate(pricing.priced) if one.hangs_on_others]:
+        sentences.append(
+            f"Undecided: {_names(pricing, displaced)} looked fine, but not once the others' costs were changed."
+        )
     if leaky := [card for card, one in enumerate(pricing.priced) if one.leak > MIN_LEAK]:
         most = numbers.number(max(pricing.priced[card].leak for card in leaky), True, 2)
         sentences.append(

@@ -49,4 +49,5 @@ def example_blocks(row: ScoreRow) -> list[Block]:
     ending = ending_sentence(run.match, trace)
     if not trace.finished and not trace.error:
         ending = f"These are its first {numbers.count(len(steps), 'step')}. To see all of it:"
-    return [Details("An example game", [*step_tables(steps), Paragraph(ending, command=again)])]
+    caption = [Paragraph(row.caption)] if row.caption else []
+    return [Details("An example game", [*caption, *step_tables(steps), Paragraph(ending, command=again)])]

@@ -28,6 +28,7 @@ class SeatResult:
     never_wins: bool = False
     proved: bool = False
     least_bias: float = 0.0  # the distance from its interval to the fair value, on the tolerance's relative scale
+    decisive: Estimate | None = None  # what the standing rests on, in the reading's units, if that is not the reading
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,7 @@ def judge_seats(evidence: Evidence, within: float) -> SeatFairness:
     tolerance = within * scale
     seats = []
     for seat, reading in enumerate(readings):
+        decisive = None
         if games:
             status = _role_adjusted_standing(
                 games, seat, by_score, tolerance if by_score else within / count, evidence.alpha
@@ -95,20 +97,17 @@ def judge_seats(evidence: Evidence, within: float) -> SeatFairness:
         elif by_score:
             edge = evidence.sample.weighted_score_moments(_score_contrast(evidence, seat))
             status = seat_standing(intervals.mean, edge, -tolerance, tolerance, count, evidence.alpha)
-        else:
+            decisive = intervals.mean(edge)
+        else:  # among the games that somebody won, a seat's fair share is known without error
             even = (1 - within) / count, (1 + within) / count
-            status = seat_standing(
-                intervals.bounded_mean, _moments_given_a_win(evidence, reading), *even, count, evidence.alpha
-            )
+            won = evidence.sample.moments_given_a_win(reading.metric)
+            status = seat_standing(intervals.bounded_mean, won, *even, count, evidence.alpha)
+            decisive = intervals.bounded_mean(won).times(fair * count)
         proved = not by_score and evidence.impossible(reading.metric)
         never = proved or (not by_score and status == "outside" and not evidence.happens(reading.metric))
         _, low, high = reading.estimate
         bias = max((fair if low is None else low) - fair, fair - (fair if high is None else high), 0.0) / (scale or 1)
-        seats.append(
-            SeatResult(
-                number=seat + 1, reading=reading, standing=status, never_wins=never, proved=proved, least_bias=bias
-            )
-        )
+        seats.append(SeatResult(seat + 1, reading, status, never, proved, least_bias=bias, decisive=decisive))
     standings = {seat.standing for seat in seats}
     verdict: Verdict = fairness_verdict(standings)
     answer = SeatFairness(verdict=verdict, seats=tuple(seats), by_score=by_score, fair=fair, tolerance=tolerance)
@@ -148,15 +147,6 @@ def _role_adjusted_standing(games: Lineups, seat: int, by_score: bool, margin: f
         return seat_standing(intervals.mean, sample, -margin, margin, count, alpha)
     sample = games.moments(games.wins[:, [seat]], games.wins.sum(axis=1, keepdims=True) > 0)
     return seat_standing(intervals.ratio, sample, 1 / count - margin, 1 / count + margin, count, alpha)
-
-
-def _moments_given_a_win(evidence: Evidence, reading: Reading) -> Moments:
-    """Return a seat's share of the games that somebody won, whose fair value is known without error."""
-    n, mean, variance, _, _ = evidence.sample.moments(reading.metric)
-    won = evidence.sample.moments(evidence.metric("win")).mean
-    if not won:
-        return Moments(0, 0.0, 0.0, 0.0, 1.0)
-    return Moments(n * won, min(mean / won, 1.0), max((variance + mean**2) / won - (mean / won) ** 2, 0.0), 0.0, 1.0)
 
 
 def _score_contrast(evidence: Evidence, seat: int) -> NDArray[np.float64]:
