@@ -206,6 +206,13 @@ def _find_costs(
                 verdict="weak" if is_weak else "undecided",
                 fair_cost=cost if is_weak else None,
             )
+    strong = [card for card, side in sides.items() if side > 0]
+    stuck = {card: 1 for card in strong if priced[card].fair_cost is None}
+    if 0 < len(stuck) < len(strong):  # these may have stood in for the others, which were made dearer too
+        alone = CostSearch(lab, screen, [one.norm for one in priced], worths, stuck)
+        alone.run()
+        for card in stuck:
+            priced[card] = replace(priced[card], fair_cost=alone.fair_cost(card))
     if search.last:
         _doubt_the_displaced(priced, search.last)
     proposed = {card: one.fair_cost for card, one in enumerate(priced) if one.fair_cost is not None}
