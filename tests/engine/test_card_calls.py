@@ -146,3 +146,31 @@ def test_mistakes_are_named(shop):
     wrong.write_text(shop.read_text(encoding="utf-8").replace('"clay"))', '"cley"))'), encoding="utf-8")
     with pytest.raises(fg.InputError, match='no column "cley", which cost= names'):
         fg.load(wrong)
+
+
+@pytest.mark.parametrize(
+    ("among", "mean"),
+    [
+        ("[one % 3 == 0 for one in range(40)]", 19.5),
+        ("[one % 2 * 5 for one in range(10) if one > 3]", 3),  # the places 1, 3 and 5
+        ("[row > cell for row in range(2) for cell in range(2)]", 2),
+        ("[one < 0 for one in range(40)]", 50),
+        ("[table.choose_offered(BUY, otherwise=one) == 7 or one == 1 for one in range(8)]", 4),
+    ],
+)
+def test_among_takes_a_comprehension(among, mean):
+    path = kit.small(
+        f"table.note(CARD, table.choose(BUY, among={among}, otherwise=50))\ntable.end()",
+        parts='BUY = game.decision("buy", options=40)\nCARD = game.event("card")',
+    )
+    assert both_ways(path, play="random")["event.card.per_game"] == pytest.approx(mean)
+
+
+def test_among_refuses_a_comprehension_of_floats():
+    path = kit.small(
+        "table.choose(BUY, among=[one / 2 for one in range(4)])\ntable.end()",
+        parts='BUY = game.decision("buy", options=4)',
+    )
+    assert not kit.match(path).engine.build
+    with pytest.raises(fg.InputError, match="a row of whole numbers"):
+        fg.simulate(path, n=1)

@@ -72,6 +72,14 @@ ITERABLE_CONSUMERS = (
     np.array,
     collections.deque,
 )
+OFFER_EACH = """
+_option = 0
+for {item} in ITEMS:
+    if {item} | 0:  # like `among=`, this takes whole numbers and booleans, and no floats
+        {table}.offer(_option)
+    _option += 1
+return CHOICE
+"""
 NUMPY_DTYPES = {int: np.int64, float: np.float64, bool: np.bool_}
 
 
@@ -292,6 +300,8 @@ class CallRewriter(ExpressionRewriter):
         options = {keyword.arg: keyword.value for keyword in node.keywords}
         if name in ARRAY_REDUCTIONS:
             return self._array_reduction(name, owner, [*node.args, *options.values()], node)
+        if name == "choose" and (offering := self._offer_as_it_goes(owner, node, options.get("among"))):
+            return offering
         if name == "sort" and not node.args and "key" not in options:
             return self.call_to(sequence_ops.sort, node, owner, keywords=node.keywords)
         if name == "sort" and isinstance(owner, ast.Name):
@@ -300,6 +310,27 @@ class CallRewriter(ExpressionRewriter):
             ordered = ast.copy_location(ast.Call(self.bind_external(sorted, node), [owner], node.keywords), node)
             return self.call_to(sequence_ops.replace_contents, node, owner, ordered)
         return None if options else self._method_call(owner, name, node)
+
+    def _offer_as_it_goes(self, table: ast.expr, node: ast.Call, among: ast.expr | None) -> Any:
+        """Rewrite `table.choose(..., among=[... for ...])` as a loop of offers, so that no list is made.
+
+        That changes nothing if no argument uses the table, and the others have no effects to come before or after it.
+        """
+        others = [keyword for keyword in node.keywords if keyword.arg != "among"]
+        if self.unit.merges or not (isinstance(among, ast.ListComp) and isinstance(table, ast.Name)):
+            return None
+        arguments = [*node.args, *(keyword.value for keyword in others)]
+        if len(node.args) != 1 or table.id in names_in(among) or not all(map(self._is_inert, arguments)):
+            return None
+        items = ast.copy_location(ast.GeneratorExp(among.elt, among.generators), among)
+        choice = ast.Call(ast.Attribute(table, "choose_offered", ast.Load()), node.args, others)
+        body = parse_statements(
+            OFFER_EACH.format(table=table.id, item=f"_each{next(self.counter)}"),
+            node,
+            ITEMS=items,
+            CHOICE=ast.fix_missing_locations(ast.copy_location(choice, node)),
+        )
+        return self.outline(body, [], node)
 
     def _method_call(self, owner: ast.expr, name: str, node: ast.Call) -> Any:
         """Rewrite a method call that has no keyword arguments. The method is recognised by its name alone."""

@@ -44,9 +44,9 @@ class Unit:
         self.exports: dict[str, str] = {}  # function names, by exported symbol
         self.vetted: dict[int, Any] = {}  # the globals whose classes have been checked, by id
         self.merges = merges  # whether it is the solver's copy, whose loops get resume points
-        self.profiled = profiled  # whether its code keeps a note of the line that it is on
         self.loops: list[LoopSite] = []  # those loops, by site
         self.carried: list[LoopSite] = []  # each variable of each of them
+        self.profiled = profiled  # whether its code keeps a note of the line that it is on
         self.has_flags = False  # whether any of its numbers may be an IntFlag
         self.files = [] if files is None else files  # the designer's files; a status code holds an index into these
 
