@@ -96,7 +96,7 @@ def test_a_report_confirms_the_worst_two(shop, planted):
     caption, steps, *_ = next(
         one for one in folded if isinstance(one, Details) and one.summary == "An example game"
     ).blocks
-    times = int(re.search(r'Seat \d takes "Ogre" (\d) time', caption.text)[1])
+    times = int(re.search(r'Seat \d takes "Ogre" (?:once|(\d) times)', caption.text)[1] or 1)
     assert repr(steps).count("chooses Ogre") >= times > 0
     assert {"card_too_strong", "card_too_weak"} <= {one["code"] for one in record["findings"]}
     assert [key for key, card in record["price"]["cards"].items() if card["tested"]] == ["ogre", "snail"]

@@ -113,7 +113,7 @@ def test_cards_sort_and_filter_and_an_example_opens_on_a_phone(tmp_path):
         page.goto(report.paths[0].as_uri())
         worst = page.locator(".scorecard tr").first
         assert "Problem" in worst.inner_text() and worst.bounding_box()["y"] + worst.bounding_box()["height"] < 667
-        for title, told in (("Seats", "Seat 1 wins after 1 turn"), ("Cards", re.compile('takes "<b>Gold</b>" 1 time'))):
+        for title, told in (("Seats", "Seat 1 wins after 1 turn"), ("Cards", re.compile('takes "<b>Gold</b>" once'))):
             section = page.locator("section", has=page.get_by_role("heading", name=title, exact=True)).first
             assert not section.get_by_text(told).is_visible()
             section.get_by_text("An example game").click()

@@ -82,7 +82,8 @@ def _with_example(row: ScoreRow, pricing: Pricing, card: int, evaluator: Evaluat
         own, payoffs = taken[np.arange(run.n), leaders], games.payoffs.max(axis=1)
         edge = np.where((own > 0) & (payoffs > games.payoffs.mean()), 1 + own - taken.mean(axis=1), 0)
         game = int(edge.argmax())
-        caption = f'Seat {leaders[game] + 1} takes "{name}" {numbers.count(int(own[game]), "time")}, and does well.'
+        times = "once" if own[game] == 1 else f"{own[game]} times"
+        caption = f'Seat {leaders[game] + 1} takes "{name}" {times}, and does well.'
     else:
         edge = np.where(taken.any(axis=1), 0, offered.sum(axis=1))
         game, caption = int(edge.argmax()), f'"{name}" is there to be taken, and nobody takes it.'
