@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from fairgame.engine.layout import SeatConfig
 from fairgame.errors import InputError
 from fairgame.evaluation.allowance import Allowance
 from fairgame.evaluation.evaluator import Evaluator
@@ -101,16 +102,18 @@ def is_sound(match: Match, gain: Estimate, score_deviation: float) -> bool:
 
 
 def player_of(match: Match) -> "TrainedPlayer":
-    """Return the first learned player of a match. The trainer is slow to import, so that waits until now."""
-
-    seat = next(seat for seat, one in enumerate(match.players) if one.kind.needs_training)
-    return trained_player(match, *match.seat_configs[seat].arguments)
+    """Return the first learned player of a match."""
+    return trained_player(match, *_first_learner(match).arguments)
 
 
 def seconds_to_train(match: Match) -> float:
     """Return about how long one more player like a match's takes to train."""
-    seat = next(seat for seat, one in enumerate(match.players) if one.kind.needs_training)
-    return TRAINING_SECONDS * match.seat_configs[seat].arguments[0]
+    effort, _ = _first_learner(match).arguments
+    return TRAINING_SECONDS * effort
+
+
+def _first_learner(match: Match) -> SeatConfig:
+    return next(match.seat_configs[seat] for seat, one in enumerate(match.players) if one.kind.needs_training)
 
 
 def contests(evaluator: Evaluator, match: Match, allowance: Allowance) -> list[Contest]:

@@ -112,9 +112,8 @@ def price_cards(lab: Lab, request: Request, best: Solution | None = None) -> Pri
         pairs = confirm_pairs(trial, likely, screen.spread, alpha)
         _judge_bars(trial, priced, barred, screen.spread, alpha)
     if unsettled := [card for card in bargains if priced[card].verdict == "undecided" and priced[card].severity > 0]:
-        _judge_bars(
-            lab.trial("confirm_again", [(card,) for card in unsettled]), priced, unsettled, screen.spread, alpha
-        )
+        trial = lab.trial("confirm_again", [(card,) for card in unsettled])
+        _judge_bars(trial, priced, unsettled, screen.spread, alpha)
     for card in suspects if exact else ():
         if priced[card].suspect > 0:
             priced[card] = _after_barring(priced[card], worths[card], worths[card])
