@@ -6,6 +6,7 @@ Machine code releases the GIL, so threads are enough to keep every core at work.
 import functools
 import io
 import os
+import sys
 import threading
 import weakref
 from collections import OrderedDict
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 T = TypeVar("T")
 POLL_SECONDS = 0.05  # an endless wait would not see Ctrl-C on Windows
+SWITCH_SECONDS = 0.0002  # Python's own 5 ms is longer than many a kernel runs
 
 max_threads: ContextVar[int | None] = ContextVar("max_threads", default=None)  # for work that no `Run` describes
 _cancellations: ContextVar[tuple[threading.Event, ...]] = ContextVar("cancellations", default=())
@@ -107,6 +109,17 @@ class RecentResults(Generic[T]):
                 if len(self._results) > self._size:
                     self._results.popitem(last=False)
             return result
+
+
+@contextmanager
+def yielding_often() -> Iterator[None]:
+    """Give up the GIL promptly during long work in Python, so that threads between two kernels need not wait for it."""
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(min(SWITCH_SECONDS, usual))
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(usual)
 
 
 @contextmanager

@@ -89,7 +89,8 @@ def test_a_step_is_that_of_adam(problem):
         mean = optimiser.MOMENTUM * mean + (1 - optimiser.MOMENTUM) * gradient
         square = optimiser.SQUARE_DECAY * square + (1 - optimiser.SQUARE_DECAY) * gradient**2
         weights = 0.9 * weights + 0.01 * mean / (np.sqrt(square) + optimiser.EPSILON)
-        optimiser.update(state, slopes, np.ones((2, rows), np.uint8), table, 0.01, 0.9)
+        optimiser.gather(state, slopes, np.ones((2, rows), np.uint8))
+        optimiser.climb(state, table, 0.01, 0.9)
         assert not slopes.any()
     np.testing.assert_allclose(state.weights, weights, atol=1e-4)
     np.testing.assert_allclose(table, basis @ weights, atol=1e-3)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from fairgame.authoring.error_locations import PACKAGE_FOLDER
 from fairgame.concurrency import exclusively
 from fairgame.engine.linking import Code, host
 from fairgame.errors import InputError
@@ -82,11 +83,15 @@ def _path(key: str) -> Path | None:
 @functools.cache
 def _toolchain_fingerprint() -> str:
     """Describe everything else that compiled code depends on: this package's source, the libraries and the CPU."""
-    digest = hashlib.sha256()
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
-        digest.update(source.read_bytes())
     versions = [importlib.metadata.version(name) for name in ("numba", "llvmlite")]
-    return f"{digest.hexdigest()} {versions} {np.__version__} {sys.version} {host()}"
+    return f"{package_digest('engine/**/*.py')} {versions} {np.__version__} {sys.version} {host()}"
+
+
+@functools.cache
+def package_digest(*patterns: str) -> str:
+    """Return a hash of those of fairgame's own files that match some patterns."""
+    sources = [source.read_bytes() for pattern in patterns for source in sorted(PACKAGE_FOLDER.glob(pattern))]
+    return hashlib.sha256(b"".join(sources)).hexdigest()
 
 
 def _evict(folder: Path) -> None:

@@ -3,15 +3,17 @@
 import ctypes
 import functools
 from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.authoring.error_locations import PACKAGE_FOLDER
 from fairgame.concurrency import exclusively
-from fairgame.engine.cache import cached
+from fairgame.engine.cache import cached, package_digest
 from fairgame.engine.layout import Schema
-from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, unresolved
+from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, prune_and_emit, unresolved
 from fairgame.engine.runtime.frame import Frame
 from fairgame.engine.runtime.primitives import RETURNED, StatusError, float_to_bits
 from fairgame.engine.translation.deep_trees import in_one_stack_chunk, room_for_deep_trees
@@ -38,10 +40,11 @@ def compile_now(unit: Unit, schema: Schema, signatures: Mapping[str, Any], level
 
     try:
         module = in_one_stack_chunk(lambda: compile_unit(unit, schema, signatures))
-        marked = None
-        if unit.game:  # this optimises the module in place, which leaves little to do the second time
+        if unit.game:
             marked = optimise_and_emit(module, [*unit.exports, marks_symbol(next(iter(unit.exports)))], level)
-        code = optimise_and_emit(module, unit.exports, level)  # nothing can read the marks here, so LLVM drops them
+            code = prune_and_emit(module, unit.exports, level)  # nothing can read the marks here, so LLVM drops them
+        else:
+            marked, code = None, optimise_and_emit(module, unit.exports, level)
     except RuntimeError as error:  # LLVM rejected the IR that Numba generated
         if not unit.files:
             raise
@@ -96,9 +99,18 @@ class Kernel(Generic[P, R]):
         if signature not in self._loaded:
             with exclusively(self):
                 if signature not in self._loaded:
-                    code = compiled(internal_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
-                    self._loaded[signature] = LoadedCode([code])
+                    self._loaded[signature] = LoadedCode([self._code(signature)])
         return self._loaded[signature].address("kernel")
+
+    def _code(self, signature: tuple[Any, ...]) -> Code:
+        def translated() -> Code:
+            return compiled(internal_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
+
+        source = self.function.__code__
+        if PACKAGE_FOLDER not in Path(source.co_filename).parents:
+            return translated()
+        place = f"{self.function.__module__} {source.co_firstlineno}"  # a key that is quicker than translating
+        return cached(f"kernel {package_digest('**/*.py')} {place} {_type_key(signature)}", translated)
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
         return call_at(self.address(*arguments), self.function.__annotations__["return"], *arguments)

@@ -10,6 +10,7 @@ from llvmlite import binding
 from fairgame.concurrency import exclusively
 
 OWN_PREFIXES = ("llvm.", "runtime.", "game.")  # of the symbols that LLVM or another of our modules provides
+C_FUNCTIONS = ("exp", "log", "pow", "sqrt")  # common ones, which the process has without Numba
 LINE_SYMBOL = "game.line"  # an int32 in which profiled code keeps its file and line, packed as in a status
 
 
@@ -64,9 +65,7 @@ def link_module(assembly: str, codes: Sequence[Code] = ()) -> Any:
 
 def optimise_and_emit(module: Any, exports: Collection[str], level: int, inlining: int | None = None) -> Code:
     """Optimise a module and emit its machine code. Only the symbols in `exports` stay visible from outside."""
-    for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name not in exports:
-            value.linkage = "internal"
+    _hide_all_but(module, exports)
     machine = target_machine(level)
     options = binding.create_pipeline_tuning_options(speed_level=level)
     options.loop_vectorization = options.loop_unrolling = level > 1
@@ -74,8 +73,28 @@ def optimise_and_emit(module: Any, exports: Collection[str], level: int, inlinin
         options.inlining_threshold = inlining
     builder = binding.create_pass_builder(machine, options)
     builder.getModulePassManager().run(module, builder)
+    return _emit(module, machine)
+
+
+def prune_and_emit(module: Any, exports: Collection[str], level: int) -> Code:
+    """Emit a module that is already optimised, without the variables that are hidden now and never read."""
+    _hide_all_but(module, exports)
+    machine, passes = target_machine(level), binding.create_new_module_pass_manager()
+    passes.add_global_opt_pass()
+    passes.add_simplify_cfg_pass()
+    passes.run(module, binding.create_pass_builder(machine, binding.create_pipeline_tuning_options(speed_level=level)))
+    return _emit(module, machine)
+
+
+def _hide_all_but(module: Any, exports: Collection[str]) -> None:
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name not in exports:
+            value.linkage = "internal"
+
+
+def _emit(module: Any, machine: Any) -> Code:
     needs_numba = sys.platform == "win32" or not all(
-        name.startswith(OWN_PREFIXES) for name in _external_symbols(module)
+        name.startswith(OWN_PREFIXES) or name in C_FUNCTIONS for name in _external_symbols(module)
     )
     return Code(bitcode=module.as_bitcode(), machine_code=machine.emit_object(module), needs_numba=needs_numba)
 

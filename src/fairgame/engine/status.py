@@ -42,7 +42,7 @@ MAX_LINE = (1 << LINE_BITS) - 1
 MAX_FILE = (1 << FILE_BITS) - 1
 
 
-def pack(guard: Guard, file: int, line: int) -> int:
+def pack(guard: int, file: int, line: int) -> int:
     """Return the status for a failed guard. `file` is an index into `Program.files`."""
     return min(file, MAX_FILE) << (GUARD_BITS + LINE_BITS) | min(line, MAX_LINE) << GUARD_BITS | guard
 

@@ -19,7 +19,7 @@ from fairgame.learning.cards import Cards, cards_of, find_held, find_named
 from fairgame.learning.domain import Domain, numeric_domain
 from fairgame.learning.gaps import add_gap_rows, find_gaps
 from fairgame.learning.survey import Survey
-from fairgame.learning.view import Group, lay_out_view
+from fairgame.learning.view import Group, lay_out_view, narrowed
 from fairgame.players.network.observation import (
     INPUT_BIAS,
     MAX_LINKS,
@@ -87,12 +87,18 @@ class _Designer:
             self._add_group(group)
         for place in range(self.groups[-1].places.stop if self.groups else 0, self.count):
             self._add_lone_number(place)
+        inputs = np.flatnonzero((self.low != self.usual) | (self.high != self.usual))
+        others = link_numbers, gaps.slots, gaps.holdings, boards.cells[:, 0], np.array(boards.pawn)
+        used = np.unique(np.concatenate([inputs, *(one.ravel() for one in others)])).astype(np.int32)
+        is_plain = (self.shift == 0) & (self.low <= self.usual) & (self.usual <= self.high)
         encoding = Encoding(
-            reader=self.view,
+            reader=narrowed(self.view, used),
             shift=self.shift,
             low=self.low,
             high=self.high,
             usual=self.usual,
+            used=used,
+            quiet=np.where(is_plain, self.usual, np.iinfo(np.int64).min)[used],
             first_row=self.first_row,
             seat_stride=self.seat_stride,
             first_option=self.first_option,

@@ -36,7 +36,7 @@ def check_learnable(match: Match) -> None:
     cells = sum(
         match.layout.initial_values[field.name].size for field in fields if not field.hidden and not field.private
     )
-    if cells > MAX_NUMBERS or (cells := lay_out_view(match.layout)[0].sources.shape[1] + Extra.END) > MAX_NUMBERS:
+    if cells > MAX_NUMBERS or (cells := lay_out_view(match.layout)[0].size + Extra.END) > MAX_NUMBERS:
         raise too_large(match, f"a seat sees {cells:,} numbers, and the most is {MAX_NUMBERS:,}. Try smaller rules")
 
 

@@ -54,13 +54,10 @@ def table_of(design: Design, weights: Float32s) -> Float32s:
 
 
 @Kernel
-def update(
-    optimiser: Optimiser, slopes: Float32s, touched: NDArray[np.uint8], table: Float32s, rate: float, kept: float
-) -> None:
-    """Climb the sum of some gradients with respect to the table, clear them, and rebuild the table.
+def gather(optimiser: Optimiser, slopes: Float32s, touched: NDArray[np.uint8]) -> None:
+    """Turn some gradients with respect to the table into one with respect to the weights, and clear them.
 
-    `slopes` has a whole table for each batch. They are added in order, so threads change nothing. `kept` is the
-    part of each weight that survives decay.
+    `slopes` has a whole table for each batch. They are added in order, so threads change nothing.
     """
     batches, rows = touched.shape
     for row in range(rows):
@@ -75,6 +72,11 @@ def update(
                 column = optimiser.columns[entry]
                 added = total * filled_row(optimiser.factors[entry])
                 store_row(optimiser.gradient, column, load_row(optimiser.gradient, column) + added)
+
+
+@Kernel
+def climb(optimiser: Optimiser, table: Float32s, rate: float, kept: float) -> None:
+    """Climb the gathered gradient, and rebuild the table. `kept` is the part of each weight that survives decay."""
     for row in range(len(optimiser.weights)):
         gradient = load_row(optimiser.gradient, row) + filled_row(TINY)
         mean, square = load_row(optimiser.mean, row), load_row(optimiser.square, row)

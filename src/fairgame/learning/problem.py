@@ -99,8 +99,12 @@ def inherit(problem: Problem, parent: Problem) -> Problem | None:
     encoding = parent.design.encoding
     if _clipped(problem, encoding) > _clipped(parent, encoding) + MAX_CLIPPED:
         return None
-    survey = replace(parent.survey, results=problem.survey.results)
-    design = design_network(problem.match.layout, survey)
+
+    def redesign() -> tuple[Survey, Design]:
+        survey = replace(parent.survey, results=problem.survey.results)
+        return survey, design_network(problem.match.layout, survey)
+
+    survey, design = _problems[problem.match.program].get((problem.match.rules, parent.survey), redesign)
     return Problem(problem.match, survey, design) if design.basis.shape == parent.design.basis.shape else None
 
 

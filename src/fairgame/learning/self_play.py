@@ -17,7 +17,7 @@ from fairgame.engine.runtime.rng import mix64
 from fairgame.learning.crew import Crew
 from fairgame.learning.games import POLICY_SEAT, GameFailed, prepare_games, seat_choosers
 from fairgame.learning.gradients import Learner, choose_and_record, empty_tape, play_batch
-from fairgame.learning.optimiser import new_optimiser, step_size, table_of, update
+from fairgame.learning.optimiser import climb, gather, new_optimiser, step_size, table_of
 from fairgame.learning.problem import Problem
 from fairgame.players.kinds import RANDOM
 from fairgame.players.network.policy import aligned_rows, choose_by_policy
@@ -57,7 +57,7 @@ class SelfPlay:
         self._tapes = [empty_tape(design.encoding, match.seats, max_options) for _ in range(BATCHES)]
         self._policy_tables = []
         self._plays: list[list[BoundKernel]] = []  # this and the next are by the parity of the round
-        self._updates: list[BoundKernel] = []
+        self._updates: list[tuple[BoundKernel, BoundKernel]] = []
         for table in tables:
             slopes, touched = aligned_rows(BATCHES * rows), np.zeros((BATCHES, rows), np.uint8)
             self._plays.append([])
@@ -67,7 +67,8 @@ class SelfPlay:
                 self._policy_tables.append(seat_choosers(games, [(choose_and_record, learner), *others]))
                 leading = games, learner, problem.reward, self._policy_tables[-1].address, self.seed
                 self._plays[-1].append(BoundKernel(play_batch, *leading, numbers=(0, 0, 0.0, 0.0, 0.0)))
-            self._updates.append(BoundKernel(update, self.optimiser, slopes, touched, table, numbers=(0.0, 0.0)))
+            gathering = BoundKernel(gather, self.optimiser, slopes, touched)
+            self._updates.append((gathering, BoundKernel(climb, self.optimiser, table, numbers=(0.0, 0.0))))
         self._turn_work = turn_cost(match.replace(play=RANDOM)) + 2 * match.seats * match.layout.memory_size
 
     @property
@@ -88,11 +89,13 @@ class SelfPlay:
         lead_weight = max(LEAD_WEIGHT * (1 - 1.25 * progress), LAST_LEAD_WEIGHT)
         side = self.rounds % 2
         kept = math.exp(-2 * WEIGHT_DECAY * (1 - progress) * self.work / max(self.rounds, 1) / self._budget)
-        tasks = [partial(self._updates[1 - side], step_size(RATE * (1 - progress), self.rounds), kept)]
+        gathering, climbing = self._updates[1 - side]
+        plays = []
         for batch, play in enumerate(self._plays[side]):
             first_game = (self.rounds * BATCHES + batch) * (BATCH_SIZE + 1)  # the odd step varies the rotation
-            tasks.append(partial(play, first_game, BATCH_SIZE, scale, entropy, lead_weight))
-        for games, failed in zip(self._games, crew.run(tasks)[1:], strict=True):
+            plays.append(partial(play, first_game, BATCH_SIZE, scale, entropy, lead_weight))
+        step = partial(climbing, step_size(RATE * (1 - progress), self.rounds), kept)
+        for games, failed in zip(self._games, crew.run(plays, beside=(gathering, step)), strict=True):
             if failed >= 0:
                 raise GameFailed(games.frame, self.seed, failed)
         self._count()

@@ -25,7 +25,7 @@ ENOUGH_CHOICES, MAX_CHOICES = 60_000, 1_000_000
 PAYOFF, SCORE_LEAD, TURNS, FINISHED = range(4)  # the columns of a game's results
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Survey:
     """A sample of views, followed by the least and the most of each number, and the `results` of each game.
 
@@ -50,7 +50,7 @@ class Reservoir(NamedTuple):
 def survey_game(match: Match) -> Survey:
     """Play some games at random, and return what they showed."""
     view, _ = lay_out_view(match.layout)
-    size = view.sources.shape[1] + Extra.END
+    size = view.size + Extra.END
     reservoir = Reservoir(
         view, np.zeros((SAMPLED_VIEWS + 2, size), np.int64), np.zeros(size, np.int64), np.zeros(1, np.int64)
     )
@@ -83,11 +83,13 @@ def _sample_and_choose(t: Frame, reservoir: Reservoir) -> None:
     current, views, seen = reservoir.current, reservoir.views, reservoir.seen[0]
     read_view(t, reservoir.reader, current)
     row = seen if seen < SAMPLED_VIEWS else logical_shift_right(mix64(seen), 1) % (seen + 1)
+    least, most = views[SAMPLED_VIEWS], views[SAMPLED_VIEWS + 1]
     for place in range(len(current)):
-        views[SAMPLED_VIEWS, place] = min(views[SAMPLED_VIEWS, place], current[place])
-        views[SAMPLED_VIEWS + 1, place] = max(views[SAMPLED_VIEWS + 1, place], current[place])
-        if row < SAMPLED_VIEWS:
-            views[row, place] = current[place]
+        least[place] = min(least[place], current[place])
+    for place in range(len(current)):
+        most[place] = max(most[place], current[place])
+    for place in range(len(current) if row < SAMPLED_VIEWS else 0):
+        views[row, place] = current[place]
     reservoir.seen[0] = seen + 1
     t.advice = random_legal(t)
 

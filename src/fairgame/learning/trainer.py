@@ -1,7 +1,5 @@
 """Trains a player within a budget of work, or finds it in the cache. The result is the same either way."""
 
-import functools
-import hashlib
 import io
 import weakref
 from collections.abc import Sequence
@@ -10,9 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fairgame.arrays import Float32s
-from fairgame.authoring.error_locations import PACKAGE_FOLDER
 from fairgame.concurrency import RecentResults, cached_property, cores, max_threads
-from fairgame.engine.cache import load_bytes, store_bytes
+from fairgame.engine.cache import load_bytes, package_digest, store_bytes
 from fairgame.engine.engine import Program
 from fairgame.engine.runtime.frame import Mode
 from fairgame.engine.runtime.rows import WIDTH
@@ -53,6 +50,7 @@ RIVAL_SHARE, RIVAL_START = 0.4, 0.3  # of the budget for a rival, and where in t
 CHILD_SHARE, CHILD_START = 0.15, 0.3  # the same, for a player that trains on from that of other rules
 KEPT_IN_MEMORY = 8
 FORMAT = 1
+SOURCES = "learning/*.py", "players/network/*.py", "simulation/cost_model.py", "simulation/self_check.py"
 
 
 @dataclass(frozen=True)
@@ -118,7 +116,7 @@ def _budget(problem: Problem, effort: float) -> float:
 
 
 def _crew() -> Crew:
-    return Crew(min(max_threads.get() or cores(), BATCHES + 1))
+    return Crew(max_threads.get() or cores(), BATCHES + 1)
 
 
 def _train(problem: Problem, effort: float, seed: int) -> list[Checkpoint]:
@@ -188,14 +186,7 @@ def _fingerprint(match: Match) -> str:
     ]
     sheets = [(cards.rule, cards.row_by_name, cards.columns) for cards in cards_of(layout)]
     described = f"{fields} {sheets} {layout.option_names} {match.game.plays_for} {plan.tolist()}"
-    return f"learned {FORMAT} {_source_digest()} {build_with(match, ()).digest} {described}"
-
-
-@functools.cache
-def _source_digest() -> str:
-    patterns = "learning/*.py", "players/network/*.py", "simulation/cost_model.py", "simulation/self_check.py"
-    sources = [source.read_bytes() for pattern in patterns for source in sorted(PACKAGE_FOLDER.glob(pattern))]
-    return hashlib.sha256(b"".join(sources)).hexdigest()
+    return f"learned {FORMAT} {package_digest(*SOURCES)} {build_with(match, ()).digest} {described}"
 
 
 def _store(name: str, checkpoints: Sequence[Checkpoint]) -> tuple[Checkpoint, ...]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgame.arrays import Int32s
 from fairgame.authoring.state import Field
 from fairgame.engine.layout import Layout
 from fairgame.engine.runtime.views import REMEMBERED_CHOICES
@@ -48,7 +49,16 @@ def lay_out_view(layout: Layout) -> tuple[View, list[Group]]:
         columns.append(memories + 2 * len(watched) + np.arange(REMEMBERED_CHOICES))
     sources = np.hstack([np.zeros((seats, 0)), *columns]).astype(np.int32)
     floats = [place for group in groups if group.field.kind is float for place in group.places]
-    return View(np.ascontiguousarray(sources), np.array(floats, np.int32), int(not layout.secrets)), groups
+    places = np.arange(sources.shape[1], dtype=np.int32)
+    view = View(len(places), places, np.ascontiguousarray(sources), np.array(floats, np.int32), int(not layout.secrets))
+    return view, groups
+
+
+def narrowed(view: View, used: Int32s) -> View:
+    """Return a whole view without the numbers that are not `used`."""
+    places = used[used < view.size]
+    floats = view.floats[np.isin(view.floats, places)]
+    return view._replace(places=places, sources=np.ascontiguousarray(view.sources[:, places]), floats=floats)
 
 
 def _rows_seen(layout: Layout, field: Field) -> list[tuple[int | None, np.ndarray]]:

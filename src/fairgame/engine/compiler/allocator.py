@@ -187,7 +187,7 @@ def link_with_allocator(unit_module: Any, libraries: Sequence[Any]) -> Any:
             assembly = REFCOUNT_IR.format(name=name, change=change, never=str(not allocates).lower())
             unit_module.link_in(binding.parse_assembly(assembly))
     for module in libraries:
-        unit_module.link_in(module, preserve=True)
+        unit_module.link_in(module)
     if allocates and replace:
         _redirect(unit_module, LIST_ALLOCATORS)
         unit_module.link_in(binding.parse_assembly(LIST_ALLOCATORS_IR))

@@ -7,28 +7,19 @@ from typing import Any
 
 from llvmlite import binding, ir
 
-from fairgame.engine.linking import marks_symbol
+from fairgame.engine.compiler.assembly import blank
 
-BYTE, I64 = ir.IntType(8), ir.IntType(64)
+BYTE = ir.IntType(8)
 COUNT_BYTES = 8  # the marks follow their count
 
 
-class BranchMarks:
-    """Numbers the marks of the unit whose first export is `entry`."""
+def emit_mark(builder: Any, symbol: str, number: int) -> None:
+    """Emit the store that sets a mark, by its number in its own function."""
+    marks = builder.module.globals.get(symbol) or ir.GlobalVariable(builder.module, BYTE, symbol)
+    builder.store(BYTE(1), builder.gep(marks, [blank(64, "mark", COUNT_BYTES + number)]))
 
-    def __init__(self, entry: str) -> None:
-        self.symbol = marks_symbol(entry)
-        self.count = 0
 
-    def emit(self, builder: Any) -> None:
-        """Emit the store that sets a new mark."""
-        marks = builder.module.globals.get(self.symbol) or ir.GlobalVariable(builder.module, BYTE, self.symbol)
-        builder.store(BYTE(1), builder.gep(marks, [I64(COUNT_BYTES + self.count)]))
-        self.count += 1
-
-    def definition(self) -> Any:
-        """Return the LLVM module that defines the marks, once all have been emitted."""
-        array = f"[{self.count} x i8]"
-        return binding.parse_assembly(
-            f"@{self.symbol} = global {{ i64, {array} }} {{ i64 {self.count}, {array} zeroinitializer }}"
-        )
+def define_marks(symbol: str, count: int) -> Any:
+    """Return the LLVM module that defines the marks."""
+    array = f"[{count} x i8]"
+    return binding.parse_assembly(f"@{symbol} = global {{ i64, {array} }} {{ i64 {count}, {array} zeroinitializer }}")

@@ -133,7 +133,8 @@ def _guard_index(lower: Any, items: TypedValue, index: Any) -> list[Any]:
             _guard_fancy_index(lower, TypedValue(axis, number), length)
         elif isinstance(getattr(axis, "type", axis), INTEGRAL):
             position = lower.cast(TypedValue(axis, number), types.int64)
-            if literal or isinstance(items.ty, types.List):
+            is_natural = isinstance(axis, types.IntegerLiteral) and axis.literal_value >= 0
+            if (literal or isinstance(items.ty, types.List)) and not is_natural:
                 wraps = cgutils.is_neg_int(builder, position)
                 if is_array(items.ty):
                     wraps = builder.and_(wraps, builder.not_(is_in_frame(lower, items)))

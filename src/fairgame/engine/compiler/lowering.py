@@ -16,8 +16,10 @@ from fairgame.authoring.error_locations import is_user_code
 from fairgame.concurrency import cached_property
 from fairgame.engine.compiler import indexing
 from fairgame.engine.compiler.arithmetic import lower_operator
+from fairgame.engine.compiler.branch_marks import emit_mark
 from fairgame.engine.compiler.coercions import narrows, truth_value
 from fairgame.engine.compiler.constant_data import constant_value
+from fairgame.engine.compiler.folding import FoldingBuilder, drop_unused_structs, is_null
 from fairgame.engine.compiler.frame_access import FrameAccess, attribute_type
 from fairgame.engine.compiler.known_operations import SET_ORDER_REASON, check_operation
 from fairgame.engine.compiler.nested_lists import clearing_vacated_slots
@@ -71,12 +73,12 @@ class GuardedLower(lowering.Lower):
         """
         with cgutils.if_unlikely(self.builder, status.is_error):
             for name in sorted(self._held):
-                if self.context.data_model_manager[self.typeof(name)].contains_nrt_meminfo():
+                if self._is_counted(self.typeof(name)):
                     self._alloca_var(name, self.typeof(name))  # it may be assigned in a block that is lowered later
                     self.decref(self.typeof(name), self.loadvar(name))
             code = status.code
             has_no_line = self.builder.icmp_unsigned("<", code, code.type(GUARD_MASK + 1))
-            location = code.type(self.unit_function.status(Guard.OTHER, self.loc.line) & ~GUARD_MASK)
+            location = self.unit_function.status(0, self.loc.line)
             self.builder.ret(self.builder.select(has_no_line, self.builder.or_(code, location), code))
 
     def call_symbol(self, symbol: str, arg_types: Any, result_type: Any, values: list[Any]) -> Any:
@@ -100,13 +102,22 @@ class GuardedLower(lowering.Lower):
         values = [self.cast(arg, ty) for arg, ty in zip(args, resolved.args, strict=True)]
         return TypedValue(resolved.return_type, self.context.get_function(operation, resolved)(self.builder, values))
 
+    def setup_function(self, descriptor: Any) -> None:
+        super().setup_function(descriptor)
+        self.builder = FoldingBuilder(self.entry_block)
+        self.call_helper = self.call_conv.init_call_helper(self.builder)
+
+    def lower(self) -> None:
+        super().lower()
+        drop_unused_structs(self.function)
+
     def pre_block(self, block: Any) -> None:
         super().pre_block(block)
         label = next(label for label, one in self.blocks.items() if one is block)
         self._held = set(self._live_on_entry[label])
         self._noted_line = 0
         if self.unit_function.marks and block is self.blocks[self.firstblk]:
-            self.unit_function.marks.emit(self.builder)
+            self._mark()
 
     @cached_property
     def _live_on_entry(self) -> dict[int, set[str]]:
@@ -120,8 +131,27 @@ class GuardedLower(lowering.Lower):
         self._held.add(name)
 
     def delvar(self, name: str) -> None:
-        super().delvar(name)
+        if self._is_counted(self.typeof(name)):
+            super().delvar(name)
         self._held.discard(name)
+
+    def incref(self, ty: Any, value: Any) -> None:
+        if owner := self._owner(ty, value):
+            super().incref(*owner)
+
+    def decref(self, ty: Any, value: Any) -> None:
+        if owner := self._owner(ty, value):
+            super().decref(*owner)
+
+    def _owner(self, ty: Any, value: Any) -> TypedValue | None:
+        """Return the part of a value whose references are counted, if it can have one."""
+        if not isinstance(ty, types.Array):
+            return TypedValue(ty, value) if self._is_counted(ty) else None
+        meminfo = self.context.data_model_manager[ty].get(self.builder, value, "meminfo")
+        return None if is_null(meminfo) else TypedValue(types.MemInfoPointer(ty.dtype), meminfo)
+
+    def _is_counted(self, ty: Any) -> bool:
+        return bool(self.context.data_model_manager[ty].contains_nrt_meminfo())
 
     def lower_inst(self, inst: Any) -> None:
         if self.unit_function.profiled and self._noted_line != self.loc.line:
@@ -133,8 +163,8 @@ class GuardedLower(lowering.Lower):
         """Store the current line where the profiler reads it. LLVM neither drops nor moves an atomic store."""
         int32, function = llvm.IntType(32), self.unit_function
         variable = self.module.globals.get(LINE_SYMBOL) or llvm.GlobalVariable(self.module, int32, LINE_SYMBOL)
-        place = 0 if function.is_entry_point else function.status(Guard.OTHER, self.loc.line)
-        self.builder.store_atomic(int32(place), variable, "monotonic", 4)
+        place = int32(0) if function.is_entry_point else function.status(Guard.OTHER, self.loc.line)
+        self.builder.store_atomic(place, variable, "monotonic", 4)
         self._noted_line = self.loc.line
 
     def _lower_guarded(self, inst: Any) -> None:
@@ -176,11 +206,15 @@ class GuardedLower(lowering.Lower):
         self.builder.cbranch(self.cast(self.value(branch.cond), types.boolean), *ways)
         for way, target in zip(ways, (branch.truebr, branch.falsebr), strict=True):
             self.builder.position_at_end(way)
-            self.unit_function.marks.emit(self.builder)
+            self._mark()
             self.builder.branch(self.blkmap[target])
 
+    def _mark(self) -> None:
+        emit_mark(self.builder, self.unit_function.marks, self.library.marks)
+        self.library.marks += 1
+
     def _fail(self, guard: Guard) -> None:
-        self.builder.ret(llvm.IntType(32)(self.unit_function.status(guard, self.loc.line)))
+        self.builder.ret(self.unit_function.status(guard, self.loc.line))
 
     def _call(self, expr: Any) -> TypedValue | None:
         callee = self.typeof(expr.func.name)

@@ -9,8 +9,15 @@ from numba.core.registry import cpu_target
 
 from fairgame.engine.compiler.lowering import GuardedLower
 
-# Fused array expressions and separately compiled lambdas would bypass the guards. Type annotations are not needed.
-SKIPPED_PASSES = (typed_passes.NopythonRewrites, untyped_passes.MakeFunctionToJitFunction, typed_passes.AnnotateTypes)
+SKIPPED_PASSES = (
+    typed_passes.NopythonRewrites,  # fused array expressions would bypass the guards
+    untyped_passes.MakeFunctionToJitFunction,  # and so would separately compiled lambdas
+    typed_passes.AnnotateTypes,  # this and the rest serve features that translated code never has
+    untyped_passes.WithLifting,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+)
 
 
 @dataclass(eq=False)
@@ -22,6 +29,9 @@ class LoweredFunction:
     result: Any = None
     modules: list[Any] = field(default_factory=list)
     libraries: list[Any] = field(default_factory=list)  # Numba's own functions that it calls
+    callees: dict[str, None] = field(default_factory=dict)  # the symbols of the unit's functions that it calls
+    marks: int = 0  # the branch marks that it sets
+    is_done: bool = False
     codegen: Any = field(default_factory=cpu_target.target_context.codegen)
     _reload_init: set[Any] = field(default_factory=set)
 
@@ -62,7 +72,7 @@ class GuardedLowering(compiler_machinery.LoweringPass):
             lower = GuardedLower(context, lowered, descriptor, state.func_ir, metadata=state.metadata)
             lower.unit_function = lowered.unit_function
             lower.lower()
-        lowered.result = state.return_type
+        lowered.result, lowered.is_done = state.return_type, True
         state.cr = lowered
         return True
 

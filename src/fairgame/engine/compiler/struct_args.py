@@ -8,7 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import datamodel
+from numba.core import cgutils, datamodel
 from numba.core.datamodel import models
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
 
@@ -67,7 +67,5 @@ def load_field(lower: Any, struct: TypedValue, name: str) -> TypedValue:
     if isinstance(ty, types.Array):
         return TypedValue(ty, array_at(lower, ty, pointer(0), [load(1 + axis) for axis in range(ty.ndim)]))
     if ty == FRAME:
-        frame = lower.context.make_helper(builder, FRAME)
-        frame.core, frame.plan, frame.area = map(pointer, range(3))
-        return TypedValue(ty, frame._getvalue())
+        return TypedValue(ty, cgutils.pack_struct(builder, [pointer(block) for block in range(3)]))
     return TypedValue(ty, builder.bitcast(load(0), ir.DoubleType()) if ty == types.float64 else load(0))

@@ -1,31 +1,33 @@
 """Compiles a unit's functions for the types that they are called with, and links them into one LLVM module."""
 
+import hashlib
 import inspect
 import re
 import traceback
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import FunctionType
 from typing import Any
 
 import numpy as np
-from llvmlite import binding
 from numba import from_dtype, types
 from numba.core import cgutils, errors
 from numba.core.compiler_lock import global_compiler_lock
 
 from fairgame.authoring.error_locations import is_user_code
-from fairgame.concurrency import exclusively
-from fairgame.engine import status
-from fairgame.engine.compiler.allocator import link_with_allocator
-from fairgame.engine.compiler.branch_marks import BranchMarks
+from fairgame.concurrency import cached_property, exclusively, yielding_often
+from fairgame.engine.cache import load_bytes, store_bytes
+from fairgame.engine.compiler.assembly import Assembly, assemblies_of, blank, closure, describe, packed, unpacked
 from fairgame.engine.compiler.constant_data import constant_type
 from fairgame.engine.compiler.intrinsics import INTRINSICS, intrinsic_globals
 from fairgame.engine.compiler.numba_types import FRAME, SCALAR_TYPES, CalleeType, CallTarget, TypedGlobal, TypedValue
 from fairgame.engine.compiler.pipeline import LoweredFunction, lower_function
 from fairgame.engine.compiler.struct_args import StructType
 from fairgame.engine.compiler.table_calls import declared_types
+from fairgame.engine.compiler.typing_memo import remembering_call_types
+from fairgame.engine.compiler.unit_linker import link_unit
 from fairgame.engine.layout import Schema
+from fairgame.engine.linking import marks_symbol
 from fairgame.engine.runtime.frame import Frame
 from fairgame.engine.translation.constant_values import ConstantArray, ConstantSequence, HashedName, is_number_sequence
 from fairgame.engine.translation.rewriter import translate
@@ -34,6 +36,8 @@ from fairgame.engine.translation.unit import TranslatedFunction, Unit
 
 MAX_RESULT_GUESSES = 8  # at the result type of a recursive function
 
+_own_assemblies: dict[str, Assembly] = {}  # of the runtime and the kernels, which share many functions
+
 
 def compile_unit(unit: Unit, schema: Schema, signatures: Mapping[str, Any]) -> Any:
     """Return the LLVM module of a unit.
@@ -41,7 +45,13 @@ def compile_unit(unit: Unit, schema: Schema, signatures: Mapping[str, Any]) -> A
     `signatures` has, for an exported symbol, an annotated runtime function or the `describe_type` of each argument. Any
     other export takes just a frame.
     """
-    with global_compiler_lock, exclusively(warnings), warnings.catch_warnings():
+    with (
+        global_compiler_lock,
+        exclusively(warnings),
+        warnings.catch_warnings(),
+        remembering_call_types(),
+        yielding_often(),
+    ):
         warnings.simplefilter("ignore", errors.NumbaWarning)
         compiler = UnitCompiler(unit, schema)
         exported = {}
@@ -54,9 +64,7 @@ def compile_unit(unit: Unit, schema: Schema, signatures: Mapping[str, Any]) -> A
             lowered = compiler.functions[name].instance(arg_types, result_type)
             assert result_type in (None, lowered.result)
             exported[lowered.symbol] = symbol
-        module = _link(list(compiler.instances.values()), unit)
-        if compiler.marks:
-            module.link_in(compiler.marks.definition())
+        module = link_unit(unit, compiler.finish(exported))
         for internal_symbol, symbol in exported.items():
             module.get_function(internal_symbol).name = symbol
         return module
@@ -67,7 +75,11 @@ class UnitCompiler:
 
     def __init__(self, unit: Unit, schema: Schema) -> None:
         self.unit = unit
-        self.marks = BranchMarks(next(iter(unit.exports))) if unit.game else None
+        self.marks = marks_symbol(next(iter(unit.exports))) if unit.game else ""
+        self.context = f"{schema} {self.marks} {unit.has_flags} {unit.profiled}"  # all else that lowering depends on
+        self._pack = unit.game and f"functions of {unit.game.name} {self.marks} {unit.merges} {unit.profiled}"
+        stored = self._pack and load_bytes(self._pack)
+        self.earlier = unpacked(stored) if stored else {} if unit.game else _own_assemblies
         self.namespace = intrinsic_globals(schema, self.support_function)
         self.functions: dict[str, UnitFunction] = {}
         self.instances: dict[tuple[UnitFunction, Any], LoweredFunction] = {}
@@ -78,6 +90,21 @@ class UnitCompiler:
         name = translate(self.unit, function)
         self._update_namespace()
         return self.functions[name]
+
+    def finish(self, symbols: Iterable[str]) -> dict[str, Assembly]:
+        """Return the assemblies that some symbols need, and keep them for the next compilation."""
+        assemblies = dict(self.earlier)
+        for instance in self.instances.values():
+            if instance.modules:
+                assemblies |= assemblies_of(instance)
+        needed = closure(symbols, assemblies)
+        if any(function.recursive_for for function in self.functions.values()):
+            return needed  # a guessed result type holds only among the functions that were lowered with it
+        if self._pack:
+            store_bytes(self._pack, packed(needed))
+        else:
+            _own_assemblies.update(needed)
+        return needed
 
     def _update_namespace(self) -> None:
         """Add the unit's new constants and functions to the globals that compiled code sees."""
@@ -95,17 +122,28 @@ class UnitFunction(CallTarget):
         self.compiler = compiler
         self.source = source
         self.trusted = source.trusted  # fairgame's own code, which needs no guards
-        self.marks = None if source.trusted else compiler.marks
+        self.marks = "" if source.trusted else compiler.marks
         self.profiled = compiler.unit.profiled and is_user_code(source.file)
         self.is_entry_point = source.tree.name in compiler.unit.exports.values()
-        self.function = function_from_tree(source.tree, source.file, compiler.namespace)
-        self.signature = inspect.signature(self.function)
         self.recursive_for: set[Any] = set()  # the argument types with which it turned out to be recursive
 
-    def status(self, guard: status.Guard, line: int) -> int:
-        """Return the status for a guard on a line of this function. Only the designer's files get a location."""
-        file = self.source.file
-        return status.pack(guard, self.compiler.unit.files.index(file), line) if is_user_code(file) else guard
+    @cached_property
+    def function(self) -> Any:
+        return function_from_tree(self.source.tree, self.source.file, self.compiler.namespace)
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return inspect.signature(self.function)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self.compiler.unit.fingerprint_of(self.source.tree.name)
+
+    def status(self, guard: int, line: int) -> Any:
+        """Return the LLVM status for a guard on a line of this function. Only the designer's files get a location."""
+        if not is_user_code(self.source.file):
+            return cgutils.int32_t(int(guard))
+        return blank(32, "status", int(guard), line - self.source.tree.lineno)
 
     def result_type(self, arg_types: Sequence[Any], kwarg_types: dict[str, Any]) -> Any:
         try:
@@ -117,6 +155,7 @@ class UnitFunction(CallTarget):
     def emit(self, lower: Any, args: list[TypedValue], kwargs: dict[str, TypedValue]) -> Any:
         arg_types, values = zip(*self.signature.bind(*args, **kwargs).args, strict=True) if args or kwargs else ((), ())
         lowered = self.instance(arg_types)
+        lower.library.callees[lowered.symbol] = None
         return lower.call_symbol(lowered.symbol, arg_types, lowered.result, list(values))
 
     def instance(self, arg_types: tuple[Any, ...], result_type: Any = None) -> LoweredFunction:
@@ -128,14 +167,19 @@ class UnitFunction(CallTarget):
         instances = self.compiler.instances
         key = (self, arg_types)
         if key in instances:
-            if not instances[key].modules:  # it is still being lowered, so this call is recursive
+            if not instances[key].is_done:  # it is still being lowered, so this call is recursive
                 self.recursive_for.add(arg_types)
+            return instances[key]
+        described = f"{self.fingerprint} {describe((arg_types, result_type))} {self.compiler.context}"
+        symbol = f"{self.source.tree.name}.{hashlib.sha256(described.encode()).hexdigest()[:24]}"
+        if (earlier := self.compiler.earlier.get(symbol)) and earlier.result_type is not None:
+            instances[key] = LoweredFunction(self, symbol, earlier.result_type, is_done=True)
             return instances[key]
         instances_before = len(instances)
         failure = None
         guesses = [types.int64, types.boolean, types.none, types.float64, types.UniTuple(types.int64, 2)]
         for guess in guesses:
-            lowered = instances[key] = LoweredFunction(self, f"{self.source.tree.name}.{instances_before}", guess)
+            lowered = instances[key] = LoweredFunction(self, symbol, guess)
             try:
                 self._lower(arg_types, result_type, lowered)
                 if arg_types not in self.recursive_for or lowered.result == guess:
@@ -216,24 +260,3 @@ def _numba_type(description: Any) -> Any:
     if isinstance(description[0], np.dtype):
         return types.Array(from_dtype(description[0]), description[1], "C")
     return StructType(dict(zip(description[0]._fields, map(_numba_type, description[1:]), strict=True)))
-
-
-def _link(instances: list[LoweredFunction], unit: Unit) -> Any:
-    """Link the instances, and the Numba libraries that they call, into one module."""
-    modules = [
-        binding.parse_assembly(cgutils.normalize_ir_text(str(module)))
-        for instance in instances
-        for module in instance.modules
-    ]
-    linked = modules[0]
-    for module in modules[1:]:
-        linked.link_in(module)
-    libraries = {id(library): library for instance in instances for library in instance.libraries}
-    library_modules = [library._get_module_for_linking() for library in libraries.values()]
-    if any(
-        variable.name.startswith("numba.dynamic.globals")
-        for module in library_modules
-        for variable in module.global_variables
-    ):
-        raise Uncompilable(unit.files[0], 0, "it uses a value that lives at an address of this process")
-    return link_with_allocator(linked, library_modules)

@@ -2,6 +2,8 @@
 
 import ast
 import hashlib
+import re
+from collections import Counter
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -31,6 +33,13 @@ class LoopSite(NamedTuple):
     names: tuple[str, ...]
 
 
+class Summary(NamedTuple):
+    """A hash of one function's own code and constants, and the names of the functions that it refers to."""
+
+    digest: str
+    functions: tuple[str, ...]
+
+
 class Unit:
     """Some exported functions, with all the functions and constants that they need, under unique names."""
 
@@ -40,6 +49,8 @@ class Unit:
         self.game = game
         self.functions: dict[str, TranslatedFunction] = {}
         self.names: dict[FunctionType, str] = {}
+        self._stems = Counter[str]()
+        self._summaries: dict[str, Summary] = {}
         self.constants: dict[str, Any] = {}
         self.exports: dict[str, str] = {}  # function names, by exported symbol
         self.vetted: dict[int, Any] = {}  # the globals whose classes have been checked, by id
@@ -52,7 +63,9 @@ class Unit:
 
     def fresh_name(self, stem: str) -> str:
         """Reserve and return a unique name for a function that `add` will supply."""
-        name = f"{stem.strip('<>')}__{len(self.functions)}"
+        stem = stem.strip("<>")
+        name = f"{stem}__{self._stems[stem]}"  # so an edit of one function leaves the others' names alone
+        self._stems[stem] += 1
         self.functions[name] = TranslatedFunction(PLACEHOLDER, "", True)
         return name
 
@@ -72,22 +85,41 @@ class Unit:
     def fingerprint(self) -> str:
         """Return the cache key. It hashes the trees and the constants, not the files, so it cannot go stale."""
         digest = hashlib.sha256(repr((self.exports, self.has_flags, self.profiled)).encode())
-        for function in self.functions.values():
-            digest.update(ast.dump(function.tree).encode())
-            if function.file in self.files:
-                lines = [getattr(node, "lineno", 0) for node in ast.walk(function.tree)]
-                digest.update(repr((self.files.index(function.file), lines)).encode())
-        for value in self.constants.values():
-            digest.update(_stable_repr(value).encode())
+        for name, function in self.functions.items():
+            place = (self.files.index(function.file), function.tree.lineno) if function.file in self.files else ()
+            digest.update(f"{self._summary(name).digest} {place}".encode())
         return digest.hexdigest()
 
+    def fingerprint_of(self, name: str) -> str:
+        """Describe a function and all that it refers to. Where in its file a function starts is no part of this."""
+        reached = {name: None}
+        waiting = [name]
+        while waiting:
+            others = [other for other in self._summary(waiting.pop()).functions if other not in reached]
+            reached |= dict.fromkeys(others)
+            waiting += others
+        return " ".join(self._summary(one).digest for one in reached)
 
-def _stable_repr(value: Any) -> str:
+    def _summary(self, name: str) -> Summary:
+        if name not in self._summaries:
+            function, functions, parts = self.functions[name], [], []
+            for index, part in enumerate(re.split(r"(?<=Name\(id=')(\w+)", ast.dump(function.tree))):
+                parts.append(stable_repr(self.constants[part]) if index % 2 and part in self.constants else part)
+                if index % 2 and part in self.functions:
+                    functions.append(part)
+            nodes = ast.walk(function.tree) if function.file in self.files else ()
+            lines = [node.lineno - function.tree.lineno if hasattr(node, "lineno") else None for node in nodes]
+            text = repr((parts, lines, function.trusted, self.profiled and name in self.exports.values()))
+            self._summaries[name] = Summary(hashlib.sha256(text.encode()).hexdigest(), (*dict.fromkeys(functions),))
+        return self._summaries[name]
+
+
+def stable_repr(value: Any) -> str:
     """Return a text that identifies a constant, and is the same in every process."""
     if isinstance(value, ConstantSequence):
-        return f"{value.kind}{_stable_repr((value.sample, *value.items))}"
+        return f"{value.kind}{stable_repr((value.sample, *value.items))}"
     if isinstance(value, tuple):
-        return f"{_stable_repr(type(value))}({', '.join(map(_stable_repr, tuple.__iter__(value)))})"
+        return f"{stable_repr(type(value))}({', '.join(map(stable_repr, tuple.__iter__(value)))})"
     if isinstance(value, type) and hasattr(value, "_fields"):
         return f"{value.__name__}{value._fields}{sorted(abilities(value))}{getattr(value, '_always_true', '')}"
     if callable(value) or isinstance(value, ModuleType):

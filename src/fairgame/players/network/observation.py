@@ -51,7 +51,9 @@ class Extra(IntEnum):
 class View(NamedTuple):
     """Where the numbers come from."""
 
-    sources: Int32s  # by seat and number, an index into the flat state
+    size: int  # the numbers before the `Extra` ones
+    places: Int32s  # those of them that are read
+    sources: Int32s  # by seat and each of those, an index into the flat state
     floats: Int32s  # the numbers that are floats
     is_open: int  # whether the game has no secrets, so that a seat knows the step so far
 
@@ -64,6 +66,8 @@ class Encoding(NamedTuple):
     low: Int64s
     high: Int64s
     usual: Int64s  # the value that picks no row
+    used: Int32s  # the numbers that the network depends on
+    quiet: Int64s  # for each of those, a value that is usual just as it is read, or else one that it never has
     first_row: Int64s  # the row of value 0
     seat_stride: Int64s  # the rows between those of one seat and the next, for a number that may name a seat
     first_option: Int64s  # by decision
@@ -82,9 +86,9 @@ class Encoding(NamedTuple):
 
 def read_view(t: Frame, view: View, numbers: Int64s) -> None:
     """Fill `numbers` with all that the asked seat may know."""
-    seat, size = t.asked, view.sources.shape[1]
-    for place in range(size):
-        numbers[place] = t.scalars[view.sources[seat, place]]
+    seat, size = t.asked, view.size
+    for index in range(len(view.places)):
+        numbers[view.places[index]] = t.scalars[view.sources[seat, index]]
     for place in view.floats:
         numbers[place] = int(min(max(bits_to_float(numbers[place]) * FLOAT_SCALE, -1e18), 1e18))
     for place in range(size, size + Extra.END):
@@ -140,10 +144,14 @@ def list_legal(t: Frame, options: Int32s) -> None:
 def input_rows(t: Frame, encoding: Encoding, numbers: Int64s, options: Int32s, rows: Int32s, start: int) -> int:
     """Write the rows of the first layer from `rows[start]`, and return where they end. This clips the `numbers`."""
     rows[start] = INPUT_BIAS
-    end, seat = start + 1, t.asked
-    for place in range(len(encoding.low)):
+    end, listed, seat = start + 1, start + 1, t.asked
+    for index in range(len(encoding.used)):  # most are usual, so `rows` first lists those that may not be
+        place = encoding.used[index]
+        rows[listed] = place
+        listed += numbers[place] != encoding.quiet[index]
+    for index in range(start + 1, listed):
+        place = rows[index]
         numbers[place] = min(max(numbers[place] >> encoding.shift[place], encoding.low[place]), encoding.high[place])
-    for place in range(len(encoding.low)):
         rows[end] = encoding.first_row[place] + numbers[place] + seat * encoding.seat_stride[place]
         end += numbers[place] != encoding.usual[place]
     if t.offered and t.choices <= MAX_LISTED_OPTIONS:
@@ -156,11 +164,15 @@ def input_rows(t: Frame, encoding: Encoding, numbers: Int64s, options: Int32s, r
 def _gap_rows(encoding: Encoding, numbers: Int64s, rows: Int32s, end: int) -> int:
     """Add a row for each resource that the seat lacks for a card nearly within its means. All slots share the rows."""
     resources = encoding.gap_holdings.shape[1]
-    for slot in range(len(encoding.gap_slots)):
+    listed = start = end + len(encoding.gap_slots) * resources
+    for slot in range(len(encoding.gap_slots)):  # list the slots with a card, beyond the rows, since a test is slow
+        place = encoding.gap_slots[slot]
+        rows[listed] = slot
+        listed += encoding.gap_costs[slot, numbers[place] - encoding.low[place], resources] != 0
+    for entry in range(start, listed):
+        slot = rows[entry]
         place = encoding.gap_slots[slot]
         card = numbers[place] - encoding.low[place]
-        if not encoding.gap_costs[slot, card, resources]:
-            continue
         first, total = end, 0
         for resource in range(resources):
             gap = int(encoding.gap_costs[slot, card, resource])
