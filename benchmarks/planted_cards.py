@@ -1,7 +1,7 @@
 """Plants one card at half of its cost and one at double, and counts how often `price` finds them.
 
-Run it as `python -m benchmarks.planted_cards GAME [PLANTINGS]`. To save most of the time, the players of a planted
-sheet train on from those of the true one, where `fairgame price` would train them afresh.
+Run it as `python -m benchmarks.planted_cards GAME [PLANTINGS [FIRST_SEED]]`. To save most of the time, the players of a
+planted sheet train on from those of the true one, where `fairgame price` would train them afresh.
 """
 
 import random
@@ -29,14 +29,14 @@ def flips(before, after, planted):
     return sum("fine" in pair and bool(pair & OFF) for card, pair in enumerate(pairs) if card not in planted)
 
 
-def main(game, plantings="10"):
+def main(game, plantings="10", first="0"):
     subject = read_subject(game, {})
     true = priced(subject, [])
     cards = true.cards
     listed = list(enumerate(true.priced))
     print({cards.names[card]: (one.verdict, one.fair_cost) for card, one in listed if one.verdict != "fine"})
     used = [card for card, one in listed if one.use.value > one.norm.usual_use / 2 and cards.cost(card) > 1]
-    for planting in range(int(plantings)):
+    for planting in range(int(first), int(first) + int(plantings)):
         cheap, dear = random.Random(planting).sample([card for card in used if true.priced[card].verdict not in OFF], 2)
         costs = {cheap: int(cards.cost(cheap) / 2), dear: int(cards.cost(dear) * 2)}
         found = priced(subject, [change for card, cost in costs.items() for change in cards.changes(card, cost)])

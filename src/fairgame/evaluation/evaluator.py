@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from fairgame.authoring.metrics import Metric
-from fairgame.concurrency import cores, exclusively
+from fairgame.concurrency import cores, exclusively, side_by_side
 from fairgame.errors import BeyondSolver, TooLarge
 from fairgame.evaluation.allowance import CROSS_CHECK_GAMES, Allowance
 from fairgame.evaluation.costs import SOLVER_WORK, games_within, seconds_to_solve, solver_budget
@@ -67,7 +67,7 @@ class Evaluator:
         A match that cannot be played unsolved raises `BeyondSolver` if best play has no meaning in it, and
         `OverBudget` if it does not fit.
         """
-        verify(match)
+        self.prepare(match)
         min_games = allowance.min_games or match.min_games
         solution, solving = self._try_solver(match, allowance)
         playing = allowance.seconds - solving if allowance.pooled else allowance.playing
@@ -105,6 +105,10 @@ class Evaluator:
     def run(self, match: Match, games: int) -> Run:
         """Return the first games of the settings' seed, not yet played. Several trained players share them."""
         return Run(match, games, self.settings.seed, self.settings.threads, replicates=self._replicates(match))
+
+    def prepare(self, match: Match) -> None:
+        """Verify a match. Several trained players of it are trained side by side, which is quicker than in turn."""
+        side_by_side([functools.partial(verify, match.replicate(one)) for one in range(self._replicates(match))])
 
     def _replicates(self, match: Match) -> int:
         return self.settings.replicates if match.needs_training else 1

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fairgame.authoring.sheet_copy import check_copy, write_copy
-from fairgame.concurrency import cached_property
+from fairgame.concurrency import cached_property, side_by_side
 from fairgame.documents.document import Block, Document, Link, Paragraph, Section, Table
 from fairgame.errors import InputError
 from fairgame.evaluation.good_play import all_learned, contests, is_beaten
@@ -132,30 +132,46 @@ def price(
         raise InputError("These cards have no costs to mend. Name the columns that hold them with --cost.")
     if path:
         check_copy(cards.sheet, path)
-    match, best = _good_players(subject)
-    lab = Lab(subject.evaluator, match, cards, subject.command_allowances("price"))
-    pricing = price_cards(lab, Request(focus=focus, keep=kept, mend=bool(path)), best)
+    lab = Lab(subject.evaluator, _good_match(subject), cards, subject.command_allowances("price"))
+    request = Request(focus=focus, keep=kept, mend=bool(path))
+    _, pricing = side_by_side(
+        [lambda: _check_strength(subject, lab), lambda: price_cards(lab, request, _best_play(subject, lab))]
+    )
+    assert pricing is not None
     if path and pricing.mended:
         write_copy(getattr(lab.with_costs(pricing.mended).rules, cards.rule), path)
     return PriceResult(pricing, subject.settings.seed, bool(path), path if pricing.mended else None)
 
 
-def _good_players(subject: Subject) -> tuple[Match, Solution | None]:
-    """Return the match to experiment on, and the solution of best play if that is wanted and within reach."""
-    evaluator, match, allowances = subject.evaluator, subject.match, subject.command_allowances("price")
+def _good_match(subject: Subject) -> Match:
+    """Return the match to experiment on."""
+    match = subject.match
     if not match.symmetric:
         raise InputError("price needs the same play in every seat. Give one --play.")
-    if subject.options.get("play") and not match.needs_solution:
-        if match.is_open or match.players[0].without:
-            raise InputError(f'price cannot bar cards from "{match.players[0]}". Give it learned, best or a strategy.')
-        return match, None
-    learned = all_learned(evaluator, match)
+    if not subject.options.get("play") or match.needs_solution:
+        return all_learned(subject.evaluator, match)
+    if match.is_open or match.players[0].without:
+        raise InputError(f'price cannot bar cards from "{match.players[0]}". Give it learned, best or a strategy.')
+    return match
+
+
+def _check_strength(subject: Subject, lab: Lab) -> None:
+    """Refuse to price by a learned player that a strategy beats, unless the user chose it."""
     if subject.options.get("play"):
-        return learned, evaluator.solve(all_best(match), allowances["exact"])
-    hardest = contests(evaluator, learned, allowances["contests"])[0]
+        return
+    hardest = contests(lab.evaluator, lab.match, lab.allowances["contests"])[0]
     if is_beaten(hardest):
         raise InputError(
-            f'{match.game.name} has no good player to price by: "{hardest.play}" beats the learned one. Train it longer'
-            f" with --effort 4, or price by --play {hardest.play}, which is blind to any card that it never takes."
+            f'{lab.match.game.name} has no good player to price by: "{hardest.play}" beats the learned one. Train it'
+            f" longer with --effort 4, or price by --play {hardest.play}, which is blind to any card that it never"
+            " takes."
         )
-    return learned, solve_best(evaluator, match).solution
+
+
+def _best_play(subject: Subject, lab: Lab) -> Solution | None:
+    """Return the solution of best play, if that is wanted and within reach."""
+    if not subject.options.get("play"):
+        return solve_best(lab.evaluator, subject.match).solution
+    if subject.match.needs_solution:
+        return lab.evaluator.solve(all_best(subject.match), lab.allowances["exact"])
+    return None

@@ -28,6 +28,7 @@ class Lab:
         self, purpose: str, arms: Sequence[Arm] | None, costs: Mapping[int, int] | None = None, quick: bool = False
     ) -> Trial:
         """Play a trial on the allowance of that name. With new `costs`, players train on. A `quick` one has one."""
+        self.evaluator.prepare(self.match)
         games = max(self.evaluator.games_for(self.match, self.allowances[purpose]), MIN_GAMES)
         run = self.evaluator.run(self.with_costs(costs) if costs else self.match, games)
         run = run._replace(first=self.trials * FRESH_GAMES, replicates=1 if quick else run.replicates)

@@ -8,17 +8,17 @@ difference over all seats, and as unbiased.
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
-from scipy import special
 
 from fairgame.arrays import Float64s, Int64s
-from fairgame.concurrency import cached_property
+from fairgame.concurrency import cached_property, side_by_side
 from fairgame.engine.runtime.bars import Mark
 from fairgame.evaluation.marked_games import Bools, MarkedGames, marked_games
 from fairgame.questions.price.card_set import CardSet
+from fairgame.questions.price.over_players import mean_over_players, share_over_players
 from fairgame.simulation.runs import Run
-from fairgame.stats import intervals
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
 Arm = tuple[int, ...]  # the cards from which one seat is barred in a game
@@ -26,7 +26,6 @@ MAX_ARMS = 16  # with no more cards, a game has one arm at most, so that no bar 
 SCREEN_CHANCE, ARM_CHANCE = 0.1, 1 / 3  # of each bar, where they are drawn independently
 MANY_CARDS = 40
 MAX_CELLS = 60_000_000  # games times seats times cards, which are kept in memory
-PRIOR_DEGREES = 4  # the weight of all cards' spread between players, beside one card's own
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ class Trial:
         # Every arm is held against the games with no bars, so those get the square root of their number.
         controls = max(round(math.sqrt(len(arms or ()))), 1)
         self._cycle = np.array([*[0] * controls, *range(1, len(self._arms or ()))])
-        self.players = [self._play(part) for part in run.parts()]
+        self.players = side_by_side([partial(self._play, part) for part in run.parts()])
 
     def _play(self, run: Run) -> PlayerGames:
         seats, count = run.match.seats, len(self.cards)
@@ -114,7 +113,7 @@ class Trial:
         return self._counts[1].any(axis=0)
 
     def use_estimate(self, card: int, alpha: float = DEFAULT_ALPHA) -> Estimate:
-        return _share_over_players(self.use, self._counts[0], card, alpha)
+        return share_over_players(self.use, self._counts[0], card, alpha)
 
     def taken(self, card: int) -> Estimate:
         """Return the share of the seats that could take a card at some time, which did."""
@@ -122,7 +121,7 @@ class Trial:
         if not offered[:, card].any():
             return Estimate()
         pooled = wanted.sum(axis=0) / np.maximum(offered.sum(axis=0), 1)
-        return _share_over_players(
+        return share_over_players(
             np.where(offered > 0, wanted / np.maximum(offered, 1), pooled), offered, card, DEFAULT_ALPHA
         )
 
@@ -137,18 +136,16 @@ class Trial:
 
     def worth(self, card: int, spread: float, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return what a seat loses without a card. `spread` is how far players differ, as a part of that."""
-        return self.contrast({(): 1, (card,): -1}, spread, alpha)
+        worth = self.contrast({(): 1, (card,): -1}, spread, alpha)
+        return worth._replace(high=min(worth.high or 0.0, max(self._most_to_lose, worth.value or 0.0)))
+
+    @cached_property
+    def _most_to_lose(self) -> float:
+        return max(float(games.payoffs[games.arms == 0].mean() - games.payoffs.min()) for games in self.players)
 
     def contrast(self, weights: Mapping[Arm, float], spread: float, alpha: float = DEFAULT_ALPHA) -> Estimate:
         """Return a sum of the mean payoffs under some arms, whose weights add up to 0."""
-        means, variances = self._contrast_by_player(weights)
-        value, count = float(means.mean()), len(means)
-        between = (spread * value) ** 2
-        if count > 1:
-            own = max(float(means.var(ddof=1) - variances.mean()), 0.0)
-            between = max(between, (PRIOR_DEGREES * between + (count - 1) * own) / (PRIOR_DEGREES + count - 1))
-        margin = -special.ndtri(alpha / 2) * math.sqrt((float(variances.mean()) + between) / count)
-        return Estimate(value, value - float(margin), value + float(margin))
+        return mean_over_players(*self._contrast_by_player(weights), spread, alpha)
 
     @cached_property
     def spread(self) -> float:
@@ -187,21 +184,3 @@ class Trial:
         if self._arms is not None:
             return np.asarray(games.arms == self._arms.index(arm))
         return np.all([games.arms == 0, *(games.barred[card] == (card in arm) for card in cards)], axis=0)
-
-
-def _share_over_players(shares: Float64s, counts: Float64s, card: int, alpha: float) -> Estimate:
-    """Return the mean of a card's share over the players.
-
-    Three players say little of their spread, so it is moderated by that of all the cards (Smyth, 2004), on the arcsine
-    scale, where it depends least on the share.
-    """
-    players, value = len(shares), float(shares[:, card].mean())
-    sampled = intervals.share(value * counts[:, card].sum(), counts[:, card].sum(), alpha)
-    if players == 1 or sampled.low is None or sampled.high is None:
-        return sampled
-    variances = np.arcsin(np.sqrt(shares)).var(axis=0, ddof=1)
-    degrees = PRIOR_DEGREES + players - 1
-    variance = (PRIOR_DEGREES * np.median(variances) + (players - 1) * variances[card]) / degrees
-    margin = special.stdtrit(degrees, 1 - alpha / 2) * math.sqrt(variance / players)
-    low, high = np.sin(np.clip(math.asin(math.sqrt(value)) + np.array([-margin, margin]), 0, math.pi / 2)) ** 2
-    return Estimate(value, min(float(low), sampled.low), max(float(high), sampled.high))
