@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairgame.arrays import Bools, Float64s, Int64s
+from fairgame.arrays import Bools, Float64s, Int32s, Int64s
 from fairgame.exact.graph import END, START, Effect, concat_ranges
 from fairgame.exact.markov_chain import MarkovChain
 from fairgame.exact.node_positions import positions_at
@@ -73,7 +73,7 @@ def _sample_paths(chain: MarkovChain, in_setup: Bools, n: int, seed: int, max_tu
     while len(games):
         low, high = edges.first[nodes], edges.first[nodes + 1]
         drawn = cumulative[low] + rng.random(len(games)) * (cumulative[high] - cumulative[low])
-        edge = (np.searchsorted(cumulative, drawn, side="right") - 1).clip(low, high - 1)
+        edge = _last_not_above(cumulative, drawn, low, high)
         label = edges.label[edge]
         targets = edges.target[edge]
         turned = ends_turn[label] & ~in_setup[nodes]
@@ -83,3 +83,12 @@ def _sample_paths(chain: MarkovChain, in_setup: Bools, n: int, seed: int, max_tu
         going = (targets != END) & ~chain.in_lockup[targets] & (turns < max_turns)
         games, nodes, turns = games[going], targets[going], turns[going]
     return np.concatenate(records, axis=1), last_labels
+
+
+def _last_not_above(ordered: Float64s, wanted: Float64s, low: Int32s, high: Int32s) -> Int32s:
+    """Bisect between each `low` and `high`. Those are a few edges, where `np.searchsorted` would search millions."""
+    while (high - low > 1).any():
+        middle = low + (high - low) // 2
+        is_above = ordered[middle] > wanted
+        low, high = np.where(is_above, low, middle), np.where(is_above, middle, high)
+    return low

@@ -2,7 +2,7 @@
 
 import importlib
 import webbrowser
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
@@ -18,6 +18,7 @@ from fairgame.files.atomic import expand_path
 from fairgame.questions.options import AnyGame, AnyPath, SharedOptions, with_shared_options
 from fairgame.questions.playtests.command import playtests
 from fairgame.questions.report import COMMAND
+from fairgame.questions.report.compile_ahead import compiling_ahead
 from fairgame.questions.report.scorecard import scorecard_rows
 from fairgame.questions.report.wording import (
     brief_document,
@@ -163,7 +164,7 @@ def _report(given: Sequence[AnyGame], out: AnyPath | bool | None, summary: bool,
     if out is None or out is False:
         if summary:
             raise InputError('A summary is a file, so it needs a folder: add out="reports".')
-        made = {name: Report(Review(subject).complete()) for name, subject in subjects.items()}
+        made = {name: Report(_completed(subject)) for name, subject in subjects.items()}
         return Reports(made) if several else made.popitem()[1]
     root = expand_path(out) if out is not True else DEFAULT_FOLDER if several else DEFAULT_FOLDER / next(iter(subjects))
     files = {
@@ -182,6 +183,13 @@ def _report(given: Sequence[AnyGame], out: AnyPath | bool | None, summary: bool,
     return Reports(made, (root / "index.html", *(path for one in made.values() for path in one.paths)))
 
 
+def _completed(subject: Subject, *meanwhile: Callable[[], None]) -> Review:
+    review = Review(subject)
+    with compiling_ahead():
+        side_by_side([review.complete, *meanwhile])
+    return review
+
+
 def _review_for_page(subject: Subject) -> Review:
     """Answer every question. Matplotlib is slow to import, so that is done meanwhile."""
 
@@ -189,9 +197,7 @@ def _review_for_page(subject: Subject) -> Review:
         with exclusively("import"):
             importlib.import_module("fairgame.documents.renderers.svg")
 
-    review = Review(subject)
-    side_by_side([review.complete, import_charts])
-    return review
+    return _completed(subject, import_charts)
 
 
 def _with_unique_names(subjects: Sequence[Subject]) -> dict[str, Subject]:
