@@ -19,8 +19,9 @@ from fairgame.learning.cards import Cards, cards_of, find_held, find_named
 from fairgame.learning.domain import Domain, numeric_domain
 from fairgame.learning.gaps import add_gap_rows, find_gaps
 from fairgame.learning.survey import Survey
-from fairgame.learning.view import Group, lay_out_view, narrowed
+from fairgame.learning.view import Group, lay_out_view
 from fairgame.players.network.observation import (
+    BLOCK,
     INPUT_BIAS,
     MAX_LINKS,
     Encoding,
@@ -58,7 +59,7 @@ def design_network(layout: Layout, survey: Survey) -> Design:
 class _Designer:
     def __init__(self, layout: Layout, survey: Survey) -> None:
         self.layout, self.survey, self.seats = layout, survey, layout.rules.players
-        self.view, self.groups = lay_out_view(layout)
+        _, self.groups = lay_out_view(layout)
         self.sheets = cards_of(layout)
         self.basis = BasisBuilder()
         self.card_names: dict[int, list[str]] = {}
@@ -89,16 +90,17 @@ class _Designer:
             self._add_lone_number(place)
         inputs = np.flatnonzero((self.low != self.usual) | (self.high != self.usual))
         others = link_numbers, gaps.slots, gaps.holdings, boards.cells[:, 0], np.array(boards.pawn)
-        used = np.unique(np.concatenate([inputs, *(one.ravel() for one in others)])).astype(np.int32)
+        used = np.unique(np.concatenate([inputs, *(one.ravel() for one in others)]))
+        padded = np.arange(-(-self.count // BLOCK) * BLOCK)
         is_plain = (self.shift == 0) & (self.low <= self.usual) & (self.usual <= self.high)
         encoding = Encoding(
-            reader=narrowed(self.view, used),
+            reader=lay_out_view(self.layout, used)[0],
             shift=self.shift,
             low=self.low,
             high=self.high,
             usual=self.usual,
-            used=used,
-            quiet=np.where(is_plain, self.usual, np.iinfo(np.int64).min)[used],
+            quiet=np.resize(np.where(is_plain, self.usual, np.iinfo(np.int64).min), len(padded)),
+            used=np.packbits(np.isin(padded, used), bitorder="little").view(np.int64),
             first_row=self.first_row,
             seat_stride=self.seat_stride,
             first_option=self.first_option,

@@ -125,7 +125,7 @@ def empty_tape(encoding: Encoding, seats: int, max_options: int) -> Tape:
         values=np.zeros((MAX_CHOICES + 1, seats), np.float32),
         errors=np.zeros((MAX_CHOICES + 1, seats), np.float32),
         blind=np.full(3, -1, np.int64),
-        numbers=np.zeros(len(encoding.low), np.int64),
+        numbers=np.zeros(len(encoding.quiet), np.int64),
         options=np.zeros(max_options, np.int32),
         by_seat=np.zeros((2, seats)),
         unit_slopes=np.zeros(WIDTH, np.float32),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgame.arrays import Int32s
+from fairgame.arrays import Int32s, Int64s
 from fairgame.authoring.state import Field
 from fairgame.engine.layout import Layout
 from fairgame.engine.runtime.views import REMEMBERED_CHOICES
@@ -25,8 +25,11 @@ class Group:
         return self.seat_offset == 0
 
 
-def lay_out_view(layout: Layout) -> tuple[View, list[Group]]:
-    """Return the view of a game and its groups. Any numbers after the last group are the seat's remembered choices."""
+def lay_out_view(layout: Layout, used: Int64s | None = None) -> tuple[View, list[Group]]:
+    """Return the view of a game and its groups. Any numbers after the last group are the seat's remembered choices.
+
+    The view reads only the numbers that are `used`, if those are given.
+    """
     seats = layout.rules.players
     watched = {index: place for place, index in enumerate(layout.watched)}
     memories = len(layout.scalars) + layout.memory_offset + layout.memory_size * np.arange(seats)[:, None]
@@ -49,16 +52,17 @@ def lay_out_view(layout: Layout) -> tuple[View, list[Group]]:
         columns.append(memories + 2 * len(watched) + np.arange(REMEMBERED_CHOICES))
     sources = np.hstack([np.zeros((seats, 0)), *columns]).astype(np.int32)
     floats = [place for group in groups if group.field.kind is float for place in group.places]
-    places = np.arange(sources.shape[1], dtype=np.int32)
-    view = View(len(places), places, np.ascontiguousarray(sources), np.array(floats, np.int32), int(not layout.secrets))
-    return view, groups
+    places = np.arange(sources.shape[1]) if used is None else used[used < sources.shape[1]]
+    read_floats = np.intersect1d(floats, places).astype(np.int32)
+    return View(sources.shape[1], _runs(places, sources[:, places]), read_floats, int(not layout.secrets)), groups
 
 
-def narrowed(view: View, used: Int32s) -> View:
-    """Return a whole view without the numbers that are not `used`."""
-    places = used[used < view.size]
-    floats = view.floats[np.isin(view.floats, places)]
-    return view._replace(places=places, sources=np.ascontiguousarray(view.sources[:, places]), floats=floats)
+def _runs(places: Int64s, sources: Int32s) -> Int32s:
+    """Return the stretches over which the places, and every seat's sources, go up by one."""
+    table = np.vstack([places, sources])
+    starts = np.flatnonzero((np.diff(table, prepend=-2) != 1).any(axis=0))
+    runs = np.column_stack([places[starts], np.diff(starts, append=len(places)), sources[:, starts].T])
+    return np.ascontiguousarray(runs, np.int32)
 
 
 def _rows_seen(layout: Layout, field: Field) -> list[tuple[int | None, np.ndarray]]:

@@ -15,6 +15,7 @@ from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH
 
 MAX_NUMBERS = 3000  # in a view. With the next four, the rows of a choice fit a kernel's stack buffers of 4,096
 MAX_OPTIONS = 800
+BLOCK = 64  # numbers, as many as an int64 has bits
 MAX_LINKS = 4  # numbers of the view that are about one option
 MAX_GAP_ROWS = 512
 MAX_BOARD_CELLS = 512
@@ -52,8 +53,7 @@ class View(NamedTuple):
     """Where the numbers come from."""
 
     size: int  # the numbers before the `Extra` ones
-    places: Int32s  # those of them that are read
-    sources: Int32s  # by seat and each of those, an index into the flat state
+    runs: Int32s  # of those that are read: the first, their count, and for each seat where the flat state has them
     floats: Int32s  # the numbers that are floats
     is_open: int  # whether the game has no secrets, so that a seat knows the step so far
 
@@ -66,8 +66,8 @@ class Encoding(NamedTuple):
     low: Int64s
     high: Int64s
     usual: Int64s  # the value that picks no row
-    used: Int32s  # the numbers that the network depends on
-    quiet: Int64s  # for each of those, a value that is usual just as it is read, or else one that it never has
+    quiet: Int64s  # a value that is usual just as it is read, or else one that it never has. It fills whole blocks
+    used: Int64s  # for each block of numbers, a bit for each that the network depends on
     first_row: Int64s  # the row of value 0
     seat_stride: Int64s  # the rows between those of one seat and the next, for a number that may name a seat
     first_option: Int64s  # by decision
@@ -87,8 +87,10 @@ class Encoding(NamedTuple):
 def read_view(t: Frame, view: View, numbers: Int64s) -> None:
     """Fill `numbers` with all that the asked seat may know."""
     seat, size = t.asked, view.size
-    for index in range(len(view.places)):
-        numbers[view.places[index]] = t.scalars[view.sources[seat, index]]
+    for run in range(len(view.runs)):
+        first, source = int(view.runs[run, 0]), int(view.runs[run, 2 + seat])
+        for offset in range(view.runs[run, 1]):
+            numbers[first + offset] = t.scalars[source + offset]
     for place in view.floats:
         numbers[place] = int(min(max(bits_to_float(numbers[place]) * FLOAT_SCALE, -1e18), 1e18))
     for place in range(size, size + Extra.END):
@@ -144,21 +146,29 @@ def list_legal(t: Frame, options: Int32s) -> None:
 def input_rows(t: Frame, encoding: Encoding, numbers: Int64s, options: Int32s, rows: Int32s, start: int) -> int:
     """Write the rows of the first layer from `rows[start]`, and return where they end. This clips the `numbers`."""
     rows[start] = INPUT_BIAS
-    end, listed, seat = start + 1, start + 1, t.asked
-    for index in range(len(encoding.used)):  # most are usual, so `rows` first lists those that may not be
-        place = encoding.used[index]
-        rows[listed] = place
-        listed += numbers[place] != encoding.quiet[index]
-    for index in range(start + 1, listed):
-        place = rows[index]
-        numbers[place] = min(max(numbers[place] >> encoding.shift[place], encoding.low[place]), encoding.high[place])
-        rows[end] = encoding.first_row[place] + numbers[place] + seat * encoding.seat_stride[place]
-        end += numbers[place] != encoding.usual[place]
+    end, seat = start + 1, t.asked
+    for block in range(len(encoding.used)):
+        unusual = encoding.used[block] and encoding.used[block] & _not_quiet(numbers, encoding.quiet, block * BLOCK)
+        while unusual:
+            place = block * BLOCK + nth_bit(unusual, 0)
+            number = min(max(numbers[place] >> encoding.shift[place], encoding.low[place]), encoding.high[place])
+            numbers[place] = number
+            rows[end] = encoding.first_row[place] + number + seat * encoding.seat_stride[place]
+            end += number != encoding.usual[place]
+            unusual &= unusual - 1
     if t.offered and t.choices <= MAX_LISTED_OPTIONS:
         for place in range(t.choices):
             rows[end + place] = encoding.legal_rows + encoding.first_option[t.decision] + options[place]
         end += t.choices
     return _board_rows(encoding, numbers, rows, _gap_rows(encoding, numbers, rows, end))
+
+
+def _not_quiet(numbers: Int64s, quiet: Int64s, first: int) -> int:
+    """Return a bit for each number of a block that may be unusual. LLVM compares several at once."""
+    bits = 0
+    for offset in range(BLOCK):
+        bits |= int(numbers[first + offset] != quiet[first + offset]) << offset
+    return bits
 
 
 def _gap_rows(encoding: Encoding, numbers: Int64s, rows: Int32s, end: int) -> int:
