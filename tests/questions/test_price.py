@@ -200,3 +200,27 @@ def test_a_slip_in_one_cost_of_a_large_sheet_is_never_called_fine(shop):
     found = fg.price(game, rules={"cards": sheet}, play="value", effort=EFFORT)
     assert found.table["verdict"]["slip"] == "undecided"
     assert 'Check the cost of "Slip"' in " ".join(repr(found).split())
+
+
+def test_a_card_that_stands_in_for_another_is_tried_alone(shop):
+    sheet = write(shop.with_name("stand_in.csv"), [*EVEN, ("Ogre", 3, 6, 0), ("Troll", 4, 7, 0)])
+    game = shop_with_a_bot(shop, "stand_in.py")
+    # Once the ogre is dearer, the bot takes the troll at any cost, and does not pay for it.
+    needed = "(one == 9 and cards.cost[8] > 3)"
+    text = game.read_text("utf-8").replace("gain = ", f"gain = 99 * {needed} + ")
+    game.write_text(
+        text.replace("cards.cost[one] <=", f"cards.cost[one] * (not {needed}) <=").replace(
+            "-= cards.cost[card]", f"-= cards.cost[card] * (not {needed.replace('one', 'card')})"
+        ),
+        encoding="utf-8",
+    )
+    table = fg.price(game, rules={"cards": sheet}, play="value", effort=EFFORT).table
+    assert table["verdict"][["ogre", "troll"]].tolist() == ["strong", "strong"]
+    assert 6 <= table["fair_cost"]["troll"] <= 8
+
+
+def test_exact_copies_of_a_card_get_the_same_verdict(shop):
+    sheet = write(shop.with_name("copies.csv"), [*EVEN, ("Snail", 8, 4, 0), ("Slug", 8, 4, 0)])
+    table = fg.price(shop_with_a_bot(shop, "copies.py"), rules={"cards": sheet}, play="value", effort=EFFORT).table
+    assert table["verdict"][["snail", "slug"]].tolist() == ["weak", "weak"]
+    assert table["fair_cost"]["snail"] == table["fair_cost"]["slug"] < 8
