@@ -15,6 +15,7 @@ from fairgame.stats.intervals import Estimate
 
 POPULAR = 1.3  # a strong card that is used this many times as much as its peers is brought to their use, not worth
 CONFIRMING_ROUNDS = 2
+MIN_FIRST_RISE = 2  # doubling a cost of 1 is too small a step to show anything
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,8 @@ class CostSearch:
         points = self._points[card]
         if self.sides[card] < 0:
             return min(math.ceil(points[-1].cost / 2), math.ceil(points[-1].cost) - 1) if points[-1].cost else 0
-        return max(round(points[-1].cost * (2 if len(points) == 1 else 1.5)), math.floor(points[-1].cost) + 1)
+        times, least = (2, MIN_FIRST_RISE) if len(points) == 1 else (1.5, 1)
+        return max(round(points[-1].cost * times), math.floor(points[-1].cost) + least)
 
     def _may_try(self, card: int, cost: int) -> bool:
         return cost >= 0 and cost != self.lab.cards.cost(card) and self.lab.allows(card, cost)
