@@ -11,10 +11,12 @@ from dataclasses import dataclass
 from fairgame.questions.price.lab import Lab
 from fairgame.questions.price.norms import Norm, usual_use
 from fairgame.questions.price.trials import Trial
+from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate
 
 POPULAR = 1.3  # a strong card that is used this many times as much as its peers is brought to their use, not worth
 CONFIRMING_ROUNDS = 2
+SECOND_TEST = 0.2  # of a weak card's error rate
 MIN_FIRST_RISE = 2  # doubling a cost of 1 is too small a step to show anything
 
 
@@ -38,7 +40,8 @@ class CostSearch:
         self._points = {card: [Point(lab.cards.cost(card), self._pull(screen, card, worths[card]))] for card in sides}
         self.last: Trial | None = None  # the latest trial, which has all the players
         self.tried: dict[int, int] = {}  # the costs in it
-        self._spread = screen.spread
+        self._first_tried: dict[int, int] = {}  # those in the first trial, which are the furthest from the sheet's
+        self._screen, self._spread = screen, screen.spread
         self._too_cheap: dict[int, int] = {}  # the highest cost at which a weak card was seen to stand out
 
     def run(self) -> None:
@@ -47,6 +50,7 @@ class CostSearch:
             costs = {card: cost for card, cost in costs.items() if self._may_try(card, cost)}
             if costs:
                 self.last, self.tried = self._try(costs, quick), costs
+                self._first_tried = self._first_tried or costs
         nearest = {card: math.ceil(self.lab.cards.cost(card)) - 1 for card in self._too_cheap}
         if untried := {card: cost for card, cost in nearest.items() if cost > self._too_cheap[card]}:
             self._try(untried, quick=False)
@@ -62,6 +66,23 @@ class CostSearch:
             cost = max(cost, self._too_cheap[card] + 1)
             return cost if cost < first.cost else None
         return cost
+
+    def helped(self, alpha: float) -> set[int]:
+        """Return the weak cards that have a fair cost, and that players are shown to use more at a lower one.
+
+        Near its fair cost some players may pass a card over. It then gets a second test, at the first trial's cost.
+        """
+
+        def used_more(trial: Trial, card: int, rate: float) -> bool:
+            gain = intervals.difference(trial.use_estimate(card, rate), self._screen.use_estimate(card, rate))
+            return (gain.low or 0.0) > 0
+
+        weak = {card for card in self.tried if self.sides[card] < 0 and self.fair_cost(card) is not None}
+        shown = {card for card in weak if self.last and used_more(self.last, card, alpha * (1 - SECOND_TEST))}
+        if doubtful := {card for card in weak - shown if self._first_tried.get(card, math.inf) < self.tried[card]}:
+            again = self.lab.trial("costs", [], self._first_tried)
+            shown |= {card for card in doubtful if used_more(again, card, alpha * SECOND_TEST)}
+        return shown
 
     def confirm(self, costs: Mapping[int, int]) -> dict[int, int]:
         """Return those of some costs that, all together and on fresh games, each bring a card nearer to its peers."""

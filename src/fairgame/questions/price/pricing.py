@@ -22,7 +22,6 @@ from fairgame.questions.price.norms import Norm, norms_of
 from fairgame.questions.price.pairs import Pair, arms_of, confirm_pairs, likely_pairs
 from fairgame.questions.price.plans import Plan, find_plans
 from fairgame.questions.price.trials import Trial
-from fairgame.stats import intervals
 from fairgame.stats.intervals import DEFAULT_ALPHA, Estimate
 
 Verdict = Literal["strong", "weak", "fine", "undecided"]
@@ -192,19 +191,14 @@ def _find_costs(
     worths = {card: priced[card].worth.value or 0.0 for card in sides}
     search = CostSearch(lab, screen, [one.norm for one in priced], worths, sides)
     search.run()
+    helped = search.helped(alpha)
     for card, side in sides.items():
-        cost = search.fair_cost(card)
         if side > 0:
-            priced[card] = replace(priced[card], fair_cost=cost)
-        elif search.last and card in search.tried:
-            gain = intervals.difference(search.last.use_estimate(card, alpha), screen.use_estimate(card, alpha))
-            is_weak = cost is not None and (gain.low or 0.0) > 0
-            priced[card] = replace(
-                priced[card],
-                tested=True,
-                verdict="weak" if is_weak else "undecided",
-                fair_cost=cost if is_weak else None,
-            )
+            priced[card] = replace(priced[card], fair_cost=search.fair_cost(card))
+        elif card in helped:
+            priced[card] = replace(priced[card], tested=True, verdict="weak", fair_cost=search.fair_cost(card))
+        elif card in search.tried:
+            priced[card] = replace(priced[card], tested=True, verdict="undecided")
     strong = [card for card, side in sides.items() if side > 0]
     stuck = {card: 1 for card in strong if priced[card].fair_cost is None}
     if 0 < len(stuck) < len(strong):  # these may have stood in for the others, which were made dearer too
