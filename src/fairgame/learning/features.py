@@ -90,7 +90,7 @@ class _Designer:
             self._add_lone_number(place)
         inputs = np.flatnonzero((self.low != self.usual) | (self.high != self.usual))
         others = link_numbers, gaps.slots, gaps.holdings, boards.cells[:, 0], np.array(boards.pawn)
-        used = np.unique(np.concatenate([inputs, *(one.ravel() for one in others)]))
+        used = np.unique(np.concatenate([inputs, *(one.ravel() for one in others)], dtype=np.int64))
         padded = np.arange(-(-self.count // BLOCK) * BLOCK)
         is_plain = (self.shift == 0) & (self.low <= self.usual) & (self.usual <= self.high)
         encoding = Encoding(
