@@ -18,6 +18,7 @@ from numba.core.compiler_lock import global_compiler_lock
 import fairgame as fg
 import kit
 from fairgame.engine.compiler import unit_compiler
+from fairgame.engine.compiler.assembly import filled_in
 from fairgame.engine.kernels import call_at
 from fairgame.engine.layout import Schema
 from fairgame.engine.linking import LoadedCode, optimise_and_emit, unresolved
@@ -128,7 +129,7 @@ def _lower(compiler, name):
         symbol = compiler.functions[name].instance(ARGUMENT_TYPES).symbol
         for instance in list(compiler.instances.values())[before:]:
             for module in instance.modules:
-                binding.parse_assembly(cgutils.normalize_ir_text(str(module)))
+                binding.parse_assembly(cgutils.normalize_ir_text(filled_in(str(module), lambda *_: 0)))
     except (Uncompilable, RuntimeError) as error:  # with the second, LLVM rejects what Numba wrote
         while len(compiler.instances) > before:
             compiler.instances.popitem()

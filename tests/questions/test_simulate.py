@@ -9,7 +9,6 @@ import pytest
 from matplotlib.text import Text
 
 import fairgame as fg
-from fairgame.engine import kernels
 from fairgame.simulation import tallies
 from kit import small
 
@@ -150,10 +149,8 @@ def test_importing_everything_keeps_pythons_own_list():
 
 def test_threads_that_reach_a_new_kernel_together_load_it_once(monkeypatch):
     loads = []
-    internal_unit = kernels.internal_unit
-    monkeypatch.setattr(
-        kernels, "internal_unit", lambda exports: loads.append(time.sleep(0.1)) or internal_unit(exports)
-    )
+    code_of = tallies._add_tiles._code
+    monkeypatch.setattr(tallies._add_tiles, "_code", lambda types: loads.append(time.sleep(0.1)) or code_of(types))
     monkeypatch.setattr(tallies._add_tiles, "_loaded", {})
     fg.simulate(TIES, n=1000, threads=4)
     assert len(loads) == 1
