@@ -7,7 +7,7 @@ import pytest
 
 import fairgame as fg
 from fairgame.engine.kernels import Kernel
-from fairgame.exact.branches import run_branches
+from fairgame.exact.breadth_first import run_branches
 from fairgame.players.driver import _play_games, _script_next_step, _search
 from fairgame.questions.report import compile_ahead
 from fairgame.simulation.tallies import _add_tiles

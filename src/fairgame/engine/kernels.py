@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.authoring.error_locations import PACKAGE_FOLDER
-from fairgame.concurrency import exclusively
+from fairgame.concurrency import cores, exclusively, max_threads
 from fairgame.engine.cache import cached, package_digest
 from fairgame.engine.layout import Schema
 from fairgame.engine.linking import Code, LoadedCode, marks_symbol, optimise_and_emit, prune_and_emit, unresolved
@@ -24,6 +24,7 @@ from fairgame.engine.translation.unit import Unit
 P = ParamSpec("P")
 R = TypeVar("R")
 RESULT_CTYPES: dict[object, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool}
+_running: list[None] = []  # an item for each thread that is within `call_at`
 
 
 @room_for_deep_trees()
@@ -68,10 +69,19 @@ def call_at(address: int, result_type: object, *arguments: Any) -> Any:
     scalars = [scalar for arg in passed for scalar in _flatten_argument(arg)]
     function = _function_at(address, tuple(map(type, scalars)))
     output = (ctypes.c_int64 * 2)()
-    status = function(output, ctypes.byref(output, 8), *scalars)
+    _running.append(None)
+    try:
+        status = function(output, ctypes.byref(output, 8), *scalars)
+    finally:
+        _running.pop()
     if status not in RETURNED:
         raise StatusError(status)
     return RESULT_CTYPES[result_type].from_buffer(output).value if result_type in RESULT_CTYPES else None
+
+
+def idle_cores() -> int:
+    """Return how many cores `--threads` allows, beyond this thread's and those that are running machine code."""
+    return max(min(max_threads.get() or cores(), cores()) - 1 - len(_running), 0)
 
 
 @functools.lru_cache(maxsize=1000)
@@ -87,6 +97,8 @@ class Kernel(Generic[P, R]):
     Arguments may be numbers, frames, C-contiguous arrays and named tuples of those, whose fields must be read by name.
     A kernel has no guards: nothing checks its indices or overflow.
     """
+
+    level = 3  # of LLVM's optimisation
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
@@ -104,7 +116,7 @@ class Kernel(Generic[P, R]):
 
     def _code(self, signature: tuple[Any, ...]) -> Code:
         def translated() -> Code:
-            return compiled(internal_unit({"kernel": self.function}), Schema(), {"kernel": signature}, level=3)
+            return compiled(internal_unit({"kernel": self.function}), Schema(), {"kernel": signature}, self.level)
 
         source = self.function.__code__
         if PACKAGE_FOLDER not in Path(source.co_filename).parents:
@@ -114,6 +126,12 @@ class Kernel(Generic[P, R]):
 
     def __call__(self, *arguments: P.args, **_: P.kwargs) -> R:
         return call_at(self.address(*arguments), self.function.__annotations__["return"], *arguments)
+
+
+class ShortLoopKernel(Kernel[P, R]):
+    """A kernel whose inner loops have a few laps, as over a node's edges. Vectorising those costs a tenth more."""
+
+    level = 2
 
 
 class BoundKernel:

@@ -68,7 +68,7 @@ def optimise_and_emit(module: Any, exports: Collection[str], level: int, inlinin
     _hide_all_but(module, exports)
     machine = target_machine(level)
     options = binding.create_pipeline_tuning_options(speed_level=level)
-    options.loop_vectorization = options.loop_unrolling = level > 1
+    options.loop_vectorization = options.loop_unrolling = level > 2
     if inlining:
         options.inlining_threshold = inlining
     builder = binding.create_pass_builder(machine, options)

@@ -1,98 +1,97 @@
-"""The explorer's kernel: runs every branch of each node's step, breadth first, and records the results as edges.
+"""Expands nodes: runs every branch of each node's step, and lists the results.
 
 A branch is one script: one sequence of chance outcomes and choices within a step. All progress is kept in the frame and
-the `GraphBuilder`, so the kernel can stop after any branch and resume later.
+the `Expander`, so expanding can stop after any branch and resume later. Unless loops are merged, it only reads the
+graph, so several threads can expand nodes at once.
 """
 
 import math
+from enum import IntEnum
+from typing import NamedTuple
 
-from fairgame.arrays import Int64s
-from fairgame.engine.kernels import Kernel
+import numpy as np
+
+from fairgame.arrays import Float64s, Int32s, Int64s
 from fairgame.engine.runtime.frame import Frame, Halt
 from fairgame.engine.runtime.game_loop import clear_results, clear_scratch, is_over
 from fairgame.engine.runtime.notes import total_labels
 from fairgame.engine.runtime.primitives import try_call
 from fairgame.engine.runtime.scripts import next_script
-from fairgame.exact.graph import END, START, Effect
-from fairgame.exact.graph_builder import (
-    MAX_EXACT_INT,
-    Count,
-    GraphBuilder,
-    close_action,
-    drain_queue,
-    enqueue,
-    has_room_for_queue,
-    intern_cached,
-    queue_is_full,
-)
+from fairgame.exact.branch_list import UNNUMBERED, Cell, Head, append, clear, effect_place, is_full
+from fairgame.exact.graph import Effect
+from fairgame.exact.graph_builder import MAX_EXACT_INT, Count, GraphBuilder
 from fairgame.players.intern_table import intern_key, look_up
-from fairgame.players.state_keys import pack, unpack
+from fairgame.players.state_keys import KeyBuffer, empty_key_buffer, pack, unpack
+
+LIKELY_EFFECTS = 1024  # a power of 2
+CACHE_LINE = 16  # int64s, on any processor
 
 
-@Kernel
-def add_start_node(t: Frame, builder: GraphBuilder, rotations: Int64s) -> None:
-    """Create `END` and `START`, with an equally likely edge from `START` to the frame's position in each rotation."""
-    for node in (END, START):
-        builder.key.int64s[0] = -1 - node  # no position packs to an int64 whose last byte has its top bit set
-        intern_key(builder.nodes, builder.key.int64s, 1)
-    no_effect = intern_key(builder.effects, builder.effect, len(builder.effect))
-    for rotation in rotations:
-        drain_queue(builder)
-        t.rotation = rotation
-        enqueue(builder, pack(t, t.script, 0, builder.key), no_effect, 1.0, float(len(rotations)))
-    close_action(builder, 0)
-    drain_queue(builder)
-    builder.counts[Count.NODE] = START + 1
-    builder.first_action[START + 1] = 1
+class SoFar(IntEnum):
+    """The indices of `Expander.so_far`."""
+
+    BRANCHES = 0
+    CUTS = 1
 
 
-@Kernel
-def run_branches(t: Frame, builder: GraphBuilder, max_branches: int) -> int:
-    """Run branches until all nodes are expanded, an array needs to grow, or `max_branches` have run.
+class Expander(NamedTuple):
+    """One thread's progress within a node."""
 
-    Return 0, or the status of a branch that failed.
+    so_far: Int64s  # indexed by `SoFar`
+    covered: Float64s  # one number: the total probability of the node's branches so far
+    origin: Int64s  # the position at the start of the node's step
+    key: KeyBuffer  # scratch
+    likely_effects: Int32s  # by a branch's number within its node: the index in the list of its effect at the last node
+
+
+def new_expander(position_size: int) -> Expander:
+    """Return an expander whose arrays share no line of the processor's cache with another's."""
+
+    def int64s(size: int) -> Int64s:
+        return np.zeros(size + 2 * CACHE_LINE, np.int64)[CACHE_LINE:-CACHE_LINE]
+
+    return Expander(
+        so_far=int64s(len(SoFar)),
+        covered=int64s(1).view(np.float64),
+        origin=int64s(position_size),
+        key=empty_key_buffer(position_size),
+        likely_effects=np.zeros(LIKELY_EFFECTS, np.int32),
+    )
+
+
+def expand(
+    t: Frame, expander: Expander, builder: GraphBuilder, branches: Int64s, node: int, end: int, most: int
+) -> tuple[int, int]:
+    """Fill a list with at `most` so many branches of the nodes from `node` up to `end`.
+
+    Return the first node that is not finished, and 0 or the status of a branch that failed.
     """
-    counts = builder.counts
-    status = 0
-    branch_limit = counts[Count.BRANCHES] + max_branches
-    while not status and _has_work(builder, branch_limit) and has_room_for_queue(builder, t.remembers, t.merges):
-        status = _fill_queue(t, builder, branch_limit)
-        drain_queue(builder)
-    return status
-
-
-def _has_work(builder: GraphBuilder, branch_limit: int) -> bool:
-    return bool(builder.counts[Count.BRANCHES] < branch_limit and builder.counts[Count.NODE] < builder.nodes.size[0])
-
-
-def _fill_queue(t: Frame, builder: GraphBuilder, branch_limit: int) -> int:
-    """Run branches until the queue is full or the work is done. Return 0, or the status of a branch that failed."""
-    counts = builder.counts
-    while _has_work(builder, branch_limit) and not queue_is_full(builder):
-        if not counts[Count.NODE_BRANCHES]:
-            _begin_node(t, builder)
-        _rewind(t, builder)
+    clear(branches)
+    longest_key = len(expander.key.int64s)
+    while node < end and branches[Head.BRANCHES] < most and not is_full(branches, longest_key, builder.effect_size):
+        if not expander.so_far[SoFar.BRANCHES]:
+            _begin_node(t, expander, builder, node)
+        _rewind(t, expander)
         status = try_call(t.advance_at, t)
         if status and not t.halt:
-            return status
-        _add_branch(t, builder)
-        _next_branch(t, builder)
-    return 0
+            return node, status
+        record = _list_branch(t, expander, builder, branches, node)
+        node += _next_branch(t, expander, branches, record)
+    return node, 0
 
 
-def _begin_node(t: Frame, builder: GraphBuilder) -> None:
-    """Load the next node into the frame, and save its position for `_rewind`."""
-    unpack(t, builder.nodes, builder.counts[Count.NODE])
+def _begin_node(t: Frame, expander: Expander, builder: GraphBuilder, node: int) -> None:
+    """Load a node into the frame, and save its position for `_rewind`."""
+    unpack(t, builder.nodes, node)
     for index in range(t.position_size):
-        builder.origin[index] = t.position[index]
-    builder.covered[0] = 0.0
-    builder.counts[Count.NODE_CUTS] = 0
+        expander.origin[index] = t.position[index]
+    expander.covered[0] = 0.0
+    expander.so_far[SoFar.CUTS] = 0
 
 
-def _rewind(t: Frame, builder: GraphBuilder) -> None:
+def _rewind(t: Frame, expander: Expander) -> None:
     """Put the frame back at the start of the current node's step."""
-    for index in range(t.position_size):
-        t.position[index] = builder.origin[index]
+    _restore_position(t, expander)
     clear_scratch(t)
     clear_results(t)
     t.halt = Halt.NONE
@@ -100,67 +99,69 @@ def _rewind(t: Frame, builder: GraphBuilder) -> None:
     t.branch_probability = 1.0
 
 
-def _add_branch(t: Frame, builder: GraphBuilder) -> None:
-    """Queue the branch that has just run, with its target, effect and probability."""
+def _restore_position(t: Frame, expander: Expander) -> None:
+    for index in range(t.position_size):
+        t.position[index] = expander.origin[index]
+
+
+def _list_branch(t: Frame, expander: Expander, builder: GraphBuilder, branches: Int64s, node: int) -> int:
+    """List the branch that has just run, with its target, effect and probability. Return where its record is."""
     key_length = 0  # an empty key stands for `END`
     if t.merges and (t.halt == Halt.CHOICE or t.halt == Halt.PAUSE):
-        key_length = _add_inner_node(t, builder)
+        key_length = _add_inner_node(t, expander, builder, node)
     elif t.halt == Halt.CHOICE:
-        for index in range(t.position_size):
-            t.position[index] = builder.origin[index]
-        key_length = pack(t, t.script, t.calls, builder.key)
+        _restore_position(t, expander)
+        key_length = pack(t, t.script, t.calls, expander.key)
     elif not t.halt and not is_over(t):
-        key_length = pack(t, t.script, 0, builder.key)
+        key_length = pack(t, t.script, 0, expander.key)
     numerator, denominator = _branch_chance(t)
     # Unless loops are merged, the notes before an open choice are made again after it, when the step is replayed.
-    effect = 0 if t.halt == Halt.CHOICE and not t.merges else _effect_id(t, builder)
-    enqueue(builder, key_length, effect, numerator, denominator)
-    builder.covered[0] += t.branch_probability
-    builder.counts[Count.BRANCHES] += 1
-    builder.counts[Count.NODE_BRANCHES] += 1
-    builder.counts[Count.NODE_CUTS] += t.halt == Halt.NEGLIGIBLE
-    builder.counts[Count.CUTS] += t.halt == Halt.NEGLIGIBLE
-    builder.counts[Count.ENDINGS] += key_length == 0
+    effect = int(Head.NO_EFFECT)
+    if t.halt != Halt.CHOICE or t.merges:
+        effect = _list_effect(t, expander, branches, builder.effect_size)
+    expander.covered[0] += t.branch_probability
+    expander.so_far[SoFar.BRANCHES] += 1
+    expander.so_far[SoFar.CUTS] += t.halt == Halt.NEGLIGIBLE
+    branches[Head.CUTS] += t.halt == Halt.NEGLIGIBLE
+    return append(branches, expander.key.int64s, key_length, effect, numerator, denominator)
 
 
-def _add_inner_node(t: Frame, builder: GraphBuilder) -> int:
+def _add_inner_node(t: Frame, expander: Expander, builder: GraphBuilder, parent: int) -> int:
     """Add the node at which a merging frame has halted, with its trail, and return the length of its key.
 
     A new node after too many laps is not added: the branch is cut, and the length is 0.
     """
-    parent, nodes = builder.counts[Count.NODE], builder.nodes
     laps = 0 if t.halt == Halt.CHOICE else t.lapped + (builder.laps[parent] if t.settled else 0)
-    length = _pack_inner_node(t, builder)
-    node = look_up(nodes, builder.key.int64s, length)
+    length = _pack_inner_node(t, expander)
+    node = look_up(builder.nodes, expander.key.int64s, length)
     if node < 0 and laps > builder.counts[Count.MAX_LAPS]:
         t.halt = Halt.NEGLIGIBLE
         return 0
     if node >= 0 and not builder.counts[Count.KEEPS_TRAILS]:
         return length
     if node < 0:
-        node = intern_key(nodes, builder.key.int64s, length)
+        node = intern_key(builder.nodes, expander.key.int64s, length)
         builder.laps[node] = laps
-    trail = builder.key.int64s
+    trail = expander.key.int64s
     trail[0] = parent
     for entry in range(t.settled, t.calls):
         trail[1 + entry - t.settled] = t.script[entry]
     builder.trails.target[intern_key(builder.trails.keys, trail, 1 + t.calls - t.settled)] = node
-    return _pack_inner_node(t, builder)  # again, since the trail has taken its buffer
+    return _pack_inner_node(t, expander)  # again, since the trail has taken its buffer
 
 
-def _pack_inner_node(t: Frame, builder: GraphBuilder) -> int:
+def _pack_inner_node(t: Frame, expander: Expander) -> int:
     """Pack the start of the step, and its script with the latest resume point in place of that loop's entries."""
-    for index in range(t.position_size):
-        t.position[index] = builder.origin[index]
+    _restore_position(t, expander)
     if not t.resume_end:
-        return pack(t, t.script, t.calls, builder.key)
+        return pack(t, t.script, t.calls, expander.key)
     for entry in range(t.resume_start):
         t.resume[entry] = t.script[entry]
-    return pack(t, t.resume, t.resume_end, builder.key)
+    return pack(t, t.resume, t.resume_end, expander.key)
 
 
-def _effect_id(t: Frame, builder: GraphBuilder) -> int:
-    """Return the number of the step's effect, trying first the effect that the same branch had at an earlier node."""
+def _list_effect(t: Frame, expander: Expander, branches: Int64s, size: int) -> int:
+    """Return the place of the step's effect in a list. It is added unless this branch had it at the last node."""
     if t.halt == Halt.NEGLIGIBLE:
         clear_results(t)
     elif t.halt:  # the step's result comes with its last edge, and only the notes with this one
@@ -170,27 +171,31 @@ def _effect_id(t: Frame, builder: GraphBuilder) -> int:
     total_labels(t)
     for slot in range(t.slot_count):
         t.hits[slot] = int(t.hits[slot] != 0)
-    if t.halt or is_over(t):
-        return _intern_effect(t, builder)
-    cache_slot = builder.counts[Count.NODE_BRANCHES] & (len(builder.likely_effects) - 1)
-    if not _has_effect(t, builder, builder.likely_effects[cache_slot]):
-        builder.likely_effects[cache_slot] = _intern_effect(t, builder)
-    return int(builder.likely_effects[cache_slot])
+    count = branches[Head.EFFECTS]
+    if not t.halt and not is_over(t):
+        cache_slot = expander.so_far[SoFar.BRANCHES] & (LIKELY_EFFECTS - 1)
+        place = effect_place(branches, min(expander.likely_effects[cache_slot], count - 1), size)
+        if count and _has_effect(t, branches[place + 1 :]):
+            return place
+        expander.likely_effects[cache_slot] = count
+    place = effect_place(branches, count, size)
+    branches[Head.EFFECTS] = count + 1
+    branches[place] = UNNUMBERED
+    _write_effect(t, branches[place + 1 :])
+    return place
 
 
-def _has_effect(t: Frame, builder: GraphBuilder, effect: int) -> bool:
-    """Return whether the step had this effect. Neither the step nor the effect may end the game."""
-    stored = builder.effects.data
-    start = effect * len(builder.effect)
+def _has_effect(t: Frame, effect: Int64s) -> bool:
+    """Return whether a step that came to its end, but not to the game's, had this effect."""
     for index in range(t.players, t.record_size):  # the scores come first, and are 0 until the end
-        if stored[start + Effect.RECORD + index] != t.record[index]:
+        if effect[Effect.RECORD + index] != t.record[index]:
             return False
-    return bool(stored[start + Effect.TURN] == t.turn_ended)
+    return bool(
+        effect[Effect.TURN] == t.turn_ended and not effect[Effect.OVER] | effect[Effect.CUT] | effect[Effect.PAUSED]
+    )
 
 
-def _intern_effect(t: Frame, builder: GraphBuilder) -> int:
-    """Return the number of the step's effect, adding it to the table if it is new."""
-    effect = builder.effect
+def _write_effect(t: Frame, effect: Int64s) -> None:
     effect[Effect.TURN] = t.turn_ended and not t.halt
     effect[Effect.CUT] = t.halt == Halt.NEGLIGIBLE
     effect[Effect.PAUSED] = t.halt == Halt.PAUSE
@@ -202,7 +207,6 @@ def _intern_effect(t: Frame, builder: GraphBuilder) -> int:
         effect[Effect.RECORD + index] = t.record[index]
     for index in range(t.role_count * t.players):
         effect[Effect.RECORD + t.record_size + index] = t.roles[index] if is_over(t) else 0
-    return intern_cached(builder.effects, builder.recent_effects, effect, len(effect))
 
 
 def _branch_chance(t: Frame) -> tuple[float, float]:
@@ -220,17 +224,14 @@ def _branch_chance(t: Frame) -> tuple[float, float]:
     return (numerator, denominator) if integral and denominator < MAX_EXACT_INT else (t.branch_probability, 0.0)
 
 
-def _next_branch(t: Frame, builder: GraphBuilder) -> None:
-    """Advance to the next script, and close the current action and node if their branches are exhausted."""
-    counts = builder.counts
+def _next_branch(t: Frame, expander: Expander, branches: Int64s, record: int) -> bool:
+    """Advance to the next script, and mark a record that ends an action or a node. Return whether it ends a node."""
     option = t.script[t.settled] if t.opened else 0
     has_next = next_script(t)
     if not has_next or (t.opened and t.scripted == t.settled + 1):
-        close_action(builder, option)
+        branches[record + Cell.OPTION] = option
     if not has_next:
-        builder.asked[counts[Count.NODE]] = t.opened
-        if t.remembers:
-            builder.info_state[counts[Count.NODE]] = t.open_info_state
-        counts[Count.NODE] += 1
-        counts[Count.NODE_BRANCHES] = 0
-        builder.first_action[counts[Count.NODE]] = counts[Count.ACTIONS]
+        branches[record + Cell.OPENED] = t.opened
+        branches[record + Cell.INFO_STATE] = t.open_info_state if t.opened else 0
+        expander.so_far[SoFar.BRANCHES] = 0
+    return not has_next

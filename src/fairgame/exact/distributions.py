@@ -7,7 +7,7 @@ import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int64s
 from fairgame.concurrency import exclusively, stop_if_cancelled
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.errors import BeyondSolver
 from fairgame.exact.graph import END, START, Edges
 from fairgame.exact.markov_chain import MarkovChain
@@ -120,7 +120,7 @@ def end_mask(chain: MarkovChain) -> Bools:
     return np.arange(chain.size) == END
 
 
-@Kernel
+@ShortLoopKernel
 def _propagate(
     edges: Edges,
     sccs: Components,

@@ -6,12 +6,18 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
+from fairgame.arrays import Int64s
+from fairgame.concurrency import cached_property
+from fairgame.engine.kernels import idle_cores
 from fairgame.engine.runtime.frame import Frame, Merging, Mode
 from fairgame.engine.translation.source import Uncompilable
-from fairgame.exact.branches import add_start_node, run_branches
+from fairgame.exact.branch_list import MAX_BRANCHES, USUAL_CELLS, list_length
+from fairgame.exact.branches import SoFar, new_expander
+from fairgame.exact.breadth_first import OWN_BRANCHES, add_start_node, run_branches
 from fairgame.exact.budget import BRANCH_WORK, MAX_ENTRIES, Budget, branch_work, too_many_branches, too_many_states
-from fairgame.exact.graph import EdgeLabels, Edges, Graph
-from fairgame.exact.graph_builder import MAX_PENDING, QUEUE_SIZE, Count, empty_builder
+from fairgame.exact.graph import EdgeLabels, Edges, Effect, Graph
+from fairgame.exact.graph_builder import MAX_PENDING, Count, empty_builder
+from fairgame.exact.look_ahead import LEAD, MAX_HELPERS, SLOTS, looking_ahead, new_ring, no_ring
 from fairgame.exact.node_positions import replay
 from fairgame.players.intern_table import with_room
 from fairgame.players.match import Match
@@ -20,6 +26,7 @@ from fairgame.simulation.cost_model import WORK_PER_SECOND
 from fairgame.simulation.progress import progress
 
 BATCH_SECONDS = 0.02  # in the kernel, between checks of the budget and of Ctrl-C
+BLOCKS_PER_BATCH = 200  # at least, so that helpers can share a batch of slow steps
 COPY_CHUNK = 1 << 20  # elements moved at a time when an array grows
 TRIAL_BRANCHES = 200_000  # after this many in one step, its size is extrapolated from the probability that they cover
 
@@ -31,10 +38,10 @@ class Explorer:
         self.match = match
         self.budget = budget
         self.branch_work = branch_work(match, bool(merges))
-        self.frame: Frame = match.layout.frame(
-            match.seat_configs, Mode.EXPLORED, match.rotate, remembers=remembers, merges=merges
-        )
-        self.builder = empty_builder(match.layout.position_size, match.layout.record_size + match.layout.role_cells)
+        self.frame = self._new_frame(remembers, merges)
+        self.expander = new_expander(match.layout.position_size)
+        self.builder = empty_builder(Effect.RECORD + match.layout.record_size + match.layout.role_cells)
+        self.branches = np.zeros(list_length(len(self.expander.key.int64s), self.builder.effect_size), np.int64)
         self.counts = self.builder.counts
         self.advice = ""  # what to tell the designer if one step has too many branches
 
@@ -46,13 +53,12 @@ class Explorer:
         """Begin at the frame's position, in each rotation."""
         self.match.engine.warn_if_slow()
         self._grow_arrays()
-        add_start_node(self.frame, self.builder, np.array(rotations, np.int64))
+        add_start_node(self.frame, self.expander, self.builder, self.branches, np.array(rotations, np.int64))
 
     def run(self, should_stop: Callable[[], bool] = lambda: False) -> None:
         """Explore until no node is left, or until `should_stop` returns true after a batch."""
         with progress(f"Exploring {self.match.game.name}", None, "states") as update:
             while not self.is_done:
-                self._grow_arrays()
                 self._run_batch()
                 if should_stop():
                     return
@@ -70,7 +76,7 @@ class Explorer:
             denominator=np.maximum(denominator, 1),
             rational=denominator > 0,
             effect=rows[:, 2].copy(),
-            effects=builder.effects.entries(len(builder.effect)),
+            effects=builder.effects.entries(builder.effect_size),
             seats=self.match.seats,
             role_cells=self.match.layout.role_cells,
         )
@@ -97,6 +103,14 @@ class Explorer:
     def work(self) -> float:
         return float(self.counts[Count.BRANCHES]) * self.branch_work
 
+    @property
+    def _batch_size(self) -> int:
+        return max(int(BATCH_SECONDS * WORK_PER_SECOND / self.branch_work), 1)
+
+    def _new_frame(self, remembers: bool, merges: Merging = Merging.NONE) -> Frame:
+        match = self.match
+        return match.layout.frame(match.seat_configs, Mode.EXPLORED, match.rotate, remembers=remembers, merges=merges)
+
     def _run_batch(self) -> None:
         """Run a batch of branches, in machine code if the game has any.
 
@@ -105,31 +119,66 @@ class Explorer:
         """
         build = self.match.engine.merging_build() if self.frame.merges else self.match.engine.build
         status = 0
-        batch_size = max(int(BATCH_SECONDS * WORK_PER_SECOND / self.branch_work), 1)
         if build:
             early = self.work < build.seconds_to_specialise * WORK_PER_SECOND
             self.frame.advance_at = build.specialised_address("advance", self.frame, early) or build.general_address(
                 "advance"
             )
-            if not (status := run_branches(self.frame, self.builder, batch_size)):
+            if not (status := self._run_branches(self._batch_size, may_have_help=True)):
                 return
         if self.frame.merges:
             self._explain_merged_failure()
         interpreter = self.frame.code or self.match.engine.interpreter(self.frame)
         self.frame.advance_at = interpreter.advance_at
-        if run_branches(self.frame, self.builder, 1 if build else batch_size):
+        if self._run_branches(1 if build else self._batch_size):
             raise interpreter.error or KeyboardInterrupt
         if build:
             self.match.engine.fall_back_to_interpreter(status)
             self.match.engine.warn_if_slow()
             self.branch_work = branch_work(self.match)
 
+    def _run_branches(self, count: int, may_have_help: bool = False) -> int:
+        """Run exactly so many branches, if there are as many. Return 0, or the status of one that failed.
+
+        So the budget is checked at the same points however many helpers there are.
+        """
+        limit, status = int(self.counts[Count.BRANCHES]) + count, 0
+        while not status and not self.is_done and self.counts[Count.BRANCHES] < limit:
+            self._grow_arrays()
+            frames = self._helper_frames() if may_have_help else []
+            ring = new_ring(self._ring_lists, self._block_size) if frames else no_ring()
+            with looking_ahead(frames, self.builder, ring):
+                status = run_branches(self.frame, self.expander, self.builder, self.branches, ring, limit)
+        return status
+
+    def _helper_frames(self) -> list[Frame]:
+        """Return a frame for each idle core, if the graph has outlasted a batch and enough nodes are waiting."""
+        counts = self.counts
+        if self.frame.merges or counts[Count.BRANCHES] < self._batch_size:
+            return []
+        if self.builder.nodes.size[0] - counts[Count.NODE] < 2 * LEAD * self._block_size:
+            return []
+        frames = [self._new_frame(bool(self.frame.remembers)) for _ in range(min(idle_cores(), MAX_HELPERS))]
+        for frame in frames:
+            frame.advance_at = self.frame.advance_at
+        return frames
+
+    @property
+    def _block_size(self) -> int:
+        """The nodes whose branches usually fill a helper's list, or a small part of a batch if that is fewer."""
+        nodes, branches, cells = self.counts[[Count.NODE, Count.BRANCHES, Count.LISTED_CELLS]]
+        return max(int(nodes * min(USUAL_CELLS / cells, self._batch_size / BLOCKS_PER_BATCH / branches)), 1)
+
+    @cached_property
+    def _ring_lists(self) -> Int64s:
+        return np.empty((SLOTS, len(self.branches)), np.int64)
+
     def _explain_merged_failure(self) -> NoReturn:
         """Replay the branch that failed without its resume points, to raise the rule file's error. Else give up."""
         match, failed = self.match, self.frame
         node, script = Backtracker(self.builder.trails).script_to(int(self.counts[Count.NODE]))
         script += [failed.script[entry] for entry in range(failed.settled, failed.calls)]
-        frame = match.layout.frame(match.seat_configs, Mode.EXPLORED, match.rotate, remembers=bool(failed.remembers))
+        frame = self._new_frame(bool(failed.remembers))
         with match.engine.interpreter(frame).explaining():
             replay(frame, self.builder.nodes, node, script)
         raise Uncompilable("", 0, "machine code cannot follow one of its branches")
@@ -144,12 +193,12 @@ class Explorer:
         sizes |= {"target": edges, "label": edges, "info_state": nodes if self.frame.remembers else 0}
         grown: dict[str, Any] = {name: _grown(getattr(builder, name), size) for name, size in sizes.items()}
         if self.frame.merges:
-            keys = with_room(builder.trails.keys, headroom, QUEUE_SIZE * len(builder.key.int64s))
+            keys = with_room(builder.trails.keys, headroom, OWN_BRANCHES * len(self.expander.key.int64s))
             grown["trails"] = Trails(keys, _grown(builder.trails.target, int(keys.size[0]) + headroom))
             grown["laps"] = _grown(builder.laps, int(builder.nodes.size[0]) + headroom)
         self.builder = builder._replace(
-            nodes=with_room(builder.nodes, headroom, 8 * len(builder.key.int64s)),
-            effects=with_room(builder.effects, 3 * QUEUE_SIZE, 3 * QUEUE_SIZE * len(builder.effect)),
+            nodes=with_room(builder.nodes, headroom, 2 * len(self.branches)),
+            effects=with_room(builder.effects, 2 * MAX_BRANCHES, 2 * len(self.branches)),
             labels=with_room(builder.labels, 2 * MAX_PENDING, 6 * MAX_PENDING),
             **grown,
         )
@@ -158,9 +207,9 @@ class Explorer:
         """Raise `TooLarge` if the budget is exceeded, or if the current step alone looks set to exceed it."""
         builder = self.builder
         budget = self.budget
-        node_branches = int(self.counts[Count.NODE_BRANCHES])
-        has_cuts = bool(self.counts[Count.NODE_CUTS])
-        hopeless = has_cuts or node_branches * self.branch_work > 100 * builder.covered[0] * budget.work
+        node_branches = int(self.expander.so_far[SoFar.BRANCHES])
+        has_cuts = bool(self.expander.so_far[SoFar.CUTS])
+        hopeless = has_cuts or node_branches * self.branch_work > 100 * self.expander.covered[0] * budget.work
         out_of_work = self.work > budget.work and not self.is_done
         long_step = node_branches * self.branch_work > TRIAL_BRANCHES * BRANCH_WORK
         if (long_step and hopeless) or (out_of_work and 10 * node_branches > self.counts[Count.BRANCHES]):

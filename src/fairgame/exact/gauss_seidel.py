@@ -9,7 +9,7 @@ import itertools
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.engine.runtime.primitives import prefetch
 from fairgame.exact.aitken import Deltas, empty_deltas, extrapolate_values, extrapolation_factor
 from fairgame.exact.graph import START, Edges
@@ -66,7 +66,7 @@ def solve_visits(edges: Edges, sccs: Components) -> tuple[Float64s, float]:
     return np.maximum(visits, 0, out=visits), _mass_imbalance(edges, sccs, visits, mass)
 
 
-@Kernel
+@ShortLoopKernel
 def edge_means(edges: Edges, by_label: Float64s, by_target: Float64s, out: Float64s) -> None:
     """Set `out` to each node's expectation, over its edges, of `by_label[label] * by_target[target]`."""
     for node in range(len(out)):
@@ -77,7 +77,7 @@ def edge_means(edges: Edges, by_label: Float64s, by_target: Float64s, out: Float
         out[node] = total
 
 
-@Kernel
+@ShortLoopKernel
 def sum_visits_by_label(edges: Edges, visits: Float64s, out: Float64s, compensation: Float64s) -> None:
     """Add to `out`, for each label, the visits to the source of each of its edges. It uses Kahan summation."""
     for node in range(len(visits)):
@@ -94,7 +94,7 @@ def batches(sccs: Components) -> list[tuple[int, int]]:
     return list(itertools.pairwise(sorted({*ends.tolist(), len(sccs.closed)})))
 
 
-@Kernel
+@ShortLoopKernel
 def _sweep_backward(
     edges: Edges,
     sccs: Components,
@@ -142,7 +142,7 @@ def _sweep_backward(
     return last
 
 
-@Kernel
+@ShortLoopKernel
 def _residuals(
     edges: Edges, nodes: Int32s, rewards: Float64s, values: Float64s, followed: Bools, out: Float64s
 ) -> float:
@@ -165,7 +165,7 @@ def _residuals(
     return worst
 
 
-@Kernel
+@ShortLoopKernel
 def _sweep_forward(
     edges: Edges, sccs: Components, mass: Float64s, visits: Float64s, deltas: Deltas, first: int, last: int
 ) -> int:
@@ -233,7 +233,7 @@ def _send(edges: Edges, node: int, visits: float, mass: Float64s) -> float:
     return sent
 
 
-@Kernel
+@ShortLoopKernel
 def _apply_visits(edges: Edges, nodes: Int32s, extra: Float64s, mass: Float64s, visits: Float64s) -> None:
     """Add the `extra` visits that the sparse solver found for some nodes, and move the mass that they carry."""
     for index in range(len(nodes)):
@@ -241,7 +241,7 @@ def _apply_visits(edges: Edges, nodes: Int32s, extra: Float64s, mass: Float64s, 
         _send(edges, nodes[index], extra[index], mass)
 
 
-@Kernel
+@ShortLoopKernel
 def _mass_imbalance(edges: Edges, sccs: Components, visits: Float64s, mass: Float64s) -> float:
     """Return the summed gap between inflow and outflow at all nodes, with an allowance for rounding."""
     mass[START] = 1.0

@@ -1,6 +1,6 @@
 """The growing arrays of a graph under construction, and the code that turns finished branches into its edges.
 
-Branches wait in a queue, so that the hash lookups of their targets can be prefetched together, which is far quicker
+Branches come in lists, so that the hash lookups of their targets can be prefetched together, which is far quicker
 than one at a time. Branches of one action with the same target and effect are then merged into one edge.
 """
 
@@ -10,24 +10,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgame.arrays import Bools, Float64s, Int32s, Int64s
-from fairgame.engine.runtime.primitives import float_to_bits, logical_shift_right, prefetch, wide_product, wrapping_add
-from fairgame.engine.runtime.rng import GOLDEN_GAMMA
-from fairgame.exact.graph import END, Effect
-from fairgame.players.intern_table import (
-    SLOT_NUMBER_MASK,
-    InternTable,
-    empty_intern_table,
-    has_room,
-    hash_of,
-    intern_key,
+from fairgame.arrays import Float64s, Int32s, Int64s
+from fairgame.engine.runtime.primitives import (
+    bits_to_float,
+    float_to_bits,
+    logical_shift_right,
+    prefetch,
+    wide_product,
+    wrapping_add,
 )
-from fairgame.players.state_keys import KeyBuffer, empty_key_buffer
+from fairgame.engine.runtime.rng import GOLDEN_GAMMA
+from fairgame.exact.branch_list import GOES_ON, MAX_BRANCHES, UNNUMBERED, Cell, Head, next_record
+from fairgame.exact.graph import END
+from fairgame.players.intern_table import SLOT_NUMBER_MASK, InternTable, empty_intern_table, has_room, intern_key
 from fairgame.players.trails import Trails, no_trails
 
 MAX_PENDING = 4096  # distinct edges of one action that are held for merging
 LINEAR_SEARCH = 8  # the first pending edges are searched in turn, and have no hash slots
-QUEUE_SIZE = 128  # branches
 CACHE_BITS = 10  # of an index into the caches of recent effects and labels
 MAX_EXACT_INT = 2.0**53  # a float holds every integer below this
 
@@ -36,33 +35,15 @@ class Count(IntEnum):
     """The indices of the counters in `GraphBuilder.counts`."""
 
     NODE = 0  # the node being expanded; all before it are done
-    ACTIONS = 1  # whose branches have all run
+    ACTIONS = 1  # whose edges are all written
     EDGES = 2
     BRANCHES = 3
     PENDING = 4  # entries of `PendingEdges`
-    NODE_BRANCHES = 5  # run at the current node
-    CUTS = 6  # branches that were cut as negligible
-    ENDINGS = 7  # branches that lead to `END`
-    QUEUED = 8  # entries of `BranchQueue`
-    WRITTEN_ACTIONS = 9  # whose edges are all written
-    NODE_CUTS = 10  # at the current node
-    MAX_LAPS = 11  # of loops with no fixed end, after which a merging explorer makes no new node
-    KEEPS_TRAILS = 12  # whether all trails are kept, and not just the first to each node
-
-
-class BranchQueue(NamedTuple):
-    """Branches whose targets have not been looked up yet.
-
-    The key of branch `k`'s target is `keys[starts[k]:starts[k + 1]]`. An empty key stands for `END`.
-    """
-
-    keys: Int64s
-    starts: Int32s
-    hints: Int64s  # scratch for prefetching: the key's hash, and then its likely node
-    effect: Int32s
-    numerator: Float64s
-    denominator: Float64s
-    ends_action: Bools
+    CUTS = 5  # branches that were cut as negligible
+    ENDINGS = 6  # branches that lead to `END`
+    LISTED_CELLS = 7  # that all the lists of branches took
+    MAX_LAPS = 8  # of loops with no fixed end, after which a merging explorer makes no new node
+    KEEPS_TRAILS = 9  # whether all trails are kept, and not just the first to each node
 
 
 class PendingEdges(NamedTuple):
@@ -79,7 +60,7 @@ class PendingEdges(NamedTuple):
 
 
 class GraphBuilder(NamedTuple):
-    """The arrays of a `Graph`, with room to grow, and the explorer's working state."""
+    """The arrays of a `Graph`, with room to grow."""
 
     nodes: InternTable
     effects: InternTable
@@ -91,27 +72,22 @@ class GraphBuilder(NamedTuple):
     target: Int32s
     label: Int32s
     counts: Int64s  # indexed by `Count`
-    covered: Float64s  # one number: the total probability of the current node's branches so far
     info_state: Int64s
     laps: Int32s  # by node, if loops are merged: since its step began, or since the last open choice
     trails: Trails
-    queue: BranchQueue
     pending: PendingEdges
-    likely_effects: Int32s  # by a branch's number within its node: its effect at the last node
     recent_effects: Int32s  # this and the next are caches for `intern_cached`
     recent_labels: Int32s
-    origin: Int64s  # the position at the start of the current node's step
-    key: KeyBuffer  # scratch for a node's key or a label
-    effect: Int64s  # scratch for an effect
+    new_label: Int64s  # scratch
+    effect_size: int
 
 
-def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
-    """Return a builder with no nodes. `record_size` includes the cells of the roles."""
+def empty_builder(effect_size: int) -> GraphBuilder:
+    """Return a builder with no nodes."""
 
     def int32s(size: int = 16) -> Int32s:
         return np.zeros(size, np.int32)
 
-    key = empty_key_buffer(position_size)
     return GraphBuilder(
         nodes=empty_intern_table(),
         effects=empty_intern_table(),
@@ -123,19 +99,9 @@ def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
         target=int32s(),
         label=int32s(),
         counts=np.zeros(len(Count), np.int64),
-        covered=np.zeros(1),
         info_state=np.zeros(0, np.int64),
         laps=int32s(0),
         trails=no_trails(),
-        queue=BranchQueue(
-            keys=np.zeros(2 * len(key.int64s), np.int64),
-            starts=int32s(QUEUE_SIZE + 1),
-            hints=np.zeros(QUEUE_SIZE, np.int64),
-            effect=int32s(QUEUE_SIZE),
-            numerator=np.zeros(QUEUE_SIZE),
-            denominator=np.zeros(QUEUE_SIZE),
-            ends_action=np.zeros(QUEUE_SIZE, bool),
-        ),
         pending=PendingEdges(
             keys=np.zeros(MAX_PENDING, np.int64),
             numerator=np.zeros(MAX_PENDING),
@@ -143,88 +109,68 @@ def empty_builder(position_size: int, record_size: int) -> GraphBuilder:
             slot_of=int32s(MAX_PENDING),
             slots=int32s(4 * MAX_PENDING),
         ),
-        likely_effects=int32s(1 << CACHE_BITS),
         recent_effects=int32s(1 << CACHE_BITS),
         recent_labels=int32s(1 << CACHE_BITS),
-        origin=np.zeros(position_size, np.int64),
-        key=key,
-        effect=np.zeros(Effect.RECORD + record_size, np.int64),
+        new_label=np.zeros(3, np.int64),
+        effect_size=effect_size,
     )
 
 
-def has_room_for_queue(builder: GraphBuilder, remembers: int, merges: int) -> bool:
-    """Return whether the arrays have room for all that a full queue can add."""
+def has_room_for_list(builder: GraphBuilder, length: int, remembers: int) -> bool:
+    """Return whether the arrays have room for all that a list of branches of this length can add."""
     counts = builder.counts
-    edges = builder.counts[Count.PENDING] + QUEUE_SIZE
+    edges = builder.counts[Count.PENDING] + MAX_BRANCHES
     return bool(
-        has_room(builder.nodes, QUEUE_SIZE, len(builder.queue.keys))
-        and has_room(builder.effects, QUEUE_SIZE, QUEUE_SIZE * len(builder.effect))
+        has_room(builder.nodes, MAX_BRANCHES, length)
+        and has_room(builder.effects, MAX_BRANCHES, length)
         and has_room(builder.labels, edges, 3 * edges)
-        and counts[Count.NODE] + QUEUE_SIZE < len(builder.asked)
-        and (not remembers or counts[Count.NODE] + QUEUE_SIZE <= len(builder.info_state))
-        and (not merges or _has_room_for_pauses(builder))
-        and counts[Count.ACTIONS] + QUEUE_SIZE < len(builder.option)
+        and counts[Count.NODE] + MAX_BRANCHES < len(builder.asked)
+        and (not remembers or counts[Count.NODE] + MAX_BRANCHES <= len(builder.info_state))
+        and counts[Count.ACTIONS] + MAX_BRANCHES < len(builder.option)
         and counts[Count.EDGES] + edges <= len(builder.target)
     )
 
 
-def _has_room_for_pauses(builder: GraphBuilder) -> bool:
-    trails = builder.trails
-    return bool(
-        has_room(trails.keys, QUEUE_SIZE, QUEUE_SIZE * len(builder.key.int64s))
-        and trails.keys.size[0] + QUEUE_SIZE <= len(trails.target)
-        and builder.nodes.size[0] + QUEUE_SIZE <= len(builder.laps)
-    )
-
-
-def queue_is_full(builder: GraphBuilder) -> bool:
-    queue = builder.queue
-    queued = builder.counts[Count.QUEUED]
-    return bool(queued == QUEUE_SIZE or queue.starts[queued] + len(builder.key.int64s) > len(queue.keys))
-
-
-def enqueue(builder: GraphBuilder, key_length: int, effect: int, numerator: float, denominator: float) -> None:
-    """Queue a branch. Its target's key is the first `key_length` elements of `builder.key`."""
-    queue = builder.queue
-    queued = builder.counts[Count.QUEUED]
-    start = queue.starts[queued]
-    for index in range(key_length):
-        queue.keys[start + index] = builder.key.int64s[index]
-    queue.starts[queued + 1] = start + key_length
-    queue.effect[queued] = effect
-    queue.ends_action[queued] = False
-    queue.numerator[queued] = numerator
-    queue.denominator[queued] = denominator
-    builder.counts[Count.QUEUED] = queued + 1
-
-
-def close_action(builder: GraphBuilder, option: int) -> None:
-    """Mark the branch that was queued last as the last of the action for this option."""
+def add_branches(builder: GraphBuilder, branches: Int64s) -> None:
+    """Turn a list of branches into edges, and give numbers to the targets and the effects that are new."""
     counts = builder.counts
-    builder.queue.ends_action[counts[Count.QUEUED] - 1] = True
+    _prefetch_targets(builder.nodes, branches)
+    record = int(Head.RECORDS)
+    for _ in range(branches[Head.BRANCHES]):
+        key_length, effect = branches[record + Cell.KEY_LENGTH], branches[record + Cell.EFFECT]
+        target = intern_key(builder.nodes, branches[record + Cell.KEY :], key_length) if key_length else END
+        counts[Count.ENDINGS] += key_length == 0
+        if branches[effect] == UNNUMBERED:
+            row = branches[effect + 1 :]
+            branches[effect] = intern_cached(builder.effects, builder.recent_effects, row, builder.effect_size)
+        numerator, denominator = branches[record + Cell.NUMERATOR], branches[record + Cell.DENOMINATOR]
+        _merge(builder, target, branches[effect], bits_to_float(numerator), bits_to_float(denominator))
+        if branches[record + Cell.OPTION] != GOES_ON:
+            _close_action(builder, branches[record + Cell.OPTION])
+            if branches[record + Cell.OPENED] != GOES_ON:
+                _close_node(builder, branches[record + Cell.OPENED], branches[record + Cell.INFO_STATE])
+        record = next_record(branches, record)
+
+
+def _close_action(builder: GraphBuilder, option: int) -> None:
+    counts = builder.counts
+    _write_edges(builder)
     builder.option[counts[Count.ACTIONS]] = option
     counts[Count.ACTIONS] += 1
+    builder.first_edge[counts[Count.ACTIONS]] = counts[Count.EDGES]
 
 
-def drain_queue(builder: GraphBuilder) -> None:
-    """Turn the queued branches into edges, and give numbers to the targets that are new."""
-    queue = builder.queue
+def _close_node(builder: GraphBuilder, opened: int, info_state: int) -> None:
     counts = builder.counts
-    nodes = builder.nodes
-    _prefetch_targets(nodes, queue, counts[Count.QUEUED])
-    for index in range(counts[Count.QUEUED]):
-        start, end = queue.starts[index], queue.starts[index + 1]
-        target = intern_key(nodes, queue.keys[start:], end - start) if end > start else END
-        _merge(builder, target, queue.effect[index], queue.numerator[index], queue.denominator[index])
-        if queue.ends_action[index]:
-            _write_edges(builder)
-            counts[Count.WRITTEN_ACTIONS] += 1
-            builder.first_edge[counts[Count.WRITTEN_ACTIONS]] = counts[Count.EDGES]
-    counts[Count.QUEUED] = 0
+    builder.asked[counts[Count.NODE]] = opened
+    if len(builder.info_state):
+        builder.info_state[counts[Count.NODE]] = info_state
+    counts[Count.NODE] += 1
+    builder.first_action[counts[Count.NODE]] = counts[Count.ACTIONS]
 
 
 def intern_cached(pool: InternTable, recent: Int32s, key: Int64s, width: int) -> int:
-    """Return `number_of` a key, in a table whose entries all have one width.
+    """Return the number of a key, in a table whose entries all have one width.
 
     A few keys keep recurring, so a direct-mapped cache, `recent`, is tried before the full hash lookup.
     """
@@ -244,22 +190,26 @@ def intern_cached(pool: InternTable, recent: Int32s, key: Int64s, width: int) ->
     return int(number)
 
 
-def _prefetch_targets(nodes: InternTable, queue: BranchQueue, count: int) -> None:
-    """Prefetch what `number_of` will read: each key's hash slot, then its node's offset, then the stored key."""
-    hints = queue.hints
+def _prefetch_targets(nodes: InternTable, branches: Int64s) -> None:
+    """Prefetch what `intern_key` will read: each key's hash slot, then its node's offset, then the stored key."""
     mask = len(nodes.slots) - 1
-    for index in range(count):
-        start = queue.starts[index]
-        hints[index] = hash_of(queue.keys[start:], queue.starts[index + 1] - start)
-        prefetch(nodes.slots, hints[index] & mask)
-    for index in range(count):
-        slot = hints[index] & mask
-        while nodes.slots[slot] and nodes.slots[slot] >> 32 != hints[index]:
+    record = int(Head.RECORDS)
+    while record < branches[Head.END]:
+        prefetch(nodes.slots, branches[record + Cell.HINT] & mask)
+        record = next_record(branches, record)
+    record = int(Head.RECORDS)
+    while record < branches[Head.END]:
+        key_hash = branches[record + Cell.HINT]
+        slot = key_hash & mask
+        while nodes.slots[slot] and nodes.slots[slot] >> 32 != key_hash:
             slot = (slot + 1) & mask
-        hints[index] = max((nodes.slots[slot] & SLOT_NUMBER_MASK) - 1, 0)
-        prefetch(nodes.starts, hints[index])
-    for index in range(count):
-        prefetch(nodes.data, nodes.starts[hints[index]])
+        branches[record + Cell.HINT] = max((nodes.slots[slot] & SLOT_NUMBER_MASK) - 1, 0)
+        prefetch(nodes.starts, branches[record + Cell.HINT])
+        record = next_record(branches, record)
+    record = int(Head.RECORDS)
+    while record < branches[Head.END]:
+        prefetch(nodes.data, nodes.starts[branches[record + Cell.HINT]])
+        record = next_record(branches, record)
 
 
 def _merge(builder: GraphBuilder, target: int, effect: int, numerator: float, denominator: float) -> None:
@@ -312,7 +262,7 @@ def _write_edges(builder: GraphBuilder) -> None:
     """Append the pending edges to the graph, each with the label of its probability and effect."""
     pending = builder.pending
     counts = builder.counts
-    label = builder.key.int64s
+    label = builder.new_label
     for index in range(counts[Count.PENDING]):
         label[0] = float_to_bits(pending.numerator[index])
         label[1] = float_to_bits(pending.denominator[index])

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from fairgame.arrays import Float64s, Int32s
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.exact.graph import END, START, Edges, Graph
 from fairgame.exact.markov_chain import MarkovChain
 
@@ -57,7 +57,7 @@ def _reachable_subgraph(graph: Graph, action_chances: Float64s, shares: Float64s
     return nodes[:count], Edges(kept.first[: count + 1], kept.target[:edges], kept.label[:edges], shares[:edges])
 
 
-@Kernel
+@ShortLoopKernel
 def _copy_edges(edges: Edges, policy: Int32s, selected: Edges) -> None:
     for node in range(START, len(policy)):
         offset = edges.first[policy[node]] - selected.first[node]
@@ -66,7 +66,7 @@ def _copy_edges(edges: Edges, policy: Int32s, selected: Edges) -> None:
             selected.label[edge] = edges.label[edge + offset]
 
 
-@Kernel
+@ShortLoopKernel
 def _breadth_first(
     first_action: Int32s, edges: Edges, action_chances: Float64s, nodes: Int32s, number: Int32s, kept: Edges
 ) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 
 from fairgame.arrays import Bools, Float64s
 from fairgame.concurrency import cached_property
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.errors import BeyondSolver
 from fairgame.exact import gauss_seidel
 from fairgame.exact.gauss_seidel import EPSILON
@@ -182,7 +182,7 @@ class MarkovChain:
         return float(longest[START])
 
 
-@Kernel
+@ShortLoopKernel
 def _longest_paths(edges: Edges, sccs: Components, by_label: Float64s, longest: Float64s) -> bool:
     """Extend `longest` to the longest path from each node, by Bellman-Ford within each component.
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fairgame.arrays import Bools, Float64s, Int32s
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.engine.runtime.primitives import prefetch
 from fairgame.errors import BeyondSolver
 from fairgame.exact import gauss_seidel
@@ -168,13 +168,13 @@ def action_value(arena: Arena, values: Float64s, action: int) -> float:
     return total
 
 
-@Kernel
+@ShortLoopKernel
 def _fill_action_values(arena: Arena, values: Float64s, action_values: Float64s) -> None:
     for action in range(len(action_values)):
         action_values[action] = action_value(arena, values, action)
 
 
-@Kernel
+@ShortLoopKernel
 def _best_advantage(arena: Arena, action_values: Float64s, policy: Int32s, frozen: int) -> float:
     """Return the most that a side which is not frozen gains by an action other than its own. It may be negative."""
     best = -math.inf
@@ -188,7 +188,7 @@ def _best_advantage(arena: Arena, action_values: Float64s, policy: Int32s, froze
     return best
 
 
-@Kernel
+@ShortLoopKernel
 def _mark_candidates(
     arena: Arena, action_values: Float64s, policy: Int32s, frozen: int, tolerance: float, candidate: Bools
 ) -> None:
@@ -202,7 +202,7 @@ def _mark_candidates(
         candidate[current] = True
 
 
-@Kernel
+@ShortLoopKernel
 def _value_iteration(
     arena: Arena, values: Float64s, policy: Int32s, deltas: Deltas, settings: SweepSettings, first: int, last: int
 ) -> None:
@@ -254,7 +254,7 @@ def _prefetch_ahead(arena: Arena, values: Float64s, policy: Int32s, index: int) 
         prefetch_edges(arena.edges, arena.first_action[order[index + PREFETCH_DISTANCE]])
 
 
-@Kernel
+@ShortLoopKernel
 def _attractor(
     arena: Arena,
     candidate: Bools,

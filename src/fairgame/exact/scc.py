@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgame.arrays import Bools, Float64s, Int32s
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.engine.runtime.primitives import prefetch
 from fairgame.exact.graph import Edges
 
@@ -74,7 +74,7 @@ def in_sweep_order(sccs: Components) -> Components:
     return sccs
 
 
-@Kernel
+@ShortLoopKernel
 def _tarjan(edges: Edges, followed: Bools, sccs: Components, lowlink: Int32s, path: Int32s) -> int:
     """Fill in `sccs`, and return their number.
 

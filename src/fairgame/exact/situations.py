@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgame.arrays import Float64s, Int32s, Int64s
-from fairgame.engine.kernels import Kernel
+from fairgame.engine.kernels import ShortLoopKernel
 from fairgame.engine.runtime.frame import SEAT_RADIX, Mode
 from fairgame.exact.best_play import BestPlay
 from fairgame.exact.graph import START, concat_ranges
@@ -106,7 +106,7 @@ def action_values_of(best: BestPlay) -> Float64s:
     return action_values
 
 
-@Kernel
+@ShortLoopKernel
 def _evaluate_acyclic(arena: Arena, action_chances: Float64s, values: Float64s, action_values: Float64s) -> None:
     """Fill in the values of the nodes and actions of a graph that has no cycles, by backward induction."""
     for node in arena.sccs.order[START:]:

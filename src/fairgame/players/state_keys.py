@@ -38,10 +38,9 @@ def pack(frame: Frame, script: Script, calls: int, key: KeyBuffer) -> int:
         offset = _write_varint(key, offset, frame.position[index])
     for entry in range(calls):
         offset = _write_varint(key, offset, script[entry])
-    while offset & 7:
-        key.bytes[offset] = 0
-        offset += 1
-    return offset >> 3
+    for padding in range(7):
+        key.bytes[offset + padding] = 0
+    return (offset + 7) >> 3
 
 
 def unpack(frame: Frame, nodes: InternTable, node: int) -> None:

@@ -69,6 +69,16 @@ def _prefetch(lower: Any, array: TypedValue, index: TypedValue) -> Any:
     return lower.context.get_dummy_value()
 
 
+def _load_acquire(lower: Any, array: TypedValue, index: TypedValue) -> Any:
+    return lower.builder.load_atomic(element_pointer(lower, array, [lower.cast(index, INT)]), "acquire", 8)
+
+
+def _store_release(lower: Any, array: TypedValue, index: TypedValue, value: TypedValue) -> Any:
+    pointer = element_pointer(lower, array, [lower.cast(index, INT)])
+    lower.builder.store_atomic(lower.cast(value, INT), pointer, "release", 8)
+    return lower.context.get_dummy_value()
+
+
 def _unlikely(lower: Any, condition: TypedValue) -> Any:
     bit = ir.IntType(1)
     expect = cgutils.get_or_insert_function(lower.module, ir.FunctionType(bit, [bit, bit]), "llvm.expect.i1")
@@ -211,6 +221,8 @@ INTRINSICS: dict[Callable[..., Any], Intrinsic] = (
             lambda lower, like, size: stack_array(lower, like.ty.dtype, size.value).value,
         ),
         primitives.prefetch: Intrinsic(types.none, _prefetch),
+        primitives.load_acquire: Intrinsic(INT, _load_acquire),
+        primitives.store_release: Intrinsic(types.none, _store_release),
         primitives.try_call: Intrinsic(INT, _try_call),
         primitives.try_call_with: Intrinsic(INT, _try_call),
         primitives.call_policy: Intrinsic(INT, _call_policy),

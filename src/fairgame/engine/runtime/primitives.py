@@ -124,6 +124,17 @@ def prefetch(array: Any, index: int) -> None:
 
 
 @primitive
+def load_acquire(array: Any, index: int) -> int:
+    """Read an int64 that another thread set with `store_release`. All that it wrote before can then be read."""
+    return int(array[index])
+
+
+@primitive
+def store_release(array: Any, index: int, value: int) -> None:
+    array[index] = value
+
+
+@primitive
 def try_call(address: int, t: Frame) -> int:
     """Call the compiled function at an address with a frame. Return its error status, or 0 on success."""
     result = (ctypes.c_int64 * 2)()
