@@ -121,6 +121,7 @@ def run_command(*words: object, **environment: object) -> Outcome:
     if os.name != "posix":
         raise Unavailable("This system does not report peak memory.")
     command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "fairgame", *map(str, words), "--json"]
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package has its bytecode
     variables = os.environ | {name: str(value) for name, value in environment.items()}
     printed, _, last = subprocess.check_output(command, env=variables, text=True).rstrip().rpartition("\n")
     seconds, peak = map(float, last.split())

@@ -54,10 +54,9 @@ def branch_work(match: Match, merges: bool = False) -> float:
     return 200 + copying + turn if match.engine.build else INTERPRETER_SLOWDOWN * (200 + turn)
 
 
-def too_many_states(match: Match, nodes: InternTable, costly: bool) -> TooLarge:
-    """Return the error for a game with too many states. `costly` says that few states used up the budget."""
-    states = int(nodes.size[0]) - 2  # without `END` and `START`
-    why = ", and each is large or can go many ways" if costly else ""
+def too_many_states(match: Match, nodes: InternTable, states: int, budget: Budget) -> TooLarge:
+    """Return the error for a game with more than so many states, of which `nodes` were found."""
+    why = ", and each is large or can go many ways" if states < budget.states / 2 else ""
     message = f"{match.game.name} is too large to solve exactly: it has more than {states:,} states{why}."
     if fields := ", ".join(f"{name} ({count})" for name, count in _most_varied_fields(match, nodes)[:4]):
         message += f" The fields that vary most, with the values that each took in a sample of states: {fields}."

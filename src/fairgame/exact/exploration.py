@@ -47,6 +47,7 @@ class _NotMerged(Exception):
 
 def _started(explorer: Explorer) -> Explorer:
     game_loop.reset(explorer.frame)
+    explorer.may_count_states = True
     explorer.start(range(explorer.match.seats if explorer.match.rotate else 1))
     return explorer
 

@@ -19,6 +19,7 @@ from fairgame.exact.graph import EdgeLabels, Edges, Effect, Graph
 from fairgame.exact.graph_builder import MAX_PENDING, Count, empty_builder
 from fairgame.exact.look_ahead import LEAD, MAX_HELPERS, SLOTS, looking_ahead, new_ring, no_ring
 from fairgame.exact.node_positions import replay
+from fairgame.exact.state_count import has_far_more_states
 from fairgame.players.intern_table import with_room
 from fairgame.players.match import Match
 from fairgame.players.trails import Backtracker, Trails, no_trails
@@ -28,6 +29,7 @@ from fairgame.simulation.progress import progress
 BATCH_SECONDS = 0.02  # in the kernel, between checks of the budget and of Ctrl-C
 BLOCKS_PER_BATCH = 200  # at least, so that helpers can share a batch of slow steps
 COPY_CHUNK = 1 << 20  # elements moved at a time when an array grows
+TRIAL_SHARE = 0.05  # of the budget, after which a few games may show that the rest would be wasted
 TRIAL_BRANCHES = 200_000  # after this many in one step, its size is extrapolated from the probability that they cover
 
 
@@ -43,6 +45,7 @@ class Explorer:
         self.builder = empty_builder(Effect.RECORD + match.layout.record_size + match.layout.role_cells)
         self.branches = np.zeros(list_length(len(self.expander.key.int64s), self.builder.effect_size), np.int64)
         self.counts = self.builder.counts
+        self.may_count_states = False  # from games, which is sound only if it starts where they do
         self.advice = ""  # what to tell the designer if one step has too many branches
 
     @property
@@ -204,7 +207,7 @@ class Explorer:
         )
 
     def _check_budget(self) -> None:
-        """Raise `TooLarge` if the budget is exceeded, or if the current step alone looks set to exceed it."""
+        """Raise `TooLarge` if the budget is exceeded, or if the current step or the states look set to exceed it."""
         builder = self.builder
         budget = self.budget
         node_branches = int(self.expander.so_far[SoFar.BRANCHES])
@@ -217,9 +220,16 @@ class Explorer:
         pools = builder.nodes, builder.effects, builder.labels, builder.trails.keys
         int64s = sum(int(pool.starts[pool.size[0]]) for pool in pools)
         edges = int(self.counts[Count.EDGES])
-        out_of_room = builder.nodes.size[0] - 2 > budget.states or int64s > budget.max_int64s or edges > MAX_ENTRIES
+        states = int(builder.nodes.size[0]) - 2  # without `END` and `START`
+        out_of_room = states > budget.states or int64s > budget.max_int64s or edges > MAX_ENTRIES
         if out_of_work or out_of_room:
-            raise too_many_states(self.match, builder.nodes, costly=int(builder.nodes.size[0]) < budget.states / 2)
+            raise too_many_states(self.match, builder.nodes, states, budget)
+        past_trial = max(self.work / budget.work, states / budget.states) > TRIAL_SHARE
+        if self.may_count_states and past_trial and not self.is_done:
+            self.may_count_states = False
+            affordable = min(budget.states, int(budget.work / self.branch_work))
+            if has_far_more_states(self.match, affordable):
+                raise too_many_states(self.match, builder.nodes, affordable, budget)
 
 
 def _grown(array: NDArray[Any], size: int) -> NDArray[Any]:
