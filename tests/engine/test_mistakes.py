@@ -51,6 +51,8 @@ STEP_MISTAKES = [
     ("s.gold = table.roll(6) / 2", "float"),
     ("s.hand[0] = 0.5", "float"),
     ("s.gold = table.roll(2) * 2**62 * 4", "too large"),
+    ("s.hand[:2] = 2**62; s.gold = s.hand.sum()", "too large"),
+    ("s.hand[:] = 2**61; table.pick(s.hand)", "negative or huge"),
     ("s.gold = 1 // s.gold", "ZeroDivisionError"),
     ("s.gold = math.sqrt(s.gold - 1) > 0", "ValueError"),
     ("rules.players = 3", "read-only"),

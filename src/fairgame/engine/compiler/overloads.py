@@ -41,6 +41,10 @@ def _resolve_shuffle(table: Any, items: Any) -> Any:
     return sequence_ops.shuffle_items if is_non_numeric_list else sequence_ops.shuffle_numbers
 
 
+def _resolve_total(cells: Any) -> Any:
+    return sequence_ops.sum_of_ints if is_array(cells) and cells.dtype == types.int64 else sequence_ops.sum_of
+
+
 def _resolve_dot(a: Any, b: Any) -> Any:
     return array_ops.dot if _is_1d(a) and _is_1d(b) else None
 
@@ -48,6 +52,7 @@ def _resolve_dot(a: Any, b: Any) -> Any:
 OVERLOADS: dict[str, Callable[..., Any]] = {
     "_holds": _resolve_contains,
     "_shuffle": _resolve_shuffle,
+    "_total": _resolve_total,
     "_dot": _resolve_dot,
     "_abs": lambda operand: array_ops.absolute if has_cells(operand) else number_ops.absolute,
     "_round": lambda number, digits: number_ops.round_int if isinstance(number, INTEGRAL) else number_ops.round_float,

@@ -12,6 +12,7 @@ from fairgame.engine.runtime.scripts import MAX_SCRIPT_LENGTH, is_scripted, reco
 from fairgame.errors import RuleFileError
 
 WEIGHT_LIMIT = 2**62  # weights and their running total stay below this, so the sum cannot overflow
+SMALL_WEIGHT = 2**30  # no array is long enough for such weights to reach the limit
 MAX_WAYS = 2.0**46  # beyond this a count of combinations may be rounded, so the script gets a probability instead
 
 
@@ -196,13 +197,22 @@ def checked_total(weights: Ints) -> int:
     total = bits = 0
     for index in range(len(weights)):
         total += weights[index]
+        bits |= weights[index]  # without the running total, so that the loop can be vectorised
+    if not 0 <= bits < SMALL_WEIGHT:
+        _check_each_total(weights)
+    return total
+
+
+def _check_each_total(weights: Ints) -> None:
+    total = bits = 0
+    for index in range(len(weights)):
+        total += weights[index]
         bits |= weights[index] | total  # lets one test after the loop catch any negative or huge value
     if bits < 0 or bits >= WEIGHT_LIMIT:
         raise RuleFileError(
             f"Weights and counts cannot be negative or huge, and these are {list(weights)}."
             " Check where they are changed."
         )
-    return total
 
 
 def _is_replayed(t: Frame) -> bool:

@@ -229,6 +229,8 @@ class CallRewriter(ExpressionRewriter):
 
     def _array_reduction(self, name: str, array: ast.expr, axis: list[ast.expr], node: ast.Call) -> Any:
         """Rewrite a NumPy reduction, over all the cells of an array or along one axis."""
+        if not axis and name == "sum":
+            return parse_expression("_total(_cells(ITEMS))", node, ITEMS=self.visit(array))
         if not axis:
             return self.call_to(ARRAY_REDUCTIONS[name], node, parse_expression("_cells(ITEMS)", node, ITEMS=array))
         by_axis = len(axis) == 1 and {keyword.arg for keyword in node.keywords} <= {"axis"}

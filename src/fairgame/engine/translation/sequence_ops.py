@@ -3,12 +3,25 @@
 import operator
 from typing import Any
 
+from fairgame.engine.runtime.primitives import unsigned_less, wrapping_add
+
+SMALL_INT = 2**31  # no array is long enough for smaller numbers to overflow a sum
+
 
 def sum_of(items: Any) -> Any:
     result = 0
     for item in items:
         result += item
     return result
+
+
+def sum_of_ints(items: Any) -> int:
+    """Like `sum_of`, but with one test for overflow after the loop, so that it can be vectorised."""
+    result = bits = 0
+    for item in items:
+        result = wrapping_add(result, item)
+        bits |= wrapping_add(item, SMALL_INT)
+    return result if unsigned_less(bits, 2 * SMALL_INT) else sum_of(items)
 
 
 def max_of(items: Any) -> Any:

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
-from scipy.cluster.vq import kmeans2, vq
-from scipy.spatial.distance import cdist
 
 from fairgame.arrays import Float64s, Int64s
 from fairgame.authoring import values
@@ -77,6 +75,10 @@ def _features(cards: CardSet) -> tuple[list[str], Float64s]:
 
 def _cluster(points: Float64s) -> Int64s:
     """Return the group of each point."""
+    with exclusively("import"):  # slow, and most games have no cards
+        from scipy.cluster.vq import kmeans2, vq
+        from scipy.spatial.distance import cdist
+
     fitted = points[:: max(len(points) // FITTED_SEATS, 1)]
     distances = cdist(fitted, fitted)
     best, best_score = np.zeros(len(points), np.int64), MIN_SILHOUETTE
