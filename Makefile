@@ -5,7 +5,7 @@ BENCH := .venv-bench/$(notdir $(BIN))
 PARALLEL := -n auto --dist worksteal
 SEEDS := tests/release/test_numbers.py
 
-.PHONY: report gallery check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench bench-learners
+.PHONY: report gallery check test test-seeds test-slow test-oldest test-windows fuzz lint docs lab bench
 
 report: $(VENV)/.product
 	$(BIN)/fairgame report analysis/prince_pawn_con.toml analysis/pyramid_dash.toml --out reports --summary
@@ -60,11 +60,7 @@ lab: $(VENV)/.notebooks
 	$(BIN)/jupyter-lab notebooks $(ARGS)
 
 bench: .venv-bench/.peers
-	$(BENCH)/python -m benchmarks $(ONLY)
-
-bench-learners: .venv-bench/.peers
-	$(BENCH)/python -m pip install --quiet --disable-pip-version-check -r benchmarks/requirements-learners.txt
-	$(BENCH)/python -m benchmarks ppo nfsp $(ARGS)
+	$(BENCH)/python -m benchmarks $(ONLY) $(ARGS)
 
 .venv-bench/.peers: pyproject.toml benchmarks/requirements.txt
 	$(PYTHON) -m venv .venv-bench

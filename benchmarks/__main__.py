@@ -9,21 +9,17 @@ from benchmarks import comparisons
 from benchmarks.measuring import Disagreement, Unavailable
 from fairgame.concurrency import cores
 
-ON_REQUEST = ("nfsp", "ppo")  # they take up to an hour, and need PyTorch
-
 
 def main() -> int:
     known = [module.name for module in pkgutil.iter_modules(comparisons.__path__)]
     parser = argparse.ArgumentParser("python -m benchmarks", description="Exits with 1 unless every aim is reached.")
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help=f"any of {', '.join(known)} (default: all that are quick)"
-    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(known)} (default: all)")
     parser.add_argument("--scale", type=float, default=1.0, help="multiply the number of games")
     given = parser.parse_args()
     if unknown := set(given.names) - set(known):
         parser.error(f"there is no comparison {min(unknown)}")
     print(f"{platform.system()} {platform.machine()}, {cores()} cores, Python {platform.python_version()}")
-    reached = [_run(name, given.scale) for name in given.names or [one for one in known if one not in ON_REQUEST]]
+    reached = [_run(name, given.scale) for name in given.names or known]
     return 0 if all(reached) else 1
 
 

@@ -98,7 +98,7 @@ def peer(module: str) -> Any:
     try:
         return importlib.import_module(module)
     except ImportError:
-        raise Unavailable(f"{module} is not installed. `make bench` or `make bench-learners` installs it.") from None
+        raise Unavailable(f"{module} is not installed. `make bench` installs it.") from None
 
 
 def seconds_of(work: Callable[[], object]) -> float:
