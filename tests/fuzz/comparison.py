@@ -19,6 +19,7 @@ import fairgame as fg
 import kit
 from fairgame.engine.compiler import unit_compiler
 from fairgame.engine.compiler.assembly import filled_in
+from fairgame.engine.compiler.unit_linker import link_unit
 from fairgame.engine.kernels import call_at
 from fairgame.engine.layout import Schema
 from fairgame.engine.linking import LoadedCode, optimise_and_emit, unresolved
@@ -108,10 +109,8 @@ def _compile(bodies):
                 symbols[n] = _lower(compiler, name)
             except Uncompilable as obstacle:
                 obstacles[n] = obstacle
-        lowered = list(compiler.instances.values())
         if symbols:
-            module = unit_compiler._link(lowered, unit)
-            module.link_in(compiler.marks.definition())
+            module = link_unit(unit, compiler.finish(symbols.values()))
             code = optimise_and_emit(module, symbols.values(), level=1)
             assert not unresolved(code)
             loaded = LoadedCode([code])

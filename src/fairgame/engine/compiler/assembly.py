@@ -24,6 +24,7 @@ PLAIN_TYPES = {str(ty): ty for ty in (types.none, types.boolean, types.int32, ty
 # Numba numbers these symbols in the order in which one process makes them.
 NUMBERED_SYMBOL = re.compile(r'@"?((?:_ZN|\.const\.pickle)[\w.$]+)"?')
 DEFINITION = re.compile(r'^define [^@]*@"?([\w.$]+)', re.MULTILINE)
+DECLARATION = re.compile(r"^declare [^@]*@(library[\w.]+).*", re.MULTILINE)
 
 
 class Assembly(NamedTuple):
@@ -59,7 +60,7 @@ def assemblies_of(lowered: Any) -> dict[str, Assembly]:
     for library in lowered.libraries:
         symbol, found[symbol], defined = _library(library)
         renamed |= defined
-    texts = [_renamed(str(module), renamed) for module in lowered.modules]
+    texts = [_declaring_once(_renamed(str(module), renamed)) for module in lowered.modules]
     needs = (*lowered.callees, *found)
     function = lowered.unit_function.source.tree.name
     return found | {lowered.symbol: Assembly(texts, function, needs, lowered.marks, _plain_name(lowered.result))}
@@ -121,3 +122,9 @@ def _library(library: Any) -> tuple[str, Assembly, dict[str, str]]:
 
 def _renamed(text: str, names: Mapping[str, str]) -> str:
     return NUMBERED_SYMBOL.sub(lambda found: f"@{names[found[1]]}" if found[1] in names else found[0], text)
+
+
+def _declaring_once(text: str) -> str:
+    """Drop repeated declarations. Two of Numba's libraries can have the same code, and so get the same name."""
+    first = {found[1]: found.start() for found in reversed(list(DECLARATION.finditer(text)))}
+    return DECLARATION.sub(lambda found: found[0] if first[found[1]] == found.start() else "", text)
