@@ -224,3 +224,64 @@ def test_exact_copies_of_a_card_get_the_same_verdict(shop):
     table = fg.price(shop_with_a_bot(shop, "copies.py"), rules={"cards": sheet}, play="value", effort=EFFORT).table
     assert table["verdict"][["snail", "slug"]].tolist() == ["weak", "weak"]
     assert table["fair_cost"]["snail"] == table["fair_cost"]["slug"] < 8
+
+
+CREW_STEP = """
+me, cards = table.seat, rules.cards
+s.gold[me] += table.roll(3) + s.pay[me]
+s.dock[table.pick(len(cards))] += 1
+table.offer(len(cards))
+card = table.choose(BUY, among=[s.dock[one] > 0 and cards.cost[one] <= s.gold[me] for one in range(len(cards))])
+if card < len(cards):
+    s.dock[card] -= 1
+    s.gold[me] -= cards.cost[card]
+    s.pay[me] += cards.pay[card]
+    s.fame[me] += cards.fame[card]
+s.turn += 1
+if s.turn == 20:
+    table.end(s.fame, s.gold)
+table.end_turn()
+"""
+# The parrot and the lubber are priced absurdly. The first is there to be hired for only two seats in three, and the
+# second is still hired with spare gold.
+CREW = (
+    "Name,Cost,Pay,Fame\nDeckhand,2,1,0\nCook,3,1,1\nRigger,4,2,0\nBosun,5,2,1\nFiddler,3,0,2\nGunner,5,0,4\n"
+    "Mate,7,1,5\nParrot,2,0,6\nSurgeon,6,1,4\nLubber,9,0,1\n"
+)
+
+
+@pytest.fixture(scope="module")
+def crew():
+    state = [f"{name}: fg.Ints = fg.per_seat()" for name in ("gold", "pay", "fame")]
+    state += ["dock: fg.Ints = fg.array(lambda r: len(r.cards), labels=lambda r: r.cards.names)", "turn: int = 0"]
+    path = kit.small(CREW_STEP, state="\n".join(state), rules='cards: fg.Sheet = fg.sheet("cards.csv")', parts=PARTS)
+    path.with_name("cards.csv").write_text(CREW, encoding="utf-8")
+    return path
+
+
+def test_absurd_costs_are_found_in_a_small_sheet_with_a_random_market(crew):
+    found = fg.price(crew, effort=0.2)
+    table, text = found.table, " ".join(repr(found).split())
+    assert table["verdict"][["parrot", "lubber"]].tolist() == ["strong", "weak"] and table["fair_cost"]["lubber"] <= 3
+    assert not set(table["verdict"].drop(["parrot", "lubber"])) & {"strong", "weak"}
+    assert table["fair_cost"]["parrot"] > 4 or '"Parrot" has no fair cost' in text
+    assert 'nearly every seat that can takes "Mate"' in text
+
+
+def test_a_card_that_is_taken_on_sight_is_strong_though_no_column_says_why(crew):
+    # With fame in the code, the sheet has no cost curve.
+    game = crew.with_name("hidden.py")
+    fame = "(0, 1, 0, 1, 2, 4, 5, 6, 4, 1)[card]"
+    text = crew.read_text("utf-8").replace("cards.fame[card]", fame).replace("cards.csv", "hidden.csv")
+    game.write_text(text, encoding="utf-8")
+    crew.with_name("hidden.csv").write_text(re.sub(r",\w+\n", "\n", CREW), encoding="utf-8")
+    assert fg.price(game, effort=0.2, keep=["parrot"]).table["verdict"]["parrot"] == "strong"
+
+
+def test_a_dear_card_that_spare_gold_still_buys_is_not_called_fine(crew):
+    sheet = crew.with_name("fiddler.csv")
+    mended = CREW.replace("Parrot,2", "Parrot,7").replace("Lubber,9", "Lubber,2")
+    sheet.write_text(mended.replace("Fiddler,3", "Fiddler,6"), encoding="utf-8")
+    found = fg.price(crew, rules={"cards": sheet}, effort=0.2)
+    assert found.table["verdict"]["fiddler"] == "undecided" and found.to_dict()["unconfirmed"] == ["fiddler"]
+    assert 'Check the cost of "Fiddler": it is 6, where its other columns suggest 3.' in " ".join(repr(found).split())

@@ -1,7 +1,8 @@
 """Searches for the cost at which each card that is off is like its peers, moving all of them at once.
 
-The first trial halves or doubles each cost, and the second tries what lies between by linear interpolation. Good
-players may pass over a card that is just as good as the others, so a weak one must not stand out when it costs 1 less.
+The first trial halves or doubles each cost, or goes on to the sheet's cost curve if that is further. The second tries
+what lies between by linear interpolation. Good players may pass over a card that is just as good as the others, so a
+weak one must not stand out when it costs 1 less.
 """
 
 import math
@@ -66,6 +67,9 @@ class CostSearch:
             cost = max(cost, self._too_cheap[card] + 1)
             return cost if cost < first.cost else None
         return cost
+
+    def highest_tried(self, card: int) -> int | None:
+        return max((round(one.cost) for one in self._points[card][1:]), default=None)
 
     def helped(self, alpha: float) -> set[int]:
         """Return the weak cards that have a fair cost, and that players are shown to use more at a lower one.
@@ -132,11 +136,12 @@ class CostSearch:
     def _next_cost(self, card: int) -> int:
         if self._is_bracketed(card):
             return self._crossing(card)
-        points = self._points[card]
+        points, curve_cost = self._points[card], self.norms[card].curve_cost
+        cost, suggested = points[-1].cost, [] if curve_cost is None else [curve_cost]
         if self.sides[card] < 0:
-            return min(math.ceil(points[-1].cost / 2), math.ceil(points[-1].cost) - 1) if points[-1].cost else 0
+            return min(math.ceil(cost / 2), math.ceil(cost) - 1, *suggested) if cost else 0
         times, least = (2, MIN_FIRST_RISE) if len(points) == 1 else (1.5, 1)
-        return max(round(points[-1].cost * times), math.floor(points[-1].cost) + least)
+        return max(round(cost * times), math.floor(cost) + least, *suggested)
 
     def _may_try(self, card: int, cost: int) -> bool:
         return cost >= 0 and cost != self.lab.cards.cost(card) and self.lab.allows(card, cost)

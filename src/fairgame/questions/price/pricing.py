@@ -50,6 +50,7 @@ class PricedCard:
     suspect: int = 0
     tested: bool = False
     fair_cost: int | None = None
+    highest_tried: int | None = None  # the highest cost at which a strong card was tried
     leak: float = 0.0
     hangs_on_others: bool = False  # whether it looked fine, and no longer does once the others' costs are mended
 
@@ -58,7 +59,7 @@ class PricedCard:
         """How far beyond its limit it is, from 0. A card that is never used has 2, like one of thrice the limit."""
         if self.suspect < 0:
             return 2 - 2 * (self.use.value or 0.0) / self.norm.low_use
-        return (self.worth.value or 0.0) / (self.norm.worth_limit(self.use.value or 0.0) or 1e-9) - 1
+        return (self.worth.value or 0.0) / (self.norm.worth_limit or 1e-9) - 1
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,15 @@ class Pricing:
 
     @property
     def unconfirmed(self) -> list[int]:
-        """The suspects that no experiment has settled."""
-        return [card for card in self.with_verdict("undecided") if self.priced[card].suspect]
+        """The cards that may be off, by their play or their cost, and that no experiment has settled."""
+        undecided = self.with_verdict("undecided")
+        return [card for card in undecided if self.priced[card].suspect or self.priced[card].norm.is_overpriced]
+
+    @property
+    def staples(self) -> list[int]:
+        """The cards that are no suspects, but are undecided since seats take them on sight and need them."""
+        others = sorted({*self.with_verdict("undecided")} - {*self.unconfirmed})
+        return [card for card in others if self.priced[card].norm.is_needed(self.priced[card].worth)]
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -133,10 +141,10 @@ def price_cards(lab: Lab, request: Request, best: Solution | None = None) -> Pri
 def _screened(screen: Trial, card: int, worth: Estimate, norm: Norm) -> PricedCard:
     """Return a card as the screen sees it: fine if it is known to be within both limits, and else undecided."""
     use = screen.use_estimate(card)
-    limit, suspect = norm.worth_limit(use.value or 0.0), 0
+    suspect = 0
     if screen.use[:, card].max() < norm.low_use:  # for every player
         suspect = -1
-    elif (worth.value or 0.0) > limit or norm.is_bargain:
+    elif (worth.value or 0.0) > norm.worth_limit or norm.is_bargain:
         suspect = 1
     is_fine = not suspect and norm.admits(use, worth)
     if not screen.is_offered[card] and not screen.cards.cost(card):
@@ -166,12 +174,12 @@ def _after_barring(card: PricedCard, worth: Estimate, corrected: Estimate) -> Pr
     """Return a card with its worth on fresh games. `corrected` is that at the shared error rate."""
     norm, verdict = card.norm, card.verdict
     if card.suspect >= 0:
-        stands_out = (worth.value or 0.0) > norm.worth_limit(card.use.value or 0.0)
+        stands_out = (worth.value or 0.0) > norm.worth_limit
         is_fine = norm.admits(card.use, worth)
-        if stands_out and (corrected.low or 0.0) > norm.confirming_worth(card.use.value or 0.0):
+        if stands_out and (corrected.low or 0.0) > norm.confirming_worth:
             verdict = "strong"
         else:
-            verdict = "fine" if is_fine and not stands_out and not norm.is_bargain else "undecided"
+            verdict = "fine" if is_fine and not stands_out else "undecided"
     return replace(card, worth=worth, verdict=verdict, tested=True, suspect=1 if verdict == "strong" else card.suspect)
 
 
@@ -194,7 +202,9 @@ def _find_costs(
     helped = search.helped(alpha)
     for card, side in sides.items():
         if side > 0:
-            priced[card] = replace(priced[card], fair_cost=search.fair_cost(card))
+            priced[card] = replace(
+                priced[card], fair_cost=search.fair_cost(card), highest_tried=search.highest_tried(card)
+            )
         elif card in helped:
             priced[card] = replace(priced[card], tested=True, verdict="weak", fair_cost=search.fair_cost(card))
         elif card in search.tried:

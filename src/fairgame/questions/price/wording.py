@@ -109,8 +109,8 @@ def plan_blocks(pricing: Pricing) -> list[Block]:
 def price_chart(pricing: Pricing) -> Chart:
     """Return worth against cost with the outliers named, or with no costs a bar for each card."""
     cards, scale = pricing.cards, 1 if pricing.match.for_score else 100
-    worst = [(verdict, found[0]) for verdict in ("strong", "weak") if (found := pricing.with_verdict(verdict))]
-    title = ", and ".join(f'"{cards.names[card]}" is too {verdict}' for verdict, card in worst)
+    off = [(verdict, found) for verdict in ("strong", "weak") if (found := pricing.with_verdict(verdict))]
+    title = ", and ".join(_all_too(pricing, verdict, found) for verdict, found in off)
     title, axis = (
         title or "No card is known to be off",
         f"Worth, in {'score' if pricing.match.for_score else 'points of win'}",
@@ -150,6 +150,12 @@ def price_chart(pricing: Pricing) -> Chart:
     )
 
 
+def _all_too(pricing: Pricing, verdict: str, cards: Sequence[int]) -> str:
+    if len(cards) == 1:
+        return f"{_names(pricing, cards)} is too {verdict}"
+    return f"{_names(pricing, cards[:1])} and {numbers.count(len(cards) - 1, 'other')} are too {verdict}"
+
+
 def left_out(pricing: Pricing) -> list[str]:
     """Return sentences on the suspects that were not confirmed, on other doubts, and on bars that leaked."""
     sentences = []
@@ -162,8 +168,23 @@ def left_out(pricing: Pricing) -> list[str]:
             has_costs = side > 0 or any(map(pricing.cards.cost, others))
             cure = "price --card NAME tests one" if has_costs else "there is no cost to lower"
             sentences.append(f"Unconfirmed: {_names(pricing, others)} looked {word}, with no experiment: {cure}.")
-    if bargains := [card for card in pricing.unconfirmed if pricing.priced[card].norm.is_bargain]:
-        sentences.append(f"Check the cost of {_names(pricing, bargains)}, which is far under that of like cards.")
+    unpriced = [card for card in pricing.with_verdict("strong") if pricing.priced[card].fair_cost is None]
+    for card in [card for card in unpriced if pricing.priced[card].highest_tried][:MAX_NAMED]:
+        sentences.append(
+            f"{_names(pricing, [card])} has no fair cost: even at {pricing.priced[card].highest_tried} it came little"
+            " nearer to the others. Try changing what it does."
+        )
+    off_curve = [card for card in (*unpriced, *pricing.unconfirmed) if pricing.priced[card].norm.curve_cost is not None]
+    for card in off_curve[:MAX_NAMED]:
+        sentences.append(
+            f"Check the cost of {_names(pricing, [card])}: it is {pricing.cards.cost(card):g}, where its other columns"
+            f" suggest {pricing.priced[card].norm.curve_cost}."
+        )
+    if staples := pricing.staples:
+        sentences.append(
+            f"Undecided: nearly every seat that can takes {_names(pricing, staples)}, and loses much if it may not."
+            " That is no fault in a card that the game is built around."
+        )
     if displaced := [card for card, one in enumerate(pricing.priced) if one.hangs_on_others]:
         sentences.append(
             f"Undecided: {_names(pricing, displaced)} looked fine, but not once the others' costs were changed."
