@@ -1,4 +1,4 @@
-"""Faster replacements for the reference counting and list allocation of Numba's runtime (NRT)."""
+"""Faster replacements for the reference counting and allocation of Numba's runtime (NRT)."""
 
 import ctypes
 import functools
@@ -8,12 +8,13 @@ from typing import Any
 from llvmlite import binding
 from numba.core.registry import cpu_target
 
+from fairgame.engine.compiler.block_pool import ARRAY_ALLOCATOR, POOL_IR, SMALL_BYTES
 from fairgame.engine.runtime.calls import ALLOCATING, symbol_of
 
 # What a game allocates never leaves its thread, so references are counted inline, without Numba's atomic operations.
 REFCOUNT_CHANGES = {"NRT_incref": 1, "NRT_decref": -1}
 REFCOUNT_IR = """
-declare void @NRT_MemInfo_call_dtor(ptr)
+declare void @own.destroy(ptr)
 define void @own.{name}(ptr %meminfo) alwaysinline {{
   %borrowed = icmp eq ptr %meminfo, null
   %skip = or i1 %borrowed, {never}
@@ -27,7 +28,7 @@ count:
   %last = and i1 %none, %falls
   br i1 %last, label %free, label %done
 free:
-  call void @NRT_MemInfo_call_dtor(ptr %meminfo)
+  call void @own.destroy(ptr %meminfo)
   br label %done
 done:
   ret void
@@ -36,20 +37,16 @@ done:
 
 # Numba allocates a list's MemInfo and its items separately. Here the items of a short list are stored inline, straight
 # after the MemInfo. They are in a separate block exactly when the MemInfo's size is over INLINE_BYTES.
-INLINE_BYTES = 464
+INLINE_BYTES = SMALL_BYTES
 LIST_ALLOCATORS = tuple(
     f"NRT_MemInfo_{name}" for name in ("new_varsize_dtor", "varsize_realloc", "varsize_alloc", "varsize_free")
 )
 LIST_ALLOCATORS_IR = """
-%MemInfo = type { i64, ptr, ptr, ptr, i64, ptr }  ; references, destructor, its argument, items, size, allocator
-declare ptr @NRT_MemInfo_alloc(i64)
-declare ptr @NRT_Allocate(i64)
-declare void @NRT_Free(ptr)
 declare i64 @llvm.umax.i64(i64, i64)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 
 define ptr @own.NRT_MemInfo_new_varsize_dtor(i64 %size, ptr %drop_items) {
-  %meminfo = call ptr @NRT_MemInfo_alloc(i64 INLINE_BYTES)
+  %meminfo = call ptr @own.take_block(i64 INLINE_BYTES)
   %out_of_memory = icmp eq ptr %meminfo, null
   br i1 %out_of_memory, label %failed, label %fit
 fit:
@@ -139,6 +136,33 @@ free:
 done:
   ret void
 }
+
+; Destroy any MemInfo. That of a list or a small array goes back to the pool.
+define void @own.destroy(ptr %meminfo) noinline {
+  %fields = load %MemInfo, ptr %meminfo
+  %destructor = extractvalue %MemInfo %fields, 1
+  %argument = extractvalue %MemInfo %fields, 2
+  %is_list = icmp eq ptr %destructor, @own.release
+  br i1 %is_list, label %list, label %other
+list:
+  %items = extractvalue %MemInfo %fields, 3
+  %size = extractvalue %MemInfo %fields, 4
+  call void @own.release(ptr %items, i64 %size, ptr %argument)
+  call void @own.put_back(ptr %meminfo, i64 INLINE_BYTES)
+  ret void
+other:
+  %is_plain = icmp eq ptr %destructor, null
+  %is_marked = icmp ne ptr %argument, null
+  %is_pooled = and i1 %is_plain, %is_marked
+  br i1 %is_pooled, label %array, label %foreign
+array:
+  %room = ptrtoint ptr %argument to i64
+  call void @own.put_back(ptr %meminfo, i64 %room)
+  ret void
+foreign:
+  call void @NRT_MemInfo_call_dtor(ptr %meminfo)
+  ret void
+}
 """.replace("INLINE_BYTES", str(INLINE_BYTES))
 
 
@@ -189,8 +213,8 @@ def link_with_allocator(unit_module: Any, libraries: Sequence[Any]) -> Any:
     for module in libraries:
         unit_module.link_in(module)
     if allocates and replace:
-        _redirect(unit_module, LIST_ALLOCATORS)
-        unit_module.link_in(binding.parse_assembly(LIST_ALLOCATORS_IR))
+        _redirect(unit_module, (*LIST_ALLOCATORS, ARRAY_ALLOCATOR))
+        unit_module.link_in(binding.parse_assembly(POOL_IR + LIST_ALLOCATORS_IR))
     return unit_module
 
 
