@@ -8,7 +8,7 @@ from benchmarks.measuring import Disagreement, Ratio, wall_seconds
 from benchmarks.training import timed_training
 
 SEEDS = (0, 1, 2)
-EFFORTS = (0.2, 0.4, 0.7, 1.0, 2.0)
+EFFORTS = (0.02, 0.03, 0.05, 0.07, 0.1, 0.2, 0.4, 0.7, 1.0, 2.0)
 MAX_SECONDS = 600
 AIM = 30
 Stage = tuple[Callable[[], object], Callable[[], float]]  # trains a little more, and judges the player exactly

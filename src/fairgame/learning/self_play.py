@@ -26,10 +26,11 @@ from fairgame.simulation.cost_model import turn_cost
 BATCHES = 4  # in a round
 BATCH_SIZE = 256  # choices, rounded up to whole games
 RATE = 2.5e-3  # Adam's first step, which falls in a line to 0
+MAX_HASTE = 4.5  # how many times larger the steps of a short training may be
 FIRST_ENTROPY, LAST_ENTROPY, LAST_ENTROPY_WITH_SECRETS = 0.25, 0.005, 0.07  # against advantages of unit size
 # The weight of the lead in score in the reward. With none, a player that is far ahead has no reason to go on well.
 LEAD_WEIGHT, LAST_LEAD_WEIGHT = 0.5, 0.35
-WEIGHT_DECAY = 2.0  # over a whole budget, a weight that nothing holds up shrinks by e to this power
+WEIGHT_DECAY = 2.0  # over a budget of effort 1 or more, a weight that nothing holds up shrinks by e to this power
 # The work of training, in the units of the cost model: for a choice, each of its numbers, input rows and options' rows,
 # and for each weight and entry of the basis in a step.
 CHOICE_WORK, NUMBER_WORK, ROW_WORK, HEAD_WORK, WEIGHT_WORK, ENTRY_WORK = 2200, 9, 35, 50, 60, 12
@@ -39,13 +40,15 @@ ROUND_WORK = 400_000
 class SelfPlay:
     """A training run, from some weights. `work` is what it has cost so far, and `games` what it has played.
 
-    `budget` is the work of a whole training, which sets the pace of weight decay.
+    `budget` is the work of a whole training at this `effort`. Under effort 1 it has too few steps for the weights to
+    grow, so each is larger, and weights decay no faster than at effort 1.
     """
 
-    def __init__(self, problem: Problem, weights: Float32s, seed: int, budget: float) -> None:
+    def __init__(self, problem: Problem, weights: Float32s, seed: int, budget: float, effort: float) -> None:
         self.problem, self.seed = problem, mix64(seed)  # so that it trains on other games than it is judged on
         self.work, self.games, self.rounds = 0.0, 0, 0
-        self._budget = budget
+        self._decay_work = budget / min(effort, 1.0)
+        self._rate = RATE * min(max(effort**-0.5, 1.0), MAX_HASTE)
         self._advantage_square = 1.0  # a running mean
         match, design = problem.match, problem.design
         rows = design.basis.shape[0]
@@ -88,13 +91,13 @@ class SelfPlay:
         scale = 1 / math.sqrt(self._advantage_square + 1e-6)
         lead_weight = max(LEAD_WEIGHT * (1 - 1.25 * progress), LAST_LEAD_WEIGHT)
         side = self.rounds % 2
-        kept = math.exp(-2 * WEIGHT_DECAY * (1 - progress) * self.work / max(self.rounds, 1) / self._budget)
+        kept = math.exp(-2 * WEIGHT_DECAY * (1 - progress) * self.work / max(self.rounds, 1) / self._decay_work)
         gathering, climbing = self._updates[1 - side]
         plays = []
         for batch, play in enumerate(self._plays[side]):
             first_game = (self.rounds * BATCHES + batch) * (BATCH_SIZE + 1)  # the odd step varies the rotation
             plays.append(partial(play, first_game, BATCH_SIZE, scale, entropy, lead_weight))
-        step = partial(climbing, step_size(RATE * (1 - progress), self.rounds), kept)
+        step = partial(climbing, step_size(self._rate * (1 - progress), self.rounds), kept)
         for games, failed in zip(self._games, crew.run(plays, beside=(gathering, step)), strict=True):
             if failed >= 0:
                 raise GameFailed(games.frame, self.seed, failed)

@@ -122,7 +122,7 @@ def _crew() -> Crew:
 def _train(problem: Problem, effort: float, seed: int) -> list[Checkpoint]:
     """Train from random weights. Once a player has stopped improving, the rest of its schedule is cut short."""
     match, budget = problem.match, _budget(problem, effort)
-    run = SelfPlay(problem, _random_weights(problem.design, seed), seed, budget)
+    run = SelfPlay(problem, _random_weights(problem.design, seed), seed, budget, effort)
     if not problem.survey.choices_per_game:
         return [Checkpoint(0, run.weights)]
     kept, recent = [], list[Policy]()
@@ -223,7 +223,7 @@ def _load_or_train(match: Match, effort: float, seed: int) -> TrainedPlayer:
 def _train_on(problem: Problem, player: TrainedPlayer, share: float, start: float) -> Checkpoint:
     """Train from a player's weights, for a share of its budget, over the schedule from `start`."""
     budget = _budget(problem, player.effort)
-    run, work = SelfPlay(problem, player.checkpoints[-1].weights, ~player.seed, budget), share * budget
+    run, work = SelfPlay(problem, player.checkpoints[-1].weights, ~player.seed, budget, player.effort), share * budget
     title = "Training a rival" if problem.frozen else "Learning the change"
     with explaining_failures(problem.match), _crew() as crew, progress(title, 100, "%") as update:
         run.train(crew, work, start, 1.0, lambda: update(100 * run.work / work))
