@@ -89,3 +89,24 @@ def test_a_card_is_barred_only_in_the_decision_that_brings_it_about():
     found = fg.cards(small(step, state="points: fg.Ints = fg.per_seat()", parts=parts), n=20_000).to_dict()["cards"]
     assert found["dealt"]["labels"][0]["experiments"] == []
     assert "card.princess" in found["played"]["labels"][0]["experiments"][0]
+
+
+def test_a_suggested_cost_follows_the_cost_columns_and_the_fault():
+    step = """
+    card = table.pick(len(rules.cards))
+    table.note(DRAWN, label=card)
+    s.points[table.seat] = rules.cards.power[card] + table.roll(20)
+    if table.seat == 1:
+        table.end(s.points)
+    table.end_turn()
+    """
+    path = small(
+        step,
+        state="points: fg.Ints = fg.per_seat()",
+        rules='cards: fg.Sheet = fg.sheet("cards.csv", cost=("wood", "clay"))',
+        parts='DRAWN = game.event("drawn", labels=lambda rules: rules.cards.names)',
+    )
+    rows = ["Name,Power,Wood,Clay", "Ogre,20,1,3", "Snail,0,4,2", *(f"Imp {letter},10,2,2" for letter in "ABCDE")]
+    path.with_name("cards.csv").write_text("\n".join(rows), encoding="utf-8")
+    suggested = repr(fg.cards(path, n=20_000).to_dict()["cards"]["drawn"])
+    assert "cards[ogre].clay=4" in suggested and "cards[snail].wood=3" in suggested and ".power=" not in suggested

@@ -285,3 +285,17 @@ def test_a_dear_card_that_spare_gold_still_buys_is_not_called_fine(crew):
     found = fg.price(crew, rules={"cards": sheet}, effort=0.2)
     assert found.table["verdict"]["fiddler"] == "undecided" and found.to_dict()["unconfirmed"] == ["fiddler"]
     assert 'Check the cost of "Fiddler": it is 6, where its other columns suggest 3.' in " ".join(repr(found).split())
+
+
+def test_a_learned_player_that_a_bot_beats_prices_nothing():
+    # The right card follows from a sum that the network cannot learn.
+    step = """
+    s.code = table.roll(1_000_000)
+    table.win(table.seat if table.choose(BUY) == s.code * 7919 % 1009 % 3 else 1 - table.seat)
+    """
+    parts = 'BUY = game.decision("buy", labels=lambda rules: rules.cards.names)\n'
+    parts += "@game.strategy\ndef knows(s, rules, ask):\n    return s.code * 7919 % 1009 % 3"
+    path = kit.small(step, state="code: int = 0", rules='cards: fg.Sheet = fg.sheet("cards.csv")', parts=parts)
+    write(path.with_name("cards.csv"), EVEN[:3])
+    with pytest.raises(fg.InputError, match=r'"knows" beats the learned one.*--effort 4.*--play knows'):
+        fg.price(path, effort=EFFORT)

@@ -13,6 +13,7 @@ from fairgame.evaluation.evaluator import OverBudget
 from fairgame.evaluation.settings import Settings
 from fairgame.questions.report.command import Report
 from fairgame.questions.report.wording import remarks
+from fairgame.questions.restrict.restricted_play import restrict_play
 from fairgame.questions.review import Review
 from fairgame.questions.subject import Subject
 
@@ -226,6 +227,19 @@ def test_bars_cost_what_a_hand_calculation_says():
     assert fg.restrict(BETS).table.value.tolist() == pytest.approx([0.75 * 0.4, 0.25 * 0.4])
     # Without one throw, the best that is left wins 2 in 9, draws 2 in 9 and loses 5 in 9.
     assert fg.restrict(THROWS).table.value.tolist() == pytest.approx([1 / 6] * 6, abs=1e-4)
+
+
+def test_bars_start_from_the_options_in_use_and_skip_those_that_are_never_legal():
+    step = """
+    for option in range(297, 300):
+        table.offer(option, option < 299 or table.chance(1, 10))
+    table.win(int(table.choose_offered(PICK) == 298))
+    """
+    parts = 'PICK = game.decision("pick", options=300)\n'
+    parts += "@game.strategy\ndef late(s, rules, ask):\n    return 298"
+    table = kit.match(kit.small(step, parts=parts)).replace(play="late")
+    found = restrict_play(Subject(table, Settings()).evaluator, table, pooled(5.0))
+    assert [bar.move.option for bar in found.bars] == [298, 297, 299] and not found.left_out
 
 
 def test_hundreds_of_options_fit_the_budget():

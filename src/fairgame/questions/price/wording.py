@@ -63,9 +63,9 @@ def price_blocks(pricing: Pricing, folded: bool) -> list[Block]:
     blocks.append(price_chart(pricing))
     by_worth = sorted(range(len(pricing.cards)), key=lambda card: -(pricing.priced[card].worth.value or 0.0))
     order = list(dict.fromkeys([*off, *pricing.unconfirmed, *by_worth]))
-    notes: list[Block] = [Paragraph(text, "quiet") for text in (*left_out(pricing), *_method(pricing))]
+    doubts, method = ([Paragraph(text, "quiet") for text in texts] for texts in (left_out(pricing), _method(pricing)))
     if folded:
-        return [*blocks, Details(f"All {len(order)} cards", [_table(pricing, order), *notes])]
+        return [*blocks, Details(f"All {len(order)} cards", [_table(pricing, order), *doubts, *method])]
     blocks.append(_table(pricing, order[:MAX_ROWS]))
     if order[MAX_ROWS:]:
         blocks.append(
@@ -74,10 +74,11 @@ def price_blocks(pricing: Pricing, folded: bool) -> list[Block]:
         blocks.append(Details("The other cards", [_table(pricing, order[MAX_ROWS:])]))
     pairs = [Paragraph(_pair_sentence(pricing, pair)) for pair in pricing.pairs]
     blocks += [
+        *doubts,
         Heading("Combinations"),
         *(pairs or [Paragraph("No two cards were shown to be worth more together than apart.")]),
     ]
-    return [*blocks, Heading("Plans"), *plan_blocks(pricing), *notes]
+    return [*blocks, Heading("Plans"), *plan_blocks(pricing), *method]
 
 
 def all_clear(pricing: Pricing) -> str:
