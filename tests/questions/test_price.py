@@ -299,3 +299,40 @@ def test_a_learned_player_that_a_bot_beats_prices_nothing():
     write(path.with_name("cards.csv"), EVEN[:3])
     with pytest.raises(fg.InputError, match=r'"knows" beats the learned one.*--effort 4.*--play knows'):
         fg.price(path, effort=EFFORT)
+
+
+def raid(ending, **options):
+    """Each seat has one turn and a d6 of gold, so random play takes the cheap cards most."""
+    step = f"""
+    table.offer(len(rules.cards))
+    card = table.choose(BUY, among=rules.cards.cost <= table.roll(6))
+    s.points += rules.cards.points[card] if card < len(rules.cards) else 0
+    if table.seat == 1:
+        {ending}
+    table.end_turn()
+    """
+    path = kit.small(
+        step, state="points: int = 0", rules='cards: fg.Sheet = fg.sheet("cards.csv")', parts=PARTS, **options
+    )
+    write(path.with_name("cards.csv"), EVEN)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("ending", "options"),
+    [
+        ("table.win(0) if table.chance(s.points, 2000) else table.end()", "cooperative=True"),
+        ("table.win(int(table.chance(s.points, 2000)))", ""),
+    ],
+    ids=["nearly always lost", "one seat nearly always wins"],
+)
+def test_a_foregone_result_prices_nothing(ending, options):
+    with pytest.raises(fg.InputError, match=r"ends the same way, whichever card is barred.*fairgame simulate"):
+        fg.price(raid(ending, options=options), effort=EFFORT)
+
+
+def test_a_sure_win_that_hangs_on_one_card_is_still_priced(solo):
+    sheet = solo.with_name("sure.csv")
+    sheet.write_text("Name,Points\nGold,10\nSilver,10\nLead,0\n", encoding="utf-8")
+    # Good play always wins. Without gold, it must take lead in the third of the games that withhold silver.
+    assert fg.price(solo, rules={"cards": sheet}, effort=0.5).table["worth"]["gold"] == pytest.approx(1 / 3)

@@ -103,6 +103,13 @@ def price_cards(lab: Lab, request: Request, best: Solution | None = None) -> Pri
     """Price the cards of a lab. With the solution of `best` play, their worths are exact if the allowance reaches."""
     count = len(lab.cards)
     screen = lab.trial("screen", None)
+    if screen.is_foregone:
+        raise InputError(
+            f"Nearly every game of {lab.match.game.name} ends the same way, whichever card is barred, so play cannot"
+            f" tell a good card from a bad one. To see how it ends, run: {lab.match.command('simulate')}\nMake the"
+            " result less certain first. If these players just miss the way to win, price by a strategy that knows it,"
+            " with --play."
+        )
     exact = best and _exact_worths(lab, best, lab.allowances["exact"])
     worths = exact or [screen.worth(card, screen.spread) for card in range(count)]
     norms = norms_of(screen, np.array([one.value for one in worths]))

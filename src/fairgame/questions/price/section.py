@@ -34,7 +34,7 @@ def ask(review: Review, allowances: Allowances) -> Pricing | None:
         lab = Lab(review.evaluator, match, find_cards(review.evaluator, match), allowances)
         best = review.best_play.solution if review.good_play else None
         return price_cards(lab, Request(most=CONFIRMED, pairs=False), best)
-    except InputError:  # the game is too slow or too large, as `price` would say
+    except InputError:  # the game is too slow, too large or foregone, as `price` would say
         return None
 
 
@@ -106,7 +106,7 @@ def left_out(review: Review) -> list[str]:
     if pricing and pricing.unconfirmed:
         return [f"experiments on {len(pricing.unconfirmed)} more cards that may be off. Try: {command}"]
     if not pricing and offers_of(review.match):
-        return [f"the prices of the cards, which need a trained player. Try: {command}"]
+        return [f"the prices of the cards, which need a good player and an uncertain result. Try: {command}"]
     return []
 
 

@@ -25,6 +25,7 @@ Arm = tuple[int, ...]  # the cards from which one seat is barred in a game
 MAX_ARMS = 16  # with no more cards, a game has one arm at most, so that no bar disturbs another
 SCREEN_CHANCE, ARM_CHANCE = 0.1, 1 / 3  # of each bar, where they are drawn independently
 MANY_CARDS = 40
+RARELY = 0.02  # a result is foregone if no more of the games end otherwise
 MAX_CELLS = 60_000_000  # games times seats times cards, which are kept in memory
 
 
@@ -111,6 +112,16 @@ class Trial:
     @property
     def is_offered(self) -> Bools:
         return self._counts[1].any(axis=0)
+
+    @property
+    def is_foregone(self) -> bool:
+        """Whether each seat nearly always gets the same payoff, whichever card it is barred from."""
+        for games in self.players:
+            by_seat = games.payoffs.reshape(-1, self.match.seats)
+            is_unusual = (by_seat != np.median(by_seat, axis=0)).ravel()
+            if any(is_unusual[barred].sum() > RARELY * barred.sum() for barred in games.barred):
+                return False
+        return True
 
     def use_estimate(self, card: int, alpha: float = DEFAULT_ALPHA) -> Estimate:
         return share_over_players(self.use, self._counts[0], card, alpha)
