@@ -336,3 +336,20 @@ def test_a_sure_win_that_hangs_on_one_card_is_still_priced(solo):
     sheet.write_text("Name,Points\nGold,10\nSilver,10\nLead,0\n", encoding="utf-8")
     # Good play always wins. Without gold, it must take lead in the third of the games that withhold silver.
     assert fg.price(solo, rules={"cards": sheet}, effort=0.5).table["worth"]["gold"] == pytest.approx(1 / 3)
+
+
+def test_where_every_card_sells_a_little_more_use_does_not_make_one_strong():
+    # The first card turns up 21 times to 20, and is worth 9.45 to a median of 5. Tukey's fence is at 10.25.
+    step = """
+    table.offer(table.pick(161) % 8)
+    table.offer(8)
+    card = table.choose_offered(BUY)
+    table.win(0) if card < 8 and table.chance(rules.cards.points[card], 20) else table.end()
+    """
+    parts = (
+        f"{PARTS}\n@game.strategy\ndef eager(s, rules, ask):\n    return min(one for one in range(9) if ask.legal(one))"
+    )
+    path = kit.small(step, players=1, rules='cards: fg.Sheet = fg.sheet("cards.csv")', parts=parts)
+    points = (9, 3, 3, 5, 5, 5, 8, 8)
+    write(path.with_name("cards.csv"), [(f"Card {row}", 1, one, 0) for row, one in enumerate(points)])
+    assert "strong" not in fg.price(path, play="eager").table["verdict"].tolist()

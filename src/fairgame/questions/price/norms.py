@@ -15,6 +15,7 @@ from fairgame.stats.intervals import Estimate
 MIN_PEERS = 3  # with fewer others of its kind, a card is held against all, and only a must-have is strong
 WEAK_USE = 0.3  # a card is weak if it is used less than this part of what its peers are on average
 OVERPRICED_USE = 0.6  # the same, for a card that costs far more than its columns predict
+MIN_POPULAR = 1.1  # the least upper fence of use, over the upper quartile: where every card sells, all are used alike
 MIN_FITTED = 12  # with so many peers, its use and worth are also held against what its columns predict
 RIDGE, OUTLYING = 0.5, 3.5  # the penalty of that regression, and the deviations at which a card stands out
 DEAD_KIND = 0.1  # a kind that is used less than this part of what all cards are is no yardstick either
@@ -114,7 +115,7 @@ def norms_of(screen: Trial, worths: Float64s) -> list[Norm]:
                 low_use=WEAK_USE * usual_use(cards, use, card, peers),
                 must_have_worth=must_have,
                 needed_worth=needed,
-                is_popular=bool(use[card] > many + 1.5 * (many - few)),
+                is_popular=bool(use[card] > max(many + 1.5 * (many - few), MIN_POPULAR * many)),
                 is_favourite=(screen.taken(card).value or 0.0) > MUST_HAVE_SHARE,
             )
         )
