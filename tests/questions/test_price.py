@@ -72,10 +72,9 @@ def test_the_mended_sheet_has_only_the_new_costs_and_fewer_cards_off(shop, plant
     old, new = (
         list(csv.reader(shop.with_name(name).read_text("utf-8").splitlines())) for name in ("planted.csv", "mended.csv")
     )
-    assert (
-        old[:-2] == new[:-2]
-        and [int(row[1]) for row in new[-2:]] == planted.table["fair_cost"][["ogre", "snail"]].tolist()
-    )
+    assert old[:-2] == new[:-2]
+    # Every other card gives as many points as it costs.
+    assert [int(row[1]) for row in new[-2:]] == planted.table["fair_cost"][["ogre", "snail"]].tolist() == [6, 4]
     again = fg.price(shop, rules={"cards": planted.out}, effort=EFFORT).table
     assert again["verdict"].isin(["strong", "weak"]).sum() < 2
     with pytest.raises(fg.InputError, match="never overwritten"):

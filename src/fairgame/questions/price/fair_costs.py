@@ -16,7 +16,8 @@ from fairgame.stats import intervals
 from fairgame.stats.intervals import Estimate
 
 POPULAR = 1.3  # a strong card that is used this many times as much as its peers is brought to their use, not worth
-CONFIRMING_ROUNDS = 2
+AS_WELL = 0.2  # two costs do about as well if their pulls differ by this part of the card's first
+CONFIRMING_ROUNDS = 3
 SECOND_TEST = 0.2  # of a weak card's error rate
 MIN_FIRST_RISE = 2  # doubling a cost of 1 is too small a step to show anything
 
@@ -61,8 +62,7 @@ class CostSearch:
         first, *others = self._points[card]
         if not any(self.sides[card] * (first.pull - one.pull) > abs(first.pull) / 3 for one in others):
             return None
-        nearest = round(min(others, key=lambda one: abs(one.pull)).cost)
-        cost = self._crossing(card) if self._is_bracketed(card) else nearest
+        cost = self._crossing(card) if self._is_bracketed(card) else self._mildest_of_the_best(card)
         if card in self._too_cheap:
             cost = max(cost, self._too_cheap[card] + 1)
             return cost if cost < first.cost else None
@@ -89,17 +89,34 @@ class CostSearch:
         return shown
 
     def confirm(self, costs: Mapping[int, int]) -> dict[int, int]:
-        """Return those of some costs that, all together and on fresh games, each bring a card nearer to its peers."""
+        """Return costs that, all together and on fresh games, each bring a card nearer to its peers.
+
+        They are among those given, except that one which goes too far in the first round is interpolated anew.
+        """
         kept = dict(costs)
-        for _ in range(CONFIRMING_ROUNDS):
+        for done in range(CONFIRMING_ROUNDS):
             if not kept:
                 break
             self._try(kept, quick=False)
-            worse = [card for card in kept if abs(self._points[card][-1].pull) >= abs(self._points[card][0].pull)]
-            if not worse:
+            nearer = {card: cost for card, cost in kept.items() if self._came_nearer(card)}
+            if not done:
+                nearer |= self._stepped_back(kept)
+            if nearer == kept:
                 return kept
-            kept = {card: cost for card, cost in kept.items() if card not in worse}
+            kept = nearer
         return {}
+
+    def _came_nearer(self, card: int) -> bool:
+        return abs(self._points[card][-1].pull) < abs(self._points[card][0].pull)
+
+    def _stepped_back(self, costs: Mapping[int, int]) -> dict[int, int]:
+        """Return a milder cost for each card that the last trial took past its peers, if there is a likelier one."""
+        past = {card: self.fair_cost(card) for card in costs if self.sides[card] * self._points[card][-1].pull < 0}
+        return {
+            card: cost
+            for card, cost in past.items()
+            if cost is not None and self.sides[card] * (costs[card] - cost) > 0
+        }
 
     def _try(self, costs: Mapping[int, int], quick: bool) -> Trial:
         barred = [card for card in costs if card in self._by_worth or (self.sides[card] < 0 and not quick)]
@@ -121,6 +138,14 @@ class CostSearch:
 
     def _is_bracketed(self, card: int) -> bool:
         return any(self.sides[card] * point.pull <= 0 for point in self._points[card][1:])
+
+    def _mildest_of_the_best(self, card: int) -> int:
+        """Return the tried cost nearest to the card's own that did about as well as any."""
+        first, *others = self._points[card]
+        enough = min(abs(one.pull) for one in others) + AS_WELL * abs(first.pull)
+        return round(
+            min((one.cost for one in others if abs(one.pull) <= enough), key=lambda cost: abs(cost - first.cost))
+        )
 
     def _crossing(self, card: int) -> int:
         """Return the whole cost nearest to where the pull passes 0, which is not the card's own."""

@@ -226,7 +226,10 @@ def _find_costs(
     if search.last:
         _doubt_the_displaced(priced, search.last)
     proposed = {card: one.fair_cost for card, one in enumerate(priced) if one.fair_cost is not None}
-    return search.confirm(proposed) if request.mend else {}
+    mended = search.confirm(proposed) if request.mend else {}
+    for card, cost in mended.items():
+        priced[card] = replace(priced[card], fair_cost=cost)
+    return mended
 
 
 def _doubt_the_displaced(priced: list[PricedCard], mended: Trial) -> None:
