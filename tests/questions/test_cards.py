@@ -26,7 +26,7 @@ def test_the_one_strong_card_is_the_one_outlier_and_its_experiments_run(game, ca
     assert main([*pasted(bar), "-n", "20000", "--json"]) == 0
     wins = json.loads(capsys.readouterr().out)["metrics"]
     assert wins["win.player1"]["high"] < wins["win.player2"]["low"] - 0.1
-    assert "cards[card_7].cost=" in change and main([*pasted(change), "-n", "1000"]) == 0
+    assert "cards[card_7].cost=" in change and main([*pasted(change), "-n", "1000", "--effort", "0.02"]) == 0
 
 
 @pytest.mark.slow
